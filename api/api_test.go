@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/gavel/gavel/internal/golden"
+	"github.com/gavel/gavel/internal/lib/golden"
 )
 
 const module = "github.com/gavel/gavel"

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // OpenBatch opens a batch, and waits to hear that it was accepted. Opening it again in the same way changes nothing.
@@ -43,7 +43,7 @@ func (c *Client) WaitBatch(ctx context.Context, pipeline, batch string) (*events
 // BatchDecisions yields each decision of a batch that has ended. An error ends it.
 func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.Seq2[*events.Decision, error] {
 	return func(yield func(*events.Decision, error) bool) {
-		stream, filter, left := feed.Open(c.js, c.ns.DecisionStream()), c.ns.Filter("decision", batch.Pipeline), batch.Decided
+		stream, filter, left := logreader.Open(c.js, c.ns.DecisionStream()), c.ns.Filter("decision", batch.Pipeline), batch.Decided
 		// The streams' leaders may be servers whose clocks differ.
 		start, err := stream.SequenceAt(ctx, filter, batch.OpenedAt.Add(-time.Minute))
 		if err != nil {

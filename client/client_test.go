@@ -13,9 +13,9 @@ import (
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/embedded"
-	"github.com/gavel/gavel/internal/local"
-	"github.com/gavel/gavel/internal/local/localtest"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
+	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
 )
 
 var oneSeat = map[string]aggregate.Pipeline{"p": {Settings: events.Settings{Size: 1}}, "q": {Settings: events.Settings{Size: 1}}}
@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 func vote(word string) events.Verdict { return events.Verdict{Judge: "gpt-4.1", Verdict: word} }
 
 func TestSendTellsWhatBecameOfAnEvent(t *testing.T) {
-	c, verdict := localtest.Start(t, oneSeat).Client, vote("approve")
+	c, verdict := inprocesstest.Start(t, oneSeat).Client, vote("approve")
 	const review = "any text: a.b * > %41 é"
 	event := must(events.New("test", "1", review, &verdict))
 	for _, want := range []events.Effect{events.Accepted, events.Duplicate} {
@@ -53,7 +53,7 @@ func TestSendTellsWhatBecameOfAnEvent(t *testing.T) {
 }
 
 func TestDecisionsFollowsOnePipelineAndResumes(t *testing.T) {
-	c := localtest.Start(t, oneSeat).Client
+	c := inprocesstest.Start(t, oneSeat).Client
 	for _, key := range [][2]string{{"p", "1"}, {"q", "2"}, {"p", "3"}} {
 		check(c.Submit(t.Context(), key[0], key[1], vote("approve")))
 	}
@@ -87,7 +87,7 @@ func TestErrorsSayWhatIsMissing(t *testing.T) {
 }
 
 func TestWaitNeverGivesAnOlderAttemptsPass(t *testing.T) {
-	c, ctx := localtest.Start(t, oneSeat).Client, t.Context()
+	c, ctx := inprocesstest.Start(t, oneSeat).Client, t.Context()
 	check(c.Submit(ctx, "p", "1", vote("approve")))
 	check(c.Override(ctx, "p", "1", events.Override{Gate: events.GateFail, By: "Dr. A. Smith.", Reason: "first"}))
 	check(c.Override(ctx, "p", "1", events.Override{Gate: events.GatePass, By: "Bo", Reason: "second"}))
@@ -111,8 +111,8 @@ func TestWaitNeverGivesAnOlderAttemptsPass(t *testing.T) {
 }
 
 func TestABatchOutlivesRestartsAndEndsAtItsDeadline(t *testing.T) {
-	ctx, options := t.Context(), local.Options{Options: embedded.Options{Dir: t.TempDir()}}
-	s := must(local.Start(ctx, options))
+	ctx, options := t.Context(), inprocess.Options{Options: embedded.Options{Dir: t.TempDir()}}
+	s := must(inprocess.Start(ctx, options))
 	defer func() { check(s.Close()) }()
 	settings := events.Settings{Judges: []string{"x", "y"}, Timeout: events.Duration(time.Hour)}
 	check(s.Client.OpenBatch(ctx, "p", "n", events.BatchOpened{Settings: settings, Reviews: 3}))
@@ -122,7 +122,7 @@ func TestABatchOutlivesRestartsAndEndsAtItsDeadline(t *testing.T) {
 		}
 		check(s.Client.Submit(ctx, "p", "outside", events.Verdict{Judge: judge, Verdict: "approve"}))
 		check(s.Close())
-		s = must(local.Start(ctx, options))
+		s = must(inprocess.Start(ctx, options))
 	}
 	summary := must(s.Client.WaitBatch(ctx, "p", "n"))
 	if want := []events.BatchJudge{{Judge: "x", Heard: 3}, {Judge: "y", Heard: 3}}; summary.Gates[events.GatePass] != 3 || !slices.Equal(summary.Judges, want) {

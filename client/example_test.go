@@ -11,8 +11,8 @@ import (
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/embedded"
-	"github.com/gavel/gavel/internal/local"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
 // A pipeline opens a review, its judges vote, and it waits for the decision.
@@ -53,7 +53,7 @@ func Example() {
 func serve() (url string, stop func()) {
 	dir, err := os.MkdirTemp("", "gavel-example-")
 	check(err)
-	service, err := local.Start(context.Background(), local.Options{Options: embedded.Options{Dir: dir, Listen: "127.0.0.1:0"}})
+	service, err := inprocess.Start(context.Background(), inprocess.Options{Options: embedded.Options{Dir: dir, Listen: "127.0.0.1:0"}})
 	check(err)
 	return service.Server.URL(), func() { check(errors.Join(service.Close(), os.RemoveAll(dir))) }
 }

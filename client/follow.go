@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // The places from which to follow. To resume, give one more than the last Sequence.
 const (
 	FromStart uint64 = 1
-	FromNow   uint64 = feed.Next
+	FromNow   uint64 = logreader.Next
 )
 
 // Stored is an event that gavel wrote. It may come more than once, always with the same Event.ID.
@@ -108,11 +108,11 @@ func follow[T any, P pointer[T]](ctx context.Context, c *Client, stream, filter 
 }
 
 // entries fails if it cannot begin. Once it has, it waits out an outage.
-func (c *Client) entries(ctx context.Context, stream, filter string, from uint64) iter.Seq2[feed.Entry, error] {
-	return func(yield func(feed.Entry, error) bool) {
+func (c *Client) entries(ctx context.Context, stream, filter string, from uint64) iter.Seq2[logreader.Entry, error] {
+	return func(yield func(logreader.Entry, error) bool) {
 		for begun := false; ; {
 			var failure error
-			for batch, err := range feed.Open(c.js, stream).Follow(ctx, filter, from) {
+			for batch, err := range logreader.Open(c.js, stream).Follow(ctx, filter, from) {
 				if failure = err; err != nil {
 					break
 				}
@@ -124,12 +124,12 @@ func (c *Client) entries(ctx context.Context, stream, filter string, from uint64
 				}
 			}
 			if ctx.Err() == nil && (!begun || c.js.Conn().IsClosed()) {
-				yield(feed.Entry{}, c.explain("read "+stream, failure))
+				yield(logreader.Entry{}, c.explain("read "+stream, failure))
 				return
 			}
 			select {
 			case <-ctx.Done():
-				yield(feed.Entry{}, ctx.Err())
+				yield(logreader.Entry{}, ctx.Err())
 				return
 			case <-time.After(time.Second):
 			}

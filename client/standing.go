@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Standing is a review's decision, and what has become of it since.
@@ -82,7 +82,7 @@ func (c *Client) Latest(ctx context.Context, pipeline, review string) (string, e
 
 // amend reads a review's amendments. After a crash, an old one may be stored again behind a newer.
 func (c *Client) amend(ctx context.Context, pipeline, review string, standing *Standing) error {
-	for entry, err := range feed.Open(c.js, c.ns.NoticeStream()).Scan(ctx, c.ns.Amended(pipeline, review), FromStart, math.MaxUint64) {
+	for entry, err := range logreader.Open(c.js, c.ns.NoticeStream()).Scan(ctx, c.ns.Amended(pipeline, review), FromStart, math.MaxUint64) {
 		if err != nil {
 			return c.explain("read "+c.ns.NoticeStream(), err)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // ErrNoBatch means that no event has opened the batch.
@@ -24,7 +24,7 @@ type batchRecord struct {
 	revision uint64
 }
 
-func readBatchRecord(entry feed.Entry) (batchRecord, error) {
+func readBatchRecord(entry logreader.Entry) (batchRecord, error) {
 	r := batchRecord{revision: entry.Sequence}
 	err := readValue(entry, &r, &r.Format)
 	return r, err
@@ -37,7 +37,7 @@ func (r *batchRecord) key() aggregate.Key {
 // batchRecord returns a batch's record, whose revision is 0 if there is none.
 func (s store) batchRecord(ctx context.Context, key aggregate.Key) (batchRecord, error) {
 	entry, err := s.bucket.Last(ctx, s.batchSubject(key))
-	if errors.Is(err, feed.ErrNotFound) {
+	if errors.Is(err, logreader.ErrNotFound) {
 		return batchRecord{}, nil
 	}
 	if err != nil {
@@ -68,7 +68,7 @@ func (p *partition) loadBatches(ctx context.Context, inputs []*aggregate.Input) 
 
 func (p *partition) restoreBatch(ctx context.Context, r batchRecord) error {
 	inputs, err := p.inputs(ctx, r.State.Sequences)
-	if errors.Is(err, feed.ErrNotFound) {
+	if errors.Is(err, logreader.ErrNotFound) {
 		if purged, err := p.purgeOrphan(ctx, doomedRecord{p.batchSubject(r.key()), r.revision}, r.State.Sequences); purged || err != nil {
 			return err
 		}

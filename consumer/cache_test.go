@@ -7,7 +7,7 @@ import (
 
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // voteOnAll has one judge go through the reviews r0, r1 and so on.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // The scenarios share a cluster, which is slow to start, and each has a prefix of its own.

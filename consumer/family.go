@@ -9,7 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // member is a review's id or a batch's, whether or not anything has opened it.
@@ -112,7 +112,7 @@ func (s *sweep) add(in *aggregate.Input) {
 
 // gatherNotices gives each family its notices. A refusal belongs to none, and goes by its own age.
 func (s *sweep) gatherNotices(ctx context.Context) error {
-	for entry, err := range feed.Open(s.js, s.ns.NoticeStream()).Scan(ctx, s.ns.Filter("*", ""), 1, math.MaxUint64) {
+	for entry, err := range logreader.Open(s.js, s.ns.NoticeStream()).Scan(ctx, s.ns.Filter("*", ""), 1, math.MaxUint64) {
 		if err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func (s *sweep) examine(ctx context.Context, families []*family) error {
 		decision   uint64
 		unfinished bool
 	}
-	decisions := feed.Open(s.js, s.ns.DecisionStream())
+	decisions := logreader.Open(s.js, s.ns.DecisionStream())
 	states, err := fetchAll(ctx, members, func(ctx context.Context, m member) (state, error) {
 		if m.batch {
 			r, err := s.batchRecord(ctx, m.Key)
@@ -181,7 +181,7 @@ func (s *sweep) examine(ctx context.Context, families []*family) error {
 }
 
 func ignoreNotFound(err error) error {
-	if errors.Is(err, feed.ErrNotFound) {
+	if errors.Is(err, logreader.ErrNotFound) {
 		return nil
 	}
 	return err

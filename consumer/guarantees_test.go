@@ -13,7 +13,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 func TestOneDecisionThroughResendsAndACrashBeyondTheDuplicateWindow(t *testing.T) {

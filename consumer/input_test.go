@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // raw publishes as a client with no checks of its own would, and returns once the log has the message.

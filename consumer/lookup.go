@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 const (
@@ -54,13 +54,13 @@ func (p *partition) provedNew(ctx context.Context, keys []aggregate.Key) map[agg
 	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
 	defer cancel()
 	isNew, witness := make(map[aggregate.Key]bool, len(unknown)), p.checkpointSubject(p.number)
-	for keys := range slices.Chunk(unknown, feed.MaxGlance-1) {
+	for keys := range slices.Chunk(unknown, logreader.MaxGlance-1) {
 		subjects := make([]string, len(keys), len(keys)+1)
 		for i, key := range keys {
 			subjects[i] = p.recordSubject(key)
 		}
 		seen, err := p.bucket.Glance(ctx, append(subjects, witness))
-		if err != nil && !errors.Is(err, feed.ErrIncomplete) {
+		if err != nil && !errors.Is(err, logreader.ErrIncomplete) {
 			p.worker.config.Logger.Debug("new reviews are looked up one by one for a while", "partition", p.number, "error", err)
 			p.cache.glanceAfter = time.Now().Add(glancePause)
 		}

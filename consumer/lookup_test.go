@@ -13,8 +13,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 func TestABacklogOfNewReviewsIsNotLookedUpOneByOne(t *testing.T) {
@@ -107,7 +107,7 @@ func (r *rig) replaceReplicas(answer replica) {
 		if json.Unmarshal(msg.Data, &request) != nil || len(request.Subjects) == 0 {
 			return
 		}
-		if checkpoint, err := feed.Open(r.js, r.bucket()).Last(r.ctx, request.Subjects[len(request.Subjects)-1]); err == nil {
+		if checkpoint, err := logreader.Open(r.js, r.bucket()).Last(r.ctx, request.Subjects[len(request.Subjects)-1]); err == nil {
 			asked.Store(true)
 			answer(func(header nats.Header) { _ = msg.RespondMsg(&nats.Msg{Header: header}) }, checkpoint.Subject, checkpoint.Sequence)
 		}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // syncTimeout is how long a reader waits for a worker to catch up before it reads what there is.
@@ -59,7 +59,7 @@ func (r *Reader) Show(ctx context.Context, pipeline, review string) (*aggregate.
 	}
 	sequences := records[0].sequences(math.MaxUint64)
 	inputs, err := r.store.inputs(ctx, sequences)
-	if errors.Is(err, feed.ErrNotFound) {
+	if errors.Is(err, logreader.ErrNotFound) {
 		if orphan, _ := r.store.orphaned(ctx, sequences); orphan { // if in doubt, the first error stands
 			inputs, err = nil, nil
 		}
@@ -88,7 +88,7 @@ func (r *Reader) sync(ctx context.Context, pipeline string) error {
 	}
 	_, err := fetchAll(ctx, partitions, func(ctx context.Context, partition int) (none struct{}, err error) {
 		last, err := r.store.log.Last(ctx, r.store.logFilter(partition))
-		if errors.Is(err, feed.ErrNotFound) {
+		if errors.Is(err, logreader.ErrNotFound) {
 			return none, nil
 		}
 		if err != nil {

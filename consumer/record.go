@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // record is a review's value in the bucket. It holds no bodies, only where they
@@ -30,7 +30,7 @@ func newRecord(review *aggregate.Review) record {
 	return r
 }
 
-func readRecord(entry feed.Entry) (record, error) {
+func readRecord(entry logreader.Entry) (record, error) {
 	r := record{revision: entry.Sequence}
 	err := readValue(entry, &r, &r.Format)
 	return r, err
@@ -62,13 +62,13 @@ type checkpoint struct {
 	Removal string `json:"removal,omitempty"`
 }
 
-func readCheckpoint(entry feed.Entry) (checkpoint, error) {
+func readCheckpoint(entry logreader.Entry) (checkpoint, error) {
 	var c checkpoint
 	err := readValue(entry, &c, &c.Format)
 	return c, err
 }
 
-func readValue(entry feed.Entry, into any, format *int) error {
+func readValue(entry logreader.Entry, into any, format *int) error {
 	err := json.Unmarshal(entry.Body, into)
 	if newer := checkFormat(entry.Subject, *format); newer != nil {
 		return newer

@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // notReady returns once the worker gives this reason for not being ready.

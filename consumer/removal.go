@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // remains is where a family is stored. Each is deleted by its place, which is
@@ -167,7 +167,7 @@ func (s store) delete(ctx context.Context, name string, sequences []uint64) erro
 				return none, nil
 			}
 			// The server has several errors for a message that is already gone.
-			if _, there := feed.Open(s.js, name).Get(ctx, sequence); errors.Is(there, feed.ErrNotFound) {
+			if _, there := logreader.Open(s.js, name).Get(ctx, sequence); errors.Is(there, logreader.ErrNotFound) {
 				return none, nil
 			}
 			return none, err

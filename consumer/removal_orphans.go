@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // An orphan is a record of a family that retention has removed.
@@ -62,7 +62,7 @@ func (p *partition) dropOrphans(ctx context.Context, records []record) error {
 // sweepOrphans looks at the records that have outlasted a sweep, which are few.
 func (s *sweep) sweepOrphans(ctx context.Context) error {
 	const atOnce = 1024
-	var old []feed.Entry
+	var old []logreader.Entry
 	purge := func() error {
 		_, err := fetchAll(ctx, old, s.purgeEntry)
 		old = nil
@@ -85,7 +85,7 @@ func (s *sweep) sweepOrphans(ctx context.Context) error {
 	return purge()
 }
 
-func (s *sweep) purgeEntry(ctx context.Context, entry feed.Entry) (purged bool, err error) {
+func (s *sweep) purgeEntry(ctx context.Context, entry logreader.Entry) (purged bool, err error) {
 	var sequences []uint64
 	if s.isBatchSubject(entry.Subject) {
 		var r batchRecord

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // resume takes the partition over from its checkpoint. With none, as when the
@@ -44,7 +44,7 @@ func (p *partition) claim(ctx context.Context) (checkpoint, error) {
 	if err == nil {
 		from, err = readCheckpoint(entry)
 	}
-	if err != nil && !errors.Is(err, feed.ErrNotFound) {
+	if err != nil && !errors.Is(err, logreader.ErrNotFound) {
 		return from, err
 	}
 	p.commits = commits{stored: from, floor: from.Floor, done: make(chan *commit, 1)}
@@ -90,7 +90,7 @@ func (p *partition) findUnfinished(ctx context.Context, floor uint64) error {
 	return ctx.Err()
 }
 
-func (p *partition) noteRecord(ctx context.Context, entry feed.Entry) error {
+func (p *partition) noteRecord(ctx context.Context, entry logreader.Entry) error {
 	if p.isBatchSubject(entry.Subject) {
 		r, err := readBatchRecord(entry)
 		if err != nil || r.State.Progress.Trigger != "" {

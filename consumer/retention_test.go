@@ -16,8 +16,8 @@ import (
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/feed"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 const brief = 300 * time.Millisecond
@@ -220,7 +220,7 @@ func TestARecordThatComesBackAfterItsRemovalHoldsNothingUp(t *testing.T) {
 	r.vote("resent", "j0")
 	r.vote("forgotten", "j0")
 	r.show("forgotten")
-	earlier := slices.DeleteFunc(r.entries(r.bucket()), func(e feed.Entry) bool { return strings.HasSuffix(e.Subject, ".checkpoint") })
+	earlier := slices.DeleteFunc(r.entries(r.bucket()), func(e logreader.Entry) bool { return strings.HasSuffix(e.Subject, ".checkpoint") })
 	r.put("night/1", "j0", "vote", &events.Verdict{Verdict: "yes", Batch: "night"})
 	r.vote("resent", "j1")
 	r.vote("forgotten", "j1")

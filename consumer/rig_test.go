@@ -19,8 +19,8 @@ import (
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // pipe is the pipeline of the tests that need only one.
@@ -186,10 +186,10 @@ func (r *rig) stream(name string) jetstream.Stream {
 
 func (r *rig) bucket() string { return "KV_" + r.ns.Bucket() }
 
-func (r *rig) entries(stream string) (entries []feed.Entry) {
+func (r *rig) entries(stream string) (entries []logreader.Entry) {
 	r.t.Helper()
 	state := r.stream(stream).CachedInfo().State
-	for entry, err := range feed.Open(r.js, stream).Through(r.ctx, ">", state.FirstSeq, state.LastSeq) {
+	for entry, err := range logreader.Open(r.js, stream).Through(r.ctx, ">", state.FirstSeq, state.LastSeq) {
 		r.ok(err)
 		entries = append(entries, entry)
 	}
@@ -207,7 +207,7 @@ func (r *rig) edit(stream string, change func(*jetstream.StreamConfig)) {
 // outlast returns once the server's clock is this long past an entry of the log.
 func (r *rig) outlast(sequence uint64, wait time.Duration) {
 	r.t.Helper()
-	due := natstest.Must(feed.Open(r.js, r.ns.LogStream()).Get(r.ctx, sequence))(r.t).Time.Add(wait)
+	due := natstest.Must(logreader.Open(r.js, r.ns.LogStream()).Get(r.ctx, sequence))(r.t).Time.Add(wait)
 	r.eventually(func() error {
 		if r.stream(r.ns.LogStream()).CachedInfo().TimeStamp.Before(due) {
 			return fmt.Errorf("the server has not reached %s", due)

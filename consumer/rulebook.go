@@ -9,7 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // recordSettings appends a rulebook to each partition whose latest one differs,
@@ -43,7 +43,7 @@ func (s store) recordRulebook(ctx context.Context, subject string, book aggregat
 		return err
 	}
 	last, err := s.log.Last(ctx, subject)
-	if err != nil && !errors.Is(err, feed.ErrNotFound) {
+	if err != nil && !errors.Is(err, logreader.ErrNotFound) {
 		return err
 	}
 	if bytes.Equal(last.Body, body) {
@@ -65,7 +65,7 @@ func checkPipelines(engine *aggregate.Engine, pipelines map[string]aggregate.Pip
 // Pipeline returns the settings that the log holds for a pipeline's next review. One that is not configured has none.
 func (r *Reader) Pipeline(ctx context.Context, name string) (aggregate.Pipeline, error) {
 	last, err := r.store.log.Last(ctx, r.store.control(r.store.partitionOf(name), aggregate.RulebookToken))
-	if errors.Is(err, feed.ErrNotFound) {
+	if errors.Is(err, logreader.ErrNotFound) {
 		return aggregate.Pipeline{}, nil
 	}
 	var book aggregate.Rulebook

@@ -16,7 +16,7 @@ import (
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 const soon = 500 * time.Millisecond

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 func wantError(t *testing.T, err error, parts ...string) {

@@ -4,7 +4,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/signing"
+	"github.com/gavel/gavel/internal/lib/signing"
 )
 
 // sign leaves out requests and refusals: they settle nothing, and any sender can cause a flood of refusals.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // slot is a partition's note of one review. Every unfinished review has one.
@@ -60,7 +60,7 @@ func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 		return err
 	}
 	inputs, err := p.inputsOf(ctx, records)
-	if errors.Is(err, feed.ErrNotFound) {
+	if errors.Is(err, logreader.ErrNotFound) {
 		if err = p.dropOrphans(ctx, records); err == nil {
 			inputs, err = p.inputsOf(ctx, records)
 		}

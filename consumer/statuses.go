@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Statuses is like Show for reviews that List has returned, and does not wait for the
@@ -18,7 +18,7 @@ func (r *Reader) Statuses(ctx context.Context, keys []aggregate.Key) ([]*aggrega
 			return nil, err
 		}
 		inputs, err := r.store.inputs(ctx, records[0].sequences(math.MaxUint64))
-		if errors.Is(err, feed.ErrNotFound) {
+		if errors.Is(err, logreader.ErrNotFound) {
 			return nil, nil
 		}
 		if err != nil {

@@ -9,19 +9,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // store reads records from the bucket, and the entries behind them from the log.
 type store struct {
 	layout
 	js     jetstream.JetStream
-	log    *feed.Stream
-	bucket *feed.Stream
+	log    *logreader.Stream
+	bucket *logreader.Stream
 }
 
 func newStore(js jetstream.JetStream, l layout) store {
-	return store{layout: l, js: js, log: feed.Open(js, l.ns.LogStream()), bucket: feed.Open(js, l.bucketStream())}
+	return store{layout: l, js: js, log: logreader.Open(js, l.ns.LogStream()), bucket: logreader.Open(js, l.bucketStream())}
 }
 
 // records returns each key's record, whose revision is 0 if there is none.
@@ -29,7 +29,7 @@ func newStore(js jetstream.JetStream, l layout) store {
 func (s store) records(ctx context.Context, keys []aggregate.Key) ([]record, error) {
 	return fetchAll(ctx, keys, func(ctx context.Context, key aggregate.Key) (record, error) {
 		entry, err := s.bucket.Last(ctx, s.recordSubject(key))
-		if errors.Is(err, feed.ErrNotFound) {
+		if errors.Is(err, logreader.ErrNotFound) {
 			return record{}, nil
 		}
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Survey is a consistent cut through streams that may be growing, for an audit
@@ -55,8 +55,8 @@ func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey,
 		return s, err
 	}
 	for _, extent := range []*Extent{&s.Outputs[1], &s.Outputs[0], &s.Log} {
-		last, err := feed.Open(r.store.js, extent.Stream).Last(ctx, extent.Filter)
-		if err != nil && !errors.Is(err, feed.ErrNotFound) {
+		last, err := logreader.Open(r.store.js, extent.Stream).Last(ctx, extent.Filter)
+		if err != nil && !errors.Is(err, logreader.ErrNotFound) {
 			return s, explain(r.store.js.Conn(), "read the stream "+extent.Stream, err)
 		}
 		extent.End = last.Sequence
@@ -93,7 +93,7 @@ func (r *Reader) reached(ctx context.Context, pipeline string) ([]uint64, error)
 	positions := make([]uint64, r.store.partitions)
 	for partition := range positions {
 		entry, err := r.store.bucket.Last(ctx, r.store.checkpointSubject(partition))
-		if errors.Is(err, feed.ErrNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
+		if errors.Is(err, logreader.ErrNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
 			continue
 		}
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // sweep is one round of retention in one partition. It runs beside the loop,
@@ -82,7 +82,7 @@ func (s *sweep) askPublishers(ctx context.Context) (err error) {
 		if *needed, err = ask(ctx, stream); err != nil {
 			return err
 		}
-		entry, err := feed.Open(s.js, stream).Get(ctx, *needed)
+		entry, err := logreader.Open(s.js, stream).Get(ctx, *needed)
 		if err == nil && entry.Time.Before(s.cutoff) {
 			if s.cutoff = entry.Time; s.number == 0 {
 				s.worker.config.Logger.Warn("retention waits for a publisher; see `gavel publishers`", "stream", stream, "since", entry.Time)

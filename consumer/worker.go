@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/crew"
+	"github.com/gavel/gavel/internal/broker/membership"
 )
 
 // Config is what a Worker needs.
@@ -37,7 +37,7 @@ type Config struct {
 type Worker struct {
 	config  Config
 	store   store
-	crew    crew.Crew
+	crew    membership.Crew
 	stopped chan struct{}
 	budget  budget
 
@@ -78,7 +78,7 @@ func NewWorker(ctx context.Context, conn *nats.Conn, config Config) (*Worker, er
 		return nil, err
 	}
 	w := &Worker{config: config, store: newStore(js, l), progress: map[int]progress{}, stopped: make(chan struct{}), budget: budget{bytes: defaultBudget}}
-	w.crew = crew.Crew{Conn: conn, Subject: l.crewSubject(), Work: w.own, Logger: config.Logger}
+	w.crew = membership.Crew{Conn: conn, Subject: l.crewSubject(), Work: w.own, Logger: config.Logger}
 	for partition := range l.partitions + 1 {
 		w.crew.Tasks = append(w.crew.Tasks, fmt.Sprintf("%03d", partition))
 	}

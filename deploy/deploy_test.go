@@ -23,9 +23,9 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
 	"github.com/gavel/gavel/internal/config"
-	"github.com/gavel/gavel/internal/feed"
-	"github.com/gavel/gavel/internal/httpapi"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/server/httpapi"
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -72,7 +72,7 @@ func TestRetentionWorksWithTheWorkersCredential(t *testing.T) {
 	natstest.Must(0, worker.WaitReady(ctx))(t)
 
 	reading := natstest.Must(audit.OpenLive(ctx, as("audit"), "", audit.Selection{}))(t)
-	if !natstest.Must(feed.Open(js, "GAVEL_LOG").Held(ctx))(t) {
+	if !natstest.Must(logreader.Open(js, "GAVEL_LOG").Held(ctx))(t) {
 		t.Error("the worker does not see that an auditor is reading")
 	}
 	judge := natstest.Must(client.New(as("skeptic"), client.Options{}))(t)

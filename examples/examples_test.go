@@ -7,8 +7,8 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/examples"
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/offline"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/brokerless"
 )
 
 func TestExamplesDecideAsTheReadmeSays(t *testing.T) {
@@ -19,7 +19,7 @@ func TestExamplesDecideAsTheReadmeSays(t *testing.T) {
 		"arbitration": {"selected pass"},
 		"vote":        {"decided pass", "decided fail"},
 	}
-	driver := offline.Driver{Engine: aggregate.New(builtin.Policies()...)}
+	driver := brokerless.Driver{Engine: aggregate.New(builtin.Policies()...)}
 	files := importer.Options{FS: examples.FS, Warn: func(message string) { t.Error(message) }}
 	for _, policy := range builtin.Policies() {
 		name := policy.Describe().Name

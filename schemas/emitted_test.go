@@ -11,8 +11,8 @@ import (
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/examples"
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/offline"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/brokerless"
 )
 
 var engine = aggregate.New(builtin.Policies()...)
@@ -34,7 +34,7 @@ func TestEveryPolicysDecisionIsValid(t *testing.T) {
 	decided := map[string]bool{}
 	for _, policy := range builtin.Policies() {
 		name := policy.Describe().Name
-		for result, err := range (offline.Driver{Engine: engine}).DecideAll(importer.Options{FS: examples.FS}.Reviews(name)) {
+		for result, err := range (brokerless.Driver{Engine: engine}).DecideAll(importer.Options{FS: examples.FS}.Reviews(name)) {
 			if err != nil {
 				t.Fatal(err)
 			}

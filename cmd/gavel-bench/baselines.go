@@ -17,7 +17,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // verdictFilter matches the log's events, and not the workers' own records.
@@ -36,7 +36,7 @@ func (r *rig) floor(ctx context.Context, verdicts, decisionBytes int) error {
 	}
 	out, body, read := pipe{js: r.js}, make([]byte, decisionBytes), 0
 	_, _ = rand.Read(body)
-	for batch, err := range feed.Open(r.js, r.storage.Namespace.LogStream()).Follow(ctx, r.verdictFilter(), 1) {
+	for batch, err := range logreader.Open(r.js, r.storage.Namespace.LogStream()).Follow(ctx, r.verdictFilter(), 1) {
 		for range batch.Entries {
 			if read++; read%len(judges) == 0 && err == nil {
 				err = out.send(ctx, &nats.Msg{Subject: prefix + strconv.Itoa(read), Data: body})

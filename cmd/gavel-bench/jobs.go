@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/batch"
+	"github.com/gavel/gavel/internal/ingest/batch"
 )
 
 var models = []string{"gpt", "claude", "llama"}

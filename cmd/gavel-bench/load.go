@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 const (
@@ -101,7 +101,7 @@ func (r *rig) verify(ctx context.Context, name string, count int) (meanBytes int
 		return 0, err
 	}
 	last, seen := stream.CachedInfo().State.LastSeq, map[string]bool{}
-	for entry, err := range feed.Open(r.js, name).Through(ctx, ">", last-uint64(count)+1, last) {
+	for entry, err := range logreader.Open(r.js, name).Through(ctx, ">", last-uint64(count)+1, last) {
 		var event events.Event
 		var decision events.Decision
 		if err == nil {

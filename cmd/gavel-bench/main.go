@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/headroom"
+	"github.com/gavel/gavel/internal/lib/gcpace"
 )
 
 type options struct {
@@ -43,7 +43,7 @@ var scenarios = []scenario{
 }
 
 func main() {
-	headroom.Keep() // as gavel serve does, and for the baselines too
+	gcpace.Keep() // as gavel serve does, and for the baselines too
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := command().ExecuteContext(ctx)
 	if stop(); err != nil {

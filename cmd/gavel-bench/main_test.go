@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 func TestARunOnOnesOwnServerGivesTheRatesAndLeavesNothingBehind(t *testing.T) {

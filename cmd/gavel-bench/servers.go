@@ -12,7 +12,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/gavel/gavel/internal/embedded"
+	"github.com/gavel/gavel/internal/broker/embedded"
 )
 
 // startServers runs the embedded server, or a cluster of three, in this process and on loopback.

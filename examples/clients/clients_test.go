@@ -11,17 +11,17 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/local/localtest"
-	"github.com/gavel/gavel/internal/service/servicetest"
+	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
+	"github.com/gavel/gavel/internal/server/servertest"
 )
 
 func TestNode(t *testing.T) {
-	url := localtest.Start(t, map[string]aggregate.Pipeline{"design": {Settings: events.Settings{Size: 2}}}).Server.URL()
+	url := inprocesstest.Start(t, map[string]aggregate.Pipeline{"design": {Settings: events.Settings{Size: 2}}}).Server.URL()
 	run(t, "NATS_URL="+url, "node", "node", ".js", "--input-type=module", "-e", `import "@nats-io/jetstream"; import "@nats-io/transport-node"`)
 }
 
 func TestPython(t *testing.T) {
-	run(t, "GAVEL_URL="+servicetest.Start(t, "pipelines: {design: {size: 2}}").URL, "python", "python3", ".py", "--version")
+	run(t, "GAVEL_URL="+servertest.Start(t, "pipelines: {design: {size: 2}}").URL, "python", "python3", ".py", "--version")
 }
 
 // run has the programs in a folder judge a review and hear its decision. With the probe's arguments, the interpreter imports their packages.

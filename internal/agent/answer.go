@@ -10,8 +10,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent/inbox"
 	"github.com/gavel/gavel/internal/agent/prompt"
-	"github.com/gavel/gavel/internal/inbox"
 )
 
 // Answer has an agent answer what is open of the review's request, if the roster has one for its role.

@@ -14,11 +14,11 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent/inbox/inboxtest"
 	"github.com/gavel/gavel/internal/agent/model/standin"
 	"github.com/gavel/gavel/internal/config"
-	"github.com/gavel/gavel/internal/inbox/inboxtest"
-	"github.com/gavel/gavel/internal/local"
-	"github.com/gavel/gavel/internal/local/localtest"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
+	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
 )
 
 func must[T any](value T, err error) T {
@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newBench(service *local.Service, agents ...config.Agent) *Bench {
+func newBench(service *inprocess.Service, agents ...config.Agent) *Bench {
 	return &Bench{Roster: must(NewRoster(agents)), Client: service.Client, Reader: service.Reader, Watch: func(Progress) {}}
 }
 
@@ -64,7 +64,7 @@ const (
 )
 
 func TestModelsAsJudges(t *testing.T) {
-	service := localtest.Start(t, nil)
+	service := inprocesstest.Start(t, nil)
 	type replies = []standin.Reply
 	for name, c := range map[string]struct {
 		replies  replies
@@ -90,7 +90,7 @@ func TestModelsAsJudges(t *testing.T) {
 }
 
 func TestASynthesizerThatInventsQuotes(t *testing.T) {
-	service := localtest.Start(t, nil)
+	service := inprocesstest.Start(t, nil)
 	quoting := func(quote string) standin.Reply {
 		return standin.Text(`{"outcome": "blocked", "score": 5, "executive_summary": "No.", "key_quotes": [{"judge": "lead", "quote": "` + quote + `"}]}`)
 	}
@@ -106,7 +106,7 @@ func TestASynthesizerThatInventsQuotes(t *testing.T) {
 }
 
 func TestCommandsThatFailAreRecorded(t *testing.T) {
-	service := localtest.Start(t, nil)
+	service := inprocesstest.Start(t, nil)
 	for want, text := range map[string]string{
 		"status 3: no credit":   "echo no credit >&2; exit 3",
 		"ended by signal":       "kill -9 $$",
@@ -129,14 +129,14 @@ func TestCommandsThatFailAreRecorded(t *testing.T) {
 func TestAgentsTakeUnnamedSeats(t *testing.T) {
 	yes, no := script("judge", `echo '{"verdict": "yes"}'`), script("judge", `echo '{"verdict": "no", "judge": "a"}'`)
 	yes.Judges, no.Name = []string{"a", "b"}, "c"
-	d := decide(t, newBench(localtest.Start(t, nil), yes, no), "r", `{"policy": "vote", "size": 3}`)
+	d := decide(t, newBench(inprocesstest.Start(t, nil), yes, no), "r", `{"policy": "vote", "size": 3}`)
 	if d.Tally["yes"] != 2 || d.Tally["no"] != 1 {
 		t.Errorf("got %v", d.Judges)
 	}
 }
 
 func TestWorkStopsWhenTheReviewIsCancelled(t *testing.T) {
-	service := localtest.Start(t, nil)
+	service := inprocesstest.Start(t, nil)
 	b := newBench(service, script("owner", "sleep 600"))
 	b.Watch = func(p Progress) {
 		if !p.Done {
@@ -152,7 +152,7 @@ func TestWorkStopsWhenTheReviewIsCancelled(t *testing.T) {
 }
 
 func TestServingRepeatsNoWork(t *testing.T) {
-	service, calls := localtest.Start(t, nil), filepath.Join(t.TempDir(), "calls")
+	service, calls := inprocesstest.Start(t, nil), filepath.Join(t.TempDir(), "calls")
 	owner := script("owner", `echo $GAVEL_ITEM >> "$0"; [ $GAVEL_ITEM = S1 ] && echo '{"choice": "reject"}' || echo '{"choice": "ship it"}'`)
 	owner.Command = append(owner.Command, calls)
 	server := Server{Bench: *newBench(service, owner), Conn: service.Conn, Logger: slog.New(slog.DiscardHandler)}
@@ -179,7 +179,7 @@ func TestServingRepeatsNoWork(t *testing.T) {
 }
 
 func TestASweepReadsAReviewThatAsksNoJudgeOnce(t *testing.T) {
-	service := localtest.Start(t, nil)
+	service := inprocesstest.Start(t, nil)
 	d := newDocket(&Server{Bench: *newBench(service, script("judge", "exit 1")), Logger: slog.New(slog.DiscardHandler)})
 	must(0, service.Client.Open(t.Context(), "p", "others", events.Opened{}))
 	must(0, d.sweep(t.Context()))

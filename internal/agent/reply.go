@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/jsondoc"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
 	"github.com/gavel/gavel/internal/report/document"
 )
 

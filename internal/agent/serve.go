@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/crew"
+	"github.com/gavel/gavel/internal/broker/membership"
 )
 
 // sweepInterval is how often the unfinished reviews are looked over, for work that an error left undone.
@@ -34,7 +34,7 @@ func (s *Server) Run(ctx context.Context) error {
 	for _, a := range s.Roster.agents {
 		_, _ = fmt.Fprintf(duties, "%q %q %q %q %q\n", s.Pipeline, a.Name, a.Roles, a.Judges, a.Pipelines)
 	}
-	members := crew.Crew{
+	members := membership.Crew{
 		Conn: s.Conn, Subject: s.Namespace.String() + ".crew.agents", Logger: s.Logger,
 		Tasks: []string{fmt.Sprintf("%.8x", duties.Sum(nil))},
 		Work:  func(ctx context.Context, _ string) error { return s.serve(ctx) },

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // BenchmarkReplay has a worker drain a backlog of b.N reviews, and then replays, exports and replays the bundle.

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Bundle reads what Export wrote, once.
@@ -34,7 +34,7 @@ type Bundle struct {
 	index          index
 
 	// ahead is the first output, which ended the log.
-	ahead *feed.Entry
+	ahead *logreader.Entry
 	// seal is nil until it is read, and broken says that the lines do not match it.
 	seal   *Seal
 	broken bool
@@ -165,7 +165,7 @@ func (b *Bundle) Progress() (messages int64, share float64) {
 
 func (b *Bundle) head() head { return b.title.head }
 
-func (b *Bundle) get(_ context.Context, sequence uint64) (feed.Entry, error) {
+func (b *Bundle) get(_ context.Context, sequence uint64) (logreader.Entry, error) {
 	b.messages.Add(1)
 	return b.index.get(sequence)
 }

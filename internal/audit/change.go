@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/jsondoc"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
 // Change is the settings to try in place of those that each review had.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // choice is the part of a service that goes into a bundle. For less than whole
@@ -61,14 +61,14 @@ func (c *choice) want(sequences []uint64, through uint64) {
 }
 
 func (c *choice) log(ctx context.Context) entries {
-	return where(c.live.log(ctx, ignore), func(entry feed.Entry) (bool, error) {
+	return where(c.live.log(ctx, ignore), func(entry logreader.Entry) (bool, error) {
 		return c.wanted == nil || c.wanted[entry.Sequence/64]&(1<<(entry.Sequence%64)) != 0, nil
 	})
 }
 
 // outputs keeps one that the log has no review for, if it was stored in the range: an audit must see it.
 func (c *choice) outputs(ctx context.Context) entries {
-	return where(c.live.outputs(ctx, ignore), func(entry feed.Entry) (bool, error) {
+	return where(c.live.outputs(ctx, ignore), func(entry logreader.Entry) (bool, error) {
 		to := addressOf(entry.Subject)
 		if c.wanted == nil || to.kind == batchKind {
 			return c.wanted == nil, nil
@@ -78,8 +78,8 @@ func (c *choice) outputs(ctx context.Context) entries {
 	})
 }
 
-func where(all entries, keep func(feed.Entry) (bool, error)) entries {
-	return func(yield func(feed.Entry, error) bool) {
+func where(all entries, keep func(logreader.Entry) (bool, error)) entries {
+	return func(yield func(logreader.Entry, error) bool) {
 		for entry, err := range all {
 			kept := true
 			if err == nil {

@@ -15,8 +15,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
-	"github.com/gavel/gavel/internal/signing"
+	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/signing"
 )
 
 // ErrNothing means that no event matches a selection.
@@ -82,7 +82,7 @@ func (e *exporter) copy(ctx context.Context, kind string, from func(context.Cont
 		line    []byte
 		err     error
 	}
-	encode := func(entry feed.Entry) encoded {
+	encode := func(entry logreader.Entry) encoded {
 		line, err := newRecord(kind, entry).line()
 		return encoded{entry.Subject, line, err}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // A bundle is JSON Lines: a title, the log's entries in order, the stored outputs, and a seal.
@@ -62,7 +62,7 @@ type record struct {
 	Check string `json:"check,omitempty"`
 }
 
-func newRecord(kind string, entry feed.Entry) record {
+func newRecord(kind string, entry logreader.Entry) record {
 	// Escapes can make a text six times as long.
 	const maxText = maxLineBytes / 8
 	r := record{Kind: kind, Sequence: entry.Sequence, Time: entry.Time.UTC(), Subject: entry.Subject, Header: entry.Header}
@@ -93,14 +93,14 @@ func (r *record) convert(change func(string) string) {
 	r.Subject, r.Header = change(r.Subject), header
 }
 
-func (r record) entry() feed.Entry {
+func (r record) entry() logreader.Entry {
 	if r.Escaped {
 		r.convert(func(text string) string {
 			plain, _ := url.PathUnescape(text) // a bad escape fails the line's check
 			return plain
 		})
 	}
-	return feed.Entry{Sequence: r.Sequence, Time: r.Time.UTC(), Subject: r.Subject, Header: r.Header, Body: append(r.Base64, r.Body...)}
+	return logreader.Entry{Sequence: r.Sequence, Time: r.Time.UTC(), Subject: r.Subject, Header: r.Header, Body: append(r.Base64, r.Body...)}
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

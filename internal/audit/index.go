@@ -10,7 +10,7 @@ import (
 	"sort"
 
 	"github.com/gavel/gavel/internal/audit/scratch"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // A place is an entry's sequence, and its line's offset and length.
@@ -40,7 +40,7 @@ func (x *index) add(sequence uint64, offset int64, line []byte) (err error) {
 	return err
 }
 
-func (x *index) get(sequence uint64) (_ feed.Entry, err error) {
+func (x *index) get(sequence uint64) (_ logreader.Entry, err error) {
 	var place [placeBytes]byte
 	_, found := sort.Find(int(x.places.Size()/placeBytes), func(i int) int {
 		if _, bad := x.places.ReadAt(place[:], int64(i)*placeBytes); bad != nil {
@@ -49,7 +49,7 @@ func (x *index) get(sequence uint64) (_ feed.Entry, err error) {
 		return bytes.Compare(binary.BigEndian.AppendUint64(nil, sequence), place[:8])
 	})
 	if err != nil || !found {
-		return feed.Entry{}, cmp.Or(err, feed.ErrNotFound)
+		return logreader.Entry{}, cmp.Or(err, logreader.ErrNotFound)
 	}
 	// Find's last look was at the match.
 	text := x.text
@@ -58,11 +58,11 @@ func (x *index) get(sequence uint64) (_ feed.Entry, err error) {
 	}
 	line := make([]byte, binary.BigEndian.Uint64(place[16:]))
 	if n, err := text.ReadAt(line, int64(binary.BigEndian.Uint64(place[8:]))); n < len(line) {
-		return feed.Entry{}, err
+		return logreader.Entry{}, err
 	}
 	r, _, _, err := readRecord(bytes.TrimSpace(line))
 	if err != nil || r.Sequence != sequence {
-		return feed.Entry{}, fmt.Errorf("the bundle changed while it was read, at log sequence %d; try again", sequence)
+		return logreader.Entry{}, fmt.Errorf("the bundle changed while it was read, at log sequence %d; try again", sequence)
 	}
 	return r.entry(), nil
 }

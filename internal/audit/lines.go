@@ -8,11 +8,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 func (b *Bundle) log(_ context.Context, report func(Problem)) entries {
-	return func(yield func(feed.Entry, error) bool) {
+	return func(yield func(logreader.Entry, error) bool) {
 		for {
 			kind, entry, err := b.record(report)
 			switch {
@@ -34,7 +34,7 @@ func (b *Bundle) log(_ context.Context, report func(Problem)) entries {
 }
 
 func (b *Bundle) outputs(_ context.Context, report func(Problem)) entries {
-	return func(yield func(feed.Entry, error) bool) {
+	return func(yield func(logreader.Entry, error) bool) {
 		for more := b.ahead != nil && yield(*b.ahead, nil); more; {
 			kind, entry, err := b.record(report)
 			switch {
@@ -50,21 +50,21 @@ func (b *Bundle) outputs(_ context.Context, report func(Problem)) entries {
 	}
 }
 
-func (b *Bundle) misplaced(entry feed.Entry) Problem {
+func (b *Bundle) misplaced(entry logreader.Entry) Problem {
 	return about(AddedEvent, aggregate.Read(aggregate.Entry(entry)), "%s was added or moved: line %d is out of the log's order.", b.number)
 }
 
 // record returns the next message. Its kind is "" at the end of the bundle.
-func (b *Bundle) record(report func(Problem)) (kind string, _ feed.Entry, _ error) {
+func (b *Bundle) record(report func(Problem)) (kind string, _ logreader.Entry, _ error) {
 	for {
 		line, err := b.line()
 		if err != nil {
-			return "", feed.Entry{}, err
+			return "", logreader.Entry{}, err
 		}
 		if line == nil {
 			b.broken = true
 			report(problemf(DamagedBundle, "The bundle ends at line %d without its seal: it was cut short.", b.number))
-			return "", feed.Entry{}, nil
+			return "", logreader.Entry{}, nil
 		}
 		r, written, intact, err := readRecord(line)
 		if err == nil {
@@ -75,7 +75,7 @@ func (b *Bundle) record(report func(Problem)) (kind string, _ feed.Entry, _ erro
 		}
 		var last sealed
 		if json.Unmarshal(line, &last, json.RejectUnknownMembers(true)) == nil && last.Kind == sealLine {
-			return "", feed.Entry{}, b.checkSeal(last.Seal, report)
+			return "", logreader.Entry{}, b.checkSeal(last.Seal, report)
 		}
 		b.cover(line)
 		report(problemf(DamagedBundle, "Line %d cannot be read: %.200v.", b.number, err))

@@ -13,14 +13,14 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Live is a service's streams as they stood when it was opened. The service may
 // go on working, but retention waits.
 type Live struct {
 	js      jetstream.JetStream
-	stream  *feed.Stream
+	stream  *logreader.Stream
 	about   head
 	survey  consumer.Survey
 	release func()
@@ -39,7 +39,7 @@ func OpenLive(ctx context.Context, conn *nats.Conn, ns events.Namespace, selecti
 	if l.js, err = jetstream.New(conn); err != nil {
 		return nil, err
 	}
-	l.stream = feed.Open(l.js, ns.LogStream())
+	l.stream = logreader.Open(l.js, ns.LogStream())
 	if l.release, err = l.stream.Hold(ctx, ns.String()+".log.none.none"); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (l *Live) Progress() (messages int64, share float64) {
 
 func (l *Live) head() head { return l.about }
 
-func (l *Live) get(ctx context.Context, sequence uint64) (feed.Entry, error) {
+func (l *Live) get(ctx context.Context, sequence uint64) (logreader.Entry, error) {
 	l.messages.Add(1)
 	return l.stream.Get(ctx, sequence)
 }
@@ -70,10 +70,10 @@ func (l *Live) log(ctx context.Context, _ func(Problem)) entries {
 	if l.survey.Sequences == nil || l.survey.Log.Skip != nil {
 		return l.scan(ctx, l.survey.Log, &l.logRead, l.inPipeline)
 	}
-	return func(yield func(feed.Entry, error) bool) {
+	return func(yield func(logreader.Entry, error) bool) {
 		for _, sequence := range l.survey.Sequences {
 			entry, err := l.get(ctx, sequence)
-			if !errors.Is(err, feed.ErrNotFound) && !yield(entry, err) {
+			if !errors.Is(err, logreader.ErrNotFound) && !yield(entry, err) {
 				return
 			}
 		}
@@ -81,7 +81,7 @@ func (l *Live) log(ctx context.Context, _ func(Problem)) entries {
 }
 
 // inPipeline leaves out the events and ticks of the other pipelines in the partition, and retention's notes.
-func (l *Live) inPipeline(entry feed.Entry) bool {
+func (l *Live) inPipeline(entry logreader.Entry) bool {
 	tokens := strings.SplitN(entry.Subject, ".", 5)
 	switch {
 	case len(tokens) == 4 && tokens[1] == "log" && tokens[3] == "removal":
@@ -96,10 +96,10 @@ func (l *Live) inPipeline(entry feed.Entry) bool {
 }
 
 func (l *Live) outputs(ctx context.Context, _ func(Problem)) entries {
-	return func(yield func(feed.Entry, error) bool) {
+	return func(yield func(logreader.Entry, error) bool) {
 		read := &l.decisionsRead
 		for _, extent := range l.survey.Outputs {
-			for entry, err := range l.scan(ctx, extent, read, func(entry feed.Entry) bool { return addressOf(entry.Subject).audited() }) {
+			for entry, err := range l.scan(ctx, extent, read, func(entry logreader.Entry) bool { return addressOf(entry.Subject).audited() }) {
 				if !yield(entry, err) {
 					return
 				}
@@ -109,10 +109,10 @@ func (l *Live) outputs(ctx context.Context, _ func(Problem)) entries {
 	}
 }
 
-func (l *Live) scan(ctx context.Context, extent consumer.Extent, read *atomic.Uint64, keep func(feed.Entry) bool) entries {
-	return func(yield func(feed.Entry, error) bool) {
+func (l *Live) scan(ctx context.Context, extent consumer.Extent, read *atomic.Uint64, keep func(logreader.Entry) bool) entries {
+	return func(yield func(logreader.Entry, error) bool) {
 		var first uint64
-		for entry, err := range feed.Open(l.js, extent.Stream).Through(ctx, extent.Filter, 1, extent.End) {
+		for entry, err := range logreader.Open(l.js, extent.Stream).Through(ctx, extent.Filter, 1, extent.End) {
 			if err != nil {
 				yield(entry, err)
 				return

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // expected is an output that the log calls for.
@@ -79,7 +79,7 @@ func hashOf(event events.Event) (sum [sha256.Size]byte) {
 
 // stored is an output as a stream has it.
 type stored struct {
-	feed.Entry
+	logreader.Entry
 	address
 	event events.Event
 	whole [sha256.Size]byte
@@ -92,7 +92,7 @@ type stored struct {
 	signed    bool
 }
 
-func (r *replay) readStored(entry feed.Entry) *stored {
+func (r *replay) readStored(entry logreader.Entry) *stored {
 	s := &stored{Entry: entry, address: addressOf(entry.Subject)}
 	if !r.names(s.Key) {
 		return s

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/audit/scratch"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // reading is one pass over a log. Only unfinished reviews stay in memory: a
@@ -69,7 +69,7 @@ func (r *reading) run(ctx context.Context, report func(Problem)) error {
 		return nil
 	}
 	group.Go(func() error {
-		err := inParallel(ctx, func(ctx context.Context) entries { return r.source.log(ctx, report) }, func(entry feed.Entry) parsed {
+		err := inParallel(ctx, func(ctx context.Context) entries { return r.source.log(ctx, report) }, func(entry logreader.Entry) parsed {
 			return parsed{partitionOf(entry.Subject), aggregate.Read(aggregate.Entry(entry))}
 		}, dispatch)
 		for _, inputs := range lanes {

@@ -18,7 +18,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit/scratch"
-	"github.com/gavel/gavel/internal/signing"
+	"github.com/gavel/gavel/internal/lib/signing"
 )
 
 // Options are a replay's settings. Only Engine is required.

@@ -20,8 +20,8 @@ import (
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/natstest"
-	"github.com/gavel/gavel/internal/signing"
+	"github.com/gavel/gavel/internal/broker/natstest"
+	"github.com/gavel/gavel/internal/lib/signing"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/gavel/gavel/internal/signing"
+	"github.com/gavel/gavel/internal/lib/signing"
 )
 
 // verify checks an output's signature, if keys were given to check it with.

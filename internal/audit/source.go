@@ -14,7 +14,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/feed"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Source is a log and what the workers made of it: a Live service or a Bundle.
@@ -27,11 +27,11 @@ type Source interface {
 	// log comes before outputs. Both report what they can see to be wrong without a replay.
 	log(ctx context.Context, report func(Problem)) entries
 	outputs(ctx context.Context, report func(Problem)) entries
-	// get returns an entry that log has yielded, or feed.ErrNotFound.
-	get(ctx context.Context, sequence uint64) (feed.Entry, error)
+	// get returns an entry that log has yielded, or logreader.ErrNotFound.
+	get(ctx context.Context, sequence uint64) (logreader.Entry, error)
 }
 
-type entries = iter.Seq2[feed.Entry, error]
+type entries = iter.Seq2[logreader.Entry, error]
 
 // head says what a source holds.
 type head struct {
@@ -124,7 +124,7 @@ func fetch(ctx context.Context, source Source, sequences []uint64) ([]*aggregate
 			entry, err := source.get(ctx, sequence)
 			if err == nil {
 				inputs[i] = aggregate.Read(aggregate.Entry(entry))
-			} else if !errors.Is(err, feed.ErrNotFound) {
+			} else if !errors.Is(err, logreader.ErrNotFound) {
 				return err
 			}
 			return nil
@@ -135,11 +135,11 @@ func fetch(ctx context.Context, source Source, sequences []uint64) ([]*aggregate
 }
 
 // inParallel parses entries on every core, and hands the results to use in order.
-func inParallel[T any](ctx context.Context, from func(context.Context) entries, parse func(feed.Entry) T, use func([]T) error) error {
+func inParallel[T any](ctx context.Context, from func(context.Context) entries, parse func(logreader.Entry) T, use func([]T) error) error {
 	const chunkEntries, chunkBytes = 256, 1 << 20
 	group, ctx := errgroup.WithContext(ctx)
 	queue := make(chan chan []T, runtime.GOMAXPROCS(0))
-	start := func(chunk []feed.Entry) error {
+	start := func(chunk []logreader.Entry) error {
 		done := make(chan []T, 1)
 		go func() {
 			parsed := make([]T, len(chunk))
@@ -152,7 +152,7 @@ func inParallel[T any](ctx context.Context, from func(context.Context) entries, 
 	}
 	group.Go(func() error {
 		defer close(queue)
-		var chunk []feed.Entry
+		var chunk []logreader.Entry
 		size := 0
 		for entry, err := range from(ctx) {
 			if err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/scores"
+	"github.com/gavel/gavel/internal/scorecard"
 )
 
 func (c *Change) tryAll(ctx context.Context, r *reading, reviews []*shelved) ([]trial, error) {
@@ -102,7 +102,7 @@ func resultOf(d *events.Decision, label string) Result {
 	if json.Unmarshal(d.Detail, &detail) == nil {
 		result.Choice = detail.Label + detail.Winner
 	}
-	if right, known := scores.Agrees(d, label); known {
+	if right, known := scorecard.Agrees(d, label); known {
 		result.Right = &right
 	}
 	return result

@@ -13,10 +13,10 @@ import (
 
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/batch"
-	"github.com/gavel/gavel/internal/importer"
+	"github.com/gavel/gavel/internal/cli/terminal"
+	"github.com/gavel/gavel/internal/ingest/batch"
+	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/report"
-	"github.com/gavel/gavel/internal/view"
 )
 
 // This file has what open, submit, wait and show do when --batch names a whole batch.
@@ -53,7 +53,7 @@ func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal
 		return err
 	}
 	defer s.close()
-	p, bar := newPrinter(&f.out), view.NewProgress(os.Stderr)
+	p, bar := newPrinter(&f.out), terminal.NewProgress(os.Stderr)
 	upload := batch.Upload{Client: s.Client, Pipeline: f.pipeline, Batch: f.opened.Batch}
 	var counts batch.Counts
 	for _, path := range paths {
@@ -143,7 +143,7 @@ func (f *waitFlags) waitBatch(ctx context.Context, s *session) error {
 			return err
 		}
 	}
-	return orStatus(f.out.print(result, view.BatchResult(result)), gateStatus(result.Gate))
+	return orStatus(f.out.print(result, terminal.BatchResult(result)), gateStatus(result.Gate))
 }
 
 func showBatch(ctx context.Context, reader *consumer.Reader, pipeline, id string, out *output) error {
@@ -154,5 +154,5 @@ func showBatch(ctx context.Context, reader *consumer.Reader, pipeline, id string
 	if err != nil {
 		return err
 	}
-	return out.print(found, view.Batch(found, time.Now()))
+	return out.print(found, terminal.Batch(found, time.Now()))
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/scores"
+	"github.com/gavel/gavel/internal/scorecard"
 )
 
 func (a *app) calibrateCommand() *cobra.Command {
@@ -39,7 +39,7 @@ With --format json, standard output is the bare params object.`,
 				}
 				return fmt.Errorf("params are for one pipeline; choose one with --pipeline: %s", strings.Join(pipelines, ", "))
 			}
-			c, err := scores.Calibrate(cmd.Context(), histories[0], blind)
+			c, err := scorecard.Calibrate(cmd.Context(), histories[0], blind)
 			if err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ With --format json, standard output is the bare params object.`,
 }
 
 // explainCalibration says on standard error what the bare params cannot.
-func explainCalibration(c scores.Calibration) {
+func explainCalibration(c scorecard.Calibration) {
 	if c.Card.Partial {
 		warn("learned from the %d most recent reviews; --limit 0 reads all", c.Card.Reviews)
 	}

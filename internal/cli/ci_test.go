@@ -13,7 +13,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/gavel/gavel/internal/comment/commenttest"
+	"github.com/gavel/gavel/internal/forge/comment/commenttest"
 )
 
 // ciRunner runs a CI job's scripts in a folder of its own.

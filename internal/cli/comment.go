@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/comment"
+	"github.com/gavel/gavel/internal/forge/comment"
 )
 
 const defaultCommentKey = "gavel"

@@ -16,10 +16,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/board"
-	"github.com/gavel/gavel/internal/ci"
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/offline"
+	"github.com/gavel/gavel/internal/forge/ci"
+	"github.com/gavel/gavel/internal/ingest/board"
+	"github.com/gavel/gavel/internal/ingest/brokerless"
+	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/report"
 )
 
@@ -93,8 +93,8 @@ func (a *app) decide(cmd *cobra.Command, f *decideFlags, paths []string) error {
 }
 
 // results decides each review in the files. An error does not end the sequence.
-func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.Seq2[*offline.Result, error] {
-	return func(yield func(*offline.Result, error) bool) {
+func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.Seq2[*brokerless.Result, error] {
+	return func(yield func(*brokerless.Result, error) bool) {
 		if len(paths) == 0 {
 			yield(nil, errors.New(`name the files to decide from, or "-" for standard input; see `+"`gavel decide --help`"))
 			return
@@ -115,8 +115,8 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 	}
 }
 
-func (a *app) driver(f *decideFlags) (offline.Driver, error) {
-	driver := offline.Driver{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Now: time.Now().UTC().Truncate(time.Second)}
+func (a *app) driver(f *decideFlags) (brokerless.Driver, error) {
+	driver := brokerless.Driver{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Now: time.Now().UTC().Truncate(time.Second)}
 	named := f.config.path != ""
 	c, err := a.load(&f.config, "pipelines")
 	if err != nil {
@@ -138,10 +138,10 @@ func (a *app) driver(f *decideFlags) (offline.Driver, error) {
 	if f.job.ci && driver.Config.Settings.Require == nil {
 		driver.Config.Settings.Require = []string{events.RequireAll}
 	}
-	return driver, events.CheckPipeline(cmp.Or(driver.Pipeline, offline.DefaultPipeline))
+	return driver, events.CheckPipeline(cmp.Or(driver.Pipeline, brokerless.DefaultPipeline))
 }
 
-func (f *decideFlags) deliver(p *printer, result *offline.Result) error {
+func (f *decideFlags) deliver(p *printer, result *brokerless.Result) error {
 	for _, late := range result.Late {
 		p.warn("warning: %v", late)
 	}

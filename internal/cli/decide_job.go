@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/ci"
+	"github.com/gavel/gavel/internal/forge/ci"
 )
 
 // jobFlags are decide's flags for a CI job.

@@ -11,12 +11,12 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/demo"
-	"github.com/gavel/gavel/internal/embedded"
-	"github.com/gavel/gavel/internal/local"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/cli/demo"
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
-	"github.com/gavel/gavel/internal/view"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
 type demoFlags struct {
@@ -44,7 +44,7 @@ policies, and one judge never answers. It prints each pipeline's report, then re
 			if f.serve {
 				return a.serveDemo(cmd.Context(), dir, f.http)
 			}
-			service, err := local.Start(cmd.Context(), local.Options{Options: embedded.Options{Dir: dir}, Engine: a.engine})
+			service, err := inprocess.Start(cmd.Context(), inprocess.Options{Options: embedded.Options{Dir: dir}, Engine: a.engine})
 			if err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ policies, and one judge never answers. It prints each pipeline's report, then re
 	return cmd
 }
 
-func (f *demoFlags) run(ctx context.Context, s *local.Service) error {
+func (f *demoFlags) run(ctx context.Context, s *inprocess.Service) error {
 	began := time.Now()
 	reviews, err := demo.Play(ctx, s.Client, s.Engine)
 	if err != nil {
@@ -80,7 +80,7 @@ func (f *demoFlags) run(ctx context.Context, s *local.Service) error {
 		}
 	}
 	if !f.out.json() {
-		if err := f.print(nil, view.Decisions(decisions, time.Since(began))); err != nil {
+		if err := f.print(nil, terminal.Decisions(decisions, time.Since(began))); err != nil {
 			return err
 		}
 	}

@@ -13,18 +13,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/client"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/cli/demo"
 	"github.com/gavel/gavel/internal/config"
-	"github.com/gavel/gavel/internal/demo"
-	"github.com/gavel/gavel/internal/embedded"
-	"github.com/gavel/gavel/internal/httpapi"
-	"github.com/gavel/gavel/internal/service"
+	"github.com/gavel/gavel/internal/server"
+	"github.com/gavel/gavel/internal/server/httpapi"
 )
 
 // serveDemo runs the whole service in dir, with example traffic, until it is interrupted.
 func (a *app) serveDemo(ctx context.Context, dir, address string) (err error) {
 	archive := url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(dir, "archive"))}
-	o := service.Options{
-		Engine: a.engine, Version: version(), Roles: []service.Role{service.Aggregate, service.Publish, service.HTTP},
+	o := server.Options{
+		Engine: a.engine, Version: version(), Roles: []server.Role{server.Aggregate, server.Publish, server.HTTP},
 		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 		Config: &config.Config{Publishers: []config.Publisher{
 			{Name: "archive", Blob: &config.Blob{URL: archive.String()}},
@@ -50,7 +50,7 @@ func (a *app) serveDemo(ctx context.Context, dir, address string) (err error) {
 	if !httpapi.Loopback(o.Listener.Addr()) {
 		return errors.Join(errors.New("the demo has no tokens, so --http must be on loopback, such as 127.0.0.1:8080"), o.Listener.Close())
 	}
-	s, err := service.New(ctx, o)
+	s, err := server.New(ctx, o)
 	if err != nil {
 		return err
 	}

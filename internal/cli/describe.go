@@ -12,8 +12,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/jsondoc"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
 // formatsHelp ends the help of the commands that read files.

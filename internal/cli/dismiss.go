@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
-	"github.com/gavel/gavel/internal/view"
 )
 
 func (a *app) dismissCommand() *cobra.Command {
@@ -74,7 +74,7 @@ func (s *session) dismiss(ctx context.Context, t *target, name string, d events.
 			Undo     bool         `json:"undo"`
 		}{t.pipeline, latest, d.Finding, d.Undo})
 	}
-	_, err = fmt.Println(report.Plain(fmt.Sprintf("%s: %s %s (%s)", latest, view.Dismissal(d.Undo), d.Finding.ID, d.Finding.Title)))
+	_, err = fmt.Println(report.Plain(fmt.Sprintf("%s: %s %s (%s)", latest, terminal.Dismissal(d.Undo), d.Finding.ID, d.Finding.Title)))
 	return err
 }
 

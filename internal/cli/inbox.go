@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/inbox"
+	"github.com/gavel/gavel/internal/agent/inbox"
 	"github.com/gavel/gavel/internal/report"
 )
 

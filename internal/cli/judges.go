@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/scores"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/scorecard"
 )
 
 // historyFlags say where past votes come from: a table, or else the log.
@@ -57,7 +57,7 @@ Labels come from "gavel label", or for a table from --labels or its own gold col
 				if i > 0 && !f.out.json() {
 					fmt.Println()
 				}
-				card := scores.Score(h)
+				card := scorecard.Score(h)
 				if err := f.out.print(card, card.Document()); err != nil {
 					return err
 				}
@@ -65,12 +65,12 @@ Labels come from "gavel label", or for a table from --labels or its own gold col
 			return nil
 		},
 	}
-	f.register(cmd, scores.DefaultLimit)
+	f.register(cmd, scorecard.DefaultLimit)
 	return cmd
 }
 
 // histories returns one history at least.
-func (a *app) histories(cmd *cobra.Command, f *historyFlags, args []string) (all []scores.History, err error) {
+func (a *app) histories(cmd *cobra.Command, f *historyFlags, args []string) (all []scorecard.History, err error) {
 	switch {
 	case len(args) > 1:
 		return nil, errors.New("give one vote table; the right answers go after --labels")
@@ -91,10 +91,10 @@ func (a *app) histories(cmd *cobra.Command, f *historyFlags, args []string) (all
 		return all, err
 	}
 	h, err := tableHistory(args[0], f.labels, f.columns)
-	return []scores.History{h}, err
+	return []scorecard.History{h}, err
 }
 
-func (a *app) loggedHistories(ctx context.Context, f *historyFlags) ([]scores.History, error) {
+func (a *app) loggedHistories(ctx context.Context, f *historyFlags) ([]scorecard.History, error) {
 	s, err := a.connect(&f.connection)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nTo read a vote table and not the log, name its file.", err) //nolint:staticcheck // a second line for the user
@@ -104,14 +104,14 @@ func (a *app) loggedHistories(ctx context.Context, f *historyFlags) ([]scores.Hi
 	if err != nil {
 		return nil, err
 	}
-	histories, err := scores.FromLog(ctx, reader, f.pipeline, f.limit)
+	histories, err := scorecard.FromLog(ctx, reader, f.pipeline, f.limit)
 	if err == nil && len(histories) == 0 {
 		err = errors.New("no decided review was found; `gavel list` shows the reviews and their pipelines")
 	}
 	return histories, err
 }
 
-func tableHistory(votesFile, labelsFile string, columns []string) (h scores.History, err error) {
+func tableHistory(votesFile, labelsFile string, columns []string) (h scorecard.History, err error) {
 	if votesFile == importer.Stdin && labelsFile == importer.Stdin {
 		return h, errors.New("only one of the votes and the labels can come from standard input; name a file for the other")
 	}
@@ -126,7 +126,7 @@ func tableHistory(votesFile, labelsFile string, columns []string) (h scores.Hist
 			return h, err
 		}
 	}
-	h, unmatched, err := scores.FromTable(votes, labels)
+	h, unmatched, err := scorecard.FromTable(votes, labels)
 	switch {
 	case err != nil:
 	case labelsFile != "" && unmatched == len(labels):

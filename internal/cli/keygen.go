@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gavel/gavel/internal/lib/signing"
 	"github.com/gavel/gavel/internal/report"
-	"github.com/gavel/gavel/internal/signing"
 )
 
 func keygenCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
-	"github.com/gavel/gavel/internal/view"
 )
 
 type listFlags struct {
@@ -94,7 +94,7 @@ func (f *listFlags) list(ctx context.Context, s *session) error {
 		}
 	}
 	if len(table) > 0 {
-		err = report.WriteDocument(os.Stdout, view.List(table, time.Now()), f.out.options())
+		err = report.WriteDocument(os.Stdout, terminal.List(table, time.Now()), f.out.options())
 	}
 	if listed == 0 {
 		warn("no review matches")
@@ -116,7 +116,7 @@ func (f *listFlags) listBatches(ctx context.Context, reader *consumer.Reader) er
 	if len(batches) == 0 {
 		warn("no batch matches")
 	} else if !f.out.json() {
-		return report.WriteDocument(os.Stdout, view.Batches(batches, time.Now()), f.out.options())
+		return report.WriteDocument(os.Stdout, terminal.Batches(batches, time.Now()), f.out.options())
 	}
 	for _, b := range batches {
 		if err := report.WriteJSON(os.Stdout, b); err != nil {

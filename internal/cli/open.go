@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/submit"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/submit"
 )
 
 func (a *app) openCommand() *cobra.Command {

@@ -11,10 +11,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/cobra"
 
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
-	"github.com/gavel/gavel/internal/view"
 )
 
 // publishers is what the subcommands that connect work with.
@@ -130,7 +130,7 @@ func (p *publishers) status(ctx context.Context, _ []string) error {
 			health = statusFail
 		}
 	}
-	return orStatus(printEach(&p.out, statuses, view.Publishers(statuses, time.Now())), health)
+	return orStatus(printEach(&p.out, statuses, terminal.Publishers(statuses, time.Now())), health)
 }
 
 func (p *publishers) parked(ctx context.Context, names []string) error {
@@ -154,5 +154,5 @@ func (p *publishers) parked(ctx context.Context, names []string) error {
 	if len(all) == 0 {
 		warn("nothing is parked")
 	}
-	return printEach(&p.out, all, view.Parked(all, time.Now()))
+	return printEach(&p.out, all, terminal.Parked(all, time.Now()))
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/publish"
 	doc "github.com/gavel/gavel/internal/report/document"
-	"github.com/gavel/gavel/internal/view"
 )
 
 // mended is what a subcommand did to a publisher.
@@ -57,7 +57,7 @@ func (p *publishers) retry(ctx context.Context, args []string) error {
 		return p.did(name, "delivered %d of %[1]d", len(asked))
 	}
 	warn("%s: delivered %d of %d; `gavel publishers` shows how it is doing", name, len(asked)-len(left), len(asked))
-	return orStatus(printEach(&p.out, left, view.Parked(left, time.Now())), statusFail)
+	return orStatus(printEach(&p.out, left, terminal.Parked(left, time.Now())), statusFail)
 }
 
 func (p *publishers) discard(ctx context.Context, args []string) error {

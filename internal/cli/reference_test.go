@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/gavel/gavel/internal/golden"
+	"github.com/gavel/gavel/internal/lib/golden"
 )
 
 // commands lists every command under cmd, parents first, in the order of the help.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/importer"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/signing"
 	"github.com/gavel/gavel/internal/report"
-	"github.com/gavel/gavel/internal/signing"
 )
 
 // mostShown is how many problems, amendments or changed decisions are spelled out, unless the format is JSON.

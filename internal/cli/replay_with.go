@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/importer"
+	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/report"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/gavel/gavel/internal/agent"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/report"
-	runner "github.com/gavel/gavel/internal/run"
+	runner "github.com/gavel/gavel/internal/workflow/run"
 )
 
 // benchFlags are those of a command that runs agents with no service.

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/importer"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/submit"
 	"github.com/gavel/gavel/internal/report"
-	"github.com/gavel/gavel/internal/submit"
 )
 
 // sendFlags are what open and submit share.

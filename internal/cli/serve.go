@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/embedded"
 	"github.com/gavel/gavel/internal/config"
-	"github.com/gavel/gavel/internal/embedded"
-	"github.com/gavel/gavel/internal/headroom"
-	"github.com/gavel/gavel/internal/service"
+	"github.com/gavel/gavel/internal/lib/gcpace"
+	"github.com/gavel/gavel/internal/server"
 )
 
 type serveFlags struct {
@@ -64,12 +64,12 @@ it needs, and shares the work with every other gavel that runs against it.`,
 }
 
 func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
-	headroom.Keep()
-	o := service.Options{Engine: a.engine, Version: version()}
+	gcpace.Keep()
+	o := server.Options{Engine: a.engine, Version: version()}
 	if o.Logger, err = f.logger(); err != nil {
 		return err
 	}
-	if o.Roles, err = service.ParseRoles(f.roles); err != nil {
+	if o.Roles, err = server.ParseRoles(f.roles); err != nil {
 		return err
 	}
 	if o.Config, err = a.load(&f.config); err != nil {
@@ -86,7 +86,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	if o.Listener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.http); err != nil {
 		return fmt.Errorf("cannot serve HTTP: %w; choose another address with --http", err)
 	}
-	s, err := service.New(ctx, o)
+	s, err := server.New(ctx, o)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
-	"github.com/gavel/gavel/internal/view"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -47,7 +47,7 @@ and what became of each of its events. The exit status is 0 whatever the gate.`,
 			case err != nil:
 				return err
 			case out.general():
-				return out.print(found, view.Review(found, time.Now()))
+				return out.print(found, terminal.Review(found, time.Now()))
 			case found.Decision == nil:
 				warn("the review is not decided yet, so it has no %s report; wait for it with `gavel wait`", out.format)
 				return statusUndecided

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/submit"
+	"github.com/gavel/gavel/internal/ingest/submit"
 )
 
 func (a *app) submitCommand() *cobra.Command {

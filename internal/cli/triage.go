@@ -11,12 +11,12 @@ import (
 
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/inbox"
-	"github.com/gavel/gavel/internal/jsondoc"
+	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
 	"github.com/gavel/gavel/internal/report"
-	runner "github.com/gavel/gavel/internal/run"
-	"github.com/gavel/gavel/internal/triagerun"
+	runner "github.com/gavel/gavel/internal/workflow/run"
+	"github.com/gavel/gavel/internal/workflow/triagerun"
 )
 
 type triageFlags struct {

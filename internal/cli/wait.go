@@ -11,9 +11,9 @@ import (
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
-	"github.com/gavel/gavel/internal/view"
 )
 
 type waitFlags struct {
@@ -137,7 +137,7 @@ func (f *waitFlags) print(standing *client.Standing, closed *events.Closed) erro
 	if o != nil && (f.out.json() || !f.out.general()) {
 		warn("the gate is overridden to %s by %s: %s", o.Gate, o.By, o.Reason)
 	} else if o != nil {
-		if err := report.WriteDocument(os.Stdout, doc.New(nil, view.Override(o)), f.out.options()); err != nil {
+		if err := report.WriteDocument(os.Stdout, doc.New(nil, terminal.Override(o)), f.out.options()); err != nil {
 			return err
 		}
 		fmt.Println()

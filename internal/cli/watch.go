@@ -15,9 +15,9 @@ import (
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
-	"github.com/gavel/gavel/internal/view"
 )
 
 type watchFlags struct {
@@ -138,6 +138,6 @@ func (f *watchFlags) print(one sighting) error {
 	}
 	options := f.out.options()
 	options.Width = 1 << 16 // one line an event, for grep
-	line := doc.Paragraph(doc.Text(one.event.Time.Local().Format(time.TimeOnly)+" ").In(doc.Muted), view.Event(one.data))
+	line := doc.Paragraph(doc.Text(one.event.Time.Local().Format(time.TimeOnly)+" ").In(doc.Muted), terminal.Event(one.data))
 	return report.WriteDocument(os.Stdout, doc.New(nil, line), options)
 }

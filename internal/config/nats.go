@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/access"
+	"github.com/gavel/gavel/internal/broker/access"
 	"github.com/gavel/gavel/internal/publish"
 )
 

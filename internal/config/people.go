@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/inbox"
+	"github.com/gavel/gavel/internal/agent/inbox"
 )
 
 // Person is someone who may answer requests.

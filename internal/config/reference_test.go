@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gavel/gavel/internal/golden"
+	"github.com/gavel/gavel/internal/lib/golden"
 )
 
 const referenceHead = `# Configuration

@@ -3,7 +3,7 @@ package config
 import (
 	"crypto/ed25519"
 
-	"github.com/gavel/gavel/internal/signing"
+	"github.com/gavel/gavel/internal/lib/signing"
 )
 
 // Signing lets an auditor check who wrote a decision.

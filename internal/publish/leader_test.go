@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/consumer"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 )

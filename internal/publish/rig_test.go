@@ -13,7 +13,7 @@ import (
 
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/embedded"
+	"github.com/gavel/gavel/internal/broker/embedded"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gavel/gavel/internal/crew"
+	"github.com/gavel/gavel/internal/broker/membership"
 )
 
 // Share runs this process's share of some registered publishers until ctx ends.
@@ -19,7 +19,7 @@ func (r *Registry) Share(ctx context.Context, publishers []Publisher, options Op
 		return nil
 	}
 	tasks := tasksOf(publishers)
-	members := crew.Crew{
+	members := membership.Crew{
 		Conn: r.js.Conn(), Subject: r.namespace.String() + ".crew.publishers",
 		Tasks: slices.Sorted(maps.Keys(tasks)), Logger: cmp.Or(options.Logger, slog.Default()),
 		Work: func(ctx context.Context, task string) error {

@@ -11,8 +11,8 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/importer"
-	"github.com/gavel/gavel/internal/offline"
+	"github.com/gavel/gavel/internal/ingest/brokerless"
+	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/report"
 )
 
@@ -20,9 +20,9 @@ import (
 var update = os.Getenv("UPDATE") != ""
 
 // decide runs a review file in testdata through the real core.
-func decide(t testing.TB, name string) *offline.Result {
+func decide(t testing.TB, name string) *brokerless.Result {
 	t.Helper()
-	driver := offline.Driver{Engine: aggregate.New(builtin.Policies()...), Now: time.Unix(1_800_000_000, 0)}
+	driver := brokerless.Driver{Engine: aggregate.New(builtin.Policies()...), Now: time.Unix(1_800_000_000, 0)}
 	for review, err := range (importer.Options{}).Reviews(filepath.Join("testdata", name+".json")) {
 		if err != nil {
 			t.Fatal(err)
@@ -43,7 +43,7 @@ var reviews = []string{
 	"panel-approved", "panel-revised", "panel-rejected", "panel-undecided", "triage", "synthesis", "arbitration", "vote", "vote-median",
 }
 
-func render(t testing.TB, result *offline.Result, o report.Options) string {
+func render(t testing.TB, result *brokerless.Result, o report.Options) string {
 	t.Helper()
 	var out strings.Builder
 	err := report.Write(&out, result.Decision, o)

@@ -12,7 +12,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"github.com/gavel/gavel/internal/offline"
+	"github.com/gavel/gavel/internal/ingest/brokerless"
 	"github.com/gavel/gavel/internal/report"
 )
 
@@ -30,10 +30,10 @@ var senders = regexp.MustCompile(`"(title|review|judge|summary|reason|reasoning|
 	`"(judges|next_steps|what_is_good|what_is_concerning|blockers|developers_scored|tied)":\["(?:[^"\\]|\\.)*"`)
 
 // infest puts a text in all of them.
-func infest(t testing.TB, result *offline.Result, text string) *offline.Result {
+func infest(t testing.TB, result *brokerless.Result, text string) *brokerless.Result {
 	t.Helper()
 	quoted, _ := json.Marshal(text)
-	data, err := json.Marshal(offline.Result{Decision: result.Decision, Closed: result.Closed})
+	data, err := json.Marshal(brokerless.Result{Decision: result.Decision, Closed: result.Closed})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func infest(t testing.TB, result *offline.Result, text string) *offline.Result {
 		}
 		return slices.Concat(member[:name], quoted)
 	})
-	var infested offline.Result
+	var infested brokerless.Result
 	if err := json.Unmarshal(data, &infested); err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func outline(t testing.TB, source string) (shape []string) {
 
 var markdown = report.Options{Format: report.FormatMarkdown}
 
-func staysText(t testing.TB, result *offline.Result, text string, want []string) {
+func staysText(t testing.TB, result *brokerless.Result, text string, want []string) {
 	t.Helper()
 	if got := outline(t, render(t, infest(t, result, "x"+text), markdown)); !slices.Equal(got, want) {
 		t.Errorf("%q changes the shape from %v to %v", text, want, got)

@@ -16,8 +16,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/embedded"
-	"github.com/gavel/gavel/internal/local"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
 const (
@@ -44,7 +44,7 @@ func write(ctx context.Context, path string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	s, err := local.Start(ctx, local.Options{Options: embedded.Options{Dir: dir}, Pipelines: pipelines})
+	s, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: dir}, Pipelines: pipelines})
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func ballot(timeout time.Duration) events.Settings {
 	return events.Settings{Policy: "vote", Judges: []string{"ann", "bo"}, Timeout: events.Duration(timeout)}
 }
 
-func addFinished(ctx context.Context, s *local.Service) error {
+func addFinished(ctx context.Context, s *inprocess.Service) error {
 	c := s.Client
 	scores := map[string]float64{"syntax_structure": 18, "tdd_compliance": 7, "test_coverage": 12, "test_quality": 13, "functional_correctness": 19, "code_quality": 14, "simplicity_bonus": 3}
 	return errors.Join(
@@ -93,7 +93,7 @@ func addFinished(ctx context.Context, s *local.Service) error {
 	)
 }
 
-func addUnfinished(ctx context.Context, s *local.Service) error {
+func addUnfinished(ctx context.Context, s *inprocess.Service) error {
 	c := s.Client
 	triage := events.Settings{Policy: "triage", Judges: []string{"ann"}, Params: fmt.Appendf(nil, `{"request_timeout":%q}`, soon)}
 	return errors.Join(

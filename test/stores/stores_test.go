@@ -12,9 +12,9 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/embedded"
-	"github.com/gavel/gavel/internal/local"
-	"github.com/gavel/gavel/internal/natstest"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/broker/natstest"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
 // outcomes are what each review comes to, whichever release ends it.
@@ -35,7 +35,7 @@ func TestTheStoresOfEarlierReleasesOpen(t *testing.T) {
 			archive, dir := natstest.Must(zip.OpenReader(path))(t), t.TempDir()
 			defer archive.Close()
 			natstest.Must(0, os.CopyFS(dir, archive))(t)
-			s := natstest.Must(local.Start(t.Context(), local.Options{Options: embedded.Options{Dir: dir}, Pipelines: pipelines}))(t)
+			s := natstest.Must(inprocess.Start(t.Context(), inprocess.Options{Options: embedded.Options{Dir: dir}, Pipelines: pipelines}))(t)
 			defer s.Close()
 			checkStore(t, s)
 			// The log alone must give the same again.
@@ -45,7 +45,7 @@ func TestTheStoresOfEarlierReleasesOpen(t *testing.T) {
 	}
 }
 
-func checkStore(t *testing.T, s *local.Service) {
+func checkStore(t *testing.T, s *inprocess.Service) {
 	ctx, c := natstest.Context(t), s.Client
 	if refusal, ok := errors.AsType[*events.Refusal](c.Submit(ctx, pipe, "decided", verdict("bo", "approve"))); !ok || refusal.Code != events.Late {
 		t.Errorf("a verdict for the decided review: %v", refusal)

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gavel/gavel/internal/atomicfile"
+	"github.com/gavel/gavel/internal/lib/atomicfile"
 	"github.com/gavel/gavel/internal/publish"
 )
 

@@ -1,0 +1,119 @@
+// Package embedded runs a real nats-server, with JetStream, inside this process.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+
+	"github.com/gavel/gavel/internal/broker/access"
+)
+
+// Options are the embedded server's settings.
+type Options struct {
+	// Dir holds the streams. It is created if need be, and locked against a second process.
+	Dir string
+	// Listen is HOST:PORT, where port 0 picks a free one. If it is empty, only this process can connect.
+	Listen string
+	// SyncAlways has every write reach the disk before it is acknowledged.
+	SyncAlways bool
+	// Accounts says who may connect. With no users anyone may, so Listen must be on loopback.
+	Accounts access.Accounts
+	TLS      TLS
+	// Logger gets the server's warnings and errors. It may be nil.
+	Logger *slog.Logger
+}
+
+// Server is a running server.
+type Server struct {
+	options Options
+	own     access.User
+	lock    *flock.Flock
+	// nats is replaced when the server is restarted after a full disk.
+	nats    atomic.Pointer[server.Server]
+	stop    context.CancelFunc
+	stopped chan struct{}
+}
+
+// Start returns once the server takes connections.
+func Start(o Options) (*Server, error) {
+	if o.Logger == nil {
+		o.Logger = slog.New(slog.DiscardHandler)
+	}
+	s := &Server{options: o, own: ownUser(o), stopped: make(chan struct{})}
+	options, err := s.configure()
+	if err != nil {
+		return nil, err
+	}
+	if s.lock, err = lockDir(o.Dir); err != nil {
+		return nil, err
+	}
+	if err := s.launch(options); err != nil {
+		return nil, errors.Join(err, s.lock.Unlock())
+	}
+	if address := s.nats.Load().Addr(); address != nil {
+		s.options.Listen = address.String() // a restart keeps the port
+	}
+	var ctx context.Context
+	ctx, s.stop = context.WithCancel(context.Background())
+	go s.watch(ctx)
+	return s, nil
+}
+
+func (s *Server) launch(options *server.Options) error {
+	running, err := server.NewServer(options)
+	if err != nil {
+		return fmt.Errorf("start NATS: %w", err)
+	}
+	log := newLogger(s.options.Logger)
+	running.SetLogger(log, false, false)
+	running.Start()
+	for !running.ReadyForConnections(100 * time.Millisecond) {
+		if cause := log.failure(); cause != "" {
+			shutDown(running)
+			return fmt.Errorf("the embedded NATS server did not start: %s; choose another address with --listen or folder with --data, or use a running server with --nats", cause)
+		}
+	}
+	s.nats.Store(running)
+	return nil
+}
+
+func shutDown(running *server.Server) {
+	running.Shutdown()
+	running.WaitForShutdown()
+}
+
+// URL is where other processes connect, if the server listens.
+func (s *Server) URL() string { return s.nats.Load().ClientURL() }
+
+// Connect returns an in-process connection that may do everything, and that outlasts a restart.
+func (s *Server) Connect(options ...nats.Option) (*nats.Conn, error) {
+	return nats.Connect("", append([]nats.Option{
+		nats.InProcessServer(s), nats.UserInfo(s.own.Name, s.own.Password), nats.MaxReconnects(-1), nats.ReconnectWait(100 * time.Millisecond),
+	}, options...)...)
+}
+
+// InProcessConn implements nats.InProcessConnProvider.
+func (s *Server) InProcessConn() (net.Conn, error) {
+	running := s.nats.Load()
+	if !running.Running() {
+		return nil, server.ErrServerNotRunning
+	}
+	return running.InProcessConn()
+}
+
+// Close stops the server and unlocks its folder.
+func (s *Server) Close() error {
+	s.stop()
+	<-s.stopped
+	shutDown(s.nats.Load())
+	return s.lock.Unlock()
+}

@@ -1,0 +1,149 @@
+package logreader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	pullMessages = 2048
+	pullBytes    = 16 << 20 // above the largest max_payload that NATS advises
+	pullExpiry   = time.Second
+	pullPatience = 3 * time.Second
+	maxBatch     = 512
+)
+
+// errLost means that the consumer is gone or skipped a message, and another must take its place.
+var errLost = errors.New("the consumer was lost")
+
+// cursor is one throw-away consumer, with no acknowledgements, and the place that it has reached.
+type cursor struct {
+	stream    *Stream
+	name      string
+	inbox     *nats.Subscription
+	messages  chan *nats.Msg
+	next, end uint64
+	delivered uint64
+	pending   uint64
+	owed      int  // messages still to come from the current pull
+	served    bool // the current pull has brought a message
+}
+
+func (s *Stream) newCursor(ctx context.Context, filter string, start, end uint64) (*cursor, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+	defer cancel()
+	config := jetstream.ConsumerConfig{
+		FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: start,
+		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 30 * time.Second,
+	}
+	if start == Next {
+		config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverNewPolicy, 0
+	}
+	consumer, err := s.js.CreateConsumer(ctx, s.name, config)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	info := consumer.CachedInfo()
+	if start == Next {
+		start = info.Delivered.Stream + 1
+	}
+	c := &cursor{stream: s, name: info.Name, messages: make(chan *nats.Msg, pullMessages+8), next: start, end: end, pending: info.NumPending}
+	conn := s.js.Conn()
+	if c.inbox, err = conn.ChanSubscribe(conn.NewInbox(), c.messages); err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	return c, nil
+}
+
+// close does not wait: if the server misses it, the consumer expires.
+func (c *cursor) close() {
+	_ = c.stream.js.Conn().PublishRequest(c.stream.api+"CONSUMER.DELETE."+c.stream.name+"."+c.name, c.inbox.Subject, nil)
+	_ = c.inbox.Unsubscribe()
+}
+
+// pump yields batches until yield has had enough, which is the only way that it returns nil.
+func (c *cursor) pump(ctx context.Context, yield func(Batch, error) bool) error {
+	if c.pending == 0 && !yield(Batch{Resume: c.next}, nil) {
+		return nil
+	}
+	patience := time.NewTimer(pullPatience)
+	defer patience.Stop()
+	for {
+		if err := c.pull(); err != nil {
+			return err
+		}
+		patience.Reset(pullPatience)
+		var batch Batch
+		var err error
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-patience.C:
+			return errLost
+		case msg := <-c.messages:
+			batch, err = c.gather(msg)
+		}
+		if err == nil {
+			err = c.pull() // the server works while the caller does
+		}
+		if (len(batch.Entries) > 0 || batch.Idle) && !yield(batch, nil) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (c *cursor) pull() error {
+	if c.owed > 0 {
+		return nil
+	}
+	c.owed, c.served = int(min(c.end-min(c.next, c.end), pullMessages-1))+1, false
+	request := fmt.Appendf(nil, `{"batch":%d,"max_bytes":%d,"expires":%d}`, c.owed, pullBytes, pullExpiry)
+	return c.stream.js.Conn().PublishRequest(c.stream.api+"CONSUMER.MSG.NEXT."+c.stream.name+"."+c.name, c.inbox.Subject, request)
+}
+
+// gather takes msg and whatever else has already arrived.
+func (c *cursor) gather(msg *nats.Msg) (batch Batch, err error) {
+	for {
+		// Only the server can give a message a reply subject, so a sender cannot pass for it.
+		if msg.Reply == "" {
+			status, description := msg.Header.Get("Status"), strings.ToLower(msg.Header.Get("Description"))
+			if strings.Contains(description, "batch completed") {
+				break // of the pull before: the next began when the last message came, and two would overflow the channel
+			}
+			c.owed = 0
+			batch.Idle = status == "408" && len(batch.Entries) == 0
+			if status != "408" && !strings.Contains(description, "maxbytes") {
+				err = errLost
+			}
+			if status == "408" && !c.served && c.pending > 0 {
+				err = errLost // what was pending has been removed, and a new consumer counts again
+			}
+			break
+		}
+		meta, bad := msg.Metadata()
+		if bad != nil || meta.Sequence.Consumer != c.delivered+1 || meta.Sequence.Stream < c.next {
+			err = errLost
+			break
+		}
+		c.delivered, c.next, c.pending, c.owed = meta.Sequence.Consumer, meta.Sequence.Stream+1, meta.NumPending, c.owed-1
+		c.served = true
+		batch.Entries = append(batch.Entries, Entry{
+			Sequence: meta.Sequence.Stream, Time: meta.Timestamp.UTC(), Subject: msg.Subject, Header: msg.Header, Body: msg.Data,
+		})
+		if len(batch.Entries) == maxBatch || len(c.messages) == 0 {
+			break
+		}
+		msg = <-c.messages
+	}
+	batch.Pending, batch.Resume = c.pending, c.next
+	return batch, err
+}

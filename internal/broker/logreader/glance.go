@@ -1,0 +1,79 @@
+package logreader
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// MaxGlance is the most subjects that one Glance may name.
+const MaxGlance = 256
+
+// ErrIncomplete means that a server answered a Glance, but not in full.
+var ErrIncomplete = errors.New("the answer is incomplete")
+
+// Glance returns the last sequence of each of the subjects that has a message, in one round trip.
+//
+// Any replica may answer, so the result is the stream as it was at one moment, which may be long past. A caller
+// learns how recent it is by naming a subject whose sequence it knows. The stream must allow direct gets, and
+// have only trusted writers: a message's own headers could pass for the server's.
+func (s *Stream) Glance(ctx context.Context, subjects []string) (map[string]uint64, error) {
+	body, err := json.Marshal(struct {
+		Subjects []string `json:"multi_last"`
+	}{subjects})
+	if err != nil {
+		return nil, err
+	}
+	conn := s.js.Conn()
+	replies := make(chan *nats.Msg, len(subjects)+1) // SubscribeSync would make room for 65,536
+	inbox, err := conn.ChanSubscribe(conn.NewInbox(), replies)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	defer func() { _ = inbox.Unsubscribe() }()
+	if err := conn.PublishRequest(s.api+"DIRECT.GET."+s.name, inbox.Subject, body); err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	found, err := s.gatherGlance(ctx, replies)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	return found, nil
+}
+
+// gatherGlance checks that each reply names the one before it, since one that was dropped would read as an absence.
+func (s *Stream) gatherGlance(ctx context.Context, replies <-chan *nats.Msg) (map[string]uint64, error) {
+	const endOfBatch, noResponders = "204", "503"
+	found := map[string]uint64{}
+	for previous := "0"; ; {
+		var msg *nats.Msg
+		select {
+		case msg = <-replies:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if msg.Header.Get("Status") == noResponders {
+			return nil, nats.ErrNoResponders
+		}
+		if msg.Header.Get(jetstream.LastSequenceHeader) != previous {
+			return nil, ErrIncomplete
+		}
+		if msg.Header.Get("Status") == endOfBatch && msg.Header.Get("Nats-Num-Pending") == "0" {
+			return found, nil
+		}
+		if msg.Header.Get(jetstream.StreamHeader) != s.name {
+			return nil, ErrIncomplete // a mirror may hold only some of the subjects
+		}
+		previous = msg.Header.Get(jetstream.SequenceHeader)
+		sequence, err := strconv.ParseUint(previous, 10, 64)
+		if err != nil {
+			return nil, ErrIncomplete
+		}
+		found[msg.Header.Get(jetstream.SubjectHeader)] = sequence
+	}
+}

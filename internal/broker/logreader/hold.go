@@ -1,0 +1,73 @@
+package logreader
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A hold is a consumer that is given nothing, so whoever may read a stream may hold it.
+const (
+	holdPrefix = "hold-"
+	holdLapse  = time.Minute
+)
+
+// Hold asks retention to remove nothing until release is called. It lapses a minute after this process has gone.
+func (s *Stream) Hold(ctx context.Context, unusedSubject string) (release func(), err error) {
+	config := jetstream.ConsumerConfig{
+		Name: holdPrefix + rand.Text(), Description: "An audit or a backup is reading; retention waits",
+		FilterSubject: unusedSubject, DeliverPolicy: jetstream.DeliverNewPolicy, AckPolicy: jetstream.AckNonePolicy,
+		MemoryStorage: true, InactiveThreshold: holdLapse,
+	}
+	renew := func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+		defer cancel()
+		consumer, err := s.js.CreateConsumer(ctx, s.name, config)
+		if err == nil {
+			_, err = consumer.FetchNoWait(1)
+		}
+		return err
+	}
+	if err := renew(ctx); err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(holdLapse / 6):
+				_ = renew(ctx) // the next may work
+			}
+		}
+	}()
+	return func() {
+		stop()
+		<-done
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = s.js.DeleteConsumer(ctx, s.name, config.Name) // or else it lapses
+	}, nil
+}
+
+// Held reports whether anyone has a Hold.
+func (s *Stream) Held(ctx context.Context) (held bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+	defer cancel()
+	stream, err := s.js.Stream(ctx, s.name)
+	if err != nil {
+		return false, err
+	}
+	names := stream.ConsumerNames(ctx)
+	for name := range names.Name() {
+		held = held || strings.HasPrefix(name, holdPrefix)
+	}
+	return held, names.Err()
+}

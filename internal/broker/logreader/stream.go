@@ -1,0 +1,121 @@
+// Package logreader reads a JetStream stream in order, whatever its senders wrote.
+//
+// The client library's own readers trust a message's headers: one with a
+// "Status" header and no body passes for the server's, and one with broken
+// headers cannot be fetched at all. The log holds such messages, and each must
+// be accounted for. Its lookups may also be answered by a stale replica.
+package logreader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// ErrNotFound means that the stream has no such message.
+var ErrNotFound = errors.New("no such message")
+
+const apiTimeout = 5 * time.Second
+
+// Entry is a stored message. It converts to aggregate.Entry.
+type Entry struct {
+	Sequence uint64
+	Time     time.Time
+	Subject  string
+	Header   map[string][]string
+	Body     []byte
+}
+
+// Stream reads one stream. It is safe for concurrent use.
+type Stream struct {
+	js   jetstream.JetStream
+	name string
+	api  string
+}
+
+// Open returns a reader of the named stream, without checking that it exists.
+func Open(js jetstream.JetStream, name string) *Stream {
+	api := jetstream.DefaultAPIPrefix
+	if options := js.Options(); options.Domain != "" {
+		api = "$JS." + options.Domain + ".API."
+	} else if options.APIPrefix != "" {
+		api = strings.TrimSuffix(options.APIPrefix, ".") + "."
+	}
+	return &Stream{js: js, name: name, api: api}
+}
+
+type getRequest struct {
+	Sequence uint64 `json:"seq,omitzero"`
+	LastFor  string `json:"last_by_subj,omitempty"`
+}
+
+// Get returns the message at a sequence, as the stream's leader has it.
+func (s *Stream) Get(ctx context.Context, sequence uint64) (Entry, error) {
+	return s.get(ctx, getRequest{Sequence: sequence})
+}
+
+// Last returns the latest message that matches a subject or filter, as the stream's leader has it.
+func (s *Stream) Last(ctx context.Context, subject string) (Entry, error) {
+	return s.get(ctx, getRequest{LastFor: subject})
+}
+
+// SequenceAt returns a start from which a reader gets every message stored at or after a time, and few before it.
+// It asks by way of a consumer, so that a credential that may only follow the filter can do it.
+func (s *Stream) SequenceAt(ctx context.Context, filter string, at time.Time) (uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+	defer cancel()
+	consumer, err := s.js.CreateConsumer(ctx, s.name, jetstream.ConsumerConfig{
+		FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &at,
+		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Second,
+	})
+	if err != nil {
+		return 0, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	return consumer.CachedInfo().Delivered.Stream + 1, nil
+}
+
+func (s *Stream) get(ctx context.Context, request getRequest) (Entry, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+	defer cancel()
+	body, err := json.Marshal(request, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return Entry{}, err
+	}
+	msg, err := s.js.Conn().RequestWithContext(ctx, s.api+"STREAM.MSG.GET."+s.name, body)
+	if err != nil {
+		return Entry{}, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	var reply struct {
+		Error   *jetstream.APIError `json:"error"`
+		Message struct {
+			Subject  string    `json:"subject"`
+			Sequence uint64    `json:"seq"`
+			Header   []byte    `json:"hdrs"`
+			Data     []byte    `json:"data"`
+			Time     time.Time `json:"time"`
+		} `json:"message"`
+	}
+	if err := json.Unmarshal(msg.Data, &reply, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return Entry{}, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	if reply.Error != nil {
+		if reply.Error.ErrorCode == jetstream.JSErrCodeMessageNotFound {
+			return Entry{}, ErrNotFound
+		}
+		return Entry{}, fmt.Errorf("read %s: %w", s.name, reply.Error)
+	}
+	stored := reply.Message
+	entry := Entry{Sequence: stored.Sequence, Time: stored.Time, Subject: stored.Subject, Body: stored.Data}
+	if len(stored.Header) > 0 {
+		// Broken headers read as none, as they do when a consumer delivers them.
+		entry.Header, _ = nats.DecodeHeadersMsg(stored.Header)
+	}
+	return entry, nil
+}

@@ -1,0 +1,83 @@
+package membership
+
+import (
+	"context"
+	"crypto/sha256"
+	"maps"
+	"slices"
+	"time"
+)
+
+// job is one spell of running a task.
+type job struct {
+	cancel  context.CancelFunc
+	stopped bool
+	done    chan struct{}
+}
+
+func (j *job) stop() {
+	j.stopped = true
+	j.cancel()
+}
+
+// undated hides a context's deadline, which still ends it. The NATS client times a request out only
+// if the context has none, so a request that was lost with its connection would wait for the whole of it.
+type undated struct{ context.Context }
+
+func (undated) Deadline() (deadline time.Time, ok bool) { return time.Time{}, false }
+
+// start runs a task once its earlier spell in this process, if any, has ended.
+func (c *Crew) start(ctx context.Context, task string, earlier *job) *job {
+	ctx, cancel := context.WithCancel(undated{ctx})
+	j := &job{cancel: cancel, done: make(chan struct{})}
+	c.jobs.Go(func() {
+		defer close(j.done)
+		if earlier != nil {
+			<-earlier.done
+		}
+		c.persist(ctx, task)
+	})
+	return j
+}
+
+func (c *Crew) persist(ctx context.Context, task string) {
+	const shortest, longest = 50 * time.Millisecond, 2 * time.Second
+	for pause := shortest; ctx.Err() == nil; pause = min(2*pause, longest) {
+		began := time.Now()
+		err := c.Work(ctx, task)
+		if ctx.Err() != nil {
+			return
+		}
+		if time.Since(began) > 5*longest {
+			pause = shortest
+		}
+		c.Logger.Warn("task stopped, and will start again", "crew", c.Subject, "task", task, "in", pause, "error", err)
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
+
+// assign gives each task to the least loaded member who can do it. Ties go by a
+// hash of the pair, so that few tasks move when a member comes or goes.
+func assign(able map[string][]string) map[string][]string {
+	candidates := map[string][]string{}
+	for id, tasks := range able {
+		for _, task := range tasks {
+			candidates[task] = append(candidates[task], id)
+		}
+	}
+	assigned := map[string][]string{}
+	for _, task := range slices.Sorted(maps.Keys(candidates)) {
+		id := slices.MinFunc(candidates[task], func(a, b string) int {
+			if byLoad := len(assigned[a]) - len(assigned[b]); byLoad != 0 {
+				return byLoad
+			}
+			first, second := sha256.Sum256([]byte(task+a)), sha256.Sum256([]byte(task+b))
+			return slices.Compare(first[:], second[:])
+		})
+		assigned[id] = append(assigned[id], task)
+	}
+	return assigned
+}

@@ -1,0 +1,53 @@
+package terminal
+
+import (
+	"strings"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+	doc "github.com/gavel/gavel/internal/report/document"
+)
+
+// Override is the notice that goes before the report of a decision that was overruled.
+func Override(o *events.Overridden) doc.Block {
+	return doc.Notice(doc.Textf("Overridden to %s", strings.ToUpper(string(o.Gate))).Bold().In(GateTone(o.Gate)),
+		doc.Textf(" by %s on %s: ", o.By, o.At.Local().Format("2006-01-02 15:04 MST")), doc.Words(o.Reason))
+}
+
+// standing gives what a reader must know before the report.
+func standing(s *aggregate.Status) (notices []doc.Block) {
+	if s.SupersededBy != "" {
+		notices = append(notices, doc.Notice(doc.Text("Superseded").Bold().In(doc.Warning), doc.Code(s.SupersededBy).After(" by ")))
+	}
+	if n := len(s.Overrides); n > 0 {
+		notices = append(notices, Override(s.Overrides[n-1]))
+	}
+	return notices
+}
+
+// findingIDs gives the ids that `gavel dismiss` takes.
+func findingIDs(s *aggregate.Status) doc.Block {
+	var rows [][]doc.Line
+	if s.Decision != nil {
+		for _, p := range s.Decision.Findings {
+			rows = append(rows, []doc.Line{doc.Code(p.ID), doc.Words(doc.Clip(p.Title, 80))})
+		}
+	}
+	return doc.Fold(doc.Text("Findings by id"), doc.Table([]string{"Id", "Finding"}, rows))
+}
+
+func dismissals(s *aggregate.Status) doc.Block {
+	rows := make([][]doc.Line, len(s.Dismissed))
+	for i, d := range s.Dismissed {
+		rows[i] = []doc.Line{doc.Code(d.Finding.ID), doc.Words(doc.Clip(d.Finding.Title, 80)), doc.Text(d.By), doc.Words(d.Reason)}
+	}
+	return doc.Section(doc.Text("Dismissed for later attempts"), doc.Table([]string{"Id", "Finding", "By", "Why"}, rows))
+}
+
+// Dismissal says what a dismissal did to its finding.
+func Dismissal(undo bool) string {
+	if undo {
+		return "restored"
+	}
+	return "dismissed"
+}

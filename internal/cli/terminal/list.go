@@ -1,0 +1,89 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/report"
+	doc "github.com/gavel/gavel/internal/report/document"
+)
+
+// List returns a table with a row for each review.
+func List(reviews []aggregate.Summary, now time.Time) doc.Document {
+	rows := make([][]doc.Line, len(reviews))
+	for i, s := range reviews {
+		rows[i] = []doc.Line{
+			doc.Text(s.Review), doc.Text(s.Pipeline), doc.Text(s.Policy), state(&s, now),
+			doc.Textf("%d/%d", s.Heard, s.Seats), ago(s.OpenedAt, now),
+		}
+	}
+	return doc.New(nil, doc.Table([]string{"Review", "Pipeline", "Policy", "State", "Heard", "Opened"}, rows))
+}
+
+func state(s *aggregate.Summary, now time.Time) doc.Line {
+	outcome := strings.ReplaceAll(s.Outcome, "_", " ")
+	if s.Degraded {
+		outcome += " (degraded)"
+	}
+	switch {
+	case s.Phase == aggregate.Open:
+		return doc.Text("open, " + deadline(s.Due, now))
+	case s.SupersededBy != "":
+		return doc.Text("superseded").In(doc.Muted)
+	case s.Override != "":
+		return doc.Textf("%s, overridden to %s", outcome, s.Override).In(GateTone(s.Override))
+	case s.Waiting != "":
+		return doc.Textf("waiting for the %s", s.Waiting)
+	default:
+		return doc.Text(outcome).In(GateTone(s.Gate))
+	}
+}
+
+// GateTone is the colour of a gate.
+func GateTone(gate events.Gate) doc.Tone {
+	switch gate {
+	case events.GatePass:
+		return doc.Good
+	case events.GateFail:
+		return doc.Bad
+	default:
+		return doc.Warning
+	}
+}
+
+// Event returns one line about an event that gavel wrote.
+func Event(data events.Data) doc.Line {
+	line := func(word string, tone doc.Tone, pipeline, review, rest string) doc.Line {
+		return doc.Join(doc.Text(strings.ToUpper(word)).Bold().In(tone), doc.Text(" "+pipeline+"/"+review).Bold(), doc.Text(rest).After(" · "))
+	}
+	switch d := data.(type) {
+	case *events.Decision:
+		return line(string(d.Gate), GateTone(d.Gate), d.Pipeline, d.Review, report.Summary(d))
+	case *events.Request:
+		return line("asks", "", d.Pipeline, d.Review, fmt.Sprintf("the %s, on %d items", d.Role, len(d.Items)))
+	case *events.Closed:
+		return line("closed", GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("gate %s, %d items", d.Gate, len(d.Items)))
+	case *events.Overridden:
+		return line("override", GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("%s by %s: %s", d.Gate, d.By, d.Reason))
+	case *events.Dismissed:
+		return line(Dismissal(d.Undo), "", d.Pipeline, d.Review, fmt.Sprintf("%s, by %s: %s", d.Finding.Title, d.By, d.Reason))
+	case *events.Batch:
+		return line("batch", "", d.Pipeline, d.Batch, gates(d))
+	case *events.Refusal:
+		return line("refused", doc.Bad, d.Pipeline, d.Review, fmt.Sprintf("%s from %s: %s", d.Code, d.Sender, d.Message))
+	default:
+		return doc.Text(data.EventType())
+	}
+}
+
+// Decisions returns a table with a row for each decision, and how long they all took.
+func Decisions(decisions []*events.Decision, took time.Duration) doc.Document {
+	rows := make([][]doc.Line, len(decisions))
+	for i, d := range decisions {
+		rows[i] = []doc.Line{doc.Text(d.Pipeline), doc.Text(d.Policy), doc.Text(string(d.Gate)).Bold().In(GateTone(d.Gate)), doc.Text(report.Summary(d))}
+	}
+	return doc.New(doc.Textf("%d decisions in %s", len(decisions), Span(took)), doc.Table([]string{"Pipeline", "Policy", "Gate", "Decision"}, rows))
+}

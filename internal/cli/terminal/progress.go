@@ -1,0 +1,46 @@
+package terminal
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+)
+
+// Progress is a bar that is redrawn in place. It draws nothing unless its file is a terminal.
+type Progress struct {
+	file  *os.File
+	width int
+	drawn time.Time
+}
+
+// NewProgress returns a bar on a file, as a rule standard error.
+func NewProgress(file *os.File) *Progress {
+	width, _, _ := term.GetSize(int(file.Fd()))
+	return &Progress{file: file, width: width}
+}
+
+// Show draws the bar, at most ten times a second. With no total, it gives only the note.
+func (p *Progress) Show(done, total int, note string) {
+	if p.width == 0 || time.Since(p.drawn) < time.Second/10 {
+		return
+	}
+	if p.drawn = time.Now(); total > 0 {
+		const cells = 24
+		done = min(done, total)
+		filled := cells * done / total
+		note = fmt.Sprintf("%s%s %3d%% %s", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), 100*done/total, note)
+	}
+	line := []rune(note)
+	_, _ = fmt.Fprintf(p.file, "\r\x1b[K%s", string(line[:min(len(line), p.width-1)]))
+}
+
+// Clear takes the bar away, so that something else can be printed.
+func (p *Progress) Clear() {
+	if !p.drawn.IsZero() {
+		p.drawn = time.Time{}
+		_, _ = fmt.Fprint(p.file, "\r\x1b[K")
+	}
+}

@@ -1,0 +1,66 @@
+package brokerless
+
+import (
+	"errors"
+	"iter"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// errNoReview keeps input that only had warnings from passing a gate.
+var errNoReview = errors.New("the input holds no review; give verdicts or review files")
+
+// batchSize is how many reviews are held at a time, to be shared among the processors.
+const batchSize = 128
+
+// task is a review and then its result, or the error that stands in the place of either.
+type task struct {
+	review *importer.Review
+	result *Result
+	err    error
+}
+
+// DecideAll yields the reviews' results in order. An error does not end the sequence, which is never empty.
+func (d Driver) DecideAll(reviews iter.Seq2[*importer.Review, error]) iter.Seq2[*Result, error] {
+	return func(yield func(*Result, error) bool) {
+		var batch []task
+		flush := func() bool {
+			d.decideBatch(batch)
+			for _, t := range batch {
+				if !yield(t.result, t.err) {
+					return false
+				}
+			}
+			batch = nil
+			return true
+		}
+		for review, err := range reviews {
+			if len(batch) == batchSize && !flush() {
+				return
+			}
+			batch = append(batch, task{review: review, err: err})
+		}
+		if len(batch) == 0 {
+			batch = []task{{err: errNoReview}}
+		}
+		flush()
+	}
+}
+
+func (d Driver) decideBatch(batch []task) {
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(batch)) {
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(batch)); i = taken.Add(1) - 1 {
+				if t := &batch[i]; t.err == nil {
+					t.result, t.err = d.Decide(t.review)
+				}
+			}
+		})
+	}
+	workers.Wait()
+}

@@ -1,0 +1,173 @@
+// Package brokerless decides reviews from files, with no broker. It writes the log
+// that a server would have and lets the core read it, so it has no rules of its own.
+package brokerless
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// DefaultPipeline is the pipeline of a decision that was made for none in particular.
+const DefaultPipeline = "local"
+
+const source = "urn:gavel:decide"
+
+var errMixed = errors.New("the SARIF among the files chose the synthesis policy; to count a scanner beside judges who approve or reject, add --policy panel")
+
+// Driver decides reviews as one pipeline would.
+type Driver struct {
+	Engine *aggregate.Engine
+	// Pipeline is a name for the decisions, and Config that pipeline's settings. Both may be empty.
+	Pipeline string
+	Config   aggregate.Pipeline
+	// Override is laid over what each review's files say.
+	Override events.Opened
+	// Now is the time at which every event counts as stored.
+	Now time.Time
+}
+
+// Result is what became of a review.
+type Result struct {
+	Decision *events.Decision
+	// Closed is the end of the follow-ups, if the review came with answers to them.
+	Closed *events.Closed
+	// Late has a warning for each event that came after the review had stopped taking it.
+	Late []error
+}
+
+// Decide sends the review's events in order, and then lets its deadline pass. If
+// one is refused other than as late, there is no decision; the error names each.
+func (d Driver) Decide(review *importer.Review) (*Result, error) {
+	review.Override(d.Override)
+	if !review.Described && JudgesItems(review) {
+		return nil, review.Place.Errorf("these are verdicts on items, but no file lists the items; add the manifest, or the solution packages")
+	}
+	opened, config := review.Fill(d.Config.Settings), d.Config
+	stated := cmp.Or(review.Opened.Policy, config.Settings.Policy)
+	review.WordScans(stated)
+	if seats := Seats(d.Engine, opened.Settings, config.Settings, review); seats > 0 {
+		opened.Size = seats
+	}
+	if config.Locked && !StatesSettings(review) {
+		// What was filled in is nobody's attempt to change the rules.
+		opened.Settings, config.Settings = events.Settings{}, filledIn(config.Settings, opened.Settings)
+	}
+	key := aggregate.Key{Pipeline: cmp.Or(d.Pipeline, DefaultPipeline), Review: review.ID}
+	r := run{review: review, script: d.Engine.Script(key, config, d.Now), requests: map[string]*events.Request{}}
+	if _, err := r.script.Send(events.SenderPipeline, &opened); err != nil {
+		return nil, r.blame(review.Place, err)
+	}
+	// With no items such a policy decides as it opens, and triage would pass whatever the judges said.
+	if state := r.script.Review(); len(opened.Items) == 0 && state.Phase() != aggregate.Open && votesOnWhole(review) {
+		return nil, r.blame(review.Place, fmt.Errorf("the %s policy takes verdicts on items, and no file lists any; add the file that does, or choose another policy", state.Summary().Policy))
+	}
+	if err := r.sendAll(); err != nil {
+		if stated == "" && review.Mixed() {
+			err = errors.Join(err, errMixed)
+		}
+		return nil, err
+	}
+	return r.end()
+}
+
+// run is one review on its way to a decision.
+type run struct {
+	review *importer.Review
+	script *aggregate.Script
+	result Result
+	// requests maps the ids that answers cite, which are another log's, to this one's requests.
+	requests map[string]*events.Request
+	answered bool
+}
+
+func (r *run) blame(place importer.Place, err error) error {
+	if !r.review.Named {
+		return place.Errorf("%w", err)
+	}
+	return place.Errorf("review %.200q: %w", r.review.ID, err)
+}
+
+func (r *run) sendAll() error {
+	const mostNamed = 10
+	var refused []error
+	for i, message := range r.review.Messages {
+		switch err := r.send(strconv.Itoa(i), message); {
+		case err == nil:
+		case events.AsRefusal(err).Code == events.Late:
+			r.result.Late = append(r.result.Late, r.blame(message.Place, late(message)))
+		default:
+			if refused = append(refused, r.blame(message.Place, err)); len(refused) == mostNamed {
+				return errors.Join(refused...)
+			}
+		}
+	}
+	return errors.Join(refused...)
+}
+
+func late(m importer.Message) error {
+	switch m.Data.(type) {
+	case *events.Verdict:
+		return fmt.Errorf("the verdict of %.200q is late and not counted: the review had heard enough before it", m.Sender)
+	case *events.Answer:
+		return errors.New("the answer is late and not counted: no request was waiting for it")
+	}
+	return errors.New("the event is late and changes nothing: the review had ended before it")
+}
+
+func (r *run) send(id string, message importer.Message) error {
+	if answer, ok := message.Data.(*events.Answer); ok {
+		// Nobody is asked while verdicts are taken, so an answer means that their time is up.
+		if err := r.expireWhile(aggregate.Open); err != nil {
+			return err
+		}
+		message = r.address(message, *answer)
+	}
+	event, err := message.Encode(source, id, r.review.ID)
+	if err == nil {
+		_, err = r.script.SendEvent(message.Sender, event)
+	}
+	return err
+}
+
+// address directs an answer to the request that is waiting, whose id no file can know.
+func (r *run) address(message importer.Message, answer events.Answer) importer.Message {
+	r.answered = true
+	// With none waiting, the core calls the answer late, whoever sends it.
+	request := cmp.Or(r.requests[answer.Request], r.script.Review().Status().Request, &events.Request{Request: "none", Role: events.RoleUser})
+	if answer.Request != "" {
+		r.requests[answer.Request] = request
+	}
+	answer.Request, message.Sender = request.Request, cmp.Or(message.Sender, string(request.Role))
+	return message.With(&answer)
+}
+
+func (r *run) expireWhile(phase aggregate.Phase) error {
+	for r.script.Review().Phase() == phase {
+		if _, err := r.script.Expire(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) end() (*Result, error) {
+	err := cmp.Or(r.expireWhile(aggregate.Open), r.expireWhile(aggregate.Consulting))
+	if err == nil && r.answered {
+		err = r.expireWhile(aggregate.FollowingUp)
+	}
+	if err != nil {
+		return nil, r.blame(r.review.Place, err)
+	}
+	status := r.script.Review().Status()
+	if r.result.Decision = status.Decision; r.answered {
+		r.result.Closed = status.FollowUps
+	}
+	return &r.result, nil
+}

@@ -1,0 +1,117 @@
+package importer
+
+import (
+	"strings"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
+)
+
+// kind is the format of one JSON object.
+type kind int
+
+const (
+	unknown kind = iota
+	cloudEvent
+	reviewFile
+	proposal
+	verdict
+	manifest
+	voteFile
+	roster
+	solutionPackage
+	validationReport
+	solutionScores
+	sarifLog
+	earlierResult
+)
+
+// kindOf tells the formats apart by their members. The order matters, because producers add members of their own.
+func kindOf(n *jsondoc.Node) kind {
+	stage := events.Fold(n.Get("stage").Text())
+	switch {
+	case n.Has("specversion"):
+		return cloudEvent
+	case n.Has("final_verdict"), n.Has("evidence_digest"), stage == "arbitration" && n.Has("decision", "winner"):
+		return earlierResult
+	case n.Has("parsedProposal") && !n.Has("review"):
+		return proposal
+	case n.Has("verdicts"):
+		return reviewFile
+	case n.Has("runs") && (n.Has("version", "$schema") || firstOf(n.Get("runs")).Has("tool")):
+		return sarifLog
+	case n.Has("casting"):
+		return roster
+	case stage == "validation", hasStatuses(n):
+		return validationReport
+	case n.Has("suggestions") && !n.Has("verdict") && (n.Has("review_id", "generated_at") || !hasJudge(n) && firstOf(n.Get("suggestions")).Has("id")):
+		return manifest
+	case len(scoreSheets(n)) > 0:
+		return solutionScores
+	case n.Has("verdict"), hasJudge(n), n.Get("items").IsObject(), n.Has("item") && n.Has("vote"):
+		return verdict
+	case n.Has("developer"):
+		return solutionPackage
+	case isVoteFile(n):
+		return voteFile
+	case n.Has("review", "policy", "judges", "size", "items"):
+		return reviewFile
+	case n.Has("score"):
+		return verdict
+	}
+	return unknown
+}
+
+// hasStatuses knows a validation report that lacks its stage. Passing over one would let a blocked candidate win.
+func hasStatuses(n *jsondoc.Node) bool {
+	for _, holder := range []*jsondoc.Node{n, n.Get("developers")} {
+		for name, entry := range holder.Members() {
+			if entry.IsObject() && (holder != n || len(name) > 1 && developerName.MatchString(name)) && isStatus(entry.Get("status").Text()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasJudge(n *jsondoc.Node) bool { return n.Has("judge", "judgeName", "persona") }
+
+func firstOf(list *jsondoc.Node) *jsondoc.Node {
+	if elements := list.Elements(); len(elements) > 0 {
+		return elements[0]
+	}
+	return nil
+}
+
+func isVoteFile(n *jsondoc.Node) bool {
+	for _, member := range n.Members() {
+		if word := events.Fold(member.Text()); member.Has("vote", "verdict") || word == "yes" || word == "no" {
+			return true
+		}
+	}
+	return false
+}
+
+// unknownObject says what an object has, since that is what it was judged by.
+func unknownObject(o object) error {
+	const most = 6
+	var names []string
+	for name := range o.Members() {
+		if names = append(names, shorten(name, 40)); len(names) == most {
+			break
+		}
+	}
+	has := "has the members " + strings.Join(names, ", ")
+	if len(names) == 0 {
+		has = "is empty"
+	}
+	return o.place.Errorf(`%w JSON object, which %s; a verdict needs "verdict" and a review file "verdicts" (gavel decide --help lists the other formats)`, errUnknown, has)
+}
+
+// shorten cuts a text to at most limit bytes, and marks the cut.
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:max(limit-len("…"), 0)], "") + "…"
+}

@@ -1,0 +1,76 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
+)
+
+// Override lays what the user asked for over what the files say. Params and the
+// context are laid over member by member, so that one need not repeat the rest.
+func (r *Review) Override(over events.Opened) {
+	o := &r.Opened
+	if over.Policy != "" && o.Policy != "" && over.Policy != o.Policy {
+		// Params belong to a policy, and would be refused by another.
+		o.Params = nil
+	}
+	if hasSeats(over.Settings) {
+		o.Judges, o.Size = over.Judges, over.Size
+	}
+	if over.Require != nil {
+		o.Require = over.Require
+	}
+	if over.Previous != nil {
+		o.Previous = over.Previous
+	}
+	o.Policy, o.Title = cmp.Or(over.Policy, o.Policy), cmp.Or(over.Title, o.Title)
+	o.Quorum, o.Close, o.Timeout = cmp.Or(over.Quorum, o.Quorum), cmp.Or(over.Close, o.Close), cmp.Or(over.Timeout, o.Timeout)
+	o.Supersedes, o.Revision, o.Batch = cmp.Or(over.Supersedes, o.Supersedes), cmp.Or(over.Revision, o.Revision), cmp.Or(over.Batch, o.Batch)
+	o.AskJudges = o.AskJudges || over.AskJudges
+	o.Params, o.Context = Overlay(o.Params, over.Params), Overlay(o.Context, over.Context)
+}
+
+// Fill returns the opened data with what the files imply, wherever neither they
+// nor the pipeline state a setting.
+func (r *Review) Fill(pipeline events.Settings) events.Opened {
+	o := r.Opened
+	if pipeline.Policy == "" {
+		o.Policy = cmp.Or(o.Policy, r.Implied.Policy)
+	}
+	policy := cmp.Or(o.Policy, events.Fold(pipeline.Policy), policyPanel)
+	if policy != cmp.Or(r.Implied.Policy, policyPanel) {
+		return o
+	}
+	if !hasSeats(o.Settings) && !hasSeats(pipeline) {
+		o.Judges = r.Implied.Judges
+	}
+	if r.Implied.Params != nil {
+		if o.Params == nil && policy == events.Fold(pipeline.Policy) {
+			o.Params = pipeline.Params
+		}
+		o.Params = Overlay(r.Implied.Params, o.Params)
+	}
+	return o
+}
+
+func hasSeats(s events.Settings) bool { return len(s.Judges) > 0 || s.Size != 0 }
+
+// Overlay returns a JSON object with the members of over in place of those of
+// base. Unless both are objects, it returns over, or base if there is no over.
+func Overlay(base, over json.RawMessage) json.RawMessage {
+	if over == nil {
+		return base
+	}
+	// What does not parse is nil, and so no object.
+	lower, _ := jsondoc.Parse(base)
+	upper, _ := jsondoc.Parse(over)
+	if !lower.IsObject() || !upper.IsObject() {
+		return over
+	}
+	for name, value := range upper.Members() {
+		lower.Set(name, value)
+	}
+	return lower.JSON()
+}

@@ -1,0 +1,95 @@
+package submit
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/brokerless"
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// Lookup reads the service's state, as *consumer.Reader does.
+type Lookup interface {
+	Pipeline(ctx context.Context, name string) (aggregate.Pipeline, error)
+	Show(ctx context.Context, pipeline, review string) (*aggregate.Status, error)
+}
+
+// settings returns the pipeline's, which outrank what files only imply. Those that cannot be read count as none.
+func (s *Sender) settings(ctx context.Context) aggregate.Pipeline {
+	s.once.Do(func() {
+		if s.lookup = s.Lookup(); s.lookup != nil {
+			s.config, _ = s.lookup.Pipeline(ctx, s.Pipeline)
+		}
+	})
+	return s.config
+}
+
+// policy returns the one that the review has, or is stated to get.
+func (s *Sender) policy(ctx context.Context, review *importer.Review) string {
+	config := s.settings(ctx)
+	if s.lookup != nil {
+		if status, err := s.lookup.Show(ctx, s.Pipeline, review.ID); err == nil {
+			return status.Policy
+		}
+	}
+	return cmp.Or(review.Opened.Policy, config.Settings.Policy)
+}
+
+// ensureOpen reports whether the verdicts may follow.
+func (s *Sender) ensureOpen(ctx context.Context, r *Report, review *importer.Review) bool {
+	asked := !reflect.ValueOf(s.Override).IsZero()
+	if !asked && !review.Described && !s.needsPolicy(ctx, review) {
+		return true
+	}
+	err := s.open(ctx, r, review, true)
+	// Flags were meant for this review, so its verdicts must not count under other rules.
+	if err != nil && !asked && events.AsRefusal(err).Code == events.AlreadyOpen {
+		if err, r.Sent = nil, nil; brokerless.StatesSettings(review) {
+			r.Warning = fmt.Sprintf("%v: review %.200q was open already, and keeps the settings that it was opened with", review.Place, review.ID)
+		}
+	}
+	r.note(review.Place, err)
+	return err == nil
+}
+
+// needsPolicy reports whether bare verdicts would open their review under a policy that is not their format's.
+func (s *Sender) needsPolicy(ctx context.Context, review *importer.Review) bool {
+	if review.Implied.Policy == "" || brokerless.JudgesItems(review) {
+		return false
+	}
+	config := s.settings(ctx)
+	if s.lookup == nil || config.Settings.Policy != "" || config.Open == aggregate.OpenExplicit || config.Locked {
+		return false
+	}
+	_, err := s.lookup.Show(ctx, s.Pipeline, review.ID)
+	return err != nil
+}
+
+func (s *Sender) open(ctx context.Context, r *Report, review *importer.Review, repeatable bool) error {
+	var config aggregate.Pipeline
+	if review.Place.File != "" {
+		config = s.settings(ctx)
+	}
+	opened := review.Fill(config.Settings)
+	// Bare verdicts say nothing of how many more will come.
+	if review.Described {
+		opened.Size = cmp.Or(brokerless.Seats(s.Engine, opened.Settings, config.Settings, review), opened.Size)
+	}
+	if config.Locked && !brokerless.StatesSettings(review) {
+		opened.Settings = events.Settings{}
+	}
+	event, err := events.New(source, rand.Text(), review.ID, &opened)
+	if err != nil {
+		return err
+	}
+	if repeatable {
+		event.ID = fmt.Sprintf("%.12x", sha256.Sum256(event.Data))
+	}
+	return s.send(ctx, r, events.SenderPipeline, event)
+}

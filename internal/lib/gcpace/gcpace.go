@@ -1,0 +1,40 @@
+// Package gcpace fits the garbage collector's pace to the size of the heap.
+package gcpace
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+// least is how much may be allocated between two collections, unless next to nothing is live.
+const least = 256 << 20
+
+// Keep lets the heap grow between collections by 256 MiB, or by half if that is more, in place of Go's usual 100%.
+// A worker that drains a backlog keeps little and allocates much, and would otherwise spend a quarter of its time
+// collecting. One with many reviews open would otherwise take twice the memory that it needs.
+//
+// It does nothing if GOGC is set, and GOMEMLIMIT still holds. It acts on the whole process, so only main should call it.
+func Keep() {
+	if os.Getenv("GOGC") == "" {
+		once.Do(adjust)
+	}
+}
+
+var once sync.Once
+
+// adjust runs again after each collection, which finds its marker unreachable.
+func adjust() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(percent(live[0].Value.Uint64()))
+	runtime.AddCleanup(new(*byte), func(struct{}) { adjust() }, struct{}{})
+}
+
+func percent(live uint64) int {
+	// Stacks and globals count towards the goal too, so a huge percentage of a tiny heap would overshoot.
+	const fewest, most = 50, 800
+	return int(min(max(fewest, 100*least/max(live, 1)), most))
+}

@@ -1,0 +1,75 @@
+package scorecard
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/vote"
+	"github.com/gavel/gavel/consumer"
+	"github.com/gavel/gavel/events"
+)
+
+// DefaultLimit is how many reviews make a scorecard that is both quick and precise to about two points.
+const DefaultLimit = 2000
+
+// FromLog reads the limit most recently changed reviews that have a decision, or all of them if limit is 0,
+// from one pipeline or, if it is empty, from all. A label is a change, so labelled reviews count as recent.
+// It returns a history for each pipeline, by name.
+func FromLog(ctx context.Context, reader *consumer.Reader, pipeline string, limit int) ([]History, error) {
+	keys, partial, err := decided(ctx, reader, pipeline, limit)
+	if err != nil {
+		return nil, err
+	}
+	// A status holds all of its review's events, so only a few are in memory at once.
+	const atOnce = 128
+	histories := map[string]History{}
+	for some := range slices.Chunk(keys, atOnce) {
+		statuses, err := reader.Statuses(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for _, status := range statuses {
+			if status != nil {
+				histories[status.Pipeline] = histories[status.Pipeline].with(status, partial)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(histories), func(a, b History) int { return cmp.Compare(a.Pipeline, b.Pipeline) }), nil
+}
+
+func (h History) with(status *aggregate.Status, partial bool) History {
+	if len(h.Reviews) == 0 && status.Policy == vote.Name {
+		h.Pass = passOf(status.Settings.Params)
+	}
+	if review, ok := FromStatus(status); ok {
+		h.Reviews = append(h.Reviews, review)
+	}
+	h.Pipeline, h.Partial = status.Pipeline, partial
+	return h
+}
+
+func decided(ctx context.Context, reader *consumer.Reader, pipeline string, limit int) (keys []aggregate.Key, partial bool, err error) {
+	const largestPage = 5000
+	query := consumer.Query{Pipeline: pipeline, Limit: min(cmp.Or(limit, largestPage), largestPage)}
+	for {
+		page, err := reader.List(ctx, query)
+		if err != nil {
+			return nil, false, err
+		}
+		for _, review := range page.Reviews {
+			if review.Outcome == "" || review.Outcome == events.OutcomeCancelled {
+				continue
+			}
+			if limit > 0 && len(keys) == limit {
+				return keys, true, nil
+			}
+			keys = append(keys, review.Key)
+		}
+		if query.Cursor = page.Next; page.Next == 0 || limit > 0 && len(keys) == limit {
+			return keys, page.Next != 0, nil
+		}
+	}
+}

@@ -1,0 +1,165 @@
+// Package scorecard measures judges and panels from past reviews, and learns vote settings from them.
+package scorecard
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// Review is one decided review, or one item of a vote table, in terms that are the same under every policy.
+type Review struct {
+	// Truth is what the label says, and Answer what the panel said, in the words of Ballot.Answer.
+	// Truth is empty without a label that the policy understands, and Answer without a result.
+	Truth, Answer string
+	Ballots       []Ballot
+	// Unusable says that there is a label, but not one that the policy understands.
+	Unusable bool
+	// Plain says that each ballot's Answer is a label for the vote policy, so that Calibrate can learn from it.
+	Plain bool
+}
+
+// Ballot is what one judge did in one review.
+type Ballot struct {
+	Judge  string
+	Status events.SeatStatus
+	// TimedOut marks a missing vote that the review waited for until its deadline.
+	TimedOut bool
+	// Took is the time from the review's opening to the verdict, if Timed.
+	Took  time.Duration
+	Timed bool
+	// Vote, Items or Score is compared with the other judges'. Answer, if set, is compared with the truth.
+	Vote, Answer string
+	Items        map[string]string
+	Score        *float64
+	// Decisive says that the result would have been another without this judge.
+	Decisive bool
+}
+
+// History is some of one pipeline's reviews, or a vote table.
+type History struct {
+	// Pipeline is empty for a table.
+	Pipeline string
+	Reviews  []Review
+	// Partial says that the log may have older reviews than these.
+	Partial bool
+	// Pass is the params.pass of the latest review, if that was a vote.
+	Pass []string
+}
+
+// FromTable reads each item as a review that a plain majority decides. Labels, by item, outrank
+// the table's own gold column. It also returns how many of them name no item in the table.
+func FromTable(votes []importer.Vote, labels map[string]string) (h History, unmatched int, err error) {
+	type seat struct {
+		item  int
+		judge string
+	}
+	items, seats := map[string]int{}, map[seat]int{}
+	for _, v := range votes {
+		i, known := items[v.Item]
+		if !known {
+			i, items[v.Item] = len(h.Reviews), len(h.Reviews)
+			h.Reviews = append(h.Reviews, Review{Plain: true})
+		}
+		r := &h.Reviews[i]
+		if v.Gold != "" && r.Truth != "" && v.Gold != r.Truth {
+			return h, 0, v.Place.Errorf("%.80q is labelled %.40q here and %.40q above; keep one", v.Item, v.Gold, r.Truth)
+		}
+		if err := cmp.Or(events.CheckJudge(v.Judge), events.CheckName("the vote", cmp.Or(v.Vote, "score"))); err != nil {
+			return h, 0, v.Place.Errorf("%w", err)
+		}
+		r.Truth = cmp.Or(v.Gold, r.Truth)
+		// As in a live review, a judge's later vote replaces its earlier one.
+		key := seat{i, events.Fold(v.Judge)}
+		if at, again := seats[key]; again {
+			r.Ballots[at] = tableBallot(v)
+		} else {
+			seats[key], r.Ballots = len(r.Ballots), append(r.Ballots, tableBallot(v))
+		}
+	}
+	for item, label := range labels {
+		if i, ok := items[item]; ok {
+			h.Reviews[i].Truth = label
+		} else {
+			unmatched++
+		}
+	}
+	h.respell()
+	for i := range h.Reviews {
+		h.Reviews[i].count()
+	}
+	return h, unmatched, nil
+}
+
+func tableBallot(v importer.Vote) Ballot {
+	switch v.Vote {
+	case events.VerdictFailed:
+		return Ballot{Judge: v.Judge, Status: events.Failed}
+	case events.VerdictAbstain:
+		return Ballot{Judge: v.Judge, Status: events.Abstained}
+	}
+	return Ballot{Judge: v.Judge, Status: events.Counted, Vote: v.Vote, Answer: v.Vote, Score: v.Score}
+}
+
+// count decides a table's item by majority, and finds who was decisive.
+func (r *Review) count() {
+	tally := r.tally()
+	if r.Answer = r.majority(); !r.quorate() || r.votes() < 2 {
+		return
+	}
+	decisive := make(map[string]bool, len(tally))
+	for i, b := range r.Ballots {
+		if _, known := decisive[b.Answer]; b.Answer != "" && !known {
+			tally[b.Answer]--
+			decisive[b.Answer] = tally.leader() != r.Answer
+			tally[b.Answer]++
+		}
+		r.Ballots[i].Decisive = decisive[b.Answer]
+	}
+}
+
+func (r *Review) majority() string {
+	if !r.quorate() {
+		return ""
+	}
+	return r.tally().leader()
+}
+
+func (r *Review) votes() (n int) {
+	for _, b := range r.Ballots {
+		if b.Status == events.Counted {
+			n++
+		}
+	}
+	return n
+}
+
+// quorate applies the default quorum: more than half the seats.
+func (r *Review) quorate() bool { return 2*r.votes() > len(r.Ballots) }
+
+type tally map[string]int
+
+func (r *Review) tally() tally {
+	t := tally{}
+	for _, b := range r.Ballots {
+		if b.Answer != "" {
+			t[b.Answer]++
+		}
+	}
+	return t
+}
+
+// leader returns the word with the most votes, or "" for a tie.
+func (t tally) leader() (leader string) {
+	most := 0
+	for word, n := range t {
+		if n > most {
+			leader, most = word, n
+		} else if n == most {
+			leader = ""
+		}
+	}
+	return leader
+}

@@ -1,0 +1,186 @@
+package scorecard
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gavel/gavel/events"
+)
+
+// record is a judge's figures while they are being counted.
+type record struct {
+	Judge
+	times            []time.Duration
+	agreement, right counter
+	// panelOnly and judgeOnly count the labelled reviews that just one of the two got right.
+	panelOnly, judgeOnly int
+}
+
+// scorer counts a history. Its records are by folded name.
+type scorer struct {
+	records  map[string]*record
+	nominal  nominalAlpha
+	interval intervalAlpha
+}
+
+// Score returns a history's scorecard.
+func Score(h History) Scorecard {
+	card := Scorecard{Pipeline: h.Pipeline, Reviews: len(h.Reviews), Partial: h.Partial, Judges: []Judge{}}
+	s := scorer{records: map[string]*record{}}
+	var right counter
+	for _, r := range h.Reviews {
+		s.add(r)
+		if r.Unusable {
+			card.Unusable++
+		}
+		if r.Truth != "" {
+			if right.add(r.Answer == r.Truth); r.Answer == "" {
+				card.Panel.Undecided++
+			}
+		}
+	}
+	ranked := s.ranked()
+	for _, each := range ranked {
+		card.Judges = append(card.Judges, each.Judge)
+	}
+	card.Labelled, card.Panel.Accuracy = right.tries, right.rate()
+	card.Panel.Alpha = cmp.Or(s.nominal.value(), s.interval.value())
+	card.Panel.Best, card.Panel.ErrTogether = best(ranked), errTogether(h.Reviews, card.Judges)
+	return card
+}
+
+func (s *scorer) record(judge string) *record {
+	key := events.Fold(judge)
+	if s.records[key] == nil {
+		s.records[key] = &record{Judge: Judge{Judge: judge}}
+	}
+	return s.records[key]
+}
+
+// choice is one judge's vote on one thing.
+type choice struct {
+	judge *record
+	word  string
+}
+
+func (s *scorer) add(r Review) {
+	var whole []choice
+	var scores []float64
+	items := map[string][]choice{}
+	for _, b := range r.Ballots {
+		judge := s.record(b.Judge)
+		judge.add(r, b)
+		for id, word := range b.Items {
+			items[id] = append(items[id], choice{judge, word})
+		}
+		if word := cmp.Or(b.Vote, b.Answer); word != "" {
+			whole = append(whole, choice{judge, word})
+		}
+		if b.Score != nil && b.Vote == "" {
+			scores = append(scores, *b.Score)
+		}
+	}
+	// Scores agree by their side of the threshold, but their alpha is that of the numbers.
+	if votes := compare(whole); scores == nil {
+		s.nominal.add(votes)
+	}
+	s.interval.add(scores)
+	for _, id := range slices.Sorted(maps.Keys(items)) {
+		s.nominal.add(compare(items[id]))
+	}
+}
+
+// compare credits each judge with the others who chose as it did, and returns the tally.
+func compare(choices []choice) tally {
+	votes := tally{}
+	for _, c := range choices {
+		votes[c.word]++
+	}
+	for _, c := range choices {
+		c.judge.agreement.hits += votes[c.word] - 1
+		c.judge.agreement.tries += len(choices) - 1
+	}
+	return votes
+}
+
+func (j *record) add(r Review, b Ballot) {
+	j.Seats++
+	switch {
+	case b.Status == events.Counted:
+		j.Votes++
+	case b.Status == events.Failed:
+		j.Failed++
+	case b.Status == events.Abstained:
+		j.Abstained++
+	case b.TimedOut:
+		j.TimedOut++
+	}
+	if b.Timed {
+		j.times = append(j.times, b.Took)
+	}
+	if b.Decisive {
+		j.Decisive++
+	}
+	if r.Truth == "" || b.Answer == "" {
+		return
+	}
+	judge, panel := b.Answer == r.Truth, r.Answer == r.Truth
+	if j.right.add(judge); judge && !panel {
+		j.judgeOnly++
+	} else if panel && !judge {
+		j.panelOnly++
+	}
+}
+
+// ranked completes the records and sorts them. Going by the low end of
+// the interval keeps a judge with three lucky votes from the top.
+func (s *scorer) ranked() []*record {
+	for _, j := range s.records {
+		if j.Accuracy = j.right.rate(); j.agreement.tries > 0 {
+			j.Agreement = &j.agreement.rate().Rate
+		}
+		if slices.Sort(j.times); j.times != nil {
+			j.Response = &Response{Median: quantile(j.times, 0.5), P95: quantile(j.times, 0.95)}
+		}
+	}
+	low := func(j *record) float64 { return cmp.Or(j.Accuracy, &Rate{Low: -1}).Low }
+	return slices.SortedFunc(maps.Values(s.records), func(a, b *record) int {
+		return cmp.Or(cmp.Compare(low(b), low(a)), cmp.Compare(b.Votes, a.Votes), cmp.Compare(a.Judge.Judge, b.Judge.Judge))
+	})
+}
+
+// leadingJudge returns the folded name of the most accurate judge.
+func leadingJudge(reviews []Review) string {
+	s := scorer{records: map[string]*record{}}
+	for _, r := range reviews {
+		for _, b := range r.Ballots {
+			s.record(b.Judge).add(r, b)
+		}
+	}
+	if len(s.records) == 0 {
+		return ""
+	}
+	return events.Fold(s.ranked()[0].Judge.Judge)
+}
+
+// quantile is by nearest rank, in seconds.
+func quantile(sorted []time.Duration, q float64) float64 {
+	return sorted[int(math.Ceil(q*float64(len(sorted))))-1].Seconds()
+}
+
+// best applies McNemar's test, allowing for the judge having been picked as the best of many.
+func best(ranked []*record) *Best {
+	if len(ranked) < 2 || ranked[0].Accuracy == nil {
+		return nil
+	}
+	j := ranked[0]
+	gap := j.judgeOnly - j.panelOnly
+	z := max(math.Abs(float64(gap))-1, 0) / math.Sqrt(float64(max(j.judgeOnly+j.panelOnly, 1)))
+	return &Best{
+		Judge: j.Judge.Judge, Accuracy: *j.Accuracy, Panel: *NewRate(j.right.hits-gap, j.right.tries),
+		PanelWorse: gap > 0, Clear: beyondChance(z, len(ranked)),
+	}
+}

@@ -1,0 +1,75 @@
+package scorecard
+
+// Scorecard is what a history shows of a panel and its judges. A figure that cannot be known is nil.
+type Scorecard struct {
+	// Pipeline is empty for a vote table.
+	Pipeline string `json:"pipeline,omitempty"`
+	Reviews  int    `json:"reviews"`
+	// Partial says that these are the most recent reviews, and that there may be older ones.
+	Partial  bool `json:"partial"`
+	Labelled int  `json:"labelled"`
+	// Unusable counts the labels that mean nothing under their review's policy.
+	Unusable int `json:"unusable_labels"`
+	// Judges are the most accurate first, by the low end of the interval, and then the busiest.
+	Judges []Judge `json:"judges"`
+	Panel  Panel   `json:"panel"`
+}
+
+// Judge is one judge's record.
+type Judge struct {
+	Judge string `json:"judge"`
+	// Seats is the reviews that it sat on: the sum of the next four, and of those that closed early without it.
+	Seats     int `json:"seats"`
+	Votes     int `json:"votes"`
+	Failed    int `json:"failed"`
+	Abstained int `json:"abstained"`
+	TimedOut  int `json:"timed_out"`
+	// Response is the time from a review's opening to the judge's vote.
+	Response *Response `json:"response"`
+	// Agreement is the share, from 0 to 1, of the other judges' votes on the same things that matched its own.
+	Agreement *float64 `json:"agreement"`
+	// Decisive counts the reviews whose result would have been another without it.
+	Decisive int `json:"decisive"`
+	// Accuracy is over its votes on labelled reviews.
+	Accuracy *Rate `json:"accuracy"`
+}
+
+// Response is a judge's response time, in seconds.
+type Response struct {
+	Median float64 `json:"median_seconds"`
+	P95    float64 `json:"p95_seconds"`
+}
+
+// Panel is the record of the judges together.
+type Panel struct {
+	// Alpha is Krippendorff's: 1 for full agreement, and 0 for no more than chance gives.
+	Alpha *float64 `json:"alpha"`
+	// Accuracy is that of the decisions on labelled reviews, of which Undecided had no result and count as wrong.
+	Accuracy  *Rate `json:"accuracy"`
+	Undecided int   `json:"undecided"`
+	// Best compares the panel with the first of Scorecard.Judges.
+	Best *Best `json:"best_judge"`
+	// ErrTogether are the pairs whose mistakes coincide beyond chance, the closest first; at most ten.
+	ErrTogether []Pair `json:"err_together"`
+}
+
+// Best is the best judge beside the panel, on the labelled reviews on which that judge voted.
+type Best struct {
+	Judge    string `json:"judge"`
+	Accuracy Rate   `json:"accuracy"`
+	Panel    Rate   `json:"panel_accuracy"`
+	// PanelWorse says that the panel was right less often, and Clear that chance does not explain the gap either way.
+	PanelWorse bool `json:"panel_worse"`
+	Clear      bool `json:"clear"`
+}
+
+// Pair is two judges who tend to be wrong on the same reviews.
+type Pair struct {
+	Judges [2]string `json:"judges"`
+	// Reviews are the labelled ones on which both voted. Expected is BothWrong for independent judges.
+	Reviews   int     `json:"reviews"`
+	BothWrong int     `json:"both_wrong"`
+	Expected  float64 `json:"expected"`
+	// Correlation is the phi coefficient of their mistakes.
+	Correlation float64 `json:"correlation"`
+}

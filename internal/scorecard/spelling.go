@@ -1,0 +1,70 @@
+package scorecard
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+)
+
+func (h History) words() map[string]bool {
+	voted := map[string]bool{}
+	for _, r := range h.Reviews {
+		for _, b := range r.Ballots {
+			voted[b.Answer] = true
+		}
+	}
+	return voted
+}
+
+// respell gives a label that is a number the votes' spelling of it: a data frame with a gap saves 1 as 1.0.
+func (h History) respell() {
+	voted, byValue := h.words(), map[float64]string{}
+	for _, word := range slices.Sorted(maps.Keys(voted)) {
+		if value, err := strconv.ParseFloat(word, 64); err == nil && byValue[value] == "" {
+			byValue[value] = word
+		}
+	}
+	for i, r := range h.Reviews {
+		if value, err := strconv.ParseFloat(r.Truth, 64); err == nil && !voted[r.Truth] && byValue[value] != "" {
+			h.Reviews[i].Truth = byValue[value]
+		}
+	}
+}
+
+// unvotedLabel returns the commonest label that no judge voted for anywhere, such as "n/a", and how many items have it.
+func (h History) unvotedLabel(voted map[string]bool) (label string, items int) {
+	unvoted := tally{}
+	for _, r := range h.Reviews {
+		if r.Truth != "" && !voted[r.Truth] {
+			if unvoted[r.Truth]++; unvoted[r.Truth] > items {
+				label, items = r.Truth, unvoted[r.Truth]
+			}
+		}
+	}
+	return label, items
+}
+
+// gaps are how R, data frames, databases and spreadsheets write an empty cell.
+var gaps = []string{"na", "n/a", "#n/a", "nan", "<na>", "null", `\n`, "-", "#value!", "#ref!", "#div/0!"}
+
+// Doubts says what in a table's words may not be meant as it is read. Any word can be a vote, so none is an error.
+func (h History) Doubts() (all []string) {
+	voted, byValue := h.words(), map[float64]string{}
+	for _, word := range slices.Sorted(maps.Keys(voted)) {
+		value, err := strconv.ParseFloat(word, 64)
+		switch other := byValue[value]; {
+		case slices.Contains(gaps, word):
+			all = append(all, fmt.Sprintf("%q is read as a vote like any other; leave the cell empty for no vote or no label", word))
+		case err == nil && other != "":
+			all = append(all, fmt.Sprintf("%.40q and %.40q are read as different votes; if they are the same, spell them alike", other, word))
+		case err == nil:
+			byValue[value] = word
+		}
+	}
+	if label, items := h.unvotedLabel(voted); items > 0 {
+		all = append(all, fmt.Sprintf("no judge ever voted %.40q, which %d of the items have as their label, so every judge is wrong there; leave the cell empty for no label", label, items))
+	}
+	const most = 5
+	return all[max(len(all)-most, 0):]
+}

@@ -1,0 +1,33 @@
+package server
+
+import (
+	"context"
+
+	"github.com/gavel/gavel/client"
+	"github.com/gavel/gavel/consumer"
+	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/server/slackbuttons"
+)
+
+// addButtons listens once for each Slack app. Every process may: Slack gives a click to only one.
+func (s *Service) addButtons(ctx context.Context) (err error) {
+	apps := map[string]bool{}
+	for _, p := range s.Config.Publishers {
+		if !s.has(Publish) || p.Slack == nil || p.Slack.AppToken == "" || apps[p.Slack.AppToken] {
+			continue
+		}
+		apps[p.Slack.AppToken] = true
+		ns, in := s.Config.Storage.Prefix, inbox.Inbox{People: s.Config.Answerers()}
+		if in.Client, err = client.New(s.Conn, client.Options{Namespace: ns, Source: "urn:gavel:slack"}); err != nil {
+			return err
+		}
+		if in.Reader, err = consumer.NewReader(ctx, s.Conn, ns, s.Engine); err != nil {
+			return err
+		}
+		options := slackbuttons.Options{
+			AppToken: p.Slack.AppToken, Token: p.Slack.Token, APIURL: p.Slack.APIURL, Inbox: in, Logger: s.Logger.With("publisher", p.Name),
+		}
+		s.parts = append(s.parts, func(ctx context.Context) error { return slackbuttons.Listen(ctx, options) })
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package console_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/gavel/gavel/internal/server/servertest"
+)
+
+// startBrowser starts the one Chromium that the tests share, or skips the test.
+func startBrowser(t *testing.T) context.Context {
+	var path string
+	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
+		if found, err := exec.LookPath(name); err == nil && path == "" {
+			path = found
+		}
+	}
+	if path == "" && os.Getenv("CI") == "true" {
+		t.Fatal("CI needs Chromium; install it, or set CHROMIUM to its path")
+	} else if path == "" {
+		t.Skip("Chromium is not installed; install it, or set CHROMIUM to its path")
+	}
+	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(path), chromedp.StartTimeout(2 * time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
+	for flag := range strings.FieldsSeq("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync disable-dev-shm-usage") {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(release)
+	browser, stop := chromedp.NewContext(allocator)
+	t.Cleanup(stop)
+	must(t, chromedp.Do(browser))
+	return browser
+}
+
+// tab is a browser tab on a service of its own. Any exception or breach of the security policy fails the test.
+type tab struct {
+	*servertest.Service
+	t   *testing.T
+	ctx context.Context
+}
+
+func openTab(t *testing.T, browser context.Context, configuration string) tab {
+	s := servertest.Start(t, configuration)
+	ctx, closeTab := chromedp.NewContext(browser)
+	messages := chromedp.Console(ctx)
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.Source != "network" && message.Source != "recommendation" { // the page is meant to meet a 401 or a 404
+				t.Errorf("the browser says: %v", message)
+			}
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		listening.Wait()
+	})
+	b := tab{s, t, ctx}
+	b.do(chromedp.EmulateViewport(1280, 800))
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	defer cancel()
+	must(b.t, chromedp.Do(ctx, steps...))
+}
+
+// eval gives a JavaScript expression's value as text.
+func (b tab) eval(expression string) string {
+	b.t.Helper()
+	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	must(b.t, err)
+	return text
+}
+
+func (b tab) until(expression string) {
+	b.t.Helper()
+	for deadline, poll := time.Now().Add(45*time.Second), time.Tick(25*time.Millisecond); ; <-poll {
+		// It fails while a page is loading.
+		if met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); met {
+			return
+		}
+		if time.Now().After(deadline) {
+			b.t.Fatalf("%s never held on %s, which shows:\n%.3000s", expression, b.eval("location.hash"), b.eval("document.body.innerText"))
+		}
+	}
+}
+
+// sees waits for the page to hold each text.
+func (b tab) sees(texts ...string) {
+	b.t.Helper()
+	for _, text := range texts {
+		b.until("!document.querySelector('main').ariaBusy && document.body.textContent.includes(" + quote(text) + ")")
+	}
+}
+
+// visit goes to a route by its parts, and waits until it is drawn.
+func (b tab) visit(query string, parts ...string) {
+	b.t.Helper()
+	for i, part := range parts {
+		parts[i] = url.PathEscape(part)
+	}
+	hash := "#/" + strings.Join(parts, "/") + query
+	if b.eval("location.protocol") != "http:" {
+		b.do(chromedp.Navigate(b.URL + "/" + hash))
+	} else {
+		b.eval("(document.querySelector('main').ariaBusy = 'true', location.hash = " + quote(hash) + ")")
+	}
+	b.until("!document.querySelector('main').ariaBusy && document.querySelector('h1')")
+}
+
+func (b tab) keys(text string) { b.t.Helper(); b.do(chromedp.KeyEvent(text)) }
+
+func (b tab) focus(selector string) {
+	b.t.Helper()
+	b.until("document.querySelector(" + quote(selector) + ")")
+	b.eval("document.querySelector(" + quote(selector) + ").focus()")
+}
+
+func (b tab) prefer(scheme string) {
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+	must(b.t, err)
+}
+
+// photograph saves the page if SCREENSHOTS names a folder.
+func (b tab) photograph(format string, args ...any) {
+	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
+		image, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		must(b.t, err)
+		must(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf(format, args...)+".png"), image, 0o600))
+	}
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always marshals
+	return string(quoted)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

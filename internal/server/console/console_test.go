@@ -1,0 +1,205 @@
+package console_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/demo"
+	"github.com/gavel/gavel/internal/server/console"
+)
+
+func TestFilesComeWithThePolicy(t *testing.T) {
+	mux := http.NewServeMux()
+	must(t, console.Register(mux))
+	for path, mediaType := range map[string]string{"/": "text/html", "/assets/app.js": "text/javascript", "/assets/base.css": "text/css"} {
+		request, first, again := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder(), httptest.NewRecorder()
+		mux.ServeHTTP(first, request)
+		policy := first.Header().Get("Content-Security-Policy")
+		if !strings.HasPrefix(first.Header().Get("Content-Type"), mediaType) || !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+			t.Errorf("%s has the headers %v", path, first.Header())
+		}
+		request.Header.Set("If-None-Match", first.Header().Get("ETag"))
+		if mux.ServeHTTP(again, request); again.Code != http.StatusNotModified {
+			t.Errorf("%s gave %d when the browser had it", path, again.Code)
+		}
+	}
+}
+
+func TestInChromium(t *testing.T) {
+	browser := startBrowser(t)
+	for name, test := range map[string]func(*testing.T, context.Context){
+		"hostile text stays text": hostileTextStaysText, "a review by keyboard": aReviewByKeyboard, "an answer survives new data": anAnswerSurvivesNewData,
+		"tokens": tokens, "themes": themes, "the demo": theDemo,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, browser) })
+	}
+}
+
+func aReviewByKeyboard(t *testing.T, browser context.Context) {
+	b, ctx := openTab(t, browser, "pipelines: {p: {judges: [Skeptic, Purist]}}"), t.Context()
+	vote := func(judge, finding string) {
+		must(t, b.Client.Submit(ctx, "p", "acme/api#1", events.Verdict{Judge: judge, Verdict: "reject", Findings: []events.Finding{{Title: finding}}}))
+	}
+	must(t, b.Client.Open(ctx, "p", "acme/api#1", events.Opened{Title: "Password reset"}))
+	vote("skeptic", "Reset tokens never expire")
+	b.visit("", "reviews", "p")
+	for i := range 60 {
+		must(t, b.Client.Open(ctx, "p", fmt.Sprint("other-", i), events.Opened{}))
+	}
+	b.until("document.querySelectorAll('a.row').length == 50")
+	b.focus(".pager a")
+	b.keys("\r")
+	b.until("document.querySelectorAll('a.row').length == 11")
+	b.keys("/" + kb.Backspace + "pass") // chromedp types the character even though the page takes the key
+	b.until("document.querySelectorAll('a.row').length == 1")
+	b.keys("word")
+	b.until("location.hash == '#/reviews/p?search=password' && !document.querySelector('main').ariaBusy")
+	b.keys(kb.Tab + "j\r")
+	b.sees("1 of 2 seats heard. Waiting for Purist. The deadline is in", "Skeptic gave a verdict")
+	if hash := b.eval("location.hash"); hash != "#/reviews/p/acme%2Fapi%231" {
+		t.Errorf("the review is at %s", hash)
+	}
+
+	vote("Purist", "The reset token never expires")
+	b.sees("Rejected", "Merged from 2 originals", "Reset tokens never expire", "The reset token never expires")
+	b.focus("#override")
+	b.keys("\r" + kb.Tab + "Agreed" + kb.Tab + "alice\r")
+	b.sees("alice overrode the gate to pass")
+	b.focus(".dismiss")
+	b.keys("\rThey do" + kb.Tab + "\r")
+	b.sees("alice dismissed it", "Restore")
+	b.focus(".dismiss")
+	b.keys("\rThey do not" + kb.Tab + "\r")
+	b.until("document.querySelector('.dismiss')?.textContent == 'Dismiss'")
+	standing, err := b.Client.WaitStanding(ctx, "p", "acme/api#1")
+	if must(t, err); standing.Gate() != events.GatePass || standing.Override.Reason != "Agreed" {
+		t.Errorf("the review stands as %+v", standing)
+	}
+	b.focus(".summary .actions button")
+	b.keys("\r")
+	b.until("document.querySelector('dialog [name=label]')?.placeholder == 'pass or fail'")
+	b.Stop()
+	b.visit("", "batches")
+	b.until("!document.querySelector('dialog')")
+	b.sees("The service cannot be reached")
+}
+
+// triage makes a review that asks the user about one item.
+func (b tab) triage(pipeline, review string) {
+	ctx, judges := b.t.Context(), []string{"a", "b", "c"}
+	must(b.t, b.Client.Open(ctx, pipeline, review, events.Opened{Items: []events.Item{{ID: "S1"}}, Settings: events.Settings{Policy: "triage", Judges: judges}}))
+	for i, vote := range []string{"yes", "no", "no"} {
+		must(b.t, b.Client.Submit(ctx, pipeline, review, events.Verdict{Judge: judges[i], Items: map[string]events.ItemVerdict{"S1": {Verdict: vote}}}))
+	}
+}
+
+func anAnswerSurvivesNewData(t *testing.T, browser context.Context) {
+	b := openTab(t, browser, "people: [{name: Alice}]")
+	b.triage("p", "first")
+	b.triage("p", "second")
+	b.visit("", "inbox")
+	b.focus("form:nth-of-type(2) [type=radio]")
+	b.keys(kb.ArrowRight + kb.Tab + "Not ")
+	must(t, b.Client.Cancel(t.Context(), "p", "first", ""))
+	b.until("document.forms.length == 1")
+	b.keys("now" + kb.Tab + "Bob\r")
+	b.sees("may not answer")
+	b.triage("p", "third")
+	b.sees("third", "may not answer")
+	must(t, b.Client.Cancel(t.Context(), "p", "third", ""))
+	b.keys(strings.Repeat(kb.Backspace, 3) + "Alice\r")
+	b.sees("Nothing is waiting")
+	b.until("document.activeElement.id == 'main'")
+	closed, err := b.Client.WaitClosed(t.Context(), "p", "second")
+	if must(t, err); !strings.Contains(closed.Items[0].Reasoning, "Not now") || closed.Items[0].Status != "skipped" {
+		t.Errorf("the item ended as %+v", closed.Items[0])
+	}
+}
+
+func tokens(t *testing.T, browser context.Context) {
+	b := openTab(t, browser, `http: {tokens: [
+  {name: reader, token: reader-0123456789, access: read, pipelines: [p]},
+  {name: writer, token: writer-0123456789, access: write},
+  {name: alice, token: alice-01234567890, access: [read, write], person: Alice}]}`)
+	b.triage("p", "visible")
+	b.triage("secret", "secret")
+	signIn := func(token string, shows ...string) {
+		b.focus("[name=token]")
+		b.eval("document.activeElement.select()")
+		b.keys(token + "\r")
+		b.sees(shows...)
+	}
+	b.visit("", "inbox")
+	b.until("document.activeElement.name == 'token'")
+	b.photograph("sign-in")
+	signIn("wrong", "not one of those")
+	signIn("writer-0123456789", "may not read")
+	signIn("reader-0123456789", "visible", "Your token may not answer", "All pipelines")
+	if page := b.eval("document.body.textContent + location.href + JSON.stringify(localStorage)"); strings.Contains(page, "secret") || strings.Contains(page, "0123") || strings.Contains(page, "Publishers") {
+		t.Errorf("a reader of one pipeline has: %s", page)
+	}
+	b.visit("", "reviews", "secret", "secret")
+	b.sees("only for p")
+	b.do(chromedp.Reload())
+	b.focus("#sign-out")
+	b.keys("\r")
+	signIn("alice-01234567890", "Waiting for an answer")
+	if b.eval("document.querySelector('#override, [name=by]')") != "null" {
+		t.Error("Alice is offered an override, or asked for her name")
+	}
+	b.focus("[type=radio]")
+	b.keys(" \r")
+	b.sees("user answeredAlice")
+}
+
+func themes(t *testing.T, browser context.Context) {
+	b := openTab(t, browser, "")
+	const dark = "parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128"
+	b.prefer("light")
+	b.visit("", "reviews")
+	b.until("!(" + dark + ")")
+	b.prefer("dark")
+	b.until(dark)
+	b.focus("#theme")
+	b.keys("\r")
+	b.do(chromedp.Reload())
+	b.sees("Theme: light", "No reviews yet")
+	b.until("!(" + dark + ")")
+}
+
+// theDemo draws a report of every policy, and the plots.
+func theDemo(t *testing.T, browser context.Context) {
+	b := openTab(t, browser, "")
+	reviews, err := demo.Play(t.Context(), b.Client, b.Engine)
+	must(t, err)
+	playing, stop := context.WithCancel(t.Context())
+	stopped := make(chan error)
+	go func() { stopped <- demo.Traffic(playing, b.Client) }()
+	defer func() {
+		stop()
+		must(t, <-stopped)
+	}()
+	for i, key := range reviews {
+		if i == 0 || key.Pipeline != reviews[i-1].Pipeline {
+			b.visit("?tab=report", "reviews", key.Pipeline, key.Review)
+			b.sees("Final Decision")
+		}
+	}
+	b.visit("", "inbox")
+	b.sees("For the owner")
+	b.visit("", "batches", "answer-quality", "night-1")
+	b.sees("Finished")
+	b.visit("", "judges")
+	b.sees("worse than its best judge", "Judges that err together")
+	if dots := b.eval("new Set([...document.querySelector('.plot').querySelectorAll('.dot')].map((dot) => dot.offsetLeft)).size"); dots < "4" {
+		t.Errorf("the panel and five judges are plotted at %s places", dots)
+	}
+}

@@ -1,0 +1,31 @@
+package httpapi
+
+import (
+	"net/http"
+
+	"github.com/gavel/gavel/internal/scorecard"
+)
+
+type scorecard struct {
+	scorecard.Scorecard
+	// Finding compares the panel with its best judge, in words.
+	Finding string `json:"finding"`
+}
+
+// showJudges scores only the most recent reviews, so that its time does not grow with the history.
+func (a *API) showJudges(c *call) error {
+	const mostReviews = 10 * scorecard.DefaultLimit
+	limit := c.number("reviews", scorecard.DefaultLimit, 1, mostReviews)
+	if c.bad != nil {
+		return c.bad
+	}
+	histories, err := scorecard.FromLog(c.ctx, a.reader, c.pipeline, int(limit))
+	if err != nil {
+		return err
+	}
+	card := scorecard.Scorecard{Pipeline: c.pipeline}
+	if len(histories) > 0 {
+		card = scorecard.Score(histories[0])
+	}
+	return c.json(http.StatusOK, scorecard{card, card.Finding()})
+}

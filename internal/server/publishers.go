@@ -1,0 +1,35 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/publish"
+)
+
+// addPublishers fixes where each new publisher starts before this process can
+// decide anything. A destination that is down does not make the service unready.
+func (s *Service) addPublishers(ctx context.Context) error {
+	if !s.has(Publish) {
+		return nil
+	}
+	js, err := jetstream.New(s.Conn)
+	if err != nil {
+		return err
+	}
+	publishers, err := s.Config.OpenPublishers()
+	if err != nil {
+		return err
+	}
+	registry := publish.NewRegistry(js, s.Config.Storage.Prefix)
+	if err := registry.Register(ctx, publishers...); err != nil {
+		return errors.Join(err, publish.CloseAll(publishers))
+	}
+	s.parts = append(s.parts, func(ctx context.Context) error {
+		err := registry.Share(ctx, publishers, publish.Options{Logger: s.Logger})
+		return errors.Join(err, publish.CloseAll(publishers))
+	})
+	return nil
+}

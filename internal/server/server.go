@@ -1,0 +1,121 @@
+// Package server puts together the parts that `gavel serve` runs.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer"
+	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/lib/telemetry"
+	"github.com/gavel/gavel/internal/publish"
+)
+
+// Role is a share of the work that a process can take on apart from the others.
+type Role string
+
+// The roles. Every process answers /healthz, /readyz and /metrics.
+const (
+	Aggregate Role = "aggregate"
+	Publish   Role = "publish"
+	HTTP      Role = "http"
+)
+
+// ParseRoles returns the roles with these names.
+func ParseRoles(names []string) (roles []Role, err error) {
+	for _, name := range names {
+		role := Role(strings.ToLower(strings.TrimSpace(name)))
+		if !slices.Contains([]Role{Aggregate, Publish, HTTP}, role) {
+			return nil, fmt.Errorf("there is no role %.40q; choose from %s, %s and %s", name, Aggregate, Publish, HTTP)
+		}
+		roles = append(roles, role)
+	}
+	if len(roles) == 0 {
+		return nil, errors.New("no role is given; leave --roles out to take them all")
+	}
+	return roles, nil
+}
+
+// Options are what the service needs. All are required.
+type Options struct {
+	Conn   *nats.Conn
+	Engine *aggregate.Engine
+	Config *config.Config
+	Roles  []Role
+	// Listener takes the HTTP connections. The service closes it.
+	Listener net.Listener
+	Logger   *slog.Logger
+	// Version, which may be empty, is reported with the telemetry.
+	Version string
+}
+
+// Service is the parts of one process.
+type Service struct {
+	Options
+	// parts run until their context ends, and then drain.
+	parts []func(context.Context) error
+	// checks say why the service is not ready.
+	checks []func() error
+	// mux has the routes that are behind the guard.
+	mux       *http.ServeMux
+	telemetry *telemetry.Telemetry
+}
+
+// New creates the streams, records the settings in the log, and prepares each role's part.
+func New(ctx context.Context, o Options) (*Service, error) {
+	s := &Service{Options: o, mux: http.NewServeMux()}
+	for _, step := range []func(context.Context) error{s.checkAddress, s.addTelemetry, s.addAggregate, s.addPublishers, s.addButtons, s.addHTTP} {
+		if err := step(ctx); err != nil {
+			s.stopTelemetry(ctx)
+			return nil, errors.Join(err, o.Listener.Close())
+		}
+	}
+	return s, nil
+}
+
+// Run works until ctx ends or a part fails, and returns once every part has drained.
+func (s *Service) Run(ctx context.Context) error {
+	defer s.stopTelemetry(ctx)
+	group, ctx := errgroup.WithContext(ctx)
+	for _, part := range s.parts {
+		group.Go(func() error { return part(ctx) })
+	}
+	return group.Wait()
+}
+
+func (s *Service) has(role Role) bool { return slices.Contains(s.Roles, role) }
+
+// addAggregate adds the worker. A process without that role records no settings: they are the workers' to give.
+func (s *Service) addAggregate(ctx context.Context) error {
+	storage := consumer.Storage{Namespace: s.Config.Storage.Prefix, Partitions: s.Config.Storage.Partitions, Replicas: s.Config.Storage.Replicas}
+	if !s.has(Aggregate) {
+		return consumer.Provision(ctx, s.Conn, storage)
+	}
+	js, err := jetstream.New(s.Conn)
+	if err != nil {
+		return err
+	}
+	retention := consumer.Retention{After: time.Duration(s.Config.Retention), Needed: publish.NewRegistry(js, storage.Namespace).Needed}
+	key, err := s.Config.Signing.Load()
+	if err != nil {
+		return fmt.Errorf("signing.key: %w", err)
+	}
+	worker, err := consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
+	if err != nil {
+		return err
+	}
+	s.parts, s.checks = append(s.parts, worker.Run), append(s.checks, worker.Ready)
+	return nil
+}

@@ -1,0 +1,74 @@
+// Package servertest runs all that `gavel serve` does, for a test.
+package servertest
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/builtin"
+	"github.com/gavel/gavel/client"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/server"
+)
+
+// Service is a running service on free loopback ports.
+type Service struct {
+	*server.Service
+	// URL is where it serves HTTP.
+	URL    string
+	Client *client.Client
+	// Stop shuts it down as a signal would, and leaves NATS running. The test's end does it too.
+	Stop func()
+}
+
+// Start runs a service with the text of a config file, and with every role unless some are given.
+func Start(t testing.TB, configuration string, roles ...service.Role) *Service {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	o := server.Options{Engine: aggregate.New(builtin.Policies()...), Logger: slog.New(slog.DiscardHandler), Roles: roles}
+	if len(roles) == 0 {
+		o.Roles = []server.Role{server.Aggregate, server.Publish, server.HTTP}
+	}
+	path := filepath.Join(t.TempDir(), "gavel.yaml")
+	must(os.WriteFile(path, []byte(configuration), 0o600))
+	var err error
+	o.Config, err = config.Load(path, o.Engine)
+	must(err)
+	server, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Listen: "127.0.0.1:0"})
+	must(err)
+	t.Cleanup(func() { must(server.Close()) })
+	o.Conn, err = server.Connect()
+	must(err)
+	t.Cleanup(o.Conn.Close)
+	o.Listener, err = new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must(err)
+	s := &Service{URL: "http://" + o.Listener.Addr().String()}
+	s.Service, err = server.New(t.Context(), o)
+	must(err)
+	running, stop := context.WithCancel(context.Background())
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.Run(running) }()
+	s.Stop = sync.OnceFunc(func() {
+		stop()
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(s.Stop)
+	must(s.WaitReady(t.Context()))
+	s.Client, err = client.New(o.Conn, client.Options{Namespace: o.Config.Storage.Prefix})
+	must(err)
+	return s
+}

@@ -1,0 +1,113 @@
+// Package run has the configured agents judge one thing, on a service of its own.
+package run
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/triage"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent"
+	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
+)
+
+// ErrNoJudge says that nobody could vote.
+var ErrNoJudge = errors.New("no agent takes any of the seats")
+
+// Options say who judges, and by which rules.
+type Options struct {
+	Engine *aggregate.Engine
+	Roster agent.Roster
+	Watch  func(agent.Progress)
+	// Pipeline is the name that the review goes under, and Rules its configuration.
+	Pipeline string
+	Rules    aggregate.Pipeline
+	// Dir keeps the log. If it is empty, none is kept.
+	Dir string
+}
+
+// Start returns a service for the pipeline, which the caller must close, and a bench that works for it.
+func (o Options) Start(ctx context.Context) (*inprocess.Service, *agent.Bench, error) {
+	service, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: o.Dir}, Engine: o.Engine})
+	if err != nil {
+		return nil, nil, err
+	}
+	return service, &agent.Bench{Roster: o.Roster, Client: service.Client, Reader: service.Reader, Watch: o.Watch}, nil
+}
+
+// Decide sends the verdicts that the review has, asks agents for the rest, and returns the decision.
+func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events.Decision, err error) {
+	opened, err := o.Opened(review)
+	if err != nil {
+		return nil, err
+	}
+	if opened.Policy == triage.Name {
+		opened.Params = importer.Overlay(opened.Params, []byte(`{"dry_run":true}`))
+	}
+	if o.Dir == "" {
+		if o.Dir, err = os.MkdirTemp("", "gavel-run-"); err != nil {
+			return nil, err
+		}
+		defer func() { _ = os.RemoveAll(o.Dir) }()
+	}
+	service, bench, err := o.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, service.Close()) }()
+	key := aggregate.Key{Pipeline: o.Pipeline, Review: review.ID}
+	if err := Open(ctx, service, key, opened); err != nil {
+		return nil, err
+	}
+	for _, message := range review.Messages {
+		if message.Data.EventType() != events.TypeVerdict {
+			continue
+		}
+		event, err := message.Encode("urn:gavel:run", rand.Text(), key.Review)
+		if err == nil {
+			_, err = service.Client.Send(ctx, key.Pipeline, message.Sender, event)
+		}
+		if err != nil && !inbox.IsLate(err) {
+			return nil, message.Place.Errorf("%w", err)
+		}
+	}
+	status, err := Hear(ctx, bench, key)
+	if err != nil {
+		return nil, err
+	}
+	return status.Decision, nil
+}
+
+// Open opens a review, and words a refusal for someone who gave files.
+func Open(ctx context.Context, service *inprocess.Service, key aggregate.Key, opened events.Opened) error {
+	err := service.Client.Open(ctx, key.Pipeline, key.Review, opened)
+	switch refusal, refused := errors.AsType[*events.Refusal](err); {
+	case refused && refusal.Code == events.TooLarge:
+		return fmt.Errorf("this is too much for one review: %w; review it in parts", err)
+	case refused && refusal.Code == events.AlreadyOpen:
+		return fmt.Errorf("the data folder already has the review %q; name this one with --review", key.Review)
+	}
+	return err
+}
+
+// Hear takes an open review to its decision, unless nobody has voted and nobody can.
+func Hear(ctx context.Context, bench *agent.Bench, key aggregate.Key) (*aggregate.Status, error) {
+	status, err := bench.Reader.Show(ctx, key.Pipeline, key.Review)
+	if err != nil {
+		return nil, err
+	}
+	if status.Phase == aggregate.Open && len(status.Verdicts) == 0 && len(bench.SeatsIn(status)) == 0 {
+		return nil, fmt.Errorf("%w (%s)", ErrNoJudge, cmp.Or(strings.Join(status.Awaited, ", "), strconv.Itoa(status.Seats)+" unnamed"))
+	}
+	return bench.Decide(ctx, key)
+}

@@ -1,0 +1,83 @@
+package run
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gavel/gavel/aggregate/panel"
+	"github.com/gavel/gavel/aggregate/synthesis"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// patience is a review's timeout unless one is stated. Each agent has a far shorter one of its own.
+const patience = events.Duration(24 * time.Hour)
+
+// Opened returns what to open a review with: what is stated, then the pipeline's settings, then what suits the agents.
+func (o Options) Opened(review *importer.Review) (events.Opened, error) {
+	if o.Rules.Locked && !reflect.ValueOf(review.Opened.Settings).IsZero() {
+		return events.Opened{}, fmt.Errorf("the pipeline %s is locked, so its settings cannot be changed; leave them out", o.Pipeline)
+	}
+	opened := review.Fill(o.Rules.Settings)
+	base := importer.Review{Opened: events.Opened{Settings: o.Rules.Settings}}
+	base.Override(events.Opened{Settings: opened.Settings})
+	s := base.Opened.Settings
+	s.Policy, s.Timeout, s.AskJudges = cmp.Or(s.Policy, panel.Name), cmp.Or(s.Timeout, patience), false
+	if len(s.Judges) == 0 && s.Size == 0 {
+		s.Judges = o.seats(s.Policy, review.Judges())
+	}
+	if s.Policy == synthesis.Name && !o.Rules.Locked {
+		s.Params = importer.Overlay(o.committee(s.Judges), s.Params)
+	}
+	opened.Settings = s
+	return opened, nil
+}
+
+// seats are those that have built-in prompts, unless the verdicts or the agents go by other names. Nil leaves them to the policy.
+func (o Options) seats(policy string, voted []string) []string {
+	description, _ := o.Engine.Describe(policy) // the core refuses a policy that it does not know
+	usual := description.Judges
+	switch policy {
+	case panel.Name:
+		usual = []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer"}
+	case synthesis.Name:
+		usual = []string{"peer", "security", "lead"}
+	}
+	served := func(seat string) bool { return o.Roster.Serves(o.Pipeline, events.RoleJudge, seat) }
+	seats := slices.Clone(voted)
+	add := func(names []string, upTo int) {
+		for _, name := range names {
+			if len(seats) < upTo && !importer.AllSeated([]string{name}, seats) {
+				seats = append(seats, name)
+			}
+		}
+	}
+	switch {
+	case len(usual) == 0 || len(voted) == 0 && !slices.ContainsFunc(usual, served) && len(o.Roster.Seats(o.Pipeline)) > 0:
+		add(o.Roster.Seats(o.Pipeline), events.MaxSeats)
+	case importer.AllSeated(voted, usual):
+		return usual
+	default:
+		add(usual, len(usual))
+	}
+	return seats
+}
+
+// committee stages the seats by their names, and asks for a synthesizer if there is one.
+func (o Options) committee(seats []string) []byte {
+	params := synthesis.Params{Stages: map[string]int{}, Synthesizer: o.Roster.Serves(o.Pipeline, events.RoleSynthesizer, "")}
+	for _, seat := range seats {
+		if name := events.Fold(seat); strings.HasPrefix(name, "peer") {
+			params.Stages[seat] = 1
+		} else if strings.HasPrefix(name, "lead") {
+			params.Stages[seat] = 3
+		}
+	}
+	data, _ := json.Marshal(params) // it holds nothing that could fail
+	return data
+}

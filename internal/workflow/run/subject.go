@@ -1,0 +1,83 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/gavel/gavel/aggregate/panel"
+	"github.com/gavel/gavel/aggregate/synthesis"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
+)
+
+var (
+	diffStart = regexp.MustCompile(`(?m)^diff --git |^--- .*\n\+\+\+ .*\n@@ `)
+	heading   = regexp.MustCompile(`(?m)^#+ +(.+?)[ #]*$`)
+	jsonStart = regexp.MustCompile("(?i)^\\s*(```json\\s*)?(\\[\\s*)?\\{")
+)
+
+// Read returns the review of what the first path holds: a proposal, a diff, or any
+// of the formats that the importer reads. The other paths hold verdicts already given.
+func Read(files importer.Options, paths []string) (*importer.Review, error) {
+	name := paths[0]
+	if info, err := os.Stat(name); err == nil && info.IsDir() || err != nil && name == importer.Latest {
+		return Imported(files, paths)
+	}
+	text, err := files.Text(name)
+	if err != nil {
+		return nil, err
+	}
+	id := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+	if info, err := os.Stat(name); name == importer.Stdin || err == nil && !info.Mode().IsRegular() {
+		// A pipe cannot be read twice.
+		files.Stdin, paths, id = strings.NewReader(text), append([]string{importer.Stdin}, paths[1:]...), ""
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, fmt.Errorf("%s is empty, so there is nothing to review", cmp.Or(id, "the input"))
+	}
+	object, _ := jsondoc.Parse([]byte(text))
+	bareProposal := object.Has("title") && !object.Has("suggestions", "verdicts", "items", "review", "policy", "context")
+	if !bareProposal && (jsonStart.MatchString(text) || strings.EqualFold(filepath.Ext(name), ".json")) {
+		return Imported(files, paths)
+	}
+	review := describe(text, object.Get("title").Text(), id)
+	if len(paths) > 1 {
+		given, err := Imported(files, paths[1:])
+		if err != nil {
+			return nil, err
+		}
+		review.Messages = given.Messages
+	}
+	return review, nil
+}
+
+// describe tells a diff from a proposal, which may quote one in a code fence.
+func describe(text, title, id string) *importer.Review {
+	review, kind := &importer.Review{Implied: events.Settings{Policy: panel.Name}}, "proposal"
+	if at := diffStart.FindStringIndex(text); at != nil && !strings.Contains(text[:at[0]], "```") {
+		review.Implied.Policy, kind = synthesis.Name, "diff"
+	} else if first := heading.FindStringSubmatch(text); first != nil {
+		title = cmp.Or(title, first[1])
+	}
+	review.ID, review.Opened.Title, review.Opened.Context = cmp.Or(id, kind), title, jsondoc.Object().SetText(kind, text).JSON()
+	return review
+}
+
+// Imported returns the one review that the files make.
+func Imported(files importer.Options, paths []string) (only *importer.Review, err error) {
+	for review, err := range importer.Single(files.Reviews(paths...), "") {
+		if err != nil {
+			return nil, err
+		}
+		only = review
+	}
+	if only == nil {
+		return nil, fmt.Errorf("there is no review in %s", strings.Join(paths, ", "))
+	}
+	return only, nil
+}

@@ -1,0 +1,182 @@
+package triagerun
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/triage"
+	"github.com/gavel/gavel/consumer"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/lib/atomicfile"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
+)
+
+// bookmark is the little that the log cannot say.
+type bookmark struct {
+	// Forgotten is how many of the first runs are set aside.
+	Forgotten int `json:"forgotten"`
+	// Written is the progress that the manifest is known to have. It tells a status
+	// that was never written from one that the user has taken out again.
+	Written string `json:"written"`
+}
+
+// memory is what earlier runs learnt. It goes by an item's fingerprint, so an edited item starts afresh.
+type memory struct {
+	bookmark
+	path string
+	runs int
+	// next is this run's review, and last the latest that had follow-ups.
+	next aggregate.Key
+	last *aggregate.Status
+	// seats are those of the latest run in which anyone voted.
+	seats   []string
+	votes   map[[2]string]events.ItemVerdict // by folded seat and fingerprint
+	rulings map[string]ruling
+}
+
+// ruling is the owner's or the user's word on an item.
+type ruling struct {
+	role   events.Role
+	by     string
+	choice events.Choice
+}
+
+func (r ruling) accepts() bool {
+	return r.choice.Choice == triage.ChoiceImplement || r.choice.Choice == triage.ChoiceApply
+}
+
+// recall reads a manifest's earlier runs from the log, and ends one that was interrupted.
+func recall(ctx context.Context, service *inprocess.Service, dir, pipeline, series string) (*memory, error) {
+	m := &memory{
+		path:  filepath.Join(dir, "triage-"+digest(pipeline, series)+".json"),
+		votes: map[[2]string]events.ItemVerdict{}, rulings: map[string]ruling{},
+	}
+	if data, err := os.ReadFile(m.path); err == nil {
+		_ = json.Unmarshal(data, &m.bookmark) // without it, the log is still right
+	}
+	for ; ; m.runs++ {
+		// The id leaves room for the run's number.
+		m.next = aggregate.Key{Pipeline: pipeline, Review: fmt.Sprintf("%s/%d", strings.ToValidUTF8(series[:min(len(series), events.MaxNameBytes-10)], ""), m.runs+1)}
+		status, err := service.Reader.Show(ctx, pipeline, m.next.Review)
+		if errors.Is(err, consumer.ErrNoReview) {
+			return m, nil
+		}
+		if err == nil && status.Phase != aggregate.Finished {
+			err = service.Client.Cancel(ctx, pipeline, m.next.Review, "The run was interrupted, and the next takes over.")
+		}
+		if err != nil && !inbox.IsLate(err) {
+			return nil, err
+		}
+		if status.FollowUps != nil && len(settled(status)) > 0 {
+			m.last = status
+		}
+		if m.runs >= m.Forgotten {
+			m.learn(status)
+		}
+	}
+}
+
+func (m *memory) learn(status *aggregate.Status) {
+	prints := map[string]string{}
+	for _, item := range status.Items {
+		prints[item.ID] = fingerprint(item)
+	}
+	for seat, verdict := range status.Verdicts {
+		m.seats = status.Settings.Judges
+		for id, vote := range verdict.Items {
+			if vote.Verdict != events.VerdictAbstain {
+				m.votes[[2]string{events.Fold(seat), prints[id]}] = vote
+			}
+		}
+	}
+	// Only an acceptance is carried on. Any other ruling settled its item, which is pending again only if the user wants to be asked.
+	for _, answer := range status.Answers {
+		for id, choice := range answer.Items {
+			switch choice.Choice {
+			case triage.ChoiceImplement:
+				m.rulings[prints[id]] = ruling{events.RoleOwner, answer.By, choice}
+			case triage.ChoiceApply:
+				m.rulings[prints[id]] = ruling{events.RoleUser, answer.By, choice}
+			case triage.ChoiceDefer, triage.ChoiceReject, triage.ChoiceSkip:
+				delete(m.rulings, prints[id])
+			}
+		}
+	}
+}
+
+func (m *memory) votesOf(seat string, items []events.Item) map[string]events.ItemVerdict {
+	votes := map[string]events.ItemVerdict{}
+	for _, item := range items {
+		if vote, known := m.votes[[2]string{events.Fold(seat), fingerprint(item)}]; known {
+			votes[item.ID] = vote
+		}
+	}
+	return votes
+}
+
+func (m *memory) rulingOn(item events.Item, role events.Role) (ruling, bool) {
+	r := m.rulings[fingerprint(item)]
+	return r, r.role == role
+}
+
+func (m *memory) forget() error {
+	clear(m.votes)
+	clear(m.rulings)
+	m.Forgotten, m.seats = m.runs, nil
+	return m.save()
+}
+
+func (m *memory) save() error {
+	data, err := json.Marshal(m.bookmark)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(m.path, data)
+}
+
+// fingerprint stands for what an item suggests, whatever its status.
+func fingerprint(item events.Item) string {
+	s, _ := triage.ReadSuggestion(item) // the review does not open with an item that cannot be read
+	return digest(append([]string{s.ID, s.Title, s.Description, s.SuggestedApproach}, s.Files...)...)
+}
+
+func digest(parts ...string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+}
+
+// outcome is an item that a review has settled for good.
+type outcome struct {
+	events.ClosedItem
+	item events.Item
+}
+
+// settled leaves out the items that the review put aside only because nobody answered for them.
+func settled(status *aggregate.Status) (outcomes []outcome) {
+	items, deferred := map[string]events.Item{}, map[string]bool{}
+	for _, item := range status.Items {
+		items[item.ID] = item
+	}
+	for _, answer := range status.Answers {
+		for id, choice := range answer.Items {
+			deferred[id] = deferred[id] || choice.Choice == triage.ChoiceDefer
+		}
+	}
+	for _, closed := range status.FollowUps.Items {
+		if closed.By != triage.ByEarlier && closed.By != nobody && (closed.Status != triage.StatusDeferred || deferred[closed.ID]) {
+			outcomes = append(outcomes, outcome{closed, items[closed.ID]})
+		}
+	}
+	return outcomes
+}
+
+func progress(status *aggregate.Status) string {
+	return fmt.Sprintf("%s: %d items", status.Review, len(settled(status)))
+}

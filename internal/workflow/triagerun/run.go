@@ -1,0 +1,124 @@
+// Package triagerun works through a suggestion manifest: it gets the votes, has
+// each item ruled on and implemented, and writes what settles back as it goes.
+//
+// Each run is one review in a log that is kept for the manifest. It starts from
+// the votes and rulings of the runs before it, so none is asked for twice,
+// however long ago they stopped and whatever has been edited since.
+package triagerun
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent"
+	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/workflow/inprocess"
+	"github.com/gavel/gavel/internal/workflow/run"
+)
+
+// Options say how to work through a manifest.
+type Options struct {
+	// Dir, if it is empty, is a folder for this manifest in the user's cache.
+	run.Options
+	// Backlog is the Markdown file that deferred items are added to.
+	Backlog string
+	// Terminal asks the user. It is nil when there is nobody to ask.
+	Terminal *inbox.Terminal
+	// Answers are the owner's and the user's choices, given ahead by item.
+	Answers map[string]events.Choice
+	// By names the person behind Terminal and Answers, who must be among People if any are listed.
+	By     string
+	People inbox.People
+	// Say is told what a person would want to know on the way.
+	Say func(format string, args ...any)
+
+	DryRun, RetryFailed bool
+	// Fresh sets aside the votes and rulings of earlier runs.
+	Fresh bool
+}
+
+// session is one run.
+type session struct {
+	Options
+	service *inprocess.Service
+	bench   *agent.Bench
+	files   files
+	past    *memory
+	key     aggregate.Key
+	// written are the items of this review that the manifest has.
+	written map[string]bool
+	// unfit says why the implementer cannot work.
+	unfit error
+}
+
+// Run works through the manifest in a review as far as it can be taken now.
+func (o Options) Run(ctx context.Context, review *importer.Review) (_ *Result, err error) {
+	s := &session{Options: o, written: map[string]bool{}}
+	if s.files, err = filesOf(review, o.Backlog); err != nil {
+		return nil, err
+	}
+	if s.Dir == "" {
+		s.Dir = s.files.defaultDir()
+	}
+	if s.service, s.bench, err = s.Start(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.service.Close()) }()
+	s.bench.Series = review.ID
+	if err := s.resume(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.open(ctx, review); err != nil {
+		return nil, err
+	}
+	status, err := run.Hear(ctx, s.bench, s.key)
+	if err != nil {
+		return nil, err
+	}
+	if status.FollowUps == nil {
+		return &Result{Decision: status.Decision}, nil
+	}
+	s.Say("%s", status.Decision.Reason)
+	if status, err = s.followUp(ctx, status); err != nil {
+		return nil, err
+	}
+	return s.result(status)
+}
+
+// resume reads the earlier runs, and finishes the writing that the last may have been stopped in.
+func (s *session) resume(ctx context.Context) (err error) {
+	if s.past, err = recall(ctx, s.service, s.Dir, s.Pipeline, s.files.series); err != nil {
+		return err
+	}
+	s.key = s.past.next
+	if last := s.past.last; last != nil && !s.DryRun && s.past.Written != progress(last) {
+		if err := s.write(last); err != nil {
+			return err
+		}
+		clear(s.written)
+	}
+	if s.Fresh {
+		return s.past.forget()
+	}
+	return nil
+}
+
+// write brings the backlog and the manifest up to a review's state, and then notes that they are.
+func (s *session) write(status *aggregate.Status) error {
+	news := slices.DeleteFunc(settled(status), func(o outcome) bool { return s.written[o.ID] })
+	if len(news) == 0 {
+		return nil
+	}
+	if err := s.files.record(news); err != nil {
+		return err
+	}
+	for _, o := range news {
+		s.written[o.ID] = true
+	}
+	s.past.Written = progress(status)
+	return s.past.save()
+}
