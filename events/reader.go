@@ -19,10 +19,6 @@ type reader struct {
 	input   bytes.Buffer
 	decoder jsontext.Decoder
 	err     error
-	// recent has short texts that were read before. Names, and words such as "approve", come again and again.
-	recent [256]string
-	// texts is room that longer texts share, for a value whose parts are kept and dropped together.
-	texts strings.Builder
 }
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
@@ -125,7 +121,7 @@ func (r *reader) object(member func(name string)) {
 
 // list reads an array of at most limit values, without its nulls. A lone value is a list of one.
 func list[T any](r *reader, name string, limit int, element func(*reader) T) []T {
-	values := make([]T, 0, 4) // on the stack, and enough for most lists
+	var values []T
 	add := func() {
 		if r.next() == 'n' {
 			r.skip()
@@ -139,7 +135,7 @@ func list[T any](r *reader, name string, limit int, element func(*reader) T) []T
 	} else {
 		add()
 	}
-	return append([]T(nil), values...)
+	return values
 }
 
 // text reads a string. A number or a boolean is taken as it is written.
@@ -158,29 +154,11 @@ func (r *reader) text() string {
 
 func (r *reader) unquote(quoted []byte) string {
 	if bytes.IndexByte(quoted, '\\') < 0 {
-		return r.intern(quoted[1 : len(quoted)-1])
+		return string(quoted[1 : len(quoted)-1])
 	}
 	// The only possible error is a lone surrogate, which has become U+FFFD.
 	text, _ := jsontext.AppendUnquote(nil, quoted)
 	return string(text)
-}
-
-// intern is string(text), but makes no copy of a short text that was read lately.
-func (r *reader) intern(text []byte) string {
-	const short = 16
-	n := len(text)
-	if start := r.texts.Len(); n > short && n <= r.texts.Cap()-start {
-		r.texts.Write(text)
-		return r.texts.String()[start:]
-	}
-	if n == 0 || n > short {
-		return string(text)
-	}
-	known := &r.recent[text[0]*31+text[n/2]*11+text[n-1]*5+byte(n)*59]
-	if *known != string(text) {
-		*known = string(text)
-	}
-	return *known
 }
 
 // number reads a number, which may be quoted. It is nil for null and "".

@@ -55,11 +55,7 @@ func (v *Verdict) UnmarshalJSON(data []byte) error {
 }
 
 func (v *Verdict) read(r *reader) {
-	// About two thirds of a verdict are its texts. One allocation for them all is much less work for the collector.
-	const most = 4 << 10
-	r.texts.Grow(min(len(r.decoder.UnreadBuffer())*2/3, most))
 	r.object(func(name string) { v.readField(r, name) })
-	r.texts.Reset()
 }
 
 func (v *Verdict) readField(r *reader, name string) {
