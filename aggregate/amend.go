@@ -3,7 +3,6 @@ package aggregate
 import (
 	"slices"
 
-	"github.com/gavel/gavel/aggregate/internal/merge"
 	"github.com/gavel/gavel/events"
 )
 
@@ -34,8 +33,8 @@ func (s *step) dismiss(d *events.Dismissal) error {
 	switch {
 	case d.Undo && len(others) == len(r.dismissed):
 		return events.Invalid.Errorf("the finding %.80q is not dismissed; `gavel show` lists those that are", d.Finding.Title)
-	case !d.Undo && len(others) >= events.MaxFindings:
-		return events.TooLarge.Errorf("%d findings are dismissed, which is the limit; undo one first", events.MaxFindings)
+	case !d.Undo && len(others) >= r.core.maxDismissals:
+		return events.TooLarge.Errorf("%d findings are dismissed, which is the limit; undo one first", r.core.maxDismissals)
 	}
 	record := &events.Dismissed{Amendment: s.amendment(r.key, r.title), Finding: d.Finding, By: events.AuthorityName(s.in.Sender), Reason: d.Reason, Undo: d.Undo}
 	if r.dismissed = others; !d.Undo {
@@ -56,8 +55,8 @@ func (r *Review) checkAmendable() error {
 	if r.supersededBy != "" {
 		return events.Late.Errorf("the review is superseded by %q; send this to the latest attempt", r.supersededBy)
 	}
-	if r.amendments == events.MaxAmendments {
-		return events.TooLarge.Errorf("the review has %d overrides and dismissals, which is the limit", events.MaxAmendments)
+	if r.amendments == r.core.maxAmendments {
+		return events.TooLarge.Errorf("the review has %d overrides and dismissals, which is the limit", r.core.maxAmendments)
 	}
 	return nil
 }
@@ -82,8 +81,9 @@ func (r *Review) setAside(d *events.Decision) {
 	for i, dismissed := range r.dismissed {
 		points[i] = dismissed.Finding
 	}
-	matches := merge.Match(mergeItems(points), mergeItems(d.Findings))
-	hearing := Hearing{Seats: r.seats, dismissed: map[origin]bool{}}
+	matches := r.core.match(mergeItems(points), mergeItems(d.Findings))
+	hearing := r.hearing()
+	hearing.dismissed = map[origin]bool{}
 	var kept []events.Point
 	for i, finding := range d.Findings {
 		n := slices.Index(matches, i)

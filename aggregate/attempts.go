@@ -9,11 +9,10 @@ import (
 
 // earlierKey names the attempt that the input would supersede, if any.
 func (in *Input) earlierKey() (Key, bool) {
-	opened, ok := in.Data.(*events.Opened)
-	if !ok || opened.Supersedes == "" {
+	if in.supersedes == "" {
 		return Key{}, false
 	}
-	return Key{in.Key.Pipeline, opened.Supersedes}, true
+	return Key{in.Key.Pipeline, in.supersedes}, true
 }
 
 // handDown gives an attempt that sets nothing the settings that the earlier one was opened with, so that a re-run is no laxer.
@@ -41,8 +40,8 @@ func (s *step) checkEarlier() error {
 		return nil
 	case earlier.supersededBy != "":
 		return events.Late.Errorf("%q is already superseded by %q; name the latest attempt in supersedes", key.Review, earlier.supersededBy)
-	case len(earlier.basis)+len(earlier.history) > events.MaxEarlierEvents:
-		return events.TooLarge.Errorf("the earlier attempts have more than %d events, which is the limit; leave supersedes out", events.MaxEarlierEvents)
+	case len(earlier.basis)+len(earlier.history) > s.core.maxEarlierEvents:
+		return events.TooLarge.Errorf("the earlier attempts have more than %d events, which is the limit; leave supersedes out", s.core.maxEarlierEvents)
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (r *Review) certain() bool {
 		return true
 	}
 	forecaster, ok := r.rules.(Forecaster)
-	return ok && r.shortfall(Seat.Voted) == "" && forecaster.Certain(Hearing{Seats: r.seats})
+	return ok && r.shortfall(Seat.Voted) == "" && forecaster.Certain(r.hearing())
 }
 
 // shortfall says why the seats that count cannot decide, or returns "".
@@ -69,7 +69,7 @@ func (r *Review) shortfall(counts func(Seat) bool) string {
 func (s *step) conclude(trigger events.Trigger) {
 	r := s.review
 	r.trigger = trigger
-	hearing := Hearing{Seats: r.seats}
+	hearing := r.hearing()
 	if why := r.shortfall(Seat.Voted); why != "" && !r.idle() {
 		hearing.Short = true
 		ruling := r.rules.Decide(hearing)
@@ -98,7 +98,7 @@ func (s *step) decide(ruling Ruling) {
 	r.end()
 	s.tally(func(state *BatchState) { state.decided(r.decision) })
 	if rules, ok := r.rules.(FollowUpper); ok && ruling.Gate != events.GateNone {
-		if r.followUp = rules.FollowUp(Hearing{Seats: r.seats}); r.followUp != nil {
+		if r.followUp = rules.FollowUp(r.hearing()); r.followUp != nil {
 			r.phase, r.dialogue = FollowingUp, r.followUp
 			s.ask()
 		}

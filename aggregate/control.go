@@ -13,15 +13,21 @@ const (
 	TickToken     = "tick"
 )
 
-const rulebookFormat = 1
+// rulebookFormat is the latest. A rulebook that names its rules has format 2, which stops a worker that knows only rules 1.
+const rulebookFormat = 2
 
 // Rulebook is the log's record of the settings in force from its place onwards.
 type Rulebook struct {
 	Format int `json:"format"`
+	// Rules is the version of the core's rules that new reviews get. Zero stands for 1.
+	Rules int `json:"rules,omitzero"`
 	// Versions gives the version of each policy that new reviews get.
 	Versions  map[string]int      `json:"versions"`
 	Pipelines map[string]Pipeline `json:"pipelines,omitempty"`
 }
+
+// core returns the rules that the rulebook puts in force, or nil if this program lacks them.
+func (b *Rulebook) core() *ruleset { return rulesOf(b.Rules) }
 
 // OpenMode says whether a verdict can open a review.
 type OpenMode string
@@ -64,6 +70,9 @@ func (in *Input) readControl(token string, body []byte) error {
 		in.rulebook = new(Rulebook)
 		if err := json.Unmarshal(body, in.rulebook); err != nil {
 			return fmt.Errorf("unreadable settings: %w", err)
+		}
+		if in.rulebook.core() == nil {
+			return fmt.Errorf("rules version %d: %w", in.rulebook.Rules, ErrUnsupported)
 		}
 	case err == nil && token == TickToken:
 		in.tick, in.Key, in.Batch = &head.Tick, head.Key, head.Batch

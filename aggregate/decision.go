@@ -18,7 +18,7 @@ import (
 func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 	d := &events.Decision{
 		Pipeline: r.key.Pipeline, Review: r.key.Review, Title: r.title,
-		Policy: r.policy.Name, PolicyVersion: r.policy.Version, Settings: r.settings,
+		Policy: r.policy.Name, PolicyVersion: r.policy.Version, RulesVersion: r.core.stamp, Settings: r.settings,
 		Revision: r.revision, Supersedes: r.opened.Supersedes, Batch: r.batch, SupersededBy: r.supersededBy,
 		Outcome: ruling.Outcome, Gate: ruling.Gate, Reason: ruling.Reason, Trigger: r.trigger,
 		Judges: r.judges(), Tally: map[string]int{},
@@ -40,9 +40,9 @@ func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 		d.Reason = r.whoIsMissing() + " " + d.Reason
 	}
 	r.setAside(d)
-	linkSuggestions(d.Findings, d.Suggestions)
+	r.core.linkSuggestions(d.Findings, d.Suggestions)
 	// Silence from judges who did not vote does not show that a finding is gone.
-	if resolved := compareWithPrevious(d.Findings, r.standingPrevious()); d.Gate != events.GateNone {
+	if resolved := r.core.compareWithPrevious(d.Findings, r.standingPrevious()); d.Gate != events.GateNone {
 		d.Resolved = resolved
 	} else {
 		r.unconfirmed = resolved

@@ -17,7 +17,7 @@ func (s *step) ask() {
 	case question != nil:
 		// No time runs until the log shows that the request was sent, so that an outage cannot use it up.
 		r.due = time.Time{}
-		r.patience = min(cmp.Or(question.Timeout, time.Duration(r.settings.Timeout)), events.MaxTimeout)
+		r.patience = min(cmp.Or(question.Timeout, time.Duration(r.settings.Timeout)), r.core.maxTimeout)
 		question.Timeout = r.patience
 		r.request = s.request(question)
 	case r.phase == Consulting:

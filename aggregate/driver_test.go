@@ -40,7 +40,7 @@ func (d *driver) apply(entry aggregate.Entry) aggregate.Result {
 	d.log[in.Sequence] = in
 	for _, key := range in.Keys() {
 		if d.ledger.Review(key) == nil {
-			must(d.ledger.Restore(key, d.inputs(d.records[key], d.position)))
+			must(d.ledger.RestoreRecord(key, d.inputs(d.records[key], d.position)))
 		}
 	}
 	result := must(d.ledger.Apply(in))

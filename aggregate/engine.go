@@ -24,27 +24,41 @@ type Engine struct {
 func New(policies ...Policy) *Engine {
 	e := &Engine{policies: map[string]map[int]Policy{}}
 	for _, policy := range policies {
-		d := policy.Describe()
-		if e.policies[d.Name] == nil {
-			e.policies[d.Name] = map[int]Policy{}
+		if revised, ok := policy.(Revised); ok {
+			for _, earlier := range revised.Earlier() {
+				e.register(earlier)
+			}
 		}
-		e.policies[d.Name][d.Version] = policy
+		e.register(policy)
 	}
 	return e
 }
 
+func (e *Engine) register(policy Policy) {
+	d := policy.Describe()
+	if e.policies[d.Name] == nil {
+		e.policies[d.Name] = map[int]Policy{}
+	}
+	e.policies[d.Name][d.Version] = policy
+}
+
 // Describe returns the latest version of the named policy.
 func (e *Engine) Describe(name string) (Description, bool) {
-	policy, ok := e.policies[name][e.latest()[name]]
+	return e.DescribeVersion(name, e.latest()[name])
+}
+
+// DescribeVersion returns one version of the named policy, such as the one that made a stored decision.
+func (e *Engine) DescribeVersion(name string, version int) (Description, bool) {
+	policy, ok := e.policies[name][version]
 	if !ok {
 		return Description{}, false
 	}
 	return policy.Describe(), true
 }
 
-// Rulebook returns the record that puts these pipelines, and the latest version of each policy, in force.
+// Rulebook returns the record that puts these pipelines, the latest rules and the latest version of each policy in force.
 func (e *Engine) Rulebook(pipelines map[string]Pipeline) Rulebook {
-	return Rulebook{Format: rulebookFormat, Versions: e.latest(), Pipelines: pipelines}
+	return Rulebook{Format: rulebookFormat, Rules: RulesVersion, Versions: e.latest(), Pipelines: pipelines}
 }
 
 // Check reports what is wrong with a pipeline's settings. Seats may be left for each review to give.

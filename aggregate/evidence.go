@@ -92,7 +92,7 @@ func (s *senders) add(in *Input) {
 }
 
 // seen reports whether the input is a resend. It refuses a reused identity, and a sender past its limit.
-func (s *senders) seen(in *Input) (bool, error) {
+func (s *senders) seen(in *Input, limit int) (bool, error) {
 	list := s.of(in.Sender)
 	if list == nil {
 		return false, nil
@@ -109,8 +109,8 @@ func (s *senders) seen(in *Input) (bool, error) {
 		}
 		return true, nil
 	}
-	if len(*list) >= events.MaxEventsPerSeat {
-		return false, events.TooLarge.Errorf("the review has accepted %d events from this sender, which is the limit", events.MaxEventsPerSeat)
+	if len(*list) >= limit {
+		return false, events.TooLarge.Errorf("the review has accepted %d events from this sender, which is the limit", limit)
 	}
 	return false, nil
 }

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"maps"
@@ -41,17 +42,43 @@ type Input struct {
 	// Data is nil for a worker's own record, and for an event that no review could accept.
 	Data events.Data
 
-	hash     [sha256.Size]byte
-	size     int
-	refusal  error
-	fatal    error
-	tick     *Tick
-	rulebook *Rulebook
+	// entry is kept so that a review with earlier rules can read it again.
+	entry Entry
+	hash  [sha256.Size]byte
+	// supersedes is the id of the attempt that an opened event would replace.
+	supersedes string
+	refusal    error
+	fatal      error
+	tick       *Tick
+	rulebook   *Rulebook
 }
 
-// Read parses an entry. It cannot fail: Ledger.Apply reports what was wrong.
+// Read parses an entry under the latest rules. It cannot fail: Ledger.Apply reports what was wrong.
+// The input keeps the entry's header and body, so they must not be changed afterwards.
 func Read(entry Entry) *Input {
-	in := &Input{Sequence: entry.Sequence, Time: entry.Time.UTC(), size: len(entry.Body)}
+	in := latestRules.read(entry)
+	if in.refusal == nil {
+		return in
+	}
+	// Earlier rules may accept the event, so the driver must restore whatever it names under them.
+	for _, earlier := range earlierRules {
+		old := earlier.read(entry)
+		in.Batch = cmp.Or(in.Batch, old.Batch)
+		in.supersedes = cmp.Or(in.supersedes, old.supersedes)
+	}
+	return in
+}
+
+// under returns the input as these rules read it.
+func (in *Input) under(rules *ruleset) *Input {
+	if rules == latestRules || in.tick != nil {
+		return in
+	}
+	return rules.read(in.entry)
+}
+
+func (rs *ruleset) read(entry Entry) *Input {
+	in := &Input{Sequence: entry.Sequence, Time: entry.Time.UTC(), entry: entry}
 	_, rest, _ := strings.Cut(entry.Subject, ".")
 	kind, rest, _ := strings.Cut(rest, ".")
 	partitioned := kind == "log"
@@ -64,16 +91,18 @@ func Read(entry Entry) *Input {
 		return in
 	}
 	in.hash = hashEntry(entry)
-	in.Key.Pipeline, in.Sender = pipeline, strings.TrimSpace(events.Unescape(sender))
+	in.Key.Pipeline = pipeline
+	in.Sender = strings.TrimSpace(events.Unescape(sender))
 	var data events.Data
-	in.Event, data, in.refusal = events.DecodeInbound(entry.Header, entry.Body)
+	in.Event, data, in.refusal = rs.decode(entry.Header, entry.Body)
 	if err := checkSubject(partitioned, pipeline, in.Sender); err != nil {
 		in.refusal = err
 	} else if len(in.Event.Subject) <= events.MaxNameBytes {
 		in.Key.Review = in.Event.Subject
 	}
 	if in.Event.Type == events.TypeBatchOpened || in.Event.Type == events.TypeBatchSealed {
-		in.Key.Review, in.Batch = "", in.Key.Review
+		in.Batch = in.Key.Review
+		in.Key.Review = ""
 	}
 	if in.refusal == nil {
 		in.Data, in.refusal = in.holdToSender(data, sender)
@@ -125,6 +154,7 @@ func (in *Input) holdToSender(data events.Data, token string) (events.Data, erro
 		}
 		if opened, ok := data.(*events.Opened); ok {
 			in.Batch = opened.Batch
+			in.supersedes = opened.Supersedes
 		}
 	}
 	if err != nil {

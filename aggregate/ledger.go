@@ -10,15 +10,17 @@ import (
 // Ledger is the state of one ordered part of the log: the settings in force and
 // the reviews in memory. It is not safe for concurrent use.
 //
-// A review that is not in memory counts as one that has never been opened. A
-// driver that forgets reviews must restore those in Input.Keys before Apply.
-// So it must the batch in Input.Batch, and it may forget only finished batches.
+// A review or a batch that is not in memory counts as one that has never been opened. So before Apply, a
+// driver must restore the reviews in Input.Keys and the batch in Input.Batch, if it has forgotten them.
+// It may forget any review, but only a batch that has finished.
 type Ledger struct {
 	engine       *Engine
 	rulebook     *Rulebook
 	rulebookFrom uint64
 	reviews      map[Key]*Review
 	batches      map[Key]*Batch
+	// restoring says that the inputs come from a review's record, so the one that opens it is known to have been let in.
+	restoring bool
 }
 
 // Result is what one input did.
@@ -60,13 +62,25 @@ func (l *Ledger) Apply(in *Input) (Result, error) {
 		l.rulebook, l.rulebookFrom = in.rulebook, in.Sequence
 		return Result{}, nil
 	}
-	s := step{in: in, ledger: l, review: l.reviews[in.Key]}
+	core := l.rulesFor(in)
+	s := step{in: in.under(core), ledger: l, core: core, review: l.reviews[in.Key]}
 	err := s.guard(s.run)
 	if errors.Is(err, ErrUnsupported) {
 		return Result{}, fmt.Errorf("log sequence %d: %w", in.Sequence, err)
 	}
 	s.finish(err)
 	return s.result, nil
+}
+
+// rulesFor returns the rules of the input's review. One that is not open yet gets its batch's rules, or those in force.
+func (l *Ledger) rulesFor(in *Input) *ruleset {
+	if review := l.reviews[in.Key]; review != nil {
+		return review.core
+	}
+	if batch := l.batchAt(in, in.Batch); batch != nil {
+		return batch.rulebook.core()
+	}
+	return l.rulebook.core()
 }
 
 // Review returns a review that is in memory, or nil.
@@ -78,45 +92,8 @@ func (l *Ledger) RulebookSequence() uint64 { return l.rulebookFrom }
 // Forget drops a review from memory.
 func (l *Ledger) Forget(key Key) { delete(l.reviews, key) }
 
-// Restore brings a review back into memory from the inputs at its Sequences. A
-// prefix of them gives the review as it then stood, which is nil before it opened.
-func (l *Ledger) Restore(key Key, inputs []*Input) (*Review, error) {
-	scratch := l.engine.Ledger()
-	for _, in := range inputs {
-		// The later attempt was accepted, on grounds that this review's entries need not hold.
-		if earlier, ok := in.earlierKey(); ok && earlier == key && in.Key != key && scratch.reviews[key] != nil {
-			(&step{in: in, ledger: scratch, review: scratch.reviews[key]}).retire()
-		} else if _, err := scratch.Apply(in); err != nil {
-			return nil, err
-		}
-	}
-	review := scratch.reviews[key]
-	if review != nil {
-		l.reviews[key] = review
-	}
-	return review, nil
-}
-
 // Batch returns a batch that is in memory, or nil. The key's Review is the batch's id.
 func (l *Ledger) Batch(key Key) *Batch { return l.batches[key] }
 
 // ForgetBatch drops a finished batch from memory.
 func (l *Ledger) ForgetBatch(key Key) { delete(l.batches, key) }
-
-// RestoreBatch brings a batch back from a snapshot and the inputs at its Sequences. The
-// snapshot may be ahead of the ledger: inputs that it has counted are not counted again.
-func (l *Ledger) RestoreBatch(state BatchState, inputs []*Input) (*Batch, error) {
-	scratch := l.engine.Ledger()
-	for _, in := range inputs {
-		if _, err := scratch.Apply(in); err != nil {
-			return nil, err
-		}
-	}
-	key := Key{state.Progress.Pipeline, state.Progress.Batch}
-	b := scratch.batches[key]
-	if b == nil {
-		return nil, fmt.Errorf("the log entries %v do not open the batch %q", state.Sequences, key.Review)
-	}
-	b.state, b.restored, l.batches[key] = state, state.Through, b
-	return b, nil
-}

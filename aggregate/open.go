@@ -44,7 +44,8 @@ func (s *step) openExplicitly(opened *events.Opened) error {
 }
 
 func (s *step) openByVerdict(verdict *events.Verdict) error {
-	if s.ledger.rulebook.Pipelines[s.in.Key.Pipeline].Open == OpenExplicit {
+	// A batch's review keeps the batch's rulebook, so its record lacks the one that let this verdict in.
+	if !s.ledger.restoring && s.ledger.rulebook.Pipelines[s.in.Key.Pipeline].Open == OpenExplicit {
 		return events.NotOpen.Errorf("the review has not been opened, and this pipeline has open: explicit; send %s first", events.TypeOpened)
 	}
 	r, err := s.draft(&events.Opened{Revision: verdict.Revision, Batch: verdict.Batch})
@@ -71,7 +72,8 @@ func (s *step) draft(opened *events.Opened) (*Review, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.due = s.in.Time.Add(time.Duration(r.settings.Timeout)); l.rulebookFrom != 0 {
+		r.due = s.in.Time.Add(time.Duration(r.settings.Timeout))
+		if l.rulebookFrom != 0 {
 			r.basis = []uint64{l.rulebookFrom}
 		}
 		return r, nil
@@ -87,7 +89,7 @@ func (s *step) draft(opened *events.Opened) (*Review, error) {
 		return nil, err
 	}
 	pipeline := b.rulebook.Pipelines[name]
-	pipeline.Settings = override(pipeline.Settings, b.settings)
+	pipeline.Settings = b.rulebook.core().override(pipeline.Settings, b.settings)
 	r, err := l.engine.prepare(b.rulebook, pipeline, opened)
 	if err != nil {
 		return nil, err
@@ -110,14 +112,16 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 	if field := firstSet(opened.Settings); pipeline.Locked && field != "" {
 		return nil, events.Invalid.Errorf("this pipeline is locked, so an opened event may not set %s; send only title, items, context and previous", field)
 	}
-	settings := override(pipeline.Settings, opened.Settings)
+	core := book.core()
+	settings := core.override(pipeline.Settings, opened.Settings)
 	policy, err := e.policy(book, settings.Policy)
 	if err != nil {
 		return nil, err
 	}
-	r := &Review{phase: Open, opened: opened, policy: policy.Describe()}
-	if r.settings, err = complete(settings, r.policy); err == nil && e.adjust != nil {
-		r.settings, err = complete(e.adjust(r.settings), r.policy)
+	r := &Review{phase: Open, opened: opened, core: core, policy: policy.Describe()}
+	r.settings, err = core.complete(settings, r.policy)
+	if err == nil && e.adjust != nil {
+		r.settings, err = core.complete(e.adjust(r.settings), r.policy)
 	}
 	if err != nil {
 		return nil, err

@@ -23,6 +23,11 @@ func (h Hearing) Findings() []events.Source {
 	return slices.DeleteFunc(sources, func(s events.Source) bool { return h.dismissed[origin{s.Judge, s.Index}] })
 }
 
+// FindingsOf returns what one seat found, without fillers. Unlike Findings, it keeps those that a person has dismissed.
+func (h Hearing) FindingsOf(seat Seat) []events.Source {
+	return Hearing{Seats: []Seat{seat}, rules: h.rules}.Findings()
+}
+
 // origin is a finding's place in its judge's list.
 type origin struct {
 	judge string
@@ -55,11 +60,12 @@ func (h Hearing) sources(list func(*events.Verdict) []events.Finding) []events.S
 			source := events.Source{
 				Judge: seat.Judge, Index: i, Text: f.Text(), Severity: f.Severity, Category: f.Category,
 				Path: f.Path, Line: f.Line, Suggestion: f.Suggestion, Structural: f.Structural,
+				Tool: seat.Verdict.Tool, Rule: f.Rule, EndLine: f.EndLine, Replacement: f.Replacement,
 			}
 			if f.Title != "" {
 				source.Detail = f.Detail
 			}
-			if f != (events.Finding{Title: f.Title}) || !isFiller(f.Title) {
+			if f != (events.Finding{Title: f.Title}) || !h.core().isFiller(f.Title) {
 				sources = append(sources, source)
 			}
 		}
@@ -92,14 +98,20 @@ var fillerWords = strings.Fields(`major significant serious blocking critical re
 // point has its id, title, place and judges; its theme is its sources' first
 // category and its priority their worst severity, for the policy to refine.
 //
-// The grouping improves from release to release, so no outcome or figure may depend on it.
-func Merge(sources []events.Source) []events.Point {
+// The grouping follows the rules that the review opened under, so a replay gives the same points.
+func (h Hearing) Merge(sources []events.Source) []events.Point { return h.core().merge(sources) }
+
+// Merge is Hearing.Merge under the latest rules. A policy should call that method, because what this
+// function returns changes with the rules, and the findings of its stored decisions would too.
+func Merge(sources []events.Source) []events.Point { return Hearing{}.Merge(sources) }
+
+func (rs *ruleset) merge(sources []events.Source) []events.Point {
 	items := make([]merge.Item, len(sources))
 	for i := range sources {
 		s := &sources[i]
 		items[i] = merge.Item{Judge: s.Judge, Title: s.Text, Detail: s.Detail, Category: s.Category, Path: s.Path, Line: s.Line}
 	}
-	groups := merge.Group(items)
+	groups := rs.group(items)
 	points := make([]events.Point, len(groups))
 	ids := make(map[uint32]bool, len(groups))
 	// The points' lists are cut from these two, so that a point costs no allocations of its own.
@@ -177,14 +189,14 @@ func Rank(points []events.Point) []events.Point {
 }
 
 // compareWithPrevious marks each finding as new or persisting, and returns the previous ones that are gone.
-func compareWithPrevious(findings, previous []events.Point) (resolved []events.Point) {
+func (rs *ruleset) compareWithPrevious(findings, previous []events.Point) (resolved []events.Point) {
 	if len(previous) == 0 {
 		return nil
 	}
 	for i := range findings {
 		findings[i].Change = events.ChangeNew
 	}
-	for n, match := range merge.Match(mergeItems(previous), mergeItems(findings)) {
+	for n, match := range rs.match(mergeItems(previous), mergeItems(findings)) {
 		if match >= 0 {
 			findings[match].Change = events.ChangePersists
 			continue

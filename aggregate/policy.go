@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -18,6 +19,12 @@ type Policy interface {
 	// Open validates a review's params and items and returns its rules. An
 	// error refuses the event that would have opened the review.
 	Open(Brief) (Rules, error)
+}
+
+// Revised is a policy that has had earlier versions. New registers them too, so that their reviews still replay.
+type Revised interface {
+	// Earlier returns every earlier version.
+	Earlier() []Policy
 }
 
 // Description is what is known of a policy before any review.
@@ -86,9 +93,13 @@ type Hearing struct {
 	// its detail and next steps must claim no result.
 	Short bool
 
+	// rules are the review's. They are nil in a hearing that a test has built.
+	rules *ruleset
 	// dismissed are the findings that Findings leaves out.
 	dismissed map[origin]bool
 }
+
+func (h Hearing) core() *ruleset { return cmp.Or(h.rules, latestRules) }
 
 // Seat is one judge's place in a review.
 type Seat struct {

@@ -6,13 +6,13 @@ import (
 )
 
 // linkSuggestions marks each suggestion that answers a finding, so that a report can show the two as one point.
-func linkSuggestions(findings, suggestions []events.Point) {
+func (rs *ruleset) linkSuggestions(findings, suggestions []events.Point) {
 	if len(findings) == 0 || len(suggestions) == 0 {
 		return
 	}
 	problems, problemOf := wordings(findings)
 	mends, mendOf := wordings(suggestions)
-	for i, answered := range merge.Remedies(problems, mends) {
+	for i, answered := range rs.remedies(problems, mends) {
 		if s := &suggestions[mendOf[i]]; answered >= 0 && s.Addresses == "" {
 			s.Addresses = findings[problemOf[answered]].ID
 		}

@@ -39,6 +39,7 @@ type Review struct {
 	dismissed    []*events.Dismissed
 	amendments   int
 
+	core     *ruleset
 	policy   Description
 	settings events.Settings
 	rules    Rules
@@ -114,8 +115,13 @@ func (r *Review) Sequences() []uint64 {
 // Size is the bytes of the entries behind the review: a measure of the memory that it holds.
 func (r *Review) Size() int { return r.size }
 
+func (r *Review) hearing() Hearing { return Hearing{Seats: r.seats, rules: r.core} }
+
 func (r *Review) end() {
-	r.phase, r.due, r.request, r.dialogue = Finished, time.Time{}, nil, nil
+	r.phase = Finished
+	r.due = time.Time{}
+	r.request = nil
+	r.dialogue = nil
 }
 
 func (r *Review) remember(in *Input, effect events.Effect, note string) {
@@ -130,7 +136,7 @@ func (r *Review) remember(in *Input, effect events.Effect, note string) {
 		moment.Note = gist(in.Data)
 	}
 	r.history = append(r.history, moment)
-	r.size += in.size
+	r.size += len(in.entry.Body)
 }
 
 func gist(data events.Data) string {

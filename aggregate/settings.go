@@ -11,16 +11,11 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-const (
-	defaultPolicy  = "panel"
-	defaultTimeout = events.Duration(10 * time.Minute)
-)
-
 var errNoSeats = errors.New("has no default seats; set judges or size in the opened event or the pipeline's configuration")
 
 // override lays an opened event's settings over its pipeline's, field by field.
-func override(base, over events.Settings) events.Settings {
-	base.Policy = cmp.Or(events.Fold(base.Policy), defaultPolicy)
+func (rs *ruleset) override(base, over events.Settings) events.Settings {
+	base.Policy = cmp.Or(events.Fold(base.Policy), rs.defaultPolicy)
 	if over.Policy != "" && over.Policy != base.Policy {
 		// Params belong to a policy, and would be refused by another.
 		base.Policy, base.Params = over.Policy, nil
@@ -59,7 +54,7 @@ func firstSet(s events.Settings) string {
 }
 
 // complete fills in the defaults and validates the result.
-func complete(s events.Settings, policy Description) (events.Settings, error) {
+func (rs *ruleset) complete(s events.Settings, policy Description) (events.Settings, error) {
 	if len(s.Judges) == 0 && s.Size == 0 {
 		s.Judges, s.Size = policy.Judges, policy.Size
 	}
@@ -67,10 +62,10 @@ func complete(s events.Settings, policy Description) (events.Settings, error) {
 		return s, fmt.Errorf("the %s policy %w", policy.Name, errNoSeats)
 	}
 	s.Judges, s.Require = trimmed(s.Judges), trimmed(s.Require)
-	s.Quorum = cmp.Or(s.Quorum, seatCount(s)/2+1)
-	s.Close = cmp.Or(s.Close, events.CloseAll)
-	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
-	if err := cmp.Or(checkSeats(s), checkRequire(s), checkClosing(s)); err != nil {
+	s.Quorum = cmp.Or(s.Quorum, rs.defaultQuorum(seatCount(s)))
+	s.Close = cmp.Or(s.Close, rs.defaultClose)
+	s.Timeout = cmp.Or(s.Timeout, events.Duration(rs.defaultTimeout))
+	if err := cmp.Or(rs.checkSeats(s), checkRequire(s), rs.checkClosing(s)); err != nil {
 		return s, err
 	}
 	if len(s.Judges) > 0 {
@@ -92,10 +87,10 @@ func trimmed(names []string) []string {
 	return names
 }
 
-func checkSeats(s events.Settings) error {
+func (rs *ruleset) checkSeats(s events.Settings) error {
 	switch seats := seatCount(s); {
-	case seats > events.MaxSeats:
-		return events.TooLarge.Errorf("the review has %d seats; the limit is %d", seats, events.MaxSeats)
+	case seats > rs.maxSeats:
+		return events.TooLarge.Errorf("the review has %d seats; the limit is %d", seats, rs.maxSeats)
 	case seats < 1:
 		return events.Invalid.Errorf("size is %d; it must be at least 1", seats)
 	case s.Size != 0 && s.Size != seats:
@@ -126,15 +121,15 @@ func checkRequire(s events.Settings) error {
 	return nil
 }
 
-func checkClosing(s events.Settings) error {
+func (rs *ruleset) checkClosing(s events.Settings) error {
 	if s.Close != events.CloseAll && s.Close != events.CloseCertain && s.Close != events.CloseQuorum {
 		return events.Invalid.Errorf("close is %q; it must be all, certain or quorum", s.Close)
 	}
-	if time.Duration(s.Timeout) < events.MinTimeout {
-		return events.Invalid.Errorf("timeout is %s; the shortest is %s", s.Timeout, events.MinTimeout)
+	if time.Duration(s.Timeout) < rs.minTimeout {
+		return events.Invalid.Errorf("timeout is %s; the shortest is %s", s.Timeout, rs.minTimeout)
 	}
-	if time.Duration(s.Timeout) > events.MaxTimeout {
-		return events.TooLarge.Errorf("timeout is %s; the limit is 90 days (90d)", s.Timeout)
+	if time.Duration(s.Timeout) > rs.maxTimeout {
+		return events.TooLarge.Errorf("timeout is %s; the limit is %.0f days (%s)", s.Timeout, rs.maxTimeout.Hours()/24, events.Duration(rs.maxTimeout))
 	}
 	return nil
 }

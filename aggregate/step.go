@@ -10,6 +10,8 @@ import (
 type step struct {
 	in     *Input
 	ledger *Ledger
+	// core is the rules that the input was read under.
+	core   *ruleset
 	review *Review // nil until something opens it
 	result Result
 	// moved says that the input changed the review even if it is refused, so a restore needs it.
@@ -43,7 +45,7 @@ func (s *step) run() error {
 	case s.review == nil:
 		return s.open()
 	}
-	if duplicate, err := s.review.senders.seen(s.in); duplicate || err != nil {
+	if duplicate, err := s.review.senders.seen(s.in, s.review.core.maxEventsPerSender); duplicate || err != nil {
 		s.result.Receipt.Effect = events.Duplicate
 		return err
 	}
@@ -103,7 +105,9 @@ func (s *step) abandon(reason string) {
 		return
 	}
 	r.trigger = events.TriggerCancelled
-	ruling := r.rules.Decide(Hearing{Seats: r.seats, Short: true})
+	hearing := r.hearing()
+	hearing.Short = true
+	ruling := r.rules.Decide(hearing)
 	ruling.Outcome, ruling.Gate, ruling.Reason = events.OutcomeCancelled, events.GateNone, sentence("The review was cancelled", reason)
 	ruling.NextSteps = nil
 	s.decide(ruling)

@@ -67,7 +67,7 @@ func (r *Reader) Show(ctx context.Context, pipeline, review string) (*aggregate.
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.engine.Ledger().Restore(key, inputs)
+	found, err := r.engine.Ledger().RestoreRecord(key, inputs)
 	if err != nil {
 		return nil, err
 	}

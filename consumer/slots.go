@@ -119,7 +119,7 @@ func (p *partition) restore(s *slot, r record, inputs map[uint64]*aggregate.Inpu
 		p.timers.set(s, aggregate.Timer{}, p.logTime)
 		return nil
 	}
-	review, err := p.ledger.Restore(s.key, trail)
+	review, err := p.ledger.RestoreRecord(s.key, trail)
 	if err != nil {
 		return err
 	}

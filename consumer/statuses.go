@@ -24,7 +24,7 @@ func (r *Reader) Statuses(ctx context.Context, keys []aggregate.Key) ([]*aggrega
 		if err != nil {
 			return nil, err
 		}
-		found, err := r.engine.Ledger().Restore(key, inputs)
+		found, err := r.engine.Ledger().RestoreRecord(key, inputs)
 		if found == nil || err != nil {
 			return nil, err
 		}

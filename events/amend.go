@@ -1,7 +1,6 @@
 package events
 
 import (
-	"cmp"
 	"strings"
 	"time"
 )
@@ -36,24 +35,29 @@ func (*Override) EventType() string { return TypeOverride }
 // UnmarshalJSON reads the data tolerantly.
 func (o *Override) UnmarshalJSON(data []byte) error {
 	*o = Override{}
-	err := read(data, func(r *reader) {
-		r.object(func(name string) {
-			switch name {
-			case "gate":
-				o.Gate = Gate(r.word())
-			case "by":
-				o.By = r.name()
-			case "reason":
-				o.Reason = r.text()
-			default:
-				r.skip()
-			}
-		})
+	return unmarshal(latest, data, o)
+}
+
+func (o *Override) read(r *reader) {
+	r.object(func(name string) {
+		switch name {
+		case "gate":
+			o.Gate = Gate(r.word())
+		case "by":
+			o.By = r.name()
+		case "reason":
+			o.Reason = r.text()
+		default:
+			r.skip()
+		}
 	})
-	if err == nil && o.Gate != GatePass && o.Gate != GateFail {
+}
+
+func (o *Override) check() error {
+	if o.Gate != GatePass && o.Gate != GateFail {
 		return Invalid.Errorf("gate is %q; an override sets it to pass or fail", o.Gate)
 	}
-	return cmp.Or(err, checkReason(o.Reason))
+	return checkReason(o.Reason)
 }
 
 // Dismissal is the data of gavel.dismissal.v1: a person says that a finding is not a problem.
@@ -73,26 +77,31 @@ func (*Dismissal) EventType() string { return TypeDismissal }
 // UnmarshalJSON reads the data tolerantly. The finding may be a plain string.
 func (d *Dismissal) UnmarshalJSON(data []byte) error {
 	*d = Dismissal{}
-	err := read(data, func(r *reader) {
-		r.object(func(name string) {
-			switch name {
-			case "finding":
-				d.Finding = readPrevious(r)
-			case "by":
-				d.By = r.name()
-			case "reason":
-				d.Reason = r.text()
-			case "undo":
-				d.Undo = r.flag()
-			default:
-				r.skip()
-			}
-		})
+	return unmarshal(latest, data, d)
+}
+
+func (d *Dismissal) read(r *reader) {
+	r.object(func(name string) {
+		switch name {
+		case "finding":
+			d.Finding = readPrevious(r)
+		case "by":
+			d.By = r.name()
+		case "reason":
+			d.Reason = r.text()
+		case "undo":
+			d.Undo = r.flag()
+		default:
+			r.skip()
+		}
 	})
-	if err == nil && strings.TrimSpace(d.Finding.Title) == "" {
+}
+
+func (d *Dismissal) check() error {
+	if strings.TrimSpace(d.Finding.Title) == "" {
 		return Invalid.Errorf("finding is missing; give it as the decision has it, or give its title")
 	}
-	return cmp.Or(err, checkReason(d.Reason))
+	return checkReason(d.Reason)
 }
 
 func checkReason(reason string) error {

@@ -26,25 +26,28 @@ func (*Answer) EventType() string { return TypeAnswer }
 // UnmarshalJSON reads the data tolerantly. An item's choice may be a plain string.
 func (a *Answer) UnmarshalJSON(data []byte) error {
 	*a = Answer{}
-	return read(data, func(r *reader) {
-		r.object(func(name string) {
-			switch name {
-			case "request":
-				a.Request = r.text()
-			case "by":
-				if a.By = r.text(); a.By != "" {
-					r.fail(CheckName("by", a.By))
-				}
-			case "items":
-				a.Items = byItem(r, readChoice)
-			case "synthesis":
-				a.Synthesis = r.raw()
-			case "error":
-				a.Error = r.text()
-			default:
-				r.skip()
+	return unmarshal(latest, data, a)
+}
+
+func (a *Answer) read(r *reader) {
+	r.object(func(name string) {
+		switch name {
+		case "request":
+			a.Request = r.text()
+		case "by":
+			a.By = r.text()
+			if a.By != "" {
+				r.fail(CheckName("by", a.By))
 			}
-		})
+		case "items":
+			a.Items = byItem(r, readChoice)
+		case "synthesis":
+			a.Synthesis = r.raw()
+		case "error":
+			a.Error = r.text()
+		default:
+			r.skip()
+		}
 	})
 }
 

@@ -27,17 +27,19 @@ func (b BatchOpened) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads the data tolerantly.
 func (b *BatchOpened) UnmarshalJSON(data []byte) error {
 	*b = BatchOpened{}
-	return read(data, func(r *reader) {
-		r.object(func(name string) {
-			switch name {
-			case "title":
-				b.Title = r.text()
-			case "reviews":
-				b.Reviews = r.whole(1)
-			default:
-				b.readField(r, name)
-			}
-		})
+	return unmarshal(latest, data, b)
+}
+
+func (b *BatchOpened) read(r *reader) {
+	r.object(func(name string) {
+		switch name {
+		case "title":
+			b.Title = r.text()
+		case "reviews":
+			b.Reviews = r.whole(1)
+		default:
+			b.readField(r, name)
+		}
 	})
 }
 
@@ -48,9 +50,9 @@ type BatchSealed struct{}
 func (*BatchSealed) EventType() string { return TypeBatchSealed }
 
 // UnmarshalJSON takes any object.
-func (*BatchSealed) UnmarshalJSON(data []byte) error {
-	return read(data, func(r *reader) { r.object(func(string) { r.skip() }) })
-}
+func (b *BatchSealed) UnmarshalJSON(data []byte) error { return unmarshal(latest, data, b) }
+
+func (*BatchSealed) read(r *reader) { r.object(func(string) { r.skip() }) }
 
 // Batch is the data of gavel.batch.v1: a batch's one summary, written once its
 // last review is decided. Before that, it is the batch's progress.

@@ -46,12 +46,14 @@ const (
 
 // Decision is the data of gavel.decision.v1. A review has exactly one.
 type Decision struct {
-	Pipeline      string   `json:"pipeline"`
-	Review        string   `json:"review"`
-	Title         string   `json:"title"`
-	Policy        string   `json:"policy"`
-	PolicyVersion int      `json:"policy_version"`
-	Settings      Settings `json:"settings"`
+	Pipeline      string `json:"pipeline"`
+	Review        string `json:"review"`
+	Title         string `json:"title"`
+	Policy        string `json:"policy"`
+	PolicyVersion int    `json:"policy_version"`
+	// RulesVersion is the version of the core's rules that the review opened under. Zero stands for 1.
+	RulesVersion int      `json:"rules_version,omitzero"`
+	Settings     Settings `json:"settings"`
 
 	// Revision, Supersedes and Batch are as the review was opened.
 	Revision   string `json:"revision,omitempty"`
@@ -125,6 +127,18 @@ const (
 	ChangePersists Change = "persists"
 )
 
+// Standing says whether a code review stands behind a finding. Under other policies it is empty.
+type Standing string
+
+// The standings. Only a reported finding can fail the gate.
+const (
+	StandingReported    Standing = "reported"
+	StandingUnconfirmed Standing = "unconfirmed"  // too few judges raised it
+	StandingOutOfScope  Standing = "out_of_scope" // it is not about the change under review
+	StandingRefuted     Standing = "refuted"      // a verifier found it wrong
+	StandingIgnored     Standing = "ignored"      // a person has excused it
+)
+
 // Point is one finding, suggestion or strength, merged from all who made it.
 type Point struct {
 	// ID depends only on the point's wording and place.
@@ -135,6 +149,11 @@ type Point struct {
 	MustFix  bool   `json:"must_fix"`
 	Path     string `json:"path,omitempty"`
 	Line     int    `json:"line,omitzero"`
+	// Standing, Why and Confidence are set on a code review's findings. Why explains
+	// the standing, and Confidence is the estimated chance that the finding is real.
+	Standing   Standing `json:"standing,omitempty"`
+	Why        string   `json:"why,omitempty"`
+	Confidence float64  `json:"confidence,omitzero"`
 	// Change is set on the findings of a review that revises another.
 	Change Change `json:"change,omitempty"`
 	// Addresses is set on a suggestion that answers a finding: that finding's ID.
@@ -157,4 +176,9 @@ type Source struct {
 	Line       int    `json:"line,omitzero"`
 	Suggestion string `json:"suggestion,omitempty"`
 	Structural bool   `json:"structural,omitzero"`
+	// Tool is as the verdict gave it, and the rest as the Finding did.
+	Tool        string `json:"tool,omitempty"`
+	Rule        string `json:"rule,omitempty"`
+	EndLine     int    `json:"end_line,omitzero"`
+	Replacement string `json:"replacement,omitempty"`
 }

@@ -17,10 +17,10 @@ const byteOrderMark = "\ufeff"
 // an HTTP request. Header names match in any case. Its errors are refusals, and
 // the event then holds whichever attributes could be read.
 func Decode(header map[string][]string, body []byte) (Event, error) {
-	return decode(header, body, copyData)
+	return latest.decode(header, body, copyData)
 }
 
-func decode(header map[string][]string, body []byte, data dataReader) (Event, error) {
+func (d *dialect) decode(header map[string][]string, body []byte, data dataReader) (Event, error) {
 	size, binary, structured := len(body), false, false
 	for name, values := range header {
 		for _, value := range values {
@@ -35,16 +35,16 @@ func decode(header map[string][]string, body []byte, data dataReader) (Event, er
 	if binary && !structured {
 		event, err = decodeBinary(header, body)
 	} else {
-		event, err = decodeStructured(body, data)
+		event, err = d.decodeStructured(body, data)
 	}
 	if event.Traceparent == "" {
 		event.Traceparent, event.Tracestate = headerNamed(header, "traceparent"), headerNamed(header, "tracestate")
 	}
 	switch {
-	case size > MaxEventBytes:
-		err = TooLarge.Errorf("the event is %d bytes; the limit is %d (512 KiB)", size, MaxEventBytes)
-	case tooDeep(body) || tooDeep(event.Data):
-		err = TooLarge.Errorf("the JSON is nested deeper than %d levels, which is the limit", MaxNesting)
+	case size > d.maxEventBytes:
+		err = TooLarge.Errorf("the event is %d bytes; the limit is %d (%d KiB)", size, d.maxEventBytes, d.maxEventBytes>>10)
+	case d.tooDeep(body) || d.tooDeep(event.Data):
+		err = TooLarge.Errorf("the JSON is nested deeper than %d levels, which is the limit", d.maxNesting)
 	case !utf8.Valid(body) || !utf8.Valid(event.Data):
 		err = Malformed.Errorf("the event is not UTF-8; encode it as UTF-8 JSON")
 	}
@@ -103,13 +103,13 @@ func (a *attributes) check() error {
 	return nil
 }
 
-func decodeStructured(body []byte, data dataReader) (Event, error) {
+func (d *dialect) decodeStructured(body []byte, data dataReader) (Event, error) {
 	var a attributes
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		return a.Event, Malformed.Errorf("not a CloudEvent: this is a list; send each event of a batch in a message of its own")
 	}
 	var encoded string
-	err := read(body, func(r *reader) {
+	err := d.read(body, func(r *reader) {
 		r.object(func(name string) {
 			switch target := a.target(name); {
 			case target != nil:
@@ -171,12 +171,12 @@ func headerValue(value string) string {
 	return Unescape(value)
 }
 
-func tooDeep(data []byte) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxNesting {
+func (d *dialect) tooDeep(data []byte) bool {
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= d.maxNesting {
 		return false
 	}
 	depth, quoted := 0, false
-	for i := 0; i < len(data) && depth <= MaxNesting; i++ {
+	for i := 0; i < len(data) && depth <= d.maxNesting; i++ {
 		switch c := data[i]; {
 		case c == '\\':
 			i++
@@ -188,5 +188,5 @@ func tooDeep(data []byte) bool {
 			depth--
 		}
 	}
-	return depth > MaxNesting
+	return depth > d.maxNesting
 }

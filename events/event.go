@@ -66,52 +66,14 @@ func (e Event) AppendJSON(out []byte) []byte {
 
 // UnmarshalJSON reads an event in structured mode.
 func (e *Event) UnmarshalJSON(data []byte) (err error) {
-	*e, err = decodeStructured(data, copyData)
+	*e, err = latest.decodeStructured(data, copyData)
 	return err
 }
 
 // Inbound returns the data of an event that is sent to gavel: a *Verdict,
 // *Opened, *Cancelled, *Label, *Answer, *Override, *Dismissal, *BatchOpened or
 // *BatchSealed. Its errors are refusals.
-func (e Event) Inbound() (Data, error) {
-	var data interface {
-		Data
-		json.Unmarshaler
-	}
-	switch e.Type {
-	case TypeVerdict:
-		data = new(Verdict)
-	case TypeOpened:
-		data = new(Opened)
-	case TypeCancelled:
-		data = new(Cancelled)
-	case TypeLabel:
-		data = new(Label)
-	case TypeAnswer:
-		data = new(Answer)
-	case TypeOverride:
-		data = new(Override)
-	case TypeDismissal:
-		data = new(Dismissal)
-	case TypeBatchOpened:
-		data = new(BatchOpened)
-	case TypeBatchSealed:
-		data = new(BatchSealed)
-	default:
-		return nil, Invalid.Errorf("type %.100q is not one that gavel takes; send one such as %s or %s", e.Type, TypeVerdict, TypeOpened)
-	}
-	if err := e.checkNames(); err != nil {
-		return nil, err
-	}
-	raw := e.Data
-	if len(raw) == 0 {
-		raw = json.RawMessage("{}")
-	}
-	if err := data.UnmarshalJSON(raw); err != nil {
-		return nil, err
-	}
-	return data, nil
-}
+func (e Event) Inbound() (Data, error) { return latest.inbound(e) }
 
 // DataAs reads the event's data into data, which must be of the event's type.
 func (e Event) DataAs(data Data) error {

@@ -5,32 +5,6 @@ import (
 	"strconv"
 )
 
-// Level is a finding's severity or a merged point's priority.
-type Level string
-
-// The levels, worst first.
-const (
-	Critical Level = "critical"
-	High     Level = "high"
-	Medium   Level = "medium"
-	Low      Level = "low"
-)
-
-// Rank orders levels: 4 for Critical down to 1 for Low, and 0 for none.
-func (l Level) Rank() int {
-	switch l {
-	case Critical:
-		return 4
-	case High:
-		return 3
-	case Medium:
-		return 2
-	case Low:
-		return 1
-	}
-	return 0
-}
-
 // Finding is one thing that one judge says: a finding, a suggestion or a
 // strength. On the wire it may be a plain string, which is its Title.
 type Finding struct {
@@ -41,8 +15,14 @@ type Finding struct {
 	Path       string `json:"path,omitempty"`
 	Line       int    `json:"line,omitzero"`
 	Suggestion string `json:"suggestion,omitempty"`
-	// Structural says that mending it takes a rewrite.
+	// Structural says that fixing it takes a rewrite.
 	Structural bool `json:"structural,omitzero"`
+	// Rule is a tool's own id for the check that found it, such as "S608".
+	Rule string `json:"rule,omitempty"`
+	// EndLine is the last line of a finding that spans several.
+	EndLine int `json:"end_line,omitzero"`
+	// Replacement is code that can take the place of the whole lines from Line to EndLine.
+	Replacement string `json:"replacement,omitempty"`
 }
 
 // Text is the finding in the judge's words: its title, or failing that its detail or suggestion.
@@ -67,7 +47,7 @@ func readFinding(r *reader) (f Finding) {
 	if r.next() != '{' {
 		return Finding{Title: r.text()}
 	}
-	r.object(func(name string) { f.readField(r, name) })
+	r.members(r.dialect.findingMembers, func(name string) { f.readField(r, name) })
 	if f.Text() == "" && r.err == nil {
 		r.fail(Invalid.Errorf("%s says nothing; give it a title", r.field()))
 	}
@@ -97,6 +77,29 @@ func (f *Finding) readField(r *reader, name string) {
 	case "structural":
 		f.Structural = r.flag()
 	default:
+		f.readOptionalField(r, name)
+	}
+}
+
+// readOptionalField reads the members whose names judges also use for data of their own. A value of another shape is ignored.
+func (f *Finding) readOptionalField(r *reader, name string) {
+	switch name {
+	case "description", "message":
+		f.Detail = cmp.Or(f.Detail, r.optionalText())
+	case "file", "filename", "file_path":
+		f.Path = cmp.Or(f.Path, r.optionalText())
+	case "line_number", "start_line", "line_start":
+		f.Line = cmp.Or(f.Line, r.optionalLine())
+	case "end_line", "line_end":
+		f.EndLine = cmp.Or(f.EndLine, r.optionalLine())
+	case "priority", "level":
+		level, _ := ParseLevel(r.optionalText())
+		f.Severity = cmp.Or(f.Severity, level)
+	case "rule", "rule_id":
+		f.Rule = cmp.Or(f.Rule, r.optionalText())
+	case "replacement":
+		f.Replacement = r.optionalText()
+	default:
 		r.skip()
 	}
 }
@@ -120,9 +123,10 @@ func (f *Finding) readEvidence(r *reader) {
 }
 
 func (r *reader) level() Level {
-	level := Level(Fold(r.text()))
-	if level != "" && level.Rank() == 0 {
-		r.mismatch("critical, high, medium or low", []byte(strconv.Quote(string(level))))
+	text := Fold(r.text())
+	level, known := r.dialect.level(text)
+	if text != "" && !known {
+		r.mismatch("critical, high, medium or low", []byte(strconv.Quote(text)))
 	}
 	return level
 }

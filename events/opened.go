@@ -3,8 +3,6 @@ package events
 import (
 	"encoding/json"
 	"slices"
-
-	jsonv2 "github.com/go-json-experiment/json"
 )
 
 // Opened is the data of gavel.review.opened.v1. Its settings override the pipeline's, field by field.
@@ -47,37 +45,41 @@ func (o Opened) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads the data tolerantly.
 func (o *Opened) UnmarshalJSON(data []byte) error {
 	*o = Opened{}
-	return read(data, func(r *reader) {
-		r.object(func(name string) {
-			switch name {
-			case "title":
-				o.Title = r.text()
-			case "items":
-				o.Items = list(r, name, MaxItems, readItem)
-			case "context":
-				o.Context = r.raw()
-			case "previous":
-				o.Previous = slices.DeleteFunc(list(r, name, MaxSeats*MaxFindings, readPrevious), func(p Point) bool { return p.Title == "" })
-			case "supersedes":
-				o.Supersedes = r.name()
-			case "revision":
-				o.Revision = r.name()
-			case "batch":
-				o.Batch = r.name()
-			default:
-				o.readField(r, name)
-			}
-		})
+	return unmarshal(latest, data, o)
+}
+
+func (o *Opened) read(r *reader) {
+	r.members(r.dialect.openedMembers, func(name string) {
+		switch name {
+		case "title":
+			o.Title = r.text()
+		case "items":
+			o.Items = list(r, name, r.dialect.maxItems, readItem)
+		case "context":
+			o.Context = r.raw()
+		case "previous":
+			o.Previous = list(r, name, r.dialect.maxSeats*r.dialect.maxFindings, readPrevious)
+			o.Previous = slices.DeleteFunc(o.Previous, func(p Point) bool { return p.Title == "" })
+		case "supersedes":
+			o.Supersedes = r.name()
+		case "revision":
+			o.Revision = r.name()
+		case "batch":
+			o.Batch = r.name()
+		default:
+			o.readField(r, name)
+		}
 	})
 }
 
 // readPrevious reads a merged finding of an earlier decision, or a plain string.
-func readPrevious(r *reader) (point Point) {
+func readPrevious(r *reader) Point {
 	if r.next() != '{' {
 		return Point{Title: r.text()}
 	}
 	value := r.value()
-	if err := jsonv2.Unmarshal(value, &point, lenient, jsonv2.MatchCaseInsensitiveNames(true)); err != nil || point.Title == "" {
+	point, err := r.dialect.point(value)
+	if err != nil || point.Title == "" {
 		r.mismatch("a finding with a title, as a decision has them", value)
 	}
 	return point
@@ -93,7 +95,12 @@ func (*Cancelled) EventType() string { return TypeCancelled }
 
 // UnmarshalJSON reads the data tolerantly.
 func (c *Cancelled) UnmarshalJSON(data []byte) error {
-	return readOne(data, "reason", func(r *reader) { c.Reason = r.text() })
+	*c = Cancelled{}
+	return unmarshal(latest, data, c)
+}
+
+func (c *Cancelled) read(r *reader) {
+	r.members([]string{"reason"}, func(string) { c.Reason = r.text() })
 }
 
 // Label is the data of gavel.label.v1: what the right verdict turned out to be.
@@ -106,21 +113,12 @@ func (*Label) EventType() string { return TypeLabel }
 
 // UnmarshalJSON reads the data tolerantly.
 func (l *Label) UnmarshalJSON(data []byte) error {
-	if err := readOne(data, "label", func(r *reader) { l.Label = r.word() }); err != nil {
-		return err
-	}
-	return CheckName("label", l.Label)
+	*l = Label{}
+	return unmarshal(latest, data, l)
 }
 
-// readOne reads one field of an object and skips the others.
-func readOne(data []byte, field string, parse func(*reader)) error {
-	return read(data, func(r *reader) {
-		r.object(func(name string) {
-			if name == field {
-				parse(r)
-			} else {
-				r.skip()
-			}
-		})
-	})
+func (l *Label) read(r *reader) {
+	r.members([]string{"label"}, func(string) { l.Label = r.word() })
 }
+
+func (l *Label) check() error { return CheckName("label", l.Label) }

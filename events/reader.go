@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,7 @@ import (
 type reader struct {
 	input   bytes.Buffer
 	decoder jsontext.Decoder
+	dialect *dialect
 	err     error
 }
 
@@ -26,11 +28,15 @@ var readers = sync.Pool{New: func() any { return new(reader) }}
 // lenient lets half a surrogate pair through, as judges that cut a text in JavaScript send it.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
-// read gives parse the one JSON value in data.
-func read(data []byte, parse func(*reader)) error {
+// read gives parse the one JSON value in data, in the latest dialect.
+func read(data []byte, parse func(*reader)) error { return latest.read(data, parse) }
+
+func (d *dialect) read(data []byte, parse func(*reader)) error {
 	r, _ := readers.Get().(*reader)
 	defer readers.Put(r)
-	r.input, r.err = *bytes.NewBuffer(data), nil
+	r.input = *bytes.NewBuffer(data)
+	r.dialect = d
+	r.err = nil
 	r.decoder.Reset(&r.input, lenient)
 	parse(r)
 	if r.err != nil {
@@ -119,6 +125,17 @@ func (r *reader) object(member func(name string)) {
 	r.keyed(func(name string) { member(strings.ToLower(name)) })
 }
 
+// members is like object, but skips the members that are not known. A nil list stands for all.
+func (r *reader) members(known []string, member func(name string)) {
+	r.object(func(name string) {
+		if known != nil && !slices.Contains(known, name) {
+			r.skip()
+			return
+		}
+		member(name)
+	})
+}
+
 // list reads an array of at most limit values, without its nulls. A lone value is a list of one.
 func list[T any](r *reader, name string, limit int, element func(*reader) T) []T {
 	var values []T
@@ -152,6 +169,24 @@ func (r *reader) text() string {
 	}
 }
 
+// optionalText is like text, but ignores an object or a list.
+func (r *reader) optionalText() string {
+	if kind := r.next(); kind == '{' || kind == '[' {
+		r.skip()
+		return ""
+	}
+	return r.text()
+}
+
+// optionalLine reads a line number, and ignores anything else.
+func (r *reader) optionalLine() int {
+	line, err := strconv.ParseUint(strings.TrimSpace(r.optionalText()), 10, 31)
+	if err != nil {
+		return 0
+	}
+	return int(line)
+}
+
 func (r *reader) unquote(quoted []byte) string {
 	if bytes.IndexByte(quoted, '\\') < 0 {
 		return string(quoted[1 : len(quoted)-1])
@@ -162,13 +197,18 @@ func (r *reader) unquote(quoted []byte) string {
 }
 
 // number reads a number, which may be quoted. It is nil for null and "".
-func (r *reader) number() *float64 {
+func (r *reader) number() *float64 { return r.parsed(parseNumber) }
+
+// score is like number, but takes what the dialect allows, such as "8/10".
+func (r *reader) score() *float64 { return r.parsed(r.dialect.score) }
+
+func (r *reader) parsed(parse func(string) (float64, error)) *float64 {
 	value := r.value()
 	digits := bytes.Trim(value, `" `)
 	if len(digits) == 0 {
 		return nil
 	}
-	number, err := strconv.ParseFloat(string(digits), 64)
+	number, err := parse(string(digits))
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		r.mismatch("a number", value)
 		return nil

@@ -3,6 +3,7 @@ package events
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,18 +50,23 @@ func (s *Settings) UnmarshalJSON(data []byte) error {
 }
 
 func (s *Settings) readField(r *reader, name string) {
+	if known := r.dialect.settingsMembers; known != nil && !slices.Contains(known, name) {
+		r.skip()
+		return
+	}
 	switch name {
 	case "policy":
 		s.Policy = r.word()
 	case "judges":
-		s.Judges = list(r, name, MaxSeats, (*reader).text)
+		s.Judges = list(r, name, r.dialect.maxSeats, (*reader).text)
 	case "size":
 		s.Size = r.whole(1)
 	case "quorum":
 		s.Quorum = r.whole(1)
 	case "require":
 		given := r.next() != 'n'
-		if s.Require = list(r, name, MaxSeats, (*reader).text); given && s.Require == nil {
+		s.Require = list(r, name, r.dialect.maxSeats, (*reader).text)
+		if given && s.Require == nil {
 			s.Require = []string{}
 		}
 	case "close":

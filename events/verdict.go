@@ -26,6 +26,9 @@ type Verdict struct {
 	Model         string `json:"model,omitempty"`
 	PromptVersion string `json:"prompt_version,omitempty"`
 
+	// Tool is set when the judge is a linter or a scanner, and names it.
+	Tool string `json:"tool,omitempty"`
+
 	// Revision and Batch, if given, must be the review's. A verdict that opens the review gives it these.
 	Revision string `json:"revision,omitempty"`
 	Batch    string `json:"batch,omitempty"`
@@ -54,11 +57,22 @@ func (v *Verdict) UnmarshalJSON(data []byte) error {
 	return read(data, v.read)
 }
 
+// read refuses a verdict that would pass for clean only because its findings stand under an unknown name.
 func (v *Verdict) read(r *reader) {
-	r.object(func(name string) { v.readField(r, name) })
+	var unread string
+	r.members(r.dialect.verdictMembers, func(name string) {
+		known := v.readField(r, name)
+		if !known && r.skipUnknown() {
+			unread = name
+		}
+	})
+	if unread != "" && len(v.Findings) == 0 && len(v.Items) == 0 {
+		r.fail(errUnreadFindings(unread))
+	}
 }
 
-func (v *Verdict) readField(r *reader, name string) {
+// readField reads a member's value if it knows the member, and reports whether it did.
+func (v *Verdict) readField(r *reader, name string) bool {
 	switch name {
 	case "judge":
 		v.Judge = cmp.Or(strings.TrimSpace(r.text()), v.Judge)
@@ -71,35 +85,44 @@ func (v *Verdict) readField(r *reader, name string) {
 	case "summary_quote":
 		v.Reasoning = cmp.Or(v.Reasoning, r.text())
 	case "findings", "keyconcerns":
-		if more := list(r, name, MaxFindings, readFinding); v.Findings == nil {
-			v.Findings = more
-		} else {
-			v.Findings = append(v.Findings, more...)
+		v.readFindings(r, name)
+	case "issues":
+		// Judges also use this name for a count, or for a remark.
+		if r.next() != '[' {
+			return false
 		}
-		r.fail(checkCount("findings", len(v.Findings), MaxFindings))
+		v.readFindings(r, name)
 	case "suggestions":
-		v.Suggestions = list(r, name, MaxFindings, readFinding)
+		v.Suggestions = list(r, name, r.dialect.maxFindings, readFinding)
 	case "strengths":
-		v.Strengths = list(r, name, MaxFindings, readFinding)
+		v.Strengths = list(r, name, r.dialect.maxFindings, readFinding)
 	case "model":
 		v.Model = r.text()
 	case "prompt_version":
 		v.PromptVersion = r.text()
+	case "tool":
+		v.Tool = strings.TrimSpace(r.optionalText())
 	case "revision":
 		v.Revision = r.name()
 	case "batch":
 		v.Batch = r.name()
 	case "score":
-		v.Score = r.number()
+		v.Score = r.score()
 	case "stage":
 		v.Stage = r.whole(0)
 	case "aim_score":
-		v.AimScore = r.number()
+		v.AimScore = r.score()
 	case "items":
 		v.Items = byItem(r, readItemVerdict)
 	default:
-		r.skip()
+		return false
 	}
+	return true
+}
+
+func (v *Verdict) readFindings(r *reader, name string) {
+	v.Findings = append(v.Findings, list(r, name, r.dialect.maxFindings, readFinding)...)
+	r.fail(checkCount("findings", len(v.Findings), r.dialect.maxFindings))
 }
 
 // word reads a verdict word or a label in the form in which it is compared and printed.
@@ -121,7 +144,7 @@ func byItem[T any](r *reader, element func(*reader) T) map[string]T {
 			return
 		}
 		items[id] = element(r)
-		r.fail(checkCount("items", len(items), MaxItems))
+		r.fail(checkCount("items", len(items), r.dialect.maxItems))
 	})
 	return items
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/examples"
-	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/ingest/brokerless"
+	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
 var engine = aggregate.New(builtin.Policies()...)

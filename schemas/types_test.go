@@ -1,6 +1,7 @@
 package schemas_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -143,10 +144,10 @@ func TestSpellingsAreTheSameInTheReaderAndTheSchemas(t *testing.T) {
 			if known[strings.ToLower(property.name)] = true; property.SameAs == "" {
 				continue
 			}
-			plain := map[bool]string{true: `["x"]`, false: `"x"`}[property.kind() == "array"]
+			plain := cmp.Or(map[string]string{"array": `["x"]`, "integer": `7`}[property.kind()], `"low"`)
 			other := plain
 			for _, inner := range property.Properties {
-				known[inner.name], other = true, `{"path": "x"}`
+				known[inner.name], other = true, `{"path": "low"}`
 			}
 			var got, want events.Verdict
 			text := fmt.Appendf(nil, wrapper, fmt.Sprintf("%q: %s", property.name, other))

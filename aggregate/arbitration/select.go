@@ -16,9 +16,9 @@ func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 	detail, entrants := r.scoreAll(h)
 	ruling := aggregate.Ruling{
 		Outcome: events.OutcomeNoDecision, Gate: events.GateNone,
-		Findings:    aggregate.Rank(aggregate.Merge(h.Findings())),
-		Suggestions: aggregate.Rank(aggregate.Merge(h.Suggestions())),
-		Strengths:   aggregate.Rank(aggregate.Merge(h.Strengths())),
+		Findings:    aggregate.Rank(h.Merge(h.Findings())),
+		Suggestions: aggregate.Rank(h.Merge(h.Suggestions())),
+		Strengths:   aggregate.Rank(h.Merge(h.Strengths())),
 	}
 	switch tied := r.contenders(entrants); {
 	case h.Short:

@@ -145,7 +145,7 @@ func (r rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 		outcome = events.OutcomeNoDecision
 	}
 	detail := votes.detail(h, outcome)
-	rank := ranker{detail: &detail, outcome: outcome}
+	rank := ranker{hearing: h, detail: &detail, outcome: outcome}
 	praise, suggestions := findPraise(h)
 	ruling := aggregate.Ruling{
 		Outcome:     outcome,
@@ -154,7 +154,7 @@ func (r rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 		Tally:       map[string]int{Approve: 0, Reject: 0},
 		Findings:    rank.findings(h.Findings()),
 		Suggestions: rank.suggestions(suggestions),
-		Strengths:   rankStrengths(append(h.Strengths(), praise...)),
+		Strengths:   rank.strengths(append(h.Strengths(), praise...)),
 		Detail:      detail,
 	}
 	ruling.NextSteps = nextSteps(&ruling, &detail)

@@ -10,6 +10,7 @@ import (
 
 // ranker gives merged points their themes and priorities.
 type ranker struct {
+	hearing aggregate.Hearing
 	detail  *Detail
 	outcome string
 }
@@ -32,7 +33,7 @@ func urgent(p *events.Point) bool { return p.Priority.Rank() >= events.High.Rank
 
 // rank merges and sorts. agreement is how many judges make a point high.
 func (r ranker) rank(sources []events.Source, agreement int) []events.Point {
-	points := aggregate.Merge(sources)
+	points := r.hearing.Merge(sources)
 	order := make([]standing, len(points))
 	for i := range points {
 		p := &points[i]
@@ -155,9 +156,9 @@ func calledTrifle(text string) bool {
 	return false
 }
 
-// rankStrengths merges strengths, and puts the shared ones first.
-func rankStrengths(sources []events.Source) []events.Point {
-	points := aggregate.Merge(sources)
+// strengths merges strengths, and puts the shared ones first.
+func (r ranker) strengths(sources []events.Source) []events.Point {
+	points := r.hearing.Merge(sources)
 	for i := range points {
 		p := &points[i]
 		p.Theme, p.Priority = cmp.Or(p.Theme, themeOf(&p.Sources[0]).name), events.Medium

@@ -44,7 +44,7 @@ func (r *rules) convene(h aggregate.Hearing) *committee {
 		if seat.Judge == "" {
 			continue
 		}
-		m := r.seat(seat)
+		m := r.seat(h, seat)
 		if c.seats = append(c.seats, m); !seat.Voted() {
 			continue
 		}
@@ -56,10 +56,10 @@ func (r *rules) convene(h aggregate.Hearing) *committee {
 	return c
 }
 
-func (r *rules) seat(seat aggregate.Seat) *member {
+func (r *rules) seat(h aggregate.Hearing, seat aggregate.Seat) *member {
 	v := cmp.Or(seat.Verdict, &events.Verdict{})
 	m := &member{Seat: seat, stage: cmp.Or(r.stages[events.Fold(seat.Judge)], min(v.Stage, leads), specialists)}
-	for _, source := range (aggregate.Hearing{Seats: []aggregate.Seat{seat}}).Findings() {
+	for _, source := range h.FindingsOf(seat) {
 		m.findings = append(m.findings, finding{Source: source, level: r.bar.severity(source), stage: m.stage})
 	}
 	if !seat.Voted() {

@@ -34,8 +34,8 @@ func (c *committee) ruling(outcome, reason string) aggregate.Ruling {
 	return c.conclude(aggregate.Ruling{
 		Tally:       map[string]int{Approve: 0, Concerns: 0, Block: 0},
 		Findings:    c.rankedFindings(),
-		Suggestions: aggregate.Rank(aggregate.Merge(c.hearing.Suggestions())),
-		Strengths:   aggregate.Rank(aggregate.Merge(append(c.hearing.Strengths(), c.praise()...))),
+		Suggestions: aggregate.Rank(c.hearing.Merge(c.hearing.Suggestions())),
+		Strengths:   aggregate.Rank(c.hearing.Merge(append(c.hearing.Strengths(), c.praise()...))),
 	}, outcome, reason)
 }
 
@@ -58,7 +58,7 @@ func (c *committee) demandsFix(s events.Source) bool {
 
 // rankedFindings orders by priority at the bar, then by agreement, then by the weight of the judge.
 func (c *committee) rankedFindings() []events.Point {
-	points := aggregate.Merge(c.hearing.Findings())
+	points := c.hearing.Merge(c.hearing.Findings())
 	weights := make(map[string]int, len(points))
 	for i, p := range points {
 		points[i].Priority = ""

@@ -21,9 +21,9 @@ func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 	}
 	ruling := aggregate.Ruling{
 		Outcome: Routed, Gate: events.GatePass, Reason: r.reason(routes), Tally: tally, Detail: detail,
-		Findings:    aggregate.Rank(aggregate.Merge(h.Findings())),
-		Suggestions: aggregate.Rank(aggregate.Merge(h.Suggestions())),
-		Strengths:   aggregate.Rank(aggregate.Merge(h.Strengths())),
+		Findings:    aggregate.Rank(h.Merge(h.Findings())),
+		Suggestions: aggregate.Rank(h.Merge(h.Suggestions())),
+		Strengths:   aggregate.Rank(h.Merge(h.Strengths())),
 		NextSteps:   r.nextSteps(routes),
 	}
 	if len(detail.Blocking) > 0 {

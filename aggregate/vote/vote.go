@@ -87,9 +87,9 @@ func newRuling(h aggregate.Hearing, reason string) aggregate.Ruling {
 		Outcome:     events.OutcomeNoDecision,
 		Gate:        events.GateNone,
 		Reason:      reason,
-		Findings:    aggregate.Rank(aggregate.Merge(h.Findings())),
-		Suggestions: aggregate.Rank(aggregate.Merge(h.Suggestions())),
-		Strengths:   aggregate.Rank(aggregate.Merge(h.Strengths())),
+		Findings:    aggregate.Rank(h.Merge(h.Findings())),
+		Suggestions: aggregate.Rank(h.Merge(h.Suggestions())),
+		Strengths:   aggregate.Rank(h.Merge(h.Strengths())),
 	}
 }
 

@@ -1,0 +1,83 @@
+package aggregate
+
+import (
+	"time"
+
+	"github.com/gavel/gavel/aggregate/internal/merge"
+	"github.com/gavel/gavel/events"
+)
+
+// RulesVersion is the latest version of the core's rules: how events are read, the limits, the
+// defaults and the merger. A Rulebook puts a version in force, and a review keeps the one that it opened under.
+const RulesVersion = 2
+
+// ruleset is one version of the core's rules. Whatever differs between versions is a field
+// here, so that the core never asks which version it is running.
+//
+// To correct a released rule, copy the latest ruleset to a file of its own with its values
+// written out, as ruleset_v1.go does, add it to earlierRules, and raise RulesVersion.
+type ruleset struct {
+	// stamp is the version as a decision states it.
+	stamp  int
+	decode func(header map[string][]string, body []byte) (events.Event, events.Data, error)
+
+	defaultPolicy  string
+	defaultQuorum  func(seats int) int
+	defaultClose   events.CloseMode
+	defaultTimeout time.Duration
+
+	maxSeats           int
+	maxEventsPerSender int
+	maxAmendments      int
+	maxDismissals      int
+	maxEarlierEvents   int
+	minTimeout         time.Duration
+	maxTimeout         time.Duration
+
+	// isFiller reports whether a finding only says that there is nothing to say.
+	isFiller func(text string) bool
+	// group merges findings, match follows them into the next attempt, and remedies ties suggestions to them.
+	group    func(items []merge.Item) [][]int
+	match    func(earlier, later []merge.Item) []int
+	remedies func(findings, suggestions []merge.Item) []int
+}
+
+var latestRules = &ruleset{
+	stamp:  RulesVersion,
+	decode: events.DecodeInbound,
+
+	defaultPolicy:  "panel",
+	defaultQuorum:  majority,
+	defaultClose:   events.CloseAll,
+	defaultTimeout: 10 * time.Minute,
+
+	maxSeats:           events.MaxSeats,
+	maxEventsPerSender: events.MaxEventsPerSeat,
+	maxAmendments:      events.MaxAmendments,
+	maxDismissals:      events.MaxFindings,
+	maxEarlierEvents:   events.MaxEarlierEvents,
+	minTimeout:         events.MinTimeout,
+	maxTimeout:         events.MaxTimeout,
+
+	isFiller: isFiller,
+	group:    merge.Group,
+	match:    merge.Match,
+	remedies: merge.Remedies,
+}
+
+// earlierRules are the versions before the latest, in order from 1.
+var earlierRules = []*ruleset{rulesV1}
+
+// rulesOf returns a version of the rules, or nil if this program lacks it. Zero stands for 1.
+func rulesOf(version int) *ruleset {
+	switch {
+	case version == RulesVersion:
+		return latestRules
+	case version < 0 || version > RulesVersion:
+		return nil
+	default:
+		return earlierRules[max(version, 1)-1]
+	}
+}
+
+func majority(seats int) int { return seats/2 + 1 }
