@@ -31,6 +31,8 @@ type Revised interface {
 type Description struct {
 	Name    string
 	Version int
+	// Summary says in a few words what the policy decides, for the commands' help.
+	Summary string
 	// Judges or Size are the default seats. With neither, every review must give its own.
 	Judges []string
 	Size   int
@@ -49,7 +51,7 @@ type Brief struct {
 }
 
 // Rules are a policy as applied to one review. They may also implement
-// Itemizer, Forecaster, Consulter and FollowUpper.
+// Itemizer, Forecaster, Consulter, FollowUpper, Scorer and VoteCounter.
 type Rules interface {
 	// Check validates one verdict event, other than "failed" and "abstain", and
 	// returns its word in the tally, or "" for none. An error refuses the event.

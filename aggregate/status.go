@@ -66,6 +66,8 @@ type Status struct {
 	Verdicts map[string]*events.Verdict `json:"-"`
 	// Answers are those that were accepted, in order.
 	Answers []*events.Answer `json:"-"`
+	// Rules are the policy's rules for this review.
+	Rules Rules `json:"-"`
 }
 
 // Summary returns the review's line in a list. A long title is clipped.
@@ -93,7 +95,7 @@ func (r *Review) Status() *Status {
 	s := &Status{
 		Summary: r.Summary(), Settings: r.settings, Items: r.opened.Items, Context: r.opened.Context,
 		Judges: r.judges(), Awaited: []string{}, History: slices.Clone(r.history), Request: r.request, Decision: r.decision,
-		Overrides: r.overrides, Dismissed: r.dismissed,
+		Overrides: r.overrides, Dismissed: r.dismissed, Rules: r.rules,
 	}
 	s.Title, s.Pending, s.Answers, s.Verdicts = r.title, r.pending, slices.Clone(r.answers), map[string]*events.Verdict{}
 	for _, seat := range r.seats {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -64,7 +65,7 @@ func (b *Board) line(name string, p Progress) doc.Line {
 	note := doc.Plain(p.Note)
 	if p.Result != events.VerdictFailed {
 		// Only a failure is worth more than the one line; the report has the rest.
-		note = doc.Clip(note, max(b.width()-len([]rune(head.String()))-3, 20))
+		note = wording.Clip(note, max(b.width()-len([]rune(head.String()))-3, 20))
 	}
 	return doc.Join(head, doc.Text(note).After(" ").In(doc.Muted))
 }
@@ -89,7 +90,7 @@ func (b *Board) redraw() {
 	}
 	b.erase()
 	line := fmt.Sprintf("%s waiting for %s", time.Since(b.since).Truncate(time.Second), strings.Join(b.working, ", "))
-	_, _ = io.WriteString(b.Out, "… "+doc.Clip(line, max(b.width()-4, 10)))
+	_, _ = io.WriteString(b.Out, "… "+wording.Clip(line, max(b.width()-4, 10)))
 	b.clock = time.AfterFunc(time.Second, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()

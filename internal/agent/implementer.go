@@ -10,6 +10,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/agent/implement"
 	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/report/document"
@@ -55,7 +56,7 @@ func (a *agent) branch(series string) string {
 func commitMessage(item events.Item, review string) string {
 	// The review would not have opened with an item that cannot be read.
 	s, _ := triage.ReadSuggestion(item)
-	subject := document.Clip(document.Plain(cmp.Or(s.Title, "Implement "+s.ID)), 72)
+	subject := wording.Clip(document.Plain(cmp.Or(s.Title, "Implement "+s.ID)), 72)
 	body := document.New(nil, document.Paragraph(document.Text(s.Description)),
 		document.Paragraph(document.Textf("Suggestion %s of %s.", s.ID, review)))
 	return subject + "\n\n" + strings.TrimSpace(body.Terminal(72, false))

@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
-	"github.com/gavel/gavel/internal/report/document"
 )
 
 // readObject finds the JSON object in a reply. Items that come as a list, as a model's do, are keyed by their ids.
 func readObject(reply []byte) (*jsondoc.Node, error) {
 	data, err := importer.Options{Stdin: bytes.NewReader(reply)}.Object(importer.Stdin)
 	if err != nil {
-		return nil, fmt.Errorf("the reply is not one JSON object: %q", document.Clip(strings.TrimSpace(string(reply)), 80))
+		return nil, fmt.Errorf("the reply is not one JSON object: %q", wording.Clip(strings.TrimSpace(string(reply)), 80))
 	}
 	object, err := jsondoc.Parse(data)
 	if err != nil || !object.Get("items").IsArray() {
@@ -73,5 +73,5 @@ func checkCovers[T any](given map[string]T, asked []events.RequestItem) error {
 	if missing == nil {
 		return nil
 	}
-	return fmt.Errorf("the reply says nothing under items about %s", document.Clip(strings.Join(missing, ", "), 500))
+	return fmt.Errorf("the reply says nothing under items about %s", wording.Clip(strings.Join(missing, ", "), 500))
 }

@@ -43,28 +43,29 @@ func (c *Change) try(ctx context.Context, r *reading, s *shelved, t *trial) erro
 	dropped := len(status.Judges) - len(slices.DeleteFunc(slices.Clone(status.Judges), func(j events.Judge) bool { return c.drops(j.Judge) }))
 	engine := r.engine.Adjusted(func(s events.Settings) events.Settings { return c.apply(s, dropped) })
 	inputs = slices.DeleteFunc(inputs, func(in *aggregate.Input) bool { return in.Event.Type == events.TypeVerdict && c.drops(in.Sender) })
-	would, err := decideUnder(engine, s.Key, inputs)
+	retried, err := decideUnder(engine, s.Key, inputs)
 	if err != nil {
 		return err
 	}
-	if would == nil {
-		would = &events.Decision{Policy: status.Policy, Outcome: events.OutcomeNoDecision, Gate: events.GateNone, Reason: "No other judge voted."}
+	if retried == nil {
+		retried = &aggregate.Status{Rules: status.Rules}
+		retried.Decision = &events.Decision{Policy: status.Policy, Outcome: events.OutcomeNoDecision, Gate: events.GateNone, Reason: "No other judge voted."}
 		switch refusal := firstRefusal(engine, inputs); {
 		case refusal == nil:
 		case refusal.Code == events.Late:
-			would.Reason = "Its batch would have ended before it opened."
+			retried.Decision.Reason = "Its batch would have ended before it opened."
 		default:
 			t.unfit = refusal.Message
 			return nil
 		}
 	}
-	t.Was, t.Would = resultOf(status.Decision, t.Label), resultOf(would, t.Label)
+	t.Was, t.Would = resultOf(status, t.Label), resultOf(retried, t.Label)
 	t.differs = t.Was.Outcome != t.Would.Outcome || t.Was.Gate != t.Would.Gate || t.Was.Choice != t.Would.Choice
 	return nil
 }
 
 // decideUnder lets time run out once the entries have. It returns nil if they open no review.
-func decideUnder(engine *aggregate.Engine, key aggregate.Key, inputs []*aggregate.Input) (*events.Decision, error) {
+func decideUnder(engine *aggregate.Engine, key aggregate.Key, inputs []*aggregate.Input) (*aggregate.Status, error) {
 	ledger := engine.Ledger()
 	review, err := ledger.Restore(key, inputs)
 	if err != nil || review == nil {
@@ -81,7 +82,7 @@ func decideUnder(engine *aggregate.Engine, key aggregate.Key, inputs []*aggregat
 			return nil, err
 		}
 	}
-	return review.Status().Decision, nil
+	return review.Status(), nil
 }
 
 // firstRefusal says why the entries open no review, or returns nil if none of them could have.
@@ -96,13 +97,14 @@ func firstRefusal(engine *aggregate.Engine, inputs []*aggregate.Input) *events.R
 	return nil
 }
 
-func resultOf(d *events.Decision, label string) Result {
+func resultOf(status *aggregate.Status, label string) Result {
+	d := status.Decision
 	result := Result{Outcome: d.Outcome, Gate: d.Gate, Reason: d.Reason}
 	var detail struct{ Label, Winner string }
 	if json.Unmarshal(d.Detail, &detail) == nil {
 		result.Choice = detail.Label + detail.Winner
 	}
-	if right, known := scorecard.Agrees(d, label); known {
+	if right, known := scorecard.Agrees(status.Rules, d, label); known {
 		result.Right = &right
 	}
 	return result

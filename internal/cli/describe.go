@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
@@ -37,7 +36,7 @@ type description struct {
 
 func (d *description) register(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &d.opened
-	flags.StringVar(&o.Policy, "policy", "", "decide by the policy `NAME`: "+strings.Join(policyNames(), ", "))
+	flags.StringVar(&o.Policy, "policy", "", policyUsage)
 	flags.StringVar(&o.Title, "title", "", "`TEXT` to head reports with")
 	flags.Var((*names)(&o.Judges), "judges", "the seats, by name, with commas")
 	flags.IntVar(&o.Size, "size", 0, "`N` seats for the first distinct judges, in place of --judges")
@@ -49,14 +48,6 @@ func (d *description) register(cmd *cobra.Command) {
 	flags.StringVar(&d.aims, "aims", "", "`FILE` that states the project's aims")
 	flags.StringVar(&d.previous, "previous", "", "`FILE` with the decision, as JSON, on the version that this one revises")
 	cmd.MarkFlagsMutuallyExclusive("judges", "size")
-	_ = cmd.RegisterFlagCompletionFunc("policy", cobra.FixedCompletions(policyNames(), cobra.ShellCompDirectiveNoFileComp))
-}
-
-func policyNames() (all []string) {
-	for _, policy := range builtin.Policies() {
-		all = append(all, policy.Describe().Name)
-	}
-	return all
 }
 
 // read returns what the flags say, with the files that they name read in.

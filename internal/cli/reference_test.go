@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/internal/lib/golden"
 )
 
@@ -23,6 +25,8 @@ func commands(cmd *cobra.Command) (all []*cobra.Command) {
 	return all
 }
 
+func builtinRoot() *cobra.Command { return (&app{aggregate.New(builtin.Policies()...)}).root() }
+
 func groupOrder(parent, cmd *cobra.Command) int {
 	if i := slices.IndexFunc(parent.Groups(), func(g *cobra.Group) bool { return g.ID == cmd.GroupID }); i >= 0 {
 		return i
@@ -31,7 +35,7 @@ func groupOrder(parent, cmd *cobra.Command) int {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range commands(new(app).root()) {
+	for _, cmd := range commands(builtinRoot()) {
 		if !strings.Contains(cmd.Example, "gavel") || cmd.Short == "" {
 			t.Errorf("%s lacks an example or a summary", cmd.CommandPath())
 		}
@@ -40,7 +44,7 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 
 func TestCommandsAndFlagsOnlyGrow(t *testing.T) {
 	var features []string
-	root := new(app).root()
+	root := builtinRoot()
 	for _, cmd := range append(commands(root), root) {
 		features = append(features, cmd.CommandPath())
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
@@ -65,7 +69,7 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	connecting := new(cobra.Command)
 	new(connection).register(connecting)
 	var index, pages strings.Builder
-	for _, cmd := range commands(new(app).root()) {
+	for _, cmd := range commands(builtinRoot()) {
 		if cmd.Parent().Name() == "completion" {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/report"
 )
 
 // app is what every command shares.
@@ -24,6 +25,7 @@ func Run(engine *aggregate.Engine) int {
 	defer stop()
 	// A second signal ends a command that is slow to stop.
 	context.AfterFunc(ctx, stop)
+	report.UsePolicies(engine)
 	root := (&app{engine}).root()
 	root.SetContext(ctx)
 	err := execute(root)
@@ -97,6 +99,7 @@ Exit status: 0 pass, 1 fail, 2 bad usage, bad input or no connection, 3 no decis
 		keygenCommand(),
 	)
 	root.AddCommand(versionCommand())
+	a.listPolicies(root)
 	addCompletion(root)
 	return root
 }

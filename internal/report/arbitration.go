@@ -2,19 +2,60 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate/arbitration"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // mostColumns is how many candidates stand side by side. With more, each is a row.
 const mostColumns = 4
 
-func arbitrationReport(d *events.Decision) doc.Document {
+func presentArbitration(d *events.Decision) layout {
 	detail := detailOf[arbitration.Detail](d)
+	l := layout{
+		kind:   heading("🏆", "Arbitration"),
+		votes:  tally(d, capital),
+		counts: votesAndFindings(d),
+		body:   func() []doc.Block { return arbitrationBody(d, detail) },
+		brief:  func() []doc.Block { return arbitrationBrief(d, detail) },
+	}
+	if detail.Winner != nil && detail.WinningScore != nil {
+		l.result = *detail.Winner + " wins with " + outOf(*detail.WinningScore, 100)
+		l.headline = wording.Clip(*detail.Winner, briefName) + " wins"
+	}
+	return l
+}
+
+func arbitrationBrief(d *events.Decision, detail arbitration.Detail) []doc.Block {
+	var candidates []doc.Line
+	for _, id := range byTotal(slices.Sorted(maps.Keys(detail.Scores)), detail) {
+		line := doc.Text(id + ": " + briefFigure(detail.Scores[id].TotalScore) + " / 100")
+		if detail.Winner != nil && id == *detail.Winner {
+			line = doc.Join(doc.Icon("🏆"), line)
+		}
+		candidates = append(candidates, line)
+	}
+	for _, b := range detail.Blocked {
+		candidates = append(candidates, heading("🚫", Join(" — ", b.ID+": blocked", strings.Join(b.Blockers, "; "))))
+	}
+	var why doc.Block
+	if detail.Rationale != d.Reason {
+		why = doc.Section(doc.Text("Why"), doc.Paragraph(doc.Text(detail.Rationale)))
+	}
+	return []doc.Block{
+		facts(d, scoreFact("Score", detail.WinningScore, " / 100"), scoreFact("Margin", detail.Margin, ""), fact{"Tie broken by", *cmp.Or(detail.TieBreaker, new(""))}),
+		top("Candidates", manyLines, candidates, func(line doc.Line) doc.Block { return doc.Entry(line) }),
+		why,
+		firstStep(d),
+	}
+}
+
+func arbitrationBody(d *events.Decision, detail arbitration.Detail) []doc.Block {
 	ranked := rankCandidates(detail)
 	var breakdowns, excluded []doc.Block
 	for _, id := range ranked {
@@ -26,23 +67,26 @@ func arbitrationReport(d *events.Decision) doc.Document {
 	for _, u := range detail.Unscored {
 		excluded = append(excluded, doc.Entry(doc.Join(label(u.ID), doc.Text("no points for "+strings.Join(u.Categories, ", ")))))
 	}
-	return frame(d, heading("🏆", "Arbitration"), append([]doc.Block{
+	return append([]doc.Block{
 		doc.Section(heading("🧮", "Scores"), scoreTable(ranked, detail)),
 		tieBreaker(detail),
 		doc.Section(heading("📋", "Breakdown"), doc.Bullets(breakdowns...)),
 		doc.Section(heading("🚫", "Not Scored"), doc.Bullets(excluded...)),
 		anySaid(d),
-	}, pointSections(d)...)...)
+	}, pointSections(d)...)
 }
 
 // rankCandidates puts the winner first, and the others by their totals.
 func rankCandidates(detail arbitration.Detail) []string {
-	ranked := slices.Clone(detail.DevelopersScored)
-	slices.SortStableFunc(ranked, func(a, b string) int { return cmp.Compare(detail.Scores[b].TotalScore, detail.Scores[a].TotalScore) })
+	ranked := byTotal(detail.DevelopersScored, detail)
 	if i := slices.Index(ranked, *cmp.Or(detail.Winner, new(""))); i > 0 {
 		ranked = slices.Insert(slices.Delete(ranked, i, i+1), 0, *detail.Winner)
 	}
 	return ranked
+}
+
+func byTotal(ids []string, detail arbitration.Detail) []string {
+	return slices.SortedStableFunc(slices.Values(ids), func(a, b string) int { return cmp.Compare(detail.Scores[b].TotalScore, detail.Scores[a].TotalScore) })
 }
 
 func scoreTable(ranked []string, detail arbitration.Detail) doc.Block {

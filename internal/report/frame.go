@@ -4,30 +4,30 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/gavel/gavel/aggregate/panel"
-	"github.com/gavel/gavel/aggregate/triage"
-	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// frame puts a policy's sections between the head and the foot that all reports share.
-func frame(d *events.Decision, kind doc.Line, body ...doc.Block) doc.Document {
-	title := doc.Join(kind, doc.Words(cmp.Or(d.Title, d.Review)).After(": "))
+// Build returns a decision's report: its policy's sections, between the head and the foot that all reports share.
+func Build(d *events.Decision) doc.Document {
+	l := layoutOf(d)
+	title := doc.Join(l.kind, doc.Words(cmp.Or(d.Title, d.Review)).After(": "))
 	look := outcomeLook(d)
 	outcome := doc.Join(doc.Text("Final Decision: "), doc.Icon(look.icon), doc.Text(shout(d.Outcome)).In(look.tone))
 	head := []doc.Block{
 		degraded(d),
-		doc.Paragraph(outcome.Bold(), doc.Text(result(d)).After(" · ")),
+		doc.Paragraph(outcome.Bold(), doc.Text(l.result).After(" · ")),
 		doc.Paragraph(doc.Words(d.Reason)),
-		breakdown(d),
+		labelled("Vote Breakdown", l.votes),
 		inherited(d),
 		revision(d),
 	}
-	foot := []doc.Block{dismissed(d), nextSteps(d), truncated(d.Truncated), provenance(d)}
-	return doc.New(title, slices.Concat(head, body, foot)...)
+	foot := []doc.Block{dismissed(d), nextSteps(d, l.advises), truncated(d.Truncated), provenance(d)}
+	return doc.New(title, slices.Concat(head, l.body(), foot)...)
 }
 
 func degraded(d *events.Decision) doc.Block {
@@ -35,10 +35,10 @@ func degraded(d *events.Decision) doc.Block {
 		return doc.Block{}
 	}
 	return doc.Notice(doc.Join(doc.Icon("⚠️"), doc.Text("Degraded:")).Bold().In(doc.Warning),
-		doc.Textf(" %d of %s gave no vote.", d.Missing, count(seats(d), "seat")))
+		doc.Textf(" %d of %s gave no vote.", d.Missing, wording.Count(seats(d), "seat")))
 }
 
-// seats counts also those that no judge took, which a decision does not list.
+// seats counts the review's seats, including those that no judge took. A decision does not list those.
 func seats(d *events.Decision) int {
 	seats := d.Missing
 	for _, judge := range d.Judges {
@@ -49,21 +49,15 @@ func seats(d *events.Decision) int {
 	return seats
 }
 
-func breakdown(d *events.Decision) doc.Block {
-	// A triage's votes mean something only item by item, and a vote has its own table.
-	if votes := tally(d, capital); votes != "" && d.Policy != triage.Name && d.Policy != vote.Name {
-		return doc.Paragraph(label("Vote Breakdown"), doc.Text(votes))
-	}
-	return doc.Block{}
-}
-
 // tally lists the votes by word, such as "4 approve, 1 reject". It is empty when there are none.
 func tally(d *events.Decision, spell func(string) string) string {
 	words := slices.Sorted(maps.Keys(d.Tally))
 	slices.SortStableFunc(words, func(a, b string) int { return verdictLook(a).order - verdictLook(b).order })
-	parts, total := make([]string, len(words)), 0
-	for i, word := range words {
-		parts[i], total = figure(float64(d.Tally[word]))+" "+spell(word), total+d.Tally[word]
+	var parts []string
+	total := 0
+	for _, word := range words {
+		parts = append(parts, strconv.Itoa(d.Tally[word])+" "+spell(word))
+		total += d.Tally[word]
 	}
 	if total == 0 {
 		return ""
@@ -71,14 +65,15 @@ func tally(d *events.Decision, spell func(string) string) string {
 	return strings.Join(parts, ", ")
 }
 
-func nextSteps(d *events.Decision) doc.Block {
-	steps, lead := d.NextSteps, doc.Block{}
-	// A panel's first step is its advice in a few words, and the rest say how.
-	if d.Policy == panel.Name && d.Gate != events.GateNone && len(steps) > 0 {
+func nextSteps(d *events.Decision, advises bool) doc.Block {
+	var advice doc.Block
+	steps := d.NextSteps
+	if advises && len(steps) > 0 {
 		look := outcomeLook(d)
-		steps, lead = steps[1:], doc.Paragraph(doc.Join(doc.Icon(look.icon), doc.Words(steps[0])).Bold().In(look.tone))
+		advice = doc.Paragraph(doc.Join(doc.Icon(look.icon), doc.Words(steps[0])).Bold().In(look.tone))
+		steps = steps[1:]
 	}
-	return doc.Section(heading("👉", "Next Steps"), lead, doc.Numbers(entries(steps)...))
+	return doc.Section(heading("👉", "Next Steps"), advice, doc.Numbers(entries(steps)...))
 }
 
 func truncated(cut bool) doc.Block {

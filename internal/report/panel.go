@@ -11,15 +11,39 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-func panelReport(d *events.Decision) doc.Document {
+func presentPanel(d *events.Decision) layout {
+	detail := detailOf[panel.Detail](d)
+	return layout{
+		kind:    heading("🎯", "Feature Review"),
+		result:  phrase(string(detail.Consensus)),
+		votes:   tally(d, capital),
+		counts:  votesAndFindings(d),
+		advises: true,
+		body:    func() []doc.Block { return panelBody(d) },
+		brief:   func() []doc.Block { return panelBrief(d, detail) },
+	}
+}
+
+func panelBrief(d *events.Decision, detail panel.Detail) []doc.Block {
+	figures := facts(d, votesFact(d), fact{"Consensus", phrase(string(detail.Consensus))}, fact{"Vetoed by", strings.Join(detail.VetoedBy, ", ")})
+	return slices.Concat([]doc.Block{figures}, topFindings(d), []doc.Block{
+		top("Suggestions", fewLines, d.Suggestions, func(p events.Point) doc.Block { return pointEntry(events.Point{Title: p.Title, Judges: p.Judges}) }),
+		top("Strengths", fewLines, d.Strengths, func(p events.Point) doc.Block { return textEntry(p.Title) }),
+		topJudges(d),
+		firstStep(d),
+	})
+}
+
+func panelBody(d *events.Decision) []doc.Block {
 	must, others := partition(d.Findings, mustFix)
-	mustTitle, suggestionTitle, praised := "Must Address Before Implementation", "Recommended Improvements", d.Strengths
+	mustTitle, suggestionTitle := "Must Address Before Implementation", "Recommended Improvements"
+	praised := d.Strengths
 	if d.Outcome == panel.Rejected {
 		mustTitle, suggestionTitle = "Critical Issues Requiring Redesign", "Recommended Approach"
 		// One judge's praise is in its verdict above; only what is shared is worth taking into a new design.
 		praised, _ = partition(praised, func(p events.Point) bool { return len(p.Judges) > 1 })
 	}
-	return frame(d, heading("🎯", "Feature Review"),
+	return []doc.Block{
 		verdicts(d),
 		doc.Fold(heading("📋", "Detailed Analysis"),
 			strengths(praised),
@@ -27,7 +51,7 @@ func panelReport(d *events.Decision) doc.Document {
 			doc.Section(heading("🔴", mustTitle), doc.Numbers(findings(d, must)...)),
 			suggestions(d, suggestionTitle),
 		),
-	)
+	}
 }
 
 // themes points to the numbered findings by theme, so that none is said twice.

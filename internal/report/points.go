@@ -120,3 +120,12 @@ func partition(points []events.Point, test func(events.Point) bool) (yes, no []e
 	}
 	return yes, no
 }
+
+// pointSections shows the findings, suggestions and strengths, for a policy that has no layout of its own for them.
+func pointSections(d *events.Decision) []doc.Block {
+	return []doc.Block{
+		doc.Section(heading("⚠️", "Findings"), doc.Numbers(findings(d, d.Findings)...)),
+		suggestions(d, "Suggestions"),
+		strengths(d.Strengths),
+	}
+}

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -123,10 +122,4 @@ func WriteJSON(w io.Writer, value any, options ...jsonv2.Options) error {
 	}
 	_, err = w.Write(append(doc.EscapeControls(data), '\n'))
 	return err
-}
-
-// detailOf reads a decision's detail. One that was cut or is of another shape gives what could be read.
-func detailOf[T any](d *events.Decision) (detail T) {
-	_ = json.Unmarshal(d.Detail, &detail)
-	return detail
 }

@@ -1,61 +1,34 @@
 package report
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/gavel/gavel/aggregate/arbitration"
-	"github.com/gavel/gavel/aggregate/panel"
-	"github.com/gavel/gavel/aggregate/synthesis"
-	"github.com/gavel/gavel/aggregate/triage"
-	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
-	doc "github.com/gavel/gavel/internal/report/document"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // Summary returns a decision in one plain line for a list, without the review's
 // name: "needs revision (degraded) · 2 approve, 2 reject · 5 findings, 3 to fix".
 func Summary(d *events.Decision) string {
-	outcome := phrase(d.Outcome)
-	if d.Degraded {
-		outcome += " (degraded)"
-	}
-	parts := []string{outcome, result(d), findingCount(d.Findings)}
-	if d.Policy != triage.Name {
-		parts = slices.Insert(parts, 2, tally(d, phrase))
-	}
-	return doc.Clip(Plain(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")), 200)
+	l := layoutOf(d)
+	parts := append([]string{markDegraded(d, phrase(d.Outcome)), l.result}, l.counts...)
+	return wording.Clip(Plain(Join(" · ", parts...)), 200)
 }
 
-// result is what a policy adds to its outcome, such as the winner or the score.
-func result(d *events.Decision) string {
-	if d.Gate == events.GateNone {
-		return ""
+func markDegraded(d *events.Decision, outcome string) string {
+	if d.Degraded {
+		return outcome + " (degraded)"
 	}
-	switch d.Policy {
-	case panel.Name:
-		return phrase(string(detailOf[panel.Detail](d).Consensus))
-	case triage.Name:
-		return triageResult(d)
-	case synthesis.Name:
-		if score := detailOf[synthesis.Detail](d).Score; score != nil {
-			return figure(*score) + "/10"
-		}
-	case arbitration.Name:
-		if detail := detailOf[arbitration.Detail](d); detail.Winner != nil && detail.WinningScore != nil {
-			return *detail.Winner + " wins with " + figure(*detail.WinningScore) + "/100"
-		}
-	case vote.Name:
-		return voteResult(d)
-	}
-	return ""
+	return outcome
+}
+
+func votesAndFindings(d *events.Decision) []string {
+	return []string{tally(d, phrase), findingCount(d.Findings)}
 }
 
 func findingCount(findings []events.Point) string {
 	if len(findings) == 0 {
 		return ""
 	}
-	text := count(len(findings), "finding")
+	text := wording.Count(len(findings), "finding")
 	if must, _ := partition(findings, mustFix); len(must) > 0 {
 		text += ", " + figure(float64(len(must))) + " to fix"
 	}

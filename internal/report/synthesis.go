@@ -5,24 +5,53 @@ import (
 
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-func synthesisReport(d *events.Decision) doc.Document {
+func presentSynthesis(d *events.Decision) layout {
 	detail := detailOf[synthesis.Detail](d)
+	l := layout{
+		kind:   heading("🧭", "Committee Review"),
+		votes:  tally(d, capital),
+		counts: votesAndFindings(d),
+		body:   func() []doc.Block { return synthesisBody(d, detail) },
+		brief:  func() []doc.Block { return synthesisBrief(d, detail) },
+	}
+	if detail.Score != nil {
+		l.result = outOf(*detail.Score, 10)
+	}
+	return l
+}
+
+func synthesisBrief(d *events.Decision, detail synthesis.Detail) []doc.Block {
+	return []doc.Block{
+		facts(d, scoreFact("Score", detail.Score, " / 10"), scoreFact("Aim alignment", detail.AimGrade, " / 10"), votesFact(d)),
+		doc.Section(doc.Text("Summary"), doc.Paragraph(doc.Text(detail.ExecutiveSummary))),
+		top("What is concerning", someLines, detail.WhatIsConcerning, textEntry),
+		top("What is good", fewLines, detail.WhatIsGood, textEntry),
+		top("Key quotes", fewLines, detail.KeyQuotes, func(q synthesis.Quote) doc.Block {
+			return doc.Quote(doc.Paragraph(doc.Textf("“%s” — %s", wording.Clip(q.Quote, briefQuote), q.Judge)))
+		}),
+		top("Limitations", fewLines, detail.Limitations, textEntry),
+		firstStep(d),
+	}
+}
+
+func synthesisBody(d *events.Decision, detail synthesis.Detail) []doc.Block {
 	must, others := partition(d.Findings, mustFix)
-	return frame(d, heading("🧭", "Committee Review"),
+	return []doc.Block{
 		bar(detail),
 		doc.Section(heading("📝", "Executive Summary"), append(doc.Prose(detail.ExecutiveSummary), doc.Paragraph(scoreNote(detail)))...),
 		doc.Section(heading("💬", "Key Quotes"), keyQuotes(d, detail.KeyQuotes)...),
 		doc.Section(heading("✅", "What Is Good"), doc.Bullets(entries(capitals(detail.WhatIsGood))...)),
 		doc.Section(heading("⚠️", "What Is Concerning"), doc.Bullets(entries(detail.WhatIsConcerning)...)),
 		doc.Section(heading("🔴", "Must Fix"), doc.Numbers(findings(d, must)...)),
-		doc.Fold(heading("📋", capital(count(len(others), otherFinding(must)))), doc.Bullets(findings(d, abridged(others))...)),
+		doc.Fold(heading("📋", capital(wording.Count(len(others), otherFinding(must)))), doc.Bullets(findings(d, abridged(others))...)),
 		suggestions(d, "Suggestions"),
 		doc.Section(heading("📊", "Committee"), committee(d, detail)...),
 		doc.Section(heading("🔎", "Limitations"), doc.Bullets(entries(detail.Limitations)...)),
-	)
+	}
 }
 
 func otherFinding(must []events.Point) string {
@@ -51,7 +80,7 @@ func bar(detail synthesis.Detail) doc.Block {
 	case detail.BarQuote != "":
 		return doc.Paragraph(label("Bar"), doc.Textf("%s, because the aims say “", detail.Bar), doc.Words(detail.BarQuote), doc.Text("”"))
 	case detail.Bar != synthesis.Standard && detail.Bar != "":
-		return doc.Paragraph(label("Bar"), doc.Text(string(detail.Bar)))
+		return labelled("Bar", string(detail.Bar))
 	}
 	return doc.Block{}
 }

@@ -2,14 +2,49 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-func triageReport(d *events.Decision) doc.Document {
+// presentTriage shows no tally, because the votes mean something only item by item.
+func presentTriage(d *events.Decision) layout {
 	detail := detailOf[triage.Detail](d)
+	return layout{
+		kind:     heading("🗳️", "Triage"),
+		result:   triageResult(detail),
+		headline: "Triaged",
+		counts:   []string{findingCount(d.Findings)},
+		body:     func() []doc.Block { return triageBody(d, detail) },
+		brief:    func() []doc.Block { return triageBrief(d, detail) },
+	}
+}
+
+func triageBrief(d *events.Decision, detail triage.Detail) []doc.Block {
+	routed := map[triage.Route][]string{}
+	for _, item := range detail.Items {
+		name := Join(": ", item.ID, wording.Clip(item.Title, briefTitle))
+		routed[item.Route] = append(routed[item.Route], fmt.Sprintf("%s (%d yes, %d no)", name, item.Yes, item.No))
+	}
+	var dryRun doc.Block
+	if detail.DryRun {
+		dryRun = doc.Paragraph(doc.Text("This is a dry run: nothing will be implemented and nobody will be asked."))
+	}
+	return []doc.Block{
+		facts(d, fact{"Blocking", strings.Join(detail.Blocking, ", ")}),
+		dryRun,
+		top("To implement", someLines, routed[triage.RouteImplement], textEntry),
+		top("For the owner", someLines, routed[triage.RouteOwner], textEntry),
+		top("For the user", someLines, routed[triage.RouteUser], textEntry),
+		top("Skipped", fewLines, routed[triage.RouteSkip], textEntry),
+	}
+}
+
+func triageBody(d *events.Decision, detail triage.Detail) []doc.Block {
 	rows := make([][]doc.Line, len(detail.Items))
 	routed := map[triage.Route][]doc.Block{}
 	for i, item := range detail.Items {
@@ -20,19 +55,18 @@ func triageReport(d *events.Decision) doc.Document {
 		rows[i] = []doc.Line{doc.Text(item.ID), suggestionTitle(item), votes, routeWord(item)}
 		routed[item.Route] = append(routed[item.Route], itemVotes(item))
 	}
-	return frame(d, heading("🗳️", "Triage"), append([]doc.Block{
+	return append([]doc.Block{
 		doc.Table([]string{"Item", "Suggestion", "Yes", "Route"}, rows),
 		doc.Section(heading("🧑‍⚖️", "For the Owner"), doc.Bullets(routed[triage.RouteOwner]...)),
 		doc.Section(heading("🙋", "For the User"), doc.Bullets(routed[triage.RouteUser]...)),
 		doc.Section(heading("📊", "Votes So Far"), doc.Bullets(routed[""]...)),
 		doc.Fold(heading("📋", "Unanimous Votes"), doc.Bullets(append(routed[triage.RouteImplement], routed[triage.RouteSkip]...)...)),
 		anySaid(d),
-	}, pointSections(d)...)...)
+	}, pointSections(d)...)
 }
 
-func triageResult(d *events.Decision) string {
-	detail := detailOf[triage.Detail](d)
-	text := count(len(detail.Items), "item")
+func triageResult(detail triage.Detail) string {
+	text := wording.Count(len(detail.Items), "item")
 	if len(detail.Blocking) > 0 {
 		text += ", " + figure(float64(len(detail.Blocking))) + " blocking"
 	}

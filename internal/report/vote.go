@@ -1,16 +1,42 @@
 package report
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-func voteReport(d *events.Decision) doc.Document {
+func presentVote(d *events.Decision) layout {
 	detail := detailOf[vote.Detail](d)
+	l := layout{
+		kind:   heading("🗳️", "Vote"),
+		result: voteResult(d, detail),
+		counts: votesAndFindings(d),
+		body:   func() []doc.Block { return voteBody(d, detail) },
+		brief:  func() []doc.Block { return voteBrief(d, detail) },
+	}
+	if detail.Label != "" {
+		l.headline = "Voted “" + wording.Clip(detail.Label, briefName) + "”"
+	}
+	return l
+}
+
+func voteBrief(d *events.Decision, detail vote.Detail) []doc.Block {
+	var share fact
+	if detail.Label != "" {
+		share = fact{"Winning share", fmt.Sprintf("%.0f%%", 100*detail.Share)}
+	}
+	figures := facts(d, votesFact(d), share, scoreFact("Score", detail.Score, ""))
+	return slices.Concat([]doc.Block{figures}, topFindings(d), []doc.Block{topJudges(d)})
+}
+
+func voteBody(d *events.Decision, detail vote.Detail) []doc.Block {
 	rows := make([][]doc.Line, len(detail.Labels))
 	for i, l := range detail.Labels {
 		name := doc.Text(l.Label)
@@ -23,13 +49,11 @@ func voteReport(d *events.Decision) doc.Document {
 	if len(rows) == 0 {
 		judges = verdicts(d)
 	}
-	return frame(d, heading("🗳️", "Vote"), append(
-		[]doc.Block{doc.Table([]string{"Label", "Weight", "Share", "Judges"}, rows), judges}, pointSections(d)...)...)
+	return append([]doc.Block{doc.Table([]string{"Label", "Weight", "Share", "Judges"}, rows), judges}, pointSections(d)...)
 }
 
 // voteResult names the gate, since "decided" alone does not say whether the work may go ahead.
-func voteResult(d *events.Decision) string {
-	detail := detailOf[vote.Detail](d)
+func voteResult(d *events.Decision, detail vote.Detail) string {
 	gate := "gate: " + string(d.Gate)
 	switch {
 	case detail.Score != nil:

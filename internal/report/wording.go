@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -29,16 +32,31 @@ var (
 )
 
 func outcomeLook(d *events.Decision) look {
-	switch {
-	case d.Outcome == panel.NeedsRevision || d.Outcome == synthesis.ConditionalApproval:
+	if d.Outcome == panel.NeedsRevision || d.Outcome == synthesis.ConditionalApproval {
 		return mixed
-	case d.Gate == events.GatePass:
-		return good
-	case d.Gate == events.GateFail:
-		return bad
 	}
-	return look{absent.icon, doc.Warning, absent.order}
+	return gateLook(d.Gate)
 }
+
+func gateLook(gate events.Gate) look {
+	switch gate {
+	case events.GatePass:
+		return good
+	case events.GateFail:
+		return bad
+	default:
+		return look{absent.icon, doc.Warning, absent.order}
+	}
+}
+
+// GateIcon returns the emoji for a gate.
+func GateIcon(gate events.Gate) string { return gateLook(gate).icon }
+
+// GateTone returns the colour of a gate.
+func GateTone(gate events.Gate) doc.Tone { return gateLook(gate).tone }
+
+// VerdictIcon returns the emoji for a verdict, or for an item's status.
+func VerdictIcon(verdict string) string { return verdictLook(verdict).icon }
 
 func verdictLook(verdict string) look {
 	first, _, _ := strings.Cut(verdict, " ")
@@ -67,6 +85,36 @@ func priorityTone(level events.Level) doc.Tone {
 func heading(icon, text string) doc.Line { return doc.Join(doc.Icon(icon), doc.Text(text)) }
 
 func label(text string) doc.Line { return doc.Join(doc.Text(text+":").Bold(), doc.Text(" ")) }
+
+// labelled returns a paragraph such as "Bar: strict", or nothing if there is no text.
+func labelled(name, text string) doc.Block {
+	if text == "" {
+		return doc.Block{}
+	}
+	return doc.Paragraph(label(name), doc.Text(text))
+}
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// Counts lists the words that have a count, the commonest first: "4 approve, 1 needs revision".
+func Counts(by map[string]int) string {
+	return listCounts(by, func(word string, n int) string { return strconv.Itoa(n) + " " + phrase(word) })
+}
+
+func listCounts(by map[string]int, show func(word string, n int) string) string {
+	words := slices.Sorted(maps.Keys(by))
+	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(by[b], by[a]) })
+	var parts []string
+	for _, word := range words {
+		if by[word] > 0 {
+			parts = append(parts, show(word, by[word]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
 
 func entries(texts []string) []doc.Block {
 	blocks := make([]doc.Block, len(texts))
@@ -104,15 +152,6 @@ func sentence(clause string) string {
 		clause += "."
 	}
 	return opening(clause)
-}
-
-func count(n int, noun string) string { return strconv.Itoa(n) + " " + plural(n, noun) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
 }
 
 // figure writes a number with at most two decimals.

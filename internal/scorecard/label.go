@@ -2,102 +2,37 @@ package scorecard
 
 import (
 	"cmp"
-	"encoding/json"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/arbitration"
 	"github.com/gavel/gavel/aggregate/panel"
-	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
 )
 
-// Agrees reports whether a decision was right, given its review's label. known is false if there is no
-// telling: the review was cancelled, or the label is empty or means nothing under the policy.
+// Agrees reports whether a decision under these rules was right, given its review's label. known is false
+// if the review was cancelled, or if the label is empty or means nothing under the policy.
 // A no_decision is never right.
-//
-// A vote on labels must have picked the label, and an arbitration the candidate that the label names,
-// or "returned". Anywhere else the label says whether the work should pass, and is compared with the gate.
-func Agrees(d *events.Decision, label string) (agrees, known bool) {
-	truth, answer := scaleOf(d).read(label)
+func Agrees(rules aggregate.Rules, d *events.Decision, label string) (agrees, known bool) {
+	truth, answer := readLabel(rules, d, label)
 	known = truth != "" && d.Outcome != events.OutcomeCancelled
 	return known && truth == answer, known
 }
 
-// scale puts a review's label, its result and its judges' votes in the same words.
-type scale struct {
-	*events.Decision
-	// winner is the label or the candidate that won.
-	winner string
-	// scored and threshold are for a vote on scores.
-	scored    bool
-	threshold *float64
-	// candidates are an arbitration's, folded.
-	candidates map[string]bool
-}
-
-func scaleOf(d *events.Decision) scale {
-	s := scale{Decision: d}
-	// A detail that cannot be read, as when it was cut to fit a message, names no winner.
-	switch d.Policy {
-	case vote.Name:
-		var detail vote.Detail
-		_ = json.Unmarshal(d.Detail, &detail)
-		s.winner, s.scored = detail.Label, detail.Method == vote.Mean || detail.Method == vote.Median
-		if s.scored {
-			var params vote.Params
-			_ = aggregate.ReadFields("params", d.Settings.Params, &params)
-			s.threshold = params.Threshold
-		}
-	case arbitration.Name:
-		var detail arbitration.Detail
-		_ = json.Unmarshal(d.Detail, &detail)
-		s.candidates = map[string]bool{arbitration.Returned: true}
-		for id := range detail.Scores {
-			s.candidates[events.Fold(id)] = true
-		}
-		for _, each := range detail.Blocked {
-			s.candidates[events.Fold(each.ID)] = true
-		}
-		for _, each := range detail.Unscored {
-			s.candidates[events.Fold(each.ID)] = true
-		}
-		if s.winner = arbitration.Returned; detail.Winner != nil {
-			s.winner = events.Fold(*detail.Winner)
-		}
-	}
-	if d.Gate == events.GateNone {
-		s.winner = ""
-	}
-	return s
-}
-
-func (s scale) byLabel() bool { return s.Policy == vote.Name && !s.scored }
-
-// read returns the right answer according to a label, and the decision's answer in the same words.
-func (s scale) read(label string) (truth, answer string) {
+// readLabel returns the right answer according to a label, and the decision's answer in the same words.
+// Unless the rules know the label, it says whether the work should pass.
+func readLabel(rules aggregate.Rules, d *events.Decision, label string) (truth, answer string) {
 	label = events.Fold(label)
-	if s.byLabel() || s.candidates[label] {
-		return label, s.winner
+	scorer, ok := rules.(aggregate.Scorer)
+	if ok && label != "" {
+		truth = scorer.Truth(label)
 	}
-	if score, err := strconv.ParseFloat(label, 64); err == nil && s.scored && !math.IsNaN(score) {
-		return s.side(score), stance(string(s.Gate))
-	}
-	return stance(label), stance(string(s.Gate))
-}
-
-// side says whether a score would pass. Without a threshold there is no telling.
-func (s scale) side(score float64) string {
 	switch {
-	case s.threshold == nil:
-		return ""
-	case score >= *s.threshold:
-		return panel.Approve
-	default:
-		return panel.Reject
+	case truth == "":
+		return stance(label), stance(string(d.Gate))
+	case d.Gate == events.GateNone:
+		return truth, ""
 	}
+	return truth, scorer.Result(d)
 }
 
 var spaced = strings.NewReplacer("_", " ", "-", " ")
@@ -114,36 +49,22 @@ func stance(word string) string {
 	return ""
 }
 
-// fill sets what a judge's verdict says. word is its word in the tally.
-func (s scale) fill(b *Ballot, v *events.Verdict, word, truth string) {
+// read sets what a judge's verdict says. word is the verdict's word in the tally.
+func (b *Ballot) read(rules aggregate.Rules, v *events.Verdict, word, truth string) {
+	b.Vote, b.Answer = word, stance(word)
+	if scorer, ok := rules.(aggregate.Scorer); ok {
+		b.Vote, b.Answer = scorer.Vote(v, truth)
+	}
 	switch {
-	case s.byLabel():
-		b.Vote, b.Answer = word, word
-	case s.scored:
-		b.Score, b.Answer = v.Score, s.side(*v.Score)
-	case s.candidates != nil:
-		// A judge ranks candidates, and does not say whether any is good enough.
-		if b.Vote = favourite(v); s.candidates[truth] && truth != arbitration.Returned {
-			b.Answer = b.Vote
-		}
-	case len(v.Items) > 0 && word == "":
+	case b.Vote != "":
+	case len(v.Items) == 0 || b.Answer != "":
+		b.Score = v.Score
+	default:
 		b.Items = make(map[string]string, len(v.Items))
 		for id, item := range v.Items {
-			b.Items[id] = cmp.Or(stance(item.Verdict), item.Verdict)
-		}
-	default:
-		b.Vote, b.Answer = word, stance(word)
-	}
-}
-
-// favourite is the candidate to whom a judge gave the most points, or "" for a tie.
-func favourite(v *events.Verdict) string {
-	const precision = 1e6
-	totals := tally{}
-	for id, item := range v.Items {
-		for _, points := range item.Scores {
-			totals[events.Fold(id)] += int(math.Round(points * precision))
+			if item.Verdict != "" {
+				b.Items[id] = cmp.Or(stance(item.Verdict), item.Verdict)
+			}
 		}
 	}
-	return totals.leader()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
 )
@@ -16,7 +17,7 @@ import (
 // decide runs a review through the core. Its judges are a, b, c and so on.
 func decide(t *testing.T, opened string, verdicts ...string) *aggregate.Status {
 	t.Helper()
-	script := aggregate.New(policies...).Script(aggregate.Key{Pipeline: "p", Review: "r"}, aggregate.Pipeline{}, time.Unix(1e9, 0))
+	script := aggregate.New(builtin.Policies()...).Script(aggregate.Key{Pipeline: "p", Review: "r"}, aggregate.Pipeline{}, time.Unix(1e9, 0))
 	send := func(sender, text string, data events.Data) {
 		if err := json.Unmarshal([]byte(text), data); err != nil {
 			t.Fatal(err)
@@ -59,7 +60,7 @@ func TestEveryPolicy(t *testing.T) {
 	} {
 		status := decide(t, c.opened, c.verdicts...)
 		for label, want := range map[string][2]bool{c.right: {true, true}, c.wrong: {false, true}, c.unknown: {}} {
-			if agrees, known := Agrees(status.Decision, label); [2]bool{agrees, known} != want {
+			if agrees, known := Agrees(status.Rules, status.Decision, label); [2]bool{agrees, known} != want {
 				t.Errorf("%s labelled %q: got %v, %v", c.opened, label, agrees, known)
 			}
 		}
@@ -79,7 +80,7 @@ func TestATimeoutIsCountedAndIsNeverRight(t *testing.T) {
 	status := decide(t, `{"judges": ["a", "b", "c"]}`, "yes", "failed")
 	review, _ := FromStatus(status)
 	judges := Score(History{Reviews: []Review{review}}).Judges
-	if agrees, known := Agrees(status.Decision, "fail"); agrees || !known || judges[0].Response == nil || judges[1].Failed != 1 || judges[2].TimedOut != 1 {
+	if agrees, known := Agrees(status.Rules, status.Decision, "fail"); agrees || !known || judges[0].Response == nil || judges[1].Failed != 1 || judges[2].TimedOut != 1 {
 		t.Errorf("got %v, %v, %+v", agrees, known, judges)
 	}
 }

@@ -6,59 +6,43 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/arbitration"
-	"github.com/gavel/gavel/aggregate/builtin"
-	"github.com/gavel/gavel/aggregate/panel"
-	"github.com/gavel/gavel/aggregate/triage"
-	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
 )
 
-var policies = builtin.Policies()
-
-// FromStatus reads a review of the log. It returns false for one that is undecided or cancelled.
-func FromStatus(status *aggregate.Status) (Review, bool) {
-	d := status.Decision
+// FromStatus reads a review of the log. It returns false for one that is undecided
+// or cancelled, and for one whose policy panics, so that the others are still scored.
+func FromStatus(status *aggregate.Status) (r Review, ok bool) {
+	defer func() { _ = recover() }()
+	d, rules := status.Decision, status.Rules
 	if d == nil || d.Outcome == events.OutcomeCancelled {
-		return Review{}, false
+		return r, false
 	}
-	s, rules := scaleOf(d), rulesOf(status)
-	r := Review{Plain: s.byLabel() || d.Policy == panel.Name, Ballots: make([]Ballot, len(d.Judges))}
-	r.Truth, r.Answer = s.read(status.Label)
+	_, countsVotes := rules.(aggregate.VoteCounter)
+	r.Plain = countsVotes
+	r.Truth, r.Answer = readLabel(rules, d, status.Label)
 	r.Unusable = status.Label != "" && r.Truth == ""
-	seats := make([]aggregate.Seat, len(d.Judges))
-	for i, judge := range d.Judges {
+	var seats []aggregate.Seat
+	for _, judge := range d.Judges {
 		b := Ballot{Judge: judge.Judge, Status: judge.Status, Took: judge.HeardAt.Sub(d.OpenedAt)}
 		b.TimedOut = judge.Status == events.Missing && d.Trigger == events.TriggerTimeout
 		b.Timed = judge.Status == events.Counted && b.Took >= 0
-		seats[i] = aggregate.Seat{Judge: judge.Judge, Status: judge.Status, Heard: true}
+		seat := aggregate.Seat{Judge: judge.Judge, Status: judge.Status, Heard: true}
 		if judge.Status != events.Missing {
-			seats[i].Verdict = &events.Verdict{}
+			seat.Verdict = &events.Verdict{}
 		}
 		if v := status.Verdicts[judge.Judge]; v != nil {
-			if seats[i].Verdict, seats[i].Word = essence(v, d.Policy), v.Verdict; rules != nil {
-				seats[i].Word, _ = rules.Check(v) // it was accepted when it was sent
-			}
-			s.fill(&b, v, seats[i].Word, r.Truth)
+			seat.Verdict = withoutProse(v, countsVotes)
+			seat.Word, _ = rules.Check(v) // it was accepted when it was sent
+			b.read(rules, v, seat.Word, r.Truth)
+			r.Plain = r.Plain && b.Score == nil
 		}
-		r.Ballots[i] = b
+		seats = append(seats, seat)
+		r.Ballots = append(r.Ballots, b)
 	}
-	if rules != nil && r.votes() >= max(d.Settings.Quorum, 2) && !lacksRequired(d) {
+	if r.votes() >= max(d.Settings.Quorum, 2) && !lacksRequired(d) {
 		r.markDecisive(rules, append(seats, freeSeats(status.Seats-len(seats))...))
 	}
 	return r, true
-}
-
-// rulesOf opens the review's policy again. It returns nil for a policy that is not built in.
-func rulesOf(status *aggregate.Status) aggregate.Rules {
-	for _, policy := range policies {
-		if p := policy.Describe(); p.Name == status.Policy && p.Version == status.Decision.PolicyVersion {
-			if rules, err := policy.Open(aggregate.Brief{Settings: status.Settings, Items: status.Items, Context: status.Context}); err == nil {
-				return rules
-			}
-		}
-	}
-	return nil
 }
 
 func lacksRequired(d *events.Decision) bool {
@@ -74,12 +58,13 @@ func freeSeats(n int) []aggregate.Seat {
 	return slices.Repeat([]aggregate.Seat{{Status: events.Missing}}, max(n, 0))
 }
 
-// essence drops the texts that cannot change an outcome, since merging them is most of the work of deciding.
-func essence(v *events.Verdict, policy string) *events.Verdict {
+// withoutProse drops the texts that cannot change an outcome, since merging them is most of the work of deciding.
+func withoutProse(v *events.Verdict, countsVotes bool) *events.Verdict {
 	bare := *v
 	bare.Suggestions, bare.Strengths = nil, nil
-	if policy == panel.Name || policy == vote.Name {
-		bare.Findings, bare.Reasoning = nil, ""
+	if countsVotes {
+		bare.Findings = nil
+		bare.Reasoning = ""
 	}
 	return &bare
 }
@@ -95,23 +80,15 @@ func (r *Review) markDecisive(rules aggregate.Rules, seats []aggregate.Seat) {
 	}
 }
 
-// result is all that a ruling settles: the outcome, the gate, and the winner or the items' routes.
-func result(rules aggregate.Rules, seats []aggregate.Seat) string {
+// result is all that a ruling settles: the outcome, the gate, and the policy's own answer, such as the winner.
+func result(rules aggregate.Rules, seats []aggregate.Seat) [3]string {
 	ruling := rules.Decide(aggregate.Hearing{Seats: seats})
-	parts := []string{ruling.Outcome, string(ruling.Gate)}
-	switch detail := ruling.Detail.(type) {
-	case vote.Detail:
-		parts = append(parts, detail.Label)
-	case arbitration.Detail:
-		if detail.Winner != nil {
-			parts = append(parts, *detail.Winner)
-		}
-	case triage.Detail:
-		for _, item := range detail.Items {
-			parts = append(parts, string(item.Route))
-		}
+	answer := ""
+	if scorer, ok := rules.(aggregate.Scorer); ok {
+		detail, _ := json.Marshal(ruling.Detail) // a detail that cannot be written gives no answer
+		answer = scorer.Result(&events.Decision{Outcome: ruling.Outcome, Gate: ruling.Gate, Detail: detail})
 	}
-	return strings.Join(parts, "\n")
+	return [3]string{ruling.Outcome, string(ruling.Gate), answer}
 }
 
 // passOf returns the labels that pass a vote's gate, or nil if its params do not list them.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -58,12 +59,7 @@ func number(n int) string {
 	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return number(n) + " " + noun + "s"
-}
+func count(n int, noun string) string { return number(n) + " " + wording.Plural(n, noun) }
 
 func span(seconds float64) string {
 	switch {

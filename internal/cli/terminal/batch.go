@@ -2,15 +2,14 @@ package terminal
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/batch"
+	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -35,7 +34,7 @@ func Batches(batches []*events.Batch, now time.Time) doc.Document {
 func BatchResult(r *batch.Result) doc.Document {
 	word := map[events.Gate]string{events.GatePass: "PASS", events.GateFail: "FAIL", events.GateNone: "NO DECISION"}[r.Gate]
 	blocks := []doc.Block{
-		doc.Paragraph(doc.Text(word).Bold().In(GateTone(r.Gate)), doc.Textf(" · %s of %d reviews passed, and the bar is %s",
+		doc.Paragraph(doc.Text(word).Bold().In(report.GateTone(r.Gate)), doc.Textf(" · %s of %d reviews passed, and the bar is %s",
 			percent(r.PassRate), max(r.Expected, r.Reviews), percent(r.MinPass))),
 	}
 	if absent := r.Expected - r.Reviews; absent > 0 {
@@ -61,11 +60,6 @@ func gates(b *events.Batch) string {
 }
 
 func batchCounts(b *events.Batch) []doc.Block {
-	outcomes := slices.Sorted(maps.Keys(b.Outcomes))
-	slices.SortStableFunc(outcomes, func(x, y string) int { return b.Outcomes[y] - b.Outcomes[x] })
-	for i, outcome := range outcomes {
-		outcomes[i] = fmt.Sprintf("%d %s", b.Outcomes[outcome], strings.ReplaceAll(outcome, "_", " "))
-	}
 	rows := make([][]doc.Line, len(b.Judges))
 	for i, j := range b.Judges {
 		missing := doc.Text(strconv.Itoa(j.Missing))
@@ -80,7 +74,7 @@ func batchCounts(b *events.Batch) []doc.Block {
 	}
 	return []doc.Block{
 		degraded,
-		doc.Bullets(doc.Entry(field("Gates", gates(b))), doc.Entry(field("Outcomes", strings.Join(outcomes, ", ")))),
+		doc.Bullets(doc.Entry(field("Gates", gates(b))), doc.Entry(field("Outcomes", report.Counts(b.Outcomes)))),
 		doc.Table([]string{"Judge", "Heard on", "Decided without"}, rows),
 	}
 }
@@ -101,7 +95,7 @@ func baseline(r *batch.Result) doc.Block {
 func changes(name string, all []batch.Change) doc.Block {
 	var rows [][]doc.Line
 	for _, c := range all[:min(len(all), mostChanges)] {
-		rows = append(rows, []doc.Line{doc.Text(c.Item), doc.Text(string(c.Was)), doc.Text(string(c.Now)).In(GateTone(c.Now))})
+		rows = append(rows, []doc.Line{doc.Text(c.Item), doc.Text(string(c.Was)), doc.Text(string(c.Now)).In(report.GateTone(c.Now))})
 	}
 	if more := len(all) - len(rows); more > 0 {
 		rows = append(rows, []doc.Line{doc.Textf("%d more in --format json", more).In(doc.Muted), nil, nil})

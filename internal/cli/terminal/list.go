@@ -34,23 +34,11 @@ func state(s *aggregate.Summary, now time.Time) doc.Line {
 	case s.SupersededBy != "":
 		return doc.Text("superseded").In(doc.Muted)
 	case s.Override != "":
-		return doc.Textf("%s, overridden to %s", outcome, s.Override).In(GateTone(s.Override))
+		return doc.Textf("%s, overridden to %s", outcome, s.Override).In(report.GateTone(s.Override))
 	case s.Waiting != "":
 		return doc.Textf("waiting for the %s", s.Waiting)
 	default:
-		return doc.Text(outcome).In(GateTone(s.Gate))
-	}
-}
-
-// GateTone is the colour of a gate.
-func GateTone(gate events.Gate) doc.Tone {
-	switch gate {
-	case events.GatePass:
-		return doc.Good
-	case events.GateFail:
-		return doc.Bad
-	default:
-		return doc.Warning
+		return doc.Text(outcome).In(report.GateTone(s.Gate))
 	}
 }
 
@@ -61,13 +49,13 @@ func Event(data events.Data) doc.Line {
 	}
 	switch d := data.(type) {
 	case *events.Decision:
-		return line(string(d.Gate), GateTone(d.Gate), d.Pipeline, d.Review, report.Summary(d))
+		return line(string(d.Gate), report.GateTone(d.Gate), d.Pipeline, d.Review, report.Summary(d))
 	case *events.Request:
 		return line("asks", "", d.Pipeline, d.Review, fmt.Sprintf("the %s, on %d items", d.Role, len(d.Items)))
 	case *events.Closed:
-		return line("closed", GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("gate %s, %d items", d.Gate, len(d.Items)))
+		return line("closed", report.GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("gate %s, %d items", d.Gate, len(d.Items)))
 	case *events.Overridden:
-		return line("override", GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("%s by %s: %s", d.Gate, d.By, d.Reason))
+		return line("override", report.GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("%s by %s: %s", d.Gate, d.By, d.Reason))
 	case *events.Dismissed:
 		return line(Dismissal(d.Undo), "", d.Pipeline, d.Review, fmt.Sprintf("%s, by %s: %s", d.Finding.Title, d.By, d.Reason))
 	case *events.Batch:
@@ -83,7 +71,7 @@ func Event(data events.Data) doc.Line {
 func Decisions(decisions []*events.Decision, took time.Duration) doc.Document {
 	rows := make([][]doc.Line, len(decisions))
 	for i, d := range decisions {
-		rows[i] = []doc.Line{doc.Text(d.Pipeline), doc.Text(d.Policy), doc.Text(string(d.Gate)).Bold().In(GateTone(d.Gate)), doc.Text(report.Summary(d))}
+		rows[i] = []doc.Line{doc.Text(d.Pipeline), doc.Text(d.Policy), doc.Text(string(d.Gate)).Bold().In(report.GateTone(d.Gate)), doc.Text(report.Summary(d))}
 	}
 	return doc.New(doc.Textf("%d decisions in %s", len(decisions), Span(took)), doc.Table([]string{"Pipeline", "Policy", "Gate", "Decision"}, rows))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -39,7 +40,7 @@ func undecided(s *aggregate.Status, now time.Time) doc.Document {
 		if judge.Status == events.Missing && s.Phase == aggregate.Open {
 			status = "awaited"
 		}
-		rows[i] = []doc.Line{doc.Text(judge.Judge), doc.Text(status), doc.Text(judge.Verdict), doc.Words(doc.Clip(judge.Summary, 200))}
+		rows[i] = []doc.Line{doc.Text(judge.Judge), doc.Text(status), doc.Text(judge.Verdict), doc.Words(wording.Clip(judge.Summary, 200))}
 	}
 	return doc.New(doc.Words(s.Title),
 		doc.Paragraph(state),
@@ -57,7 +58,7 @@ func request(s *aggregate.Status, now time.Time) doc.Block {
 	for i, item := range s.Request.Items {
 		ids[i] = item.Item.ID
 	}
-	return doc.Notice(doc.Textf("Waiting for the %s", s.Request.Role).Bold(), doc.Text(doc.Clip(strings.Join(ids, ", "), 200)).After(" on "),
+	return doc.Notice(doc.Textf("Waiting for the %s", s.Request.Role).Bold(), doc.Text(wording.Clip(strings.Join(ids, ", "), 200)).After(" on "),
 		doc.Text(deadline(s.Due, now)).After(" · "), doc.Words("Answer with `gavel inbox` or `gavel agent`.").After(". "))
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/lib/atomicfile"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
@@ -45,7 +46,7 @@ func (j *Job) Markdown() string {
 	const most = 100
 	var problems []doc.Block
 	for _, err := range j.Errors[:min(len(j.Errors), most)] {
-		problems = append(problems, doc.Entry(doc.Text(doc.Clip(doc.Plain(err.Error()), 500))))
+		problems = append(problems, doc.Entry(doc.Text(wording.Clip(doc.Plain(err.Error()), 500))))
 	}
 	order := []events.Gate{events.GateFail, events.GateNone, events.GatePass}
 	worstFirst := slices.SortedStableFunc(slices.Values(j.Decisions), func(a, b *events.Decision) int {
@@ -55,7 +56,7 @@ func (j *Job) Markdown() string {
 	passed := 0
 	for i, d := range worstFirst {
 		if i < most {
-			rows = append(rows, []doc.Line{doc.Text(doc.Clip(d.Title, 200)), doc.Text(string(d.Gate)), doc.Text(report.Summary(d))})
+			rows = append(rows, []doc.Line{doc.Text(wording.Clip(d.Title, 200)), doc.Text(string(d.Gate)), doc.Text(report.Summary(d))})
 		}
 		if d.Gate == events.GatePass {
 			passed++

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/report"
 )
 
 func overrideView(o *events.Overridden) view {
@@ -29,23 +31,19 @@ func dismissalView(d *events.Dismissed) view {
 // batchView stands for all the batch's decisions, which are not posted.
 func batchView(b *events.Batch) view {
 	total, passed := max(b.Reviews, b.Expected), b.Gates[events.GatePass]
-	summary := fmt.Sprintf("%d of %s passed", passed, count(total, "review"))
+	summary := fmt.Sprintf("%d of %s passed", passed, wording.Count(total, "review"))
 	v := view{icon: "📦", what: "batch ended", title: b.Title, summary: summary, calm: passed == total && b.Degraded == 0}
 	v.body = func(p *post) {
 		if b.Trigger == events.TriggerTimeout {
 			summary += ". The deadline ended the batch"
 		}
 		p.section("", summary+".")
-		outcomes := map[string]int{}
-		for outcome, n := range b.Outcomes {
-			outcomes[phrase(outcome)] = n
-		}
 		p.facts(fact{"Failed", strconv.Itoa(b.Gates[events.GateFail])}, fact{"No decision", strconv.Itoa(total - passed - b.Gates[events.GateFail])},
-			fact{"Outcomes", counts(outcomes)}, fact{"Degraded", strconv.Itoa(b.Degraded)})
+			fact{"Outcomes", report.Counts(b.Outcomes)}, fact{"Degraded", strconv.Itoa(b.Degraded)})
 		var missing []string
 		for _, judge := range b.Judges {
 			if judge.Missing > 0 {
-				missing = append(missing, judge.Judge+": no vote in "+count(judge.Missing, "review"))
+				missing = append(missing, judge.Judge+": no vote in "+wording.Count(judge.Missing, "review"))
 			}
 		}
 		p.list("Missing judges", manyLines, missing)

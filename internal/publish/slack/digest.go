@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/report"
 )
 
 const (
@@ -81,7 +83,7 @@ func digestLine(message publish.Message, withPipeline bool) string {
 	const titleLength = 60
 	v, name := viewOf(message), message.Event.Subject
 	if v.title != "" && v.title != name {
-		name += " (" + clip(v.title, titleLength) + ")"
+		name += " (" + wording.Clip(v.title, titleLength) + ")"
 	}
 	if withPipeline {
 		name = message.Pipeline + " · " + name
@@ -102,15 +104,15 @@ func digest(group []publish.Message, console console) *post {
 	}
 	where, pipelines := group[0].Pipeline, len(quietestFirst(group))
 	if pipelines > 1 {
-		where = count(pipelines, "pipeline")
+		where = wording.Count(pipelines, "pipeline")
 	}
 	noun := "decision"
 	if slices.ContainsFunc(group, func(message publish.Message) bool { return message.Topic != publish.Decisions }) {
 		noun = "update"
 	}
-	header := "📬 Digest: " + count(len(group), noun) + " in " + where
-	p := newPost(header, header+": "+counts(kinds))
-	p.section("", counts(kinds))
+	header := "📬 Digest: " + wording.Count(len(group), noun) + " in " + where
+	p := newPost(header, header+": "+report.Counts(kinds))
+	p.section("", report.Counts(kinds))
 
 	shown := slices.Concat(urgent, calm)
 	if n := fitting(shown); n < len(shown) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/report"
 )
 
 func requestBody(p *post, r *events.Request) {
@@ -16,14 +18,14 @@ func requestBody(p *post, r *events.Request) {
 	}
 	for _, item := range r.Items[:min(len(r.Items), someLines)] {
 		p.divider()
-		p.section("", join(": ", item.Item.ID, describe(item.Item)))
+		p.section("", report.Join(": ", item.Item.ID, describe(item.Item)))
 		p.list("", someLines, each(item.Votes, func(v events.Vote) string {
-			return join(" — ", verdictIcon(v.Verdict)+" "+join(": ", v.Judge, v.Verdict), v.Reasoning)
+			return report.Join(" — ", report.VerdictIcon(v.Verdict)+" "+report.Join(": ", v.Judge, v.Verdict), v.Reasoning)
 		}))
 		p.choices(r, item.Item.ID)
 	}
 	if more := len(r.Items) - someLines; more > 0 {
-		p.section("", "… and "+count(more, "more item"))
+		p.section("", "… and "+wording.Count(more, "more item"))
 	}
 	p.facts(fact{"Choices", strings.Join(r.Choices, ", ")}, fact{"Answer within", within})
 	if (r.Role == events.RoleUser || r.Role == events.RoleOwner) && (!p.buttons || p.shortened) {
@@ -42,9 +44,9 @@ func describe(item events.Item) string {
 }
 
 func closedBody(p *post, c *events.Closed) {
-	p.facts(fact{"Gate", string(c.Gate)}, fact{"Items", counts(c.Summary.ByStatus)})
+	p.facts(fact{"Gate", string(c.Gate)}, fact{"Items", report.Counts(c.Summary.ByStatus)})
 	p.list("", 2*manyLines, each(c.Items, func(item events.ClosedItem) string {
-		return join(" — ", verdictIcon(item.Status)+" "+item.ID+": "+join(" · ", item.Status, item.By), item.Reasoning)
+		return report.Join(" — ", report.VerdictIcon(item.Status)+" "+item.ID+": "+report.Join(" · ", item.Status, item.By), item.Reasoning)
 	}))
 	p.shortened = p.shortened || c.Truncated
 }

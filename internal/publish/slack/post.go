@@ -1,10 +1,14 @@
 package slack
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/slack-go/slack"
+
+	"github.com/gavel/gavel/events/wording"
 )
 
 // Slack refuses a message that is past a limit; it does not trim it.
@@ -15,6 +19,12 @@ const (
 	maxContext = 10
 	// Slack has been seen to refuse about 13,000 characters in all. This leaves room for the footer.
 	maxBody = 10_000
+)
+
+// How many entries of a list a message shows.
+const (
+	someLines = 5
+	manyLines = 10
 )
 
 // What is pleasant to read in a channel.
@@ -35,10 +45,19 @@ type post struct {
 	buttons      bool
 }
 
-// label is gavel's own wording. It alone is written as mrkdwn, so it must never be made from an event's text.
+// label is a heading, or the name of a figure.
 type label string
 
-func (l label) bold() *slack.TextBlockObject { return markup("*" + string(l) + "*") }
+// plainWords is text in which Slack finds no markup, mention or link.
+var plainWords = regexp.MustCompile(`^[A-Za-z0-9 ,]{1,80}$`)
+
+// bold writes a label as mrkdwn only if that is safe, since a user's policy may make one from an event's text.
+func (l label) bold() *slack.TextBlockObject {
+	if plainWords.MatchString(string(l)) {
+		return markup("*" + string(l) + "*")
+	}
+	return plain(cmp.Or(safe(string(l), factLength), wording.Ellipsis))
+}
 
 func newPost(header, notification string) *post {
 	p := &post{notification: safe(notification, lineLength)}

@@ -1,11 +1,7 @@
 package slack
 
 import (
-	"cmp"
-	"maps"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -48,34 +44,7 @@ func length(text string) (units int) {
 	return units
 }
 
-// join leaves out the parts that are empty.
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
-}
-
 func phrase(word string) string { return strings.ReplaceAll(word, "_", " ") }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
-func figure(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
-
-// counts lists what is counted above zero, the most first: "4 approve, 1 reject".
-func counts(by map[string]int) string {
-	words := slices.Sorted(maps.Keys(by))
-	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(by[b], by[a]) })
-	var parts []string
-	for _, word := range words {
-		if by[word] > 0 {
-			parts = append(parts, strconv.Itoa(by[word])+" "+phrase(word))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
 
 func each[T any](list []T, line func(T) string) []string {
 	lines := make([]string, len(list))

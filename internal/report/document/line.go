@@ -81,6 +81,15 @@ func (l Line) styled(style func(*Span)) Line {
 	return l
 }
 
+// WithIcons returns the line's words and icons, without styles.
+func (l Line) WithIcons() string {
+	var text strings.Builder
+	for _, span := range l {
+		text.WriteString(span.Text)
+	}
+	return text.String()
+}
+
 // String returns the line's words, without icons or styles.
 func (l Line) String() string {
 	var text strings.Builder

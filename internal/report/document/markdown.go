@@ -39,7 +39,8 @@ func markdownBlock(b Block, level int) []string {
 	case KindSection:
 		return append([]string{strings.Repeat("#", level) + " " + inline(b.Text), ""}, markdownBlocks(b.Blocks, level+1)...)
 	case KindFold:
-		head := []string{"<details>", "<summary>" + summary(b.Text) + "</summary>", ""}
+		// A code host acts on mentions inside HTML too, so a fold's heading must be gavel's own words.
+		head := []string{"<details>", "<summary>" + html.EscapeString(b.Text.WithIcons()) + "</summary>", ""}
 		return append(append(head, markdownBlocks(b.Blocks, level)...), "", "</details>")
 	case KindBullets, KindNumbers:
 		return markdownList(b, level)
@@ -48,15 +49,6 @@ func markdownBlock(b Block, level int) []string {
 	default:
 		return []string{inline(b.Text)}
 	}
-}
-
-// summary writes a fold's heading, which is HTML and so must be gavel's own words.
-func summary(heading Line) string {
-	var text strings.Builder
-	for _, span := range heading {
-		text.WriteString(span.Text)
-	}
-	return html.EscapeString(text.String())
 }
 
 func markdownList(list Block, level int) []string {

@@ -1,6 +1,10 @@
 package document
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"github.com/gavel/gavel/events/wording"
+)
 
 // Cut bounds a document: the characters in each line, and the entries in each list, table or quote.
 type Cut struct{ Characters, Entries int }
@@ -29,7 +33,7 @@ func (c Cut) block(b Block) (kept Block, lost int) {
 	}
 	kept.Blocks = c.blocks(b.Blocks)
 	for _, code := range b.Lines[:min(len(b.Lines), c.Entries)] {
-		kept.Lines = append(kept.Lines, Clip(code, c.Characters))
+		kept.Lines = append(kept.Lines, wording.Clip(code, c.Characters))
 	}
 	for _, row := range b.Rows[:min(len(b.Rows), c.Entries)] {
 		cells := make([]Line, len(row))
@@ -50,20 +54,10 @@ func (c Cut) line(line Line) Line {
 	left := c.Characters
 	for _, span := range line {
 		length := utf8.RuneCountInString(span.Text)
-		span.Text = Clip(span.Text, left)
+		span.Text = wording.Clip(span.Text, left)
 		if short, left = append(short, span), left-length; left < 0 {
 			break
 		}
 	}
 	return short
-}
-
-// Clip returns text, or its first characters and an ellipsis if it has more.
-func Clip(text string, characters int) string {
-	for i := range text {
-		if characters--; characters < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

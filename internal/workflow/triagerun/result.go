@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
-	doc "github.com/gavel/gavel/internal/report/document"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // Result is where a run has left the manifest.
@@ -82,7 +82,7 @@ func (s *session) advice(closed *events.Closed, waiting map[events.Role][]string
 		default:
 			how += `, or make the change yourself and set its status to "implemented"`
 		}
-		advice = append(advice, fmt.Sprintf("Pending for the %s: %s. To finish, %s.", role, doc.Clip(strings.Join(ids, ", "), 200), how))
+		advice = append(advice, fmt.Sprintf("Pending for the %s: %s. To finish, %s.", role, wording.Clip(strings.Join(ids, ", "), 200), how))
 	}
 	return advice
 }

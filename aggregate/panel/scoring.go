@@ -1,0 +1,4 @@
+package panel
+
+// CountsVotes implements aggregate.VoteCounter: findings shape the report, but only votes decide.
+func (rules) CountsVotes() {}

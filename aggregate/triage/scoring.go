@@ -1,0 +1,25 @@
+package triage
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+)
+
+// Truth leaves every label to be compared with the gate.
+func (*rules) Truth(string) string { return "" }
+
+// Result lists the items' routes, so that a judge who changes one counts as decisive.
+func (*rules) Result(d *events.Decision) string {
+	var detail Detail
+	_ = json.Unmarshal(d.Detail, &detail) // a detail that was cut has fewer routes
+	var routes []string
+	for _, item := range detail.Items {
+		routes = append(routes, string(item.Route))
+	}
+	return strings.Join(routes, " ")
+}
+
+// Vote gives nothing, because a judge votes on each item and not on the review.
+func (*rules) Vote(*events.Verdict, string) (vote, answer string) { return "", "" }

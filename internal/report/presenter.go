@@ -1,0 +1,70 @@
+package report
+
+import (
+	"encoding/json"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/arbitration"
+	"github.com/gavel/gavel/aggregate/panel"
+	"github.com/gavel/gavel/aggregate/synthesis"
+	"github.com/gavel/gavel/aggregate/triage"
+	"github.com/gavel/gavel/aggregate/vote"
+	"github.com/gavel/gavel/events"
+	doc "github.com/gavel/gavel/internal/report/document"
+)
+
+// presenters has the layout of each built-in policy. Any other policy gets presentGeneric.
+var presenters = map[string]func(*events.Decision) layout{
+	arbitration.Name: presentArbitration,
+	panel.Name:       presentPanel,
+	synthesis.Name:   presentSynthesis,
+	triage.Name:      presentTriage,
+	vote.Name:        presentVote,
+}
+
+// engine has the program's own policies, which may present their detail themselves.
+var engine = aggregate.New()
+
+// UsePolicies lets the engine's policies present their decisions, if they implement
+// aggregate.Presenter. Call it once, before any report is built.
+func UsePolicies(e *aggregate.Engine) { engine = e }
+
+// layout is a policy's part of every view of one decision. The long parts
+// are functions, so that a one-line summary does not pay for them.
+type layout struct {
+	// kind starts the title, as in "Feature Review".
+	kind doc.Line
+	// result follows the outcome: the winner or the score, for example.
+	result string
+	// headline replaces the outcome in a brief, where the outcome alone says too little.
+	headline string
+	// votes is the "Vote Breakdown" line, if the policy wants one.
+	votes string
+	// counts end the one-line summary.
+	counts []string
+	// advises says that the first next step is the advice in a few words, and that the others explain it.
+	advises bool
+	// body is the sections of the full report, and brief those of a chat message.
+	body, brief func() []doc.Block
+}
+
+func layoutOf(d *events.Decision) layout {
+	present, builtIn := presenters[d.Policy]
+	if !builtIn {
+		present = presentGeneric
+	}
+	l := present(d)
+	// A review that was not decided has no result to claim.
+	if d.Gate == events.GateNone {
+		l.result = ""
+		l.headline = ""
+		l.advises = false
+	}
+	return l
+}
+
+// detailOf reads as much of a decision's detail as it can. A cancelled review has none, and a large one may have been cut.
+func detailOf[T any](d *events.Decision) (detail T) {
+	_ = json.Unmarshal(d.Detail, &detail)
+	return detail
+}
