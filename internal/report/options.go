@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gavel/gavel/events"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // Format names a way to write a decision.
@@ -49,6 +50,8 @@ type Options struct {
 	// Width, in columns, and Color apply to text.
 	Width int
 	Color bool
+	// Link, if set, makes each finding's place a link in Markdown.
+	Link doc.Linker
 }
 
 const (

@@ -34,7 +34,8 @@ func particulars(p events.Point) []doc.Block {
 		}
 		var at doc.Line
 		if where := place(s.Path, s.Line); !shown[where] {
-			at, shown[where] = doc.Code(where).After(" "), true
+			at = placeLine(s.Path, s.Line).After(" ")
+			shown[where] = true
 		}
 		if len(also) < mostWordings && said.learn(s.Text) {
 			also = append(also, doc.Entry(doc.Join(doc.Text("Also "+s.Judge+": ").In(doc.Muted), doc.Words(s.Text), at), doc.Bullets(fix)))

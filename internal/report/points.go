@@ -106,7 +106,7 @@ func attribution(p events.Point) doc.Line {
 
 // whereabouts says where a point is, and in a revision whether it is new.
 func whereabouts(p events.Point) doc.Line {
-	return doc.Join(doc.Code(place(p.Path, p.Line)).After(" "), doc.Text(string(p.Change)).In(doc.Warning).After(" · "))
+	return doc.Join(placeLine(p.Path, p.Line).After(" "), doc.Text(string(p.Change)).In(doc.Warning).After(" · "))
 }
 
 // partition returns the points that pass a test and those that do not.

@@ -92,6 +92,9 @@ func Plain(text string) string { return doc.Plain(text) }
 
 // WriteDocument writes any document as text or Markdown.
 func WriteDocument(w io.Writer, document doc.Document, o Options) (err error) {
+	if o.Link != nil {
+		document = document.Linked(o.Link)
+	}
 	if o.Format == FormatMarkdown {
 		_, err = io.WriteString(w, boundedMarkdown(document))
 	} else {

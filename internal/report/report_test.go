@@ -53,7 +53,7 @@ func TestOptionsForAPipe(t *testing.T) {
 		t.Setenv("COLUMNS", c.columns)
 		t.Setenv("CLICOLOR_FORCE", c.force)
 		t.Setenv("NO_COLOR", c.noColor)
-		if got := report.OptionsFor(file, ""); got != c.want {
+		if got := report.OptionsFor(file, ""); got.Width != c.want.Width || got.Color != c.want.Color {
 			t.Errorf("%+v: got %+v", c, got)
 		}
 	}

@@ -168,3 +168,5 @@ func place(path string, line int) string {
 	}
 	return path + ":" + strconv.Itoa(line)
 }
+
+func placeLine(path string, line int) doc.Line { return doc.Code(place(path, line)).At(path, line, 0) }

@@ -37,7 +37,7 @@ func markup(line Line, code func(string) string) string {
 	var out strings.Builder
 	for len(line) > 0 {
 		n := 1
-		for n < len(line) && line[n].Strong == line[0].Strong {
+		for n < len(line) && line[n].Strong == line[0].Strong && line[n].url == line[0].url {
 			n++
 		}
 		var run strings.Builder
@@ -49,6 +49,9 @@ func markup(line Line, code func(string) string) string {
 			}
 		}
 		text := run.String()
+		if url := line[0].url; url != "" {
+			text = "[" + text + "](" + url + ")"
+		}
 		if inner := strings.TrimSpace(text); line[0].Strong && inner != "" {
 			text = strings.Replace(text, inner, "**"+inner+"**", 1)
 		}

@@ -26,6 +26,10 @@ type Span struct {
 	Code   bool   `json:"code,omitzero"`
 	// Icon marks an emoji that adds nothing to the words. Terminals leave it out.
 	Icon bool `json:"icon,omitzero"`
+
+	// place is set if the span names lines of a file, and url once Document.Linked has found their address.
+	place place
+	url   string
 }
 
 // Line is a run of spans, which a renderer may wrap.
