@@ -72,7 +72,7 @@ func arbitrationBody(d *events.Decision, detail arbitration.Detail) []doc.Block 
 		tieBreaker(detail),
 		doc.Section(heading("📋", "Breakdown"), doc.Bullets(breakdowns...)),
 		doc.Section(heading("🚫", "Not Scored"), doc.Bullets(excluded...)),
-		anySaid(d),
+		explainedVerdicts(d),
 	}, pointSections(d)...)
 }
 

@@ -32,7 +32,7 @@ func Brief(d *events.Decision) doc.Document {
 
 // Headline returns a decision in a few words, and the emoji that goes with them.
 func Headline(d *events.Decision) (icon, text string) {
-	look := outcomeLook(d)
+	look := outcomeStyle(d)
 	if d.Degraded && d.Gate == events.GatePass {
 		look = mixed
 	}
@@ -87,7 +87,7 @@ func topJudges(d *events.Decision) doc.Block {
 		} else if j.Score != nil {
 			word = Join(", ", word, briefFigure(*j.Score))
 		}
-		look, _ := seatLook(j)
+		look, _ := seatStyle(j)
 		return doc.Entry(heading(look.icon, Join(" — ", Join(": ", j.Judge, word), j.Summary)))
 	})
 }

@@ -10,13 +10,13 @@ import (
 
 // BuildClosed returns the summary of a review's follow-ups: what became of each item, and who decided.
 func BuildClosed(c *events.Closed) doc.Document {
-	gate := gateLook(c.Gate)
+	gate := gateStyle(c.Gate)
 	rows := make([][]doc.Line, len(c.Items))
 	for i, item := range c.Items {
-		rows[i] = []doc.Line{doc.Text(item.ID), doc.Text(item.Status).In(verdictLook(item.Status).tone), doc.Text(item.By), doc.Words(item.Reasoning)}
+		rows[i] = []doc.Line{doc.Text(item.ID), doc.Text(item.Status).In(verdictStyle(item.Status).tone), doc.Text(item.By), doc.Words(item.Reasoning)}
 	}
 	return doc.New(doc.Join(heading("🗳️", "Triage Summary: "), doc.Words(cmp.Or(c.Title, c.Review))),
-		doc.Paragraph(doc.Join(doc.Text("Gate: "), doc.Icon(gate.icon), doc.Text(shout(string(c.Gate))).In(gate.tone)).Bold()),
+		doc.Paragraph(doc.Join(doc.Text("Gate: "), doc.Icon(gate.icon), doc.Text(upper(string(c.Gate))).In(gate.tone)).Bold()),
 		counts("Items", c.Summary.ByStatus),
 		counts("Decided by", c.Summary.ByDecider),
 		doc.Table([]string{"Item", "Status", "By", "Why"}, rows),

@@ -10,7 +10,7 @@ func dismissed(d *events.Decision) doc.Block {
 	blocks := make([]doc.Block, len(d.Dismissed))
 	for i, entry := range d.Dismissed {
 		p := entry.Finding
-		blocks[i] = doc.Entry(doc.Join(doc.Words(p.Title), attribution(p), whereabouts(p)),
+		blocks[i] = doc.Entry(doc.Join(doc.Words(p.Title), attribution(p), placeAndChange(p)),
 			doc.Bullets(doc.Entry(doc.Join(label("Dismissed by "+entry.By), doc.Words(entry.Reason)))))
 	}
 	return doc.Fold(heading("🔕", "Dismissed Findings"), doc.Bullets(blocks...))

@@ -16,8 +16,8 @@ import (
 func Build(d *events.Decision) doc.Document {
 	l := layoutOf(d)
 	title := doc.Join(l.kind, doc.Words(cmp.Or(d.Title, d.Review)).After(": "))
-	look := outcomeLook(d)
-	outcome := doc.Join(doc.Text("Final Decision: "), doc.Icon(look.icon), doc.Text(shout(d.Outcome)).In(look.tone))
+	look := outcomeStyle(d)
+	outcome := doc.Join(doc.Text("Final Decision: "), doc.Icon(look.icon), doc.Text(upper(d.Outcome)).In(look.tone))
 	head := []doc.Block{
 		degraded(d),
 		doc.Paragraph(outcome.Bold(), doc.Text(l.result).After(" · ")),
@@ -52,7 +52,7 @@ func seats(d *events.Decision) int {
 // tally lists the votes by word, such as "4 approve, 1 reject". It is empty when there are none.
 func tally(d *events.Decision, spell func(string) string) string {
 	words := slices.Sorted(maps.Keys(d.Tally))
-	slices.SortStableFunc(words, func(a, b string) int { return verdictLook(a).order - verdictLook(b).order })
+	slices.SortStableFunc(words, func(a, b string) int { return verdictStyle(a).order - verdictStyle(b).order })
 	var parts []string
 	total := 0
 	for _, word := range words {
@@ -69,7 +69,7 @@ func nextSteps(d *events.Decision, advises bool) doc.Block {
 	var advice doc.Block
 	steps := d.NextSteps
 	if advises && len(steps) > 0 {
-		look := outcomeLook(d)
+		look := outcomeStyle(d)
 		advice = doc.Paragraph(doc.Join(doc.Icon(look.icon), doc.Words(steps[0])).Bold().In(look.tone))
 		steps = steps[1:]
 	}

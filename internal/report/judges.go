@@ -22,7 +22,7 @@ func verdicts(d *events.Decision) doc.Block {
 	return doc.Section(heading("📊", "Judge Verdicts"), blocks...)
 }
 
-// firstRemark stands in for the reasoning of a judge who gave none.
+// firstRemark returns a judge's first finding or suggestion, which is shown if the judge gave no reasoning.
 func firstRemark(d *events.Decision, judge string) string {
 	for _, points := range [][]events.Point{d.Findings, d.Suggestions} {
 		for _, p := range points {
@@ -34,27 +34,28 @@ func firstRemark(d *events.Decision, judge string) string {
 	return ""
 }
 
-// anySaid returns only the verdicts that add to what a policy's own table shows.
-func anySaid(d *events.Decision) doc.Block {
+// explainedVerdicts shows only the verdicts that have reasoning or a refusal, for a policy whose own table has the votes.
+func explainedVerdicts(d *events.Decision) doc.Block {
 	speaking := *d
 	speaking.Judges = slices.DeleteFunc(slices.Clone(d.Judges), func(j events.Judge) bool { return j.Summary == "" && j.Refusal == "" })
 	return verdicts(&speaking)
 }
 
-func seatLook(judge events.Judge) (look, string) {
+func seatStyle(judge events.Judge) (style, string) {
 	if judge.Status != events.Counted {
 		return absent, "no vote (" + string(judge.Status) + ")"
 	}
 	word, conditions, conditional := strings.Cut(phrase(judge.Verdict), " with ")
-	if word = shout(word); conditional {
+	word = upper(word)
+	if conditional {
 		word += " with " + conditions
 	}
-	return verdictLook(judge.Verdict), word
+	return verdictStyle(judge.Verdict), word
 }
 
 // seatLine gives a judge's verdict, and its score with the scale after it.
 func seatLine(judge events.Judge, scale string) doc.Line {
-	look, word := seatLook(judge)
+	look, word := seatStyle(judge)
 	said := doc.Text(word).In(look.tone)
 	if judge.Score != nil && judge.Status == events.Counted {
 		score := doc.Text("score " + figure(*judge.Score) + scale)

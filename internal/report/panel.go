@@ -40,7 +40,7 @@ func panelBody(d *events.Decision) []doc.Block {
 	praised := d.Strengths
 	if d.Outcome == panel.Rejected {
 		mustTitle, suggestionTitle = "Critical Issues Requiring Redesign", "Recommended Approach"
-		// One judge's praise is in its verdict above; only what is shared is worth taking into a new design.
+		// One judge's praise is in its verdict above; only praise that judges share is worth keeping in a new design.
 		praised, _ = partition(praised, func(p events.Point) bool { return len(p.Judges) > 1 })
 	}
 	return []doc.Block{
@@ -78,12 +78,12 @@ func themes(must []events.Point) []doc.Block {
 	return blocks
 }
 
-// concerns shows the findings that hold nothing up, each under its theme.
+// concerns shows the findings that need not be fixed, each under its theme.
 func concerns(points []events.Point) []doc.Block {
 	blocks := make([]doc.Block, len(points))
 	for i, p := range points {
-		line := doc.Join(theme(cmp.Or(p.Theme, "general")), attribution(p), doc.Text(": "), doc.Words(p.Title), whereabouts(p))
-		blocks[i] = doc.Entry(line, doc.Bullets(particulars(p)...))
+		line := doc.Join(theme(cmp.Or(p.Theme, "general")), attribution(p), doc.Text(": "), doc.Words(p.Title), placeAndChange(p))
+		blocks[i] = doc.Entry(line, doc.Bullets(sourceNotes(p)...))
 	}
 	return blocks
 }

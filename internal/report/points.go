@@ -8,25 +8,25 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// longestHeadline is the most characters of a title that are set in bold. A longer one is a paragraph.
+// longestHeadline is the most characters of a title that are set in bold. A longer title is not.
 const longestHeadline = 160
 
-// findings shows each finding with why it matters and how to mend it. One that must be fixed also gets the suggestions that answer it.
+// findings shows each finding with why it matters and how to fix it. One that must be fixed also gets the suggestions that answer it.
 func findings(d *events.Decision, points []events.Point) []doc.Block {
 	remedies := map[string][]doc.Block{}
 	for _, s := range d.Suggestions {
 		if s.Addresses != "" {
 			remedies[s.Addresses] = append(remedies[s.Addresses],
-				doc.Entry(doc.Join(label("Suggested"), doc.Words(s.Title), credit(s.Judges)), doc.Bullets(particulars(s)...)))
+				doc.Entry(doc.Join(label("Suggested"), doc.Words(s.Title), credit(s.Judges)), doc.Bullets(sourceNotes(s)...)))
 		}
 	}
 	blocks := make([]doc.Block, len(points))
 	for i, p := range points {
-		under := particulars(p)
+		under := sourceNotes(p)
 		if p.MustFix {
 			under = append(under, remedies[p.ID]...)
 		}
-		blocks[i] = doc.Entry(doc.Join(headline(p), attribution(p), whereabouts(p)), doc.Bullets(under...))
+		blocks[i] = doc.Entry(doc.Join(headline(p), attribution(p), placeAndChange(p)), doc.Bullets(under...))
 	}
 	return blocks
 }
@@ -38,8 +38,8 @@ func headline(p events.Point) doc.Line {
 	return doc.Words(p.Title).Bold()
 }
 
-// suggestions shows those that do not stand under a finding. They are optional, so none is called critical,
-// and the urgent are marked only when nothing must be fixed first.
+// suggestions shows the suggestions that are not already shown under a finding. They are optional, so none
+// is called critical, and urgent ones are marked only when nothing must be fixed first.
 func suggestions(d *events.Decision, title string) doc.Block {
 	must := map[string]bool{}
 	for _, p := range d.Findings {
@@ -57,7 +57,7 @@ func suggestions(d *events.Decision, title string) doc.Block {
 			p.Priority = events.High
 			from = attribution(p)
 		}
-		blocks = append(blocks, doc.Entry(doc.Join(headline(p), from, whereabouts(p)), doc.Bullets(particulars(p)...)))
+		blocks = append(blocks, doc.Entry(doc.Join(headline(p), from, placeAndChange(p)), doc.Bullets(sourceNotes(p)...)))
 	}
 	return doc.Section(heading("💡", title), doc.Bullets(blocks...))
 }
@@ -76,7 +76,8 @@ func strengths(points []events.Point) doc.Block {
 		if i, ok := lineOf[lead.String()]; ok {
 			lines[i] = append(lines[i], title.After(" ")...)
 		} else {
-			lineOf[lead.String()], lines = len(lines), append(lines, doc.Join(lead, title.After(": ")))
+			lineOf[lead.String()] = len(lines)
+			lines = append(lines, doc.Join(lead, title.After(": ")))
 		}
 	}
 	blocks := make([]doc.Block, len(lines))
@@ -99,13 +100,13 @@ func credit(judges []string) doc.Line {
 func attribution(p events.Point) doc.Line {
 	return doc.Join(
 		doc.Text(" ("+strings.Join(p.Judges, ", ")+" - ").In(doc.Muted),
-		doc.Text(shout(string(p.Priority))).In(priorityTone(p.Priority)),
+		doc.Text(upper(string(p.Priority))).In(priorityTone(p.Priority)),
 		doc.Text(")").In(doc.Muted),
 	)
 }
 
-// whereabouts says where a point is, and in a revision whether it is new.
-func whereabouts(p events.Point) doc.Line {
+// placeAndChange says where a point is, and in a revision whether it is new.
+func placeAndChange(p events.Point) doc.Line {
 	return doc.Join(placeLine(p.Path, p.Line).After(" "), doc.Text(string(p.Change)).In(doc.Warning).After(" · "))
 }
 

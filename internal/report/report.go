@@ -59,7 +59,7 @@ func writeOne(w io.Writer, d *events.Decision, o Options, first bool) error {
 	return WriteDocument(w, Build(d), o)
 }
 
-// writeNative writes a format that belongs to one policy, and has no word for an undecided review.
+// writeNative writes a format that belongs to one policy. Such a format cannot express an undecided review.
 func writeNative[T any](w io.Writer, d *events.Decision, format Format, policy string, convert func(*events.Decision) T) error {
 	if d.Policy != policy {
 		return fmt.Errorf("the %s format is for the %s policy, and review %q is under %q; choose another format", format, policy, d.Review, d.Policy)
@@ -103,7 +103,7 @@ func WriteDocument(w io.Writer, document doc.Document, o Options) (err error) {
 	return err
 }
 
-// boundedMarkdown cuts as little as will do. Lists are ranked, so their tails matter least.
+// boundedMarkdown cuts no more than is needed to fit MaxMarkdown. Lists are ranked, so it drops their ends.
 func boundedMarkdown(document doc.Document) string {
 	text := document.Markdown()
 	for cut := (doc.Cut{Characters: 1600, Entries: 160}); len(text) > MaxMarkdown && cut.Characters > 0; {

@@ -7,7 +7,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// revision says how the findings stand to those of the review that this one revises.
+// revision compares the findings with those of the review that this one revises.
 func revision(d *events.Decision) doc.Block {
 	changes := map[events.Change]int{}
 	for _, p := range d.Findings {
@@ -35,10 +35,10 @@ func revision(d *events.Decision) doc.Block {
 		doc.Bullets(append(earlier(gone, "Gone", doc.Good), earlier(unchecked, "Unchecked, as its judge gave no vote", doc.Warning)...)...))
 }
 
-func earlier(points []events.Point, fate string, tone doc.Tone) []doc.Block {
+func earlier(points []events.Point, status string, tone doc.Tone) []doc.Block {
 	blocks := make([]doc.Block, len(points))
 	for i, p := range points {
-		blocks[i] = doc.Entry(doc.Join(doc.Text(fate+": ").In(tone), doc.Words(p.Title), credit(p.Judges)))
+		blocks[i] = doc.Entry(doc.Join(doc.Text(status+": ").In(tone), doc.Words(p.Title), credit(p.Judges)))
 	}
 	return blocks
 }

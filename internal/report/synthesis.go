@@ -61,7 +61,7 @@ func otherFinding(must []events.Point) string {
 	return "Other Finding"
 }
 
-// abridged leaves what can wait with its mend only. The argument for it is in the JSON.
+// abridged drops the explanation of each medium or low finding that has a suggested fix. The JSON keeps it.
 func abridged(points []events.Point) []events.Point {
 	points = slices.Clone(points)
 	for i, p := range points {
@@ -110,7 +110,7 @@ func keyQuotes(d *events.Decision, quotes []synthesis.Quote) (blocks []doc.Block
 func capitals(texts []string) []string {
 	texts = slices.Clone(texts)
 	for i, text := range texts {
-		texts[i] = opening(text)
+		texts[i] = sentenceCase(text)
 	}
 	return texts
 }
@@ -122,13 +122,13 @@ func memberOf(detail synthesis.Detail, judge string) synthesis.Member {
 	return synthesis.Member{Judge: judge}
 }
 
-// committee lists the seats, and then the view of each who was not quoted in full, so that no dissent is lost.
+// committee lists the seats, and then the reasoning of each judge who was not quoted in full, so that no dissent is lost.
 func committee(d *events.Decision, detail synthesis.Detail) []doc.Block {
 	var rows [][]doc.Line
 	var unquoted []synthesis.Quote
 	for _, judge := range d.Judges {
 		member := memberOf(detail, judge.Judge)
-		look, word := seatLook(judge)
+		look, word := seatStyle(judge)
 		if member.CountsAs != "" && member.CountsAs != judge.Verdict {
 			look, word = mixed, word+", counted as "+member.CountsAs
 		}

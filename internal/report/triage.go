@@ -61,7 +61,7 @@ func triageBody(d *events.Decision, detail triage.Detail) []doc.Block {
 		doc.Section(heading("🙋", "For the User"), doc.Bullets(routed[triage.RouteUser]...)),
 		doc.Section(heading("📊", "Votes So Far"), doc.Bullets(routed[""]...)),
 		doc.Fold(heading("📋", "Unanimous Votes"), doc.Bullets(append(routed[triage.RouteImplement], routed[triage.RouteSkip]...)...)),
-		anySaid(d),
+		explainedVerdicts(d),
 	}, pointSections(d)...)
 }
 
@@ -103,7 +103,7 @@ func itemVotes(item triage.RoutedItem) doc.Block {
 	}
 	votes := make([]doc.Block, len(item.Votes))
 	for i, v := range item.Votes {
-		votes[i] = doc.Entry(doc.Join(doc.Text(v.Judge+" ("), doc.Text(shout(v.Verdict)).In(verdictLook(v.Verdict).tone), doc.Text(")"),
+		votes[i] = doc.Entry(doc.Join(doc.Text(v.Judge+" ("), doc.Text(upper(v.Verdict)).In(verdictStyle(v.Verdict).tone), doc.Text(")"),
 			doc.Words(v.Reasoning).After(": ")))
 	}
 	return doc.Entry(doc.Join(doc.Text(item.ID).Bold(), doc.Words(item.Title).After(": ")), doc.Bullets(votes...))

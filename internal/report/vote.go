@@ -45,7 +45,7 @@ func voteBody(d *events.Decision, detail vote.Detail) []doc.Block {
 		}
 		rows[i] = []doc.Line{name, doc.Text(figure(l.Weight)), doc.Text(percent(l.Share)), doc.Text(strings.Join(l.Judges, ", "))}
 	}
-	judges := anySaid(d)
+	judges := explainedVerdicts(d)
 	if len(rows) == 0 {
 		judges = verdicts(d)
 	}

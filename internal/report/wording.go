@@ -16,49 +16,49 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// look is how an outcome, a verdict or a status is shown. order sorts the best news first.
-type look struct {
+// style is how an outcome, a verdict or a status is shown. order sorts the best news first.
+type style struct {
 	icon  string
 	tone  doc.Tone
 	order int
 }
 
 var (
-	good    = look{"✅", doc.Good, 0}
-	mixed   = look{"⚠️", doc.Warning, 1}
-	bad     = look{"❌", doc.Bad, 2}
-	neutral = look{"🔹", "", 3}
-	absent  = look{"⚪", doc.Muted, 4}
+	good    = style{"✅", doc.Good, 0}
+	mixed   = style{"⚠️", doc.Warning, 1}
+	bad     = style{"❌", doc.Bad, 2}
+	neutral = style{"🔹", "", 3}
+	absent  = style{"⚪", doc.Muted, 4}
 )
 
-func outcomeLook(d *events.Decision) look {
+func outcomeStyle(d *events.Decision) style {
 	if d.Outcome == panel.NeedsRevision || d.Outcome == synthesis.ConditionalApproval {
 		return mixed
 	}
-	return gateLook(d.Gate)
+	return gateStyle(d.Gate)
 }
 
-func gateLook(gate events.Gate) look {
+func gateStyle(gate events.Gate) style {
 	switch gate {
 	case events.GatePass:
 		return good
 	case events.GateFail:
 		return bad
 	default:
-		return look{absent.icon, doc.Warning, absent.order}
+		return style{absent.icon, doc.Warning, absent.order}
 	}
 }
 
 // GateIcon returns the emoji for a gate.
-func GateIcon(gate events.Gate) string { return gateLook(gate).icon }
+func GateIcon(gate events.Gate) string { return gateStyle(gate).icon }
 
 // GateTone returns the colour of a gate.
-func GateTone(gate events.Gate) doc.Tone { return gateLook(gate).tone }
+func GateTone(gate events.Gate) doc.Tone { return gateStyle(gate).tone }
 
 // VerdictIcon returns the emoji for a verdict, or for an item's status.
-func VerdictIcon(verdict string) string { return verdictLook(verdict).icon }
+func VerdictIcon(verdict string) string { return verdictStyle(verdict).icon }
 
-func verdictLook(verdict string) look {
+func verdictStyle(verdict string) style {
 	first, _, _ := strings.Cut(verdict, " ")
 	switch first {
 	case "approve", "approved", "yes", "pass", "true", "implemented":
@@ -127,7 +127,7 @@ func entries(texts []string) []doc.Block {
 // phrase turns a word of the wire format, such as needs_revision, into English.
 func phrase(word string) string { return strings.ReplaceAll(word, "_", " ") }
 
-func shout(word string) string { return strings.ToUpper(phrase(Plain(word))) }
+func upper(word string) string { return strings.ToUpper(phrase(Plain(word))) }
 
 func capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
@@ -137,8 +137,8 @@ func capital(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// opening gives a clause a capital, unless it starts with what may be a name in code.
-func opening(clause string) string {
+// sentenceCase capitalises a clause, unless its first word may be an identifier.
+func sentenceCase(clause string) string {
 	first, _, _ := strings.Cut(clause, " ")
 	if strings.ContainsFunc(strings.TrimSuffix(first, ","), func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) {
 		return clause
@@ -146,12 +146,12 @@ func opening(clause string) string {
 	return capital(clause)
 }
 
-// sentence makes a clause stand alone.
+// sentence gives a clause a capital letter and a full stop.
 func sentence(clause string) string {
 	if last, _ := utf8.DecodeLastRuneInString(clause); !strings.ContainsRune(".!?…。！？", last) {
 		clause += "."
 	}
-	return opening(clause)
+	return sentenceCase(clause)
 }
 
 // figure writes a number with at most two decimals.

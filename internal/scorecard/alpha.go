@@ -11,7 +11,8 @@ type nominalAlpha struct {
 func (a *nominalAlpha) add(unit tally) {
 	m, same := 0, 0
 	for _, n := range unit {
-		m, same = m+n, same+n*n
+		m += n
+		same += n * n
 	}
 	if m < 2 {
 		return
@@ -29,7 +30,8 @@ func (a *nominalAlpha) add(unit tally) {
 func (a *nominalAlpha) value() *float64 {
 	n, same := 0, 0
 	for _, total := range a.totals {
-		n, same = n+total, same+total*total
+		n += total
+		same += total * total
 	}
 	if n*n == same {
 		return nil

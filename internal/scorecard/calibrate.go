@@ -15,18 +15,18 @@ import (
 	"github.com/gavel/gavel/internal/scorecard/learn"
 )
 
-// leastLabels is the fewest from which a rule is learned, or its accuracy estimated.
+// leastLabels is the fewest labels from which a rule is learned, or its accuracy estimated.
 const leastLabels = learn.Folds
 
 // Calibration is a learned rule, and how well it does.
 type Calibration struct {
 	learn.Rule
-	// Card is that of the reviews that it was learned from.
+	// Card is the scorecard of the reviews that the rule was learned from.
 	Card Scorecard
 	// Supervised says that it was learned with labels.
 	Supervised bool
-	// Learned, Majority and Best are cross-validated, and nil with too few labels. Best is that of the
-	// judge who led on the other folds, over the items on which that judge voted.
+	// Learned, Majority and Best are cross-validated, and nil with too few labels. Best is the accuracy of the
+	// judge who was most accurate on the other folds, over the items on which that judge voted.
 	Learned, Majority, Best *Rate
 	// Changed counts the items on which the rule's result is not the majority's.
 	Changed int
@@ -37,7 +37,7 @@ type Calibration struct {
 // Calibrate learns params for the vote policy from a history's votes on labels, and panels'
 // approvals and rejections. If blind, the history's labels only measure the rule.
 func Calibrate(ctx context.Context, h History, blind bool) (Calibration, error) {
-	h.Reviews = slices.DeleteFunc(slices.Clone(h.Reviews), func(r Review) bool { return !r.Plain })
+	h.Reviews = slices.DeleteFunc(slices.Clone(h.Reviews), func(r Review) bool { return !r.Learnable })
 	if !slices.ContainsFunc(h.Reviews, func(r Review) bool { return len(r.tally()) > 0 }) {
 		return Calibration{}, errors.New("there are no votes on labels to learn from; calibrate reads a table's vote column, and reviews under the vote and panel policies")
 	}

@@ -47,7 +47,8 @@ func (h History) with(status *aggregate.Status, partial bool) History {
 	if review, ok := FromStatus(status); ok {
 		h.Reviews = append(h.Reviews, review)
 	}
-	h.Pipeline, h.Partial = status.Pipeline, partial
+	h.Pipeline = status.Pipeline
+	h.Partial = partial
 	return h
 }
 
@@ -68,7 +69,8 @@ func decided(ctx context.Context, reader *consumer.Reader, pipeline string, limi
 			}
 			keys = append(keys, review.Key)
 		}
-		if query.Cursor = page.Next; page.Next == 0 || limit > 0 && len(keys) == limit {
+		query.Cursor = page.Next
+		if page.Next == 0 || limit > 0 && len(keys) == limit {
 			return keys, page.Next != 0, nil
 		}
 	}

@@ -23,7 +23,8 @@ func errTogether(reviews []Review, judges []Judge) []Pair {
 	judges = slices.DeleteFunc(slices.Clone(judges), func(j Judge) bool { return j.Accuracy == nil })
 	slices.SortStableFunc(judges, func(a, b Judge) int { return cmp.Compare(b.Accuracy.Of, a.Accuracy.Of) })
 	judges = judges[:min(len(judges), events.MaxSeats)]
-	n, pairs := len(judges), []Pair{}
+	n := len(judges)
+	pairs := []Pair{}
 	for at, m := range countMistakes(reviews, judges) {
 		pair := m.pair()
 		if pair.BothWrong >= leastBothWrong && pair.Correlation >= leastCorrelation &&
@@ -49,7 +50,8 @@ func countMistakes(reviews []Review, judges []Judge) []mistakes {
 		marks = marks[:0]
 		for _, b := range r.Ballots {
 			if i, ok := index[events.Fold(b.Judge)]; ok && r.Truth != "" && b.Answer != "" {
-				if marks = append(marks, mark{judge: i}); b.Answer != r.Truth {
+				marks = append(marks, mark{judge: i})
+				if b.Answer != r.Truth {
 					marks[len(marks)-1].wrong = 1
 				}
 			}
@@ -66,7 +68,9 @@ func countMistakes(reviews []Review, judges []Judge) []mistakes {
 
 func (m mistakes) pair() Pair {
 	p := Pair{Reviews: m[0][0] + m[0][1] + m[1][0] + m[1][1], BothWrong: m[1][1]}
-	n, first, second := float64(p.Reviews), float64(m[1][0]+m[1][1]), float64(m[0][1]+m[1][1])
+	n := float64(p.Reviews)
+	first := float64(m[1][0] + m[1][1])
+	second := float64(m[0][1] + m[1][1])
 	if variance := first * (n - first) * second * (n - second); variance > 0 {
 		p.Expected = first * second / n
 		p.Correlation = n * (float64(p.BothWrong) - p.Expected) / math.Sqrt(variance)

@@ -19,9 +19,11 @@ func NewRate(count, total int) *Rate {
 	if total == 0 {
 		return nil
 	}
-	n, p := float64(total), float64(count)/float64(total)
+	n := float64(total)
+	p := float64(count) / float64(total)
 	spread := z95 * z95 / n
-	centre, half := (p+spread/2)/(1+spread), math.Sqrt(spread*(p*(1-p)+spread/4))/(1+spread)
+	centre := (p + spread/2) / (1 + spread)
+	half := math.Sqrt(spread*(p*(1-p)+spread/4)) / (1 + spread)
 	return &Rate{Count: count, Of: total, Rate: p, Low: max(0, min(centre-half, p)), High: min(1, max(centre+half, p))}
 }
 
@@ -29,7 +31,8 @@ func NewRate(count, total int) *Rate {
 type counter struct{ hits, tries int }
 
 func (c *counter) add(hit bool) {
-	if c.tries++; hit {
+	c.tries++
+	if hit {
 		c.hits++
 	}
 }

@@ -8,7 +8,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// mostRows keeps a crowd's tables to a screen or two.
+// mostRows keeps a large panel's tables to a screen or two.
 const mostRows = 30
 
 // Document lays the scorecard out for a terminal or Markdown.
@@ -99,9 +99,9 @@ func (c Scorecard) record() []doc.Block {
 	}{
 		{"Judge", func(j Judge) doc.Line { return doc.Text(j.Judge) }},
 		{"Votes", func(j Judge) doc.Line { return doc.Text(number(j.Votes)) }},
-		{"Failed", func(j Judge) doc.Line { return lapses(j.Failed) }},
-		{"Abstained", func(j Judge) doc.Line { return lapses(j.Abstained) }},
-		{"Timed out", func(j Judge) doc.Line { return lapses(j.TimedOut) }},
+		{"Failed", func(j Judge) doc.Line { return warningCount(j.Failed) }},
+		{"Abstained", func(j Judge) doc.Line { return warningCount(j.Abstained) }},
+		{"Timed out", func(j Judge) doc.Line { return warningCount(j.TimedOut) }},
 		{"Time (p50, p95)", responseCell},
 		{"Agrees", agreementCell},
 		{"Decisive", func(j Judge) doc.Line { return doc.Text(strconv.Itoa(j.Decisive)) }},
@@ -129,7 +129,7 @@ func (c Scorecard) record() []doc.Block {
 	return blocks
 }
 
-func lapses(n int) doc.Line {
+func warningCount(n int) doc.Line {
 	if n == 0 {
 		return nil
 	}

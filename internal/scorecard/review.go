@@ -17,8 +17,8 @@ type Review struct {
 	Ballots       []Ballot
 	// Unusable says that there is a label, but not one that the policy understands.
 	Unusable bool
-	// Plain says that each ballot's Answer is a label for the vote policy, so that Calibrate can learn from it.
-	Plain bool
+	// Learnable says that each ballot's Answer is a label for the vote policy, so that Calibrate can learn from it.
+	Learnable bool
 }
 
 // Ballot is what one judge did in one review.
@@ -34,7 +34,7 @@ type Ballot struct {
 	Vote, Answer string
 	Items        map[string]string
 	Score        *float64
-	// Decisive says that the result would have been another without this judge.
+	// Decisive says that the result would have been different without this judge.
 	Decisive bool
 }
 
@@ -49,19 +49,21 @@ type History struct {
 	Pass []string
 }
 
-// FromTable reads each item as a review that a plain majority decides. Labels, by item, outrank
+// FromTable reads each item as a review that a plain majority decides. Labels, by item, override
 // the table's own gold column. It also returns how many of them name no item in the table.
 func FromTable(votes []importer.Vote, labels map[string]string) (h History, unmatched int, err error) {
 	type seat struct {
 		item  int
 		judge string
 	}
-	items, seats := map[string]int{}, map[seat]int{}
+	items := map[string]int{}
+	seats := map[seat]int{}
 	for _, v := range votes {
 		i, known := items[v.Item]
 		if !known {
-			i, items[v.Item] = len(h.Reviews), len(h.Reviews)
-			h.Reviews = append(h.Reviews, Review{Plain: true})
+			i = len(h.Reviews)
+			items[v.Item] = len(h.Reviews)
+			h.Reviews = append(h.Reviews, Review{Learnable: true})
 		}
 		r := &h.Reviews[i]
 		if v.Gold != "" && r.Truth != "" && v.Gold != r.Truth {
@@ -76,7 +78,8 @@ func FromTable(votes []importer.Vote, labels map[string]string) (h History, unma
 		if at, again := seats[key]; again {
 			r.Ballots[at] = tableBallot(v)
 		} else {
-			seats[key], r.Ballots = len(r.Ballots), append(r.Ballots, tableBallot(v))
+			seats[key] = len(r.Ballots)
+			r.Ballots = append(r.Ballots, tableBallot(v))
 		}
 	}
 	for item, label := range labels {
@@ -106,7 +109,8 @@ func tableBallot(v importer.Vote) Ballot {
 // count decides a table's item by majority, and finds who was decisive.
 func (r *Review) count() {
 	tally := r.tally()
-	if r.Answer = r.majority(); !r.quorate() || r.votes() < 2 {
+	r.Answer = r.majority()
+	if !r.quorate() || r.votes() < 2 {
 		return
 	}
 	decisive := make(map[string]bool, len(tally))

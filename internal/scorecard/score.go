@@ -37,7 +37,8 @@ func Score(h History) Scorecard {
 			card.Unusable++
 		}
 		if r.Truth != "" {
-			if right.add(r.Answer == r.Truth); r.Answer == "" {
+			right.add(r.Answer == r.Truth)
+			if r.Answer == "" {
 				card.Panel.Undecided++
 			}
 		}
@@ -46,9 +47,11 @@ func Score(h History) Scorecard {
 	for _, each := range ranked {
 		card.Judges = append(card.Judges, each.Judge)
 	}
-	card.Labelled, card.Panel.Accuracy = right.tries, right.rate()
+	card.Labelled = right.tries
+	card.Panel.Accuracy = right.rate()
 	card.Panel.Alpha = cmp.Or(s.nominal.value(), s.interval.value())
-	card.Panel.Best, card.Panel.ErrTogether = best(ranked), errTogether(h.Reviews, card.Judges)
+	card.Panel.Best = best(ranked)
+	card.Panel.ErrTogether = errTogether(h.Reviews, card.Judges)
 	return card
 }
 
@@ -84,7 +87,8 @@ func (s *scorer) add(r Review) {
 		}
 	}
 	// Scores agree by their side of the threshold, but their alpha is that of the numbers.
-	if votes := compare(whole); scores == nil {
+	votes := compare(whole)
+	if scores == nil {
 		s.nominal.add(votes)
 	}
 	s.interval.add(scores)
@@ -128,7 +132,8 @@ func (j *record) add(r Review, b Ballot) {
 		return
 	}
 	judge, panel := b.Answer == r.Truth, r.Answer == r.Truth
-	if j.right.add(judge); judge && !panel {
+	j.right.add(judge)
+	if judge && !panel {
 		j.judgeOnly++
 	} else if panel && !judge {
 		j.panelOnly++
@@ -139,10 +144,12 @@ func (j *record) add(r Review, b Ballot) {
 // the interval keeps a judge with three lucky votes from the top.
 func (s *scorer) ranked() []*record {
 	for _, j := range s.records {
-		if j.Accuracy = j.right.rate(); j.agreement.tries > 0 {
+		j.Accuracy = j.right.rate()
+		if j.agreement.tries > 0 {
 			j.Agreement = &j.agreement.rate().Rate
 		}
-		if slices.Sort(j.times); j.times != nil {
+		slices.Sort(j.times)
+		if j.times != nil {
 			j.Response = &Response{Median: quantile(j.times, 0.5), P95: quantile(j.times, 0.95)}
 		}
 	}

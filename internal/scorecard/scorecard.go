@@ -18,7 +18,7 @@ type Scorecard struct {
 // Judge is one judge's record.
 type Judge struct {
 	Judge string `json:"judge"`
-	// Seats is the reviews that it sat on: the sum of the next four, and of those that closed early without it.
+	// Seats counts the judge's reviews: the next four fields, plus the reviews that closed early without it.
 	Seats     int `json:"seats"`
 	Votes     int `json:"votes"`
 	Failed    int `json:"failed"`
@@ -28,7 +28,7 @@ type Judge struct {
 	Response *Response `json:"response"`
 	// Agreement is the share, from 0 to 1, of the other judges' votes on the same things that matched its own.
 	Agreement *float64 `json:"agreement"`
-	// Decisive counts the reviews whose result would have been another without it.
+	// Decisive counts the reviews whose result would have been different without it.
 	Decisive int `json:"decisive"`
 	// Accuracy is over its votes on labelled reviews.
 	Accuracy *Rate `json:"accuracy"`
@@ -44,7 +44,7 @@ type Response struct {
 type Panel struct {
 	// Alpha is Krippendorff's: 1 for full agreement, and 0 for no more than chance gives.
 	Alpha *float64 `json:"alpha"`
-	// Accuracy is that of the decisions on labelled reviews, of which Undecided had no result and count as wrong.
+	// Accuracy is over the labelled reviews. Undecided counts those with no result, which count as wrong.
 	Accuracy  *Rate `json:"accuracy"`
 	Undecided int   `json:"undecided"`
 	// Best compares the panel with the first of Scorecard.Judges.

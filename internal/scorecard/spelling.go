@@ -19,7 +19,8 @@ func (h History) words() map[string]bool {
 
 // respell gives a label that is a number the votes' spelling of it: a data frame with a gap saves 1 as 1.0.
 func (h History) respell() {
-	voted, byValue := h.words(), map[float64]string{}
+	voted := h.words()
+	byValue := map[float64]string{}
 	for _, word := range slices.Sorted(maps.Keys(voted)) {
 		if value, err := strconv.ParseFloat(word, 64); err == nil && byValue[value] == "" {
 			byValue[value] = word
@@ -37,7 +38,8 @@ func (h History) unvotedLabel(voted map[string]bool) (label string, items int) {
 	unvoted := tally{}
 	for _, r := range h.Reviews {
 		if r.Truth != "" && !voted[r.Truth] {
-			if unvoted[r.Truth]++; unvoted[r.Truth] > items {
+			unvoted[r.Truth]++
+			if unvoted[r.Truth] > items {
 				label, items = r.Truth, unvoted[r.Truth]
 			}
 		}
@@ -45,16 +47,17 @@ func (h History) unvotedLabel(voted map[string]bool) (label string, items int) {
 	return label, items
 }
 
-// gaps are how R, data frames, databases and spreadsheets write an empty cell.
-var gaps = []string{"na", "n/a", "#n/a", "nan", "<na>", "null", `\n`, "-", "#value!", "#ref!", "#div/0!"}
+// emptyCellWords are how R, data frames, databases and spreadsheets write an empty cell.
+var emptyCellWords = []string{"na", "n/a", "#n/a", "nan", "<na>", "null", `\n`, "-", "#value!", "#ref!", "#div/0!"}
 
-// Doubts says what in a table's words may not be meant as it is read. Any word can be a vote, so none is an error.
+// Doubts warns of words in a table that may be read differently from how they were meant. Any word can be a vote, so none is an error.
 func (h History) Doubts() (all []string) {
-	voted, byValue := h.words(), map[float64]string{}
+	voted := h.words()
+	byValue := map[float64]string{}
 	for _, word := range slices.Sorted(maps.Keys(voted)) {
 		value, err := strconv.ParseFloat(word, 64)
 		switch other := byValue[value]; {
-		case slices.Contains(gaps, word):
+		case slices.Contains(emptyCellWords, word):
 			all = append(all, fmt.Sprintf("%q is read as a vote like any other; leave the cell empty for no vote or no label", word))
 		case err == nil && other != "":
 			all = append(all, fmt.Sprintf("%.40q and %.40q are read as different votes; if they are the same, spell them alike", other, word))

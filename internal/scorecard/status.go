@@ -13,12 +13,13 @@ import (
 // or cancelled, and for one whose policy panics, so that the others are still scored.
 func FromStatus(status *aggregate.Status) (r Review, ok bool) {
 	defer func() { _ = recover() }()
-	d, rules := status.Decision, status.Rules
+	d := status.Decision
+	rules := status.Rules
 	if d == nil || d.Outcome == events.OutcomeCancelled {
 		return r, false
 	}
 	_, countsVotes := rules.(aggregate.VoteCounter)
-	r.Plain = countsVotes
+	r.Learnable = countsVotes
 	r.Truth, r.Answer = readLabel(rules, d, status.Label)
 	r.Unusable = status.Label != "" && r.Truth == ""
 	var seats []aggregate.Seat
@@ -34,7 +35,7 @@ func FromStatus(status *aggregate.Status) (r Review, ok bool) {
 			seat.Verdict = withoutProse(v, countsVotes)
 			seat.Word, _ = rules.Check(v) // it was accepted when it was sent
 			b.read(rules, v, seat.Word, r.Truth)
-			r.Plain = r.Plain && b.Score == nil
+			r.Learnable = r.Learnable && b.Score == nil
 		}
 		seats = append(seats, seat)
 		r.Ballots = append(r.Ballots, b)

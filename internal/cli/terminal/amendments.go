@@ -16,15 +16,15 @@ func Override(o *events.Overridden) doc.Block {
 		doc.Textf(" by %s on %s: ", o.By, o.At.Local().Format("2006-01-02 15:04 MST")), doc.Words(o.Reason))
 }
 
-// standing gives what a reader must know before the report.
-func standing(s *aggregate.Status) (notices []doc.Block) {
+// notices returns what a reader must know before the report.
+func notices(s *aggregate.Status) (blocks []doc.Block) {
 	if s.SupersededBy != "" {
-		notices = append(notices, doc.Notice(doc.Text("Superseded").Bold().In(doc.Warning), doc.Code(s.SupersededBy).After(" by ")))
+		blocks = append(blocks, doc.Notice(doc.Text("Superseded").Bold().In(doc.Warning), doc.Code(s.SupersededBy).After(" by ")))
 	}
 	if n := len(s.Overrides); n > 0 {
-		notices = append(notices, Override(s.Overrides[n-1]))
+		blocks = append(blocks, Override(s.Overrides[n-1]))
 	}
-	return notices
+	return blocks
 }
 
 // findingIDs gives the ids that `gavel dismiss` takes.

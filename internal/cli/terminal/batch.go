@@ -25,7 +25,7 @@ func Batch(b *events.Batch, now time.Time) doc.Document {
 func Batches(batches []*events.Batch, now time.Time) doc.Document {
 	rows := make([][]doc.Line, len(batches))
 	for i, b := range batches {
-		rows[i] = []doc.Line{doc.Text(b.Batch), doc.Text(b.Pipeline), batchState(b, now), doc.Text(gates(b)), ago(b.OpenedAt, now)}
+		rows[i] = []doc.Line{doc.Text(b.Batch), doc.Text(b.Pipeline), batchState(b, now), doc.Text(gates(b)), doc.Text(since(b.OpenedAt, now))}
 	}
 	return doc.New(nil, doc.Table([]string{"Batch", "Pipeline", "State", "Gates", "Opened"}, rows))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -17,7 +18,7 @@ func List(reviews []aggregate.Summary, now time.Time) doc.Document {
 	for i, s := range reviews {
 		rows[i] = []doc.Line{
 			doc.Text(s.Review), doc.Text(s.Pipeline), doc.Text(s.Policy), state(&s, now),
-			doc.Textf("%d/%d", s.Heard, s.Seats), ago(s.OpenedAt, now),
+			doc.Textf("%d/%d", s.Heard, s.Seats), doc.Text(since(s.OpenedAt, now)),
 		}
 	}
 	return doc.New(nil, doc.Table([]string{"Review", "Pipeline", "Policy", "State", "Heard", "Opened"}, rows))
@@ -51,9 +52,9 @@ func Event(data events.Data) doc.Line {
 	case *events.Decision:
 		return line(string(d.Gate), report.GateTone(d.Gate), d.Pipeline, d.Review, report.Summary(d))
 	case *events.Request:
-		return line("asks", "", d.Pipeline, d.Review, fmt.Sprintf("the %s, on %d items", d.Role, len(d.Items)))
+		return line("asks", "", d.Pipeline, d.Review, fmt.Sprintf("the %s, on %s", d.Role, wording.Count(len(d.Items), "item")))
 	case *events.Closed:
-		return line("closed", report.GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("gate %s, %d items", d.Gate, len(d.Items)))
+		return line("closed", report.GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("gate %s, %s", d.Gate, wording.Count(len(d.Items), "item")))
 	case *events.Overridden:
 		return line("override", report.GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("%s by %s: %s", d.Gate, d.By, d.Reason))
 	case *events.Dismissed:
@@ -73,5 +74,5 @@ func Decisions(decisions []*events.Decision, took time.Duration) doc.Document {
 	for i, d := range decisions {
 		rows[i] = []doc.Line{doc.Text(d.Pipeline), doc.Text(d.Policy), doc.Text(string(d.Gate)).Bold().In(report.GateTone(d.Gate)), doc.Text(report.Summary(d))}
 	}
-	return doc.New(doc.Textf("%d decisions in %s", len(decisions), Span(took)), doc.Table([]string{"Pipeline", "Policy", "Gate", "Decision"}, rows))
+	return doc.New(doc.Textf("%s in %s", wording.Count(len(decisions), "decision"), Span(took)), doc.Table([]string{"Pipeline", "Policy", "Gate", "Decision"}, rows))
 }

@@ -16,7 +16,7 @@ type Progress struct {
 	drawn time.Time
 }
 
-// NewProgress returns a bar on a file, as a rule standard error.
+// NewProgress returns a bar on a file, usually standard error.
 func NewProgress(file *os.File) *Progress {
 	width, _, _ := term.GetSize(int(file.Fd()))
 	return &Progress{file: file, width: width}
@@ -27,7 +27,8 @@ func (p *Progress) Show(done, total int, note string) {
 	if p.width == 0 || time.Since(p.drawn) < time.Second/10 {
 		return
 	}
-	if p.drawn = time.Now(); total > 0 {
+	p.drawn = time.Now()
+	if total > 0 {
 		const cells = 24
 		done = min(done, total)
 		filled := cells * done / total

@@ -47,13 +47,3 @@ func Parked(list []publish.Parked, now time.Time) doc.Document {
 	}
 	return doc.New(nil, doc.Bullets(entries...))
 }
-
-func since(at, now time.Time) string {
-	switch {
-	case at.IsZero():
-		return "never"
-	case now.Sub(at) < time.Second:
-		return "just now"
-	}
-	return Span(now.Sub(at).Truncate(time.Second)) + " ago"
-}

@@ -22,7 +22,7 @@ func Review(s *aggregate.Status, now time.Time) doc.Document {
 		page = report.Build(s.Decision)
 	}
 	more := []doc.Block{request(s, now), followUps(s.FollowUps), findingIDs(s), dismissals(s), doc.Paragraph(field("Label", s.Label)), history(s)}
-	return doc.New(page.Title, slices.Concat(standing(s), page.Blocks, more)...)
+	return doc.New(page.Title, slices.Concat(notices(s), page.Blocks, more)...)
 }
 
 func undecided(s *aggregate.Status, now time.Time) doc.Document {

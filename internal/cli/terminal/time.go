@@ -3,8 +3,6 @@ package terminal
 import (
 	"fmt"
 	"time"
-
-	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // Span writes a length of time in its two largest units at most, such as "340ms" or "2h5m".
@@ -16,7 +14,8 @@ func Span(d time.Duration) string {
 		}
 		return fmt.Sprintf("%d%s", d/large, largeName)
 	}
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < time.Second:
 		return fmt.Sprintf("%dms", d.Milliseconds())
 	case d < time.Minute:
@@ -41,9 +40,13 @@ func deadline(due, now time.Time) string {
 	}
 }
 
-func ago(then, now time.Time) doc.Line {
-	if now.Sub(then) < time.Second {
-		return doc.Text("just now")
+// since says how long ago something happened.
+func since(at, now time.Time) string {
+	switch {
+	case at.IsZero():
+		return "never"
+	case now.Sub(at) < time.Second:
+		return "just now"
 	}
-	return doc.Text(Span(now.Sub(then).Truncate(time.Second)) + " ago")
+	return Span(now.Sub(at).Truncate(time.Second)) + " ago"
 }

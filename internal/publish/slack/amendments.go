@@ -10,29 +10,30 @@ import (
 )
 
 func overrideView(o *events.Overridden) view {
-	what := "overridden to " + string(o.Gate)
-	return view{icon: "⚖️", what: what, title: o.Title, summary: what + " by " + o.By, body: func(p *post) {
+	kind := "overridden to " + string(o.Gate)
+	return view{icon: "⚖️", kind: kind, title: o.Title, summary: kind + " by " + o.By, body: func(p *post) {
 		p.section("", o.Reason)
 		p.facts(fact{"By", o.By}, fact{"Gate", string(o.DecidedGate) + " → " + string(o.Gate)}, fact{"The decision, which stands", phrase(o.Outcome)})
 	}}
 }
 
 func dismissalView(d *events.Dismissed) view {
-	what := "finding dismissed"
+	kind := "finding dismissed"
 	if d.Undo {
-		what = "finding restored"
+		kind = "finding restored"
 	}
-	return view{icon: "🔕", what: what, title: d.Title, summary: what + " by " + d.By, calm: true, body: func(p *post) {
+	return view{icon: "🔕", kind: kind, title: d.Title, summary: kind + " by " + d.By, routine: true, body: func(p *post) {
 		p.section("", d.Finding.Title)
 		p.facts(fact{"By", d.By}, fact{"Why", d.Reason})
 	}}
 }
 
-// batchView stands for all the batch's decisions, which are not posted.
+// batchView sums up a batch, whose decisions are not posted one by one.
 func batchView(b *events.Batch) view {
-	total, passed := max(b.Reviews, b.Expected), b.Gates[events.GatePass]
+	total := max(b.Reviews, b.Expected)
+	passed := b.Gates[events.GatePass]
 	summary := fmt.Sprintf("%d of %s passed", passed, wording.Count(total, "review"))
-	v := view{icon: "📦", what: "batch ended", title: b.Title, summary: summary, calm: passed == total && b.Degraded == 0}
+	v := view{icon: "📦", kind: "batch ended", title: b.Title, summary: summary, routine: passed == total && b.Degraded == 0}
 	v.body = func(p *post) {
 		if b.Trigger == events.TriggerTimeout {
 			summary += ". The deadline ended the batch"

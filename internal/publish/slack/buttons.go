@@ -33,7 +33,8 @@ func (b *Button) value() string {
 func ReadButton(value string) (b Button, ok bool) {
 	values, err := url.ParseQuery(value)
 	for key, member := range b.members() {
-		if *member = values.Get(key); *member == "" {
+		*member = values.Get(key)
+		if *member == "" {
 			return b, false
 		}
 	}
@@ -49,15 +50,17 @@ func asksPerson(message publish.Message) bool {
 	return ok && (r.Role == events.RoleUser || r.Role == events.RoleOwner)
 }
 
-// choices adds an item's buttons, unless what they are about has been left out.
+// choices adds an item's buttons, unless the item's text was left out to fit the message.
 func (p *post) choices(r *events.Request, item string) {
 	if !p.buttons || p.shortened || len(r.Choices) == 0 {
 		return
 	}
-	elements, size := make([]slack.BlockElement, len(r.Choices)), 0
+	elements := make([]slack.BlockElement, len(r.Choices))
+	size := 0
 	for i, choice := range r.Choices {
 		b := Button{r.Pipeline, r.Review, r.Request, r.Role, item, choice}
-		elements[i], size = slack.NewButtonBlockElement(choice, b.value(), plain(safe(capital(choice), 75))), size+length(choice)
+		elements[i] = slack.NewButtonBlockElement(choice, b.value(), plain(safe(capital(choice), 75)))
+		size += length(choice)
 	}
 	p.add(size, slack.NewActionBlock("", elements...))
 }

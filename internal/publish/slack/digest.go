@@ -24,7 +24,7 @@ const (
 )
 
 // Plan implements publish.Planner. At a message a second, a busy pipeline would
-// keep a quiet one waiting for hours, so the quiet go first and in full, and
+// keep a quiet one waiting for hours, so quiet pipelines go first and in full, and
 // the rest go in digests.
 func (d *Destination) Plan(backlog []publish.Message) [][]publish.Message {
 	var inFull, named []publish.Message
@@ -46,19 +46,21 @@ func (d *Destination) Plan(backlog []publish.Message) [][]publish.Message {
 	plan := publish.Groups(inFull, 1)
 	for len(named) > 0 {
 		n := fitting(named)
-		plan, named = append(plan, named[:n]), named[n:]
+		plan = append(plan, named[:n])
+		named = named[n:]
 	}
 	return slices.Concat(plan, counted, publish.Groups(slices.Concat(quietestFirst(asking)...), 1))
 }
 
-// quietestFirst divides a backlog by pipeline.
+// quietestFirst divides a backlog by pipeline, and sorts the parts by size.
 func quietestFirst(backlog []publish.Message) [][]publish.Message {
 	var pipelines [][]publish.Message
 	index := map[string]int{}
 	for _, message := range backlog {
 		i, seen := index[message.Pipeline]
 		if !seen {
-			i, pipelines = len(pipelines), append(pipelines, nil)
+			i = len(pipelines)
+			pipelines = append(pipelines, nil)
 			index[message.Pipeline] = i
 		}
 		pipelines[i] = append(pipelines[i], message)
@@ -71,17 +73,19 @@ func quietestFirst(backlog []publish.Message) [][]publish.Message {
 func fitting(messages []publish.Message) int {
 	size := 0
 	for i, message := range messages {
-		if size += length(digestLine(message, true)) + 1; size > digestSize || i == digestLines {
+		size += length(digestLine(message, true)) + 1
+		if size > digestSize || i == digestLines {
 			return i
 		}
 	}
 	return len(messages)
 }
 
-// digestLine is escaped.
+// digestLine returns an event's line in a digest, already escaped.
 func digestLine(message publish.Message, withPipeline bool) string {
 	const titleLength = 60
-	v, name := viewOf(message), message.Event.Subject
+	v := viewOf(message)
+	name := message.Event.Subject
 	if v.title != "" && v.title != name {
 		name += " (" + wording.Clip(v.title, titleLength) + ")"
 	}
@@ -93,16 +97,18 @@ func digestLine(message publish.Message, withPipeline bool) string {
 
 func digest(group []publish.Message, console console) *post {
 	kinds := map[string]int{}
-	var urgent, calm []publish.Message
+	var urgent, routine []publish.Message
 	for _, message := range group {
 		v := viewOf(message)
-		if kinds[v.what]++; v.calm {
-			calm = append(calm, message)
+		kinds[v.kind]++
+		if v.routine {
+			routine = append(routine, message)
 		} else {
 			urgent = append(urgent, message)
 		}
 	}
-	where, pipelines := group[0].Pipeline, len(quietestFirst(group))
+	where := group[0].Pipeline
+	pipelines := len(quietestFirst(group))
 	if pipelines > 1 {
 		where = wording.Count(pipelines, "pipeline")
 	}
@@ -114,7 +120,7 @@ func digest(group []publish.Message, console console) *post {
 	p := newPost(header, header+": "+report.Counts(kinds))
 	p.section("", report.Counts(kinds))
 
-	shown := slices.Concat(urgent, calm)
+	shown := slices.Concat(urgent, routine)
 	if n := fitting(shown); n < len(shown) {
 		shown = shown[:min(n, countedLines)]
 	}

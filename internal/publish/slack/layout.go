@@ -13,15 +13,15 @@ import (
 // view is how one event looks: in a header or a digest's line, and in full.
 type view struct {
 	icon string
-	// what is its kind in a few words, by which a digest counts.
-	what string
-	// headline, if set, stands for what in the header.
+	// kind names the event in a few words. A digest counts events by it.
+	kind string
+	// headline, if set, replaces the kind in the header.
 	headline string
 	title    string
 	summary  string
-	// calm events are the first that a digest leaves unnamed.
-	calm bool
-	body func(*post)
+	// routine marks an event that needs no attention. A full digest leaves those out first.
+	routine bool
+	body    func(*post)
 }
 
 // A new kind of event gets its layout here.
@@ -31,14 +31,14 @@ func viewOf(message publish.Message) view {
 		return decisionView(data)
 	case *events.Request:
 		return view{
-			icon: "❓", what: "waiting for the " + string(data.Role), title: data.Title,
+			icon: "❓", kind: "waiting for the " + string(data.Role), title: data.Title,
 			summary: report.Join(" · ", "waiting for the "+string(data.Role), strings.Join(each(data.Items, requestItemID), ", ")),
 			body:    func(p *post) { requestBody(p, data) },
 		}
 	case *events.Closed:
 		return view{
-			icon: report.GateIcon(data.Gate), what: "closed", title: data.Title, summary: report.Join(" · ", "closed", report.Counts(data.Summary.ByStatus)),
-			calm: data.Gate == events.GatePass, body: func(p *post) { closedBody(p, data) },
+			icon: report.GateIcon(data.Gate), kind: "closed", title: data.Title, summary: report.Join(" · ", "closed", report.Counts(data.Summary.ByStatus)),
+			routine: data.Gate == events.GatePass, body: func(p *post) { closedBody(p, data) },
 		}
 	case *events.Overridden:
 		return overrideView(data)
@@ -47,14 +47,14 @@ func viewOf(message publish.Message) view {
 	case *events.Batch:
 		return batchView(data)
 	}
-	return view{icon: "🔹", what: string(message.Topic), summary: message.Event.Type, body: func(*post) {}}
+	return view{icon: "🔹", kind: string(message.Topic), summary: message.Event.Type, body: func(*post) {}}
 }
 
 func decisionView(d *events.Decision) view {
 	icon, headline := report.Headline(d)
 	return view{
-		icon: icon, what: phrase(d.Outcome), headline: headline, title: d.Title, summary: report.Summary(d),
-		calm: d.Gate == events.GatePass && !d.Degraded,
+		icon: icon, kind: phrase(d.Outcome), headline: headline, title: d.Title, summary: report.Summary(d),
+		routine: d.Gate == events.GatePass && !d.Degraded,
 		body: func(p *post) {
 			p.document(report.Brief(d))
 			p.shortened = p.shortened || d.Truncated
@@ -64,9 +64,10 @@ func decisionView(d *events.Decision) view {
 
 // layOut returns an event's own message.
 func layOut(message publish.Message, console console, buttons bool) *post {
-	v, review := viewOf(message), message.Event.Subject
+	v := viewOf(message)
+	review := message.Event.Subject
 	title := cmp.Or(v.title, review)
-	p := newPost(v.icon+" "+cmp.Or(v.headline, capital(v.what))+": "+title, v.icon+" "+wording.Clip(title, lineLength/2)+": "+v.summary)
+	p := newPost(v.icon+" "+cmp.Or(v.headline, capital(v.kind))+": "+title, v.icon+" "+wording.Clip(title, lineLength/2)+": "+v.summary)
 	p.buttons = buttons
 	v.body(p)
 	section := "reviews"

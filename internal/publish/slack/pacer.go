@@ -16,39 +16,41 @@ type Pacer struct {
 	interval time.Duration
 
 	mu       sync.Mutex
-	channels map[string]*turnstile
+	channels map[string]*channelLimiter
 }
 
 // NewPacer returns a pacer that leaves interval between two posts to one channel.
 func NewPacer(interval time.Duration) *Pacer {
-	return &Pacer{interval: interval, channels: map[string]*turnstile{}}
+	return &Pacer{interval: interval, channels: map[string]*channelLimiter{}}
 }
 
-func (p *Pacer) channel(name string) *turnstile {
+func (p *Pacer) channel(name string) *channelLimiter {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.channels[name] == nil {
-		p.channels[name] = &turnstile{interval: p.interval, open: make(chan struct{}, 1)}
+		p.channels[name] = &channelLimiter{interval: p.interval, open: make(chan struct{}, 1)}
 		p.channels[name].open <- struct{}{}
 	}
 	return p.channels[name]
 }
 
-type turnstile struct {
+type channelLimiter struct {
 	interval time.Duration
 	open     chan struct{}
 }
 
-// pass counts the interval from the end of a post, as a slow request may reach Slack just before the next.
-func (t *turnstile) pass(ctx context.Context, post func() error) error {
+// do posts when it is the channel's turn. The interval starts when a post ends,
+// because a slow request may reach Slack just before the next one.
+func (t *channelLimiter) do(ctx context.Context, post func() error) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-t.open:
 	}
-	err, pause := post(), t.interval
+	err := post()
+	pause := t.interval
 	if err != nil {
-		// Retry-After is for the channel. The others wait for it too, but not until their attempts time out.
+		// Retry-After applies to the whole channel, so other publishers wait too, but not so long that their attempts time out.
 		pause = max(pause, min(publish.Classify(err).RetryAfter, publish.AttemptTimeout/2))
 	}
 	time.AfterFunc(pause, func() { t.open <- struct{}{} })

@@ -27,7 +27,7 @@ const (
 	manyLines = 10
 )
 
-// What is pleasant to read in a channel.
+// The longest texts that are easy to read in a channel.
 const (
 	lineLength      = 280
 	paragraphLength = 900
@@ -80,12 +80,14 @@ func (p *post) add(size int, blocks ...slack.Block) {
 		p.shortened = true
 		return
 	}
-	p.size, p.blocks = p.size+size, append(p.blocks, blocks...)
+	p.size += size
+	p.blocks = append(p.blocks, blocks...)
 }
 
 // section adds a paragraph under an optional heading, or nothing for no text.
 func (p *post) section(heading label, text string) {
-	if text = safe(text, paragraphLength); text != "" {
+	text = safe(text, paragraphLength)
+	if text != "" {
 		p.escaped(heading, []string{text})
 	}
 }
@@ -131,7 +133,8 @@ func (p *post) facts(facts ...fact) {
 	size := 0
 	for _, f := range facts {
 		if value := safe(f.value, factLength); value != "" && len(elements) < maxContext {
-			elements, size = append(elements, f.name.bold(), plain(value)), size+len(f.name)+length(value)
+			elements = append(elements, f.name.bold(), plain(value))
+			size += len(f.name) + length(value)
 		}
 	}
 	if len(elements) > 0 {
@@ -148,7 +151,8 @@ func (p *post) footer(text, link string) {
 	if p.shortened {
 		elements = append(elements, plain("Shortened; gavel show gives the whole."))
 	}
-	if link = strings.ReplaceAll(escaper.Replace(link), "|", "%7C"); link != "" && len(link) <= longestLink {
+	link = strings.ReplaceAll(escaper.Replace(link), "|", "%7C")
+	if link != "" && len(link) <= longestLink {
 		elements = append(elements, markup("<"+link+"|Open in the console>"))
 	}
 	p.blocks = append(p.blocks, slack.NewContextBlock("", elements...))

@@ -23,7 +23,7 @@ type Options struct {
 	PublicURL string
 	// Buttons gives the requests to people a button for each choice. Something must listen for the clicks.
 	Buttons bool
-	// Pacer is shared by the destinations that may post to the same channel. Nil gives one of its own.
+	// Pacer is shared by the destinations that may post to the same channel. If it is nil, the destination gets its own.
 	Pacer *Pacer
 }
 
@@ -31,7 +31,7 @@ type Options struct {
 type Destination struct {
 	send    func(context.Context, *post) error
 	channel string
-	pace    *turnstile
+	pace    *channelLimiter
 	console console
 	buttons bool
 	secrets publish.Secrets
@@ -67,7 +67,9 @@ func (d *Destination) useWebhook(options Options) error {
 	if err != nil {
 		return fmt.Errorf("webhook_url %w", err)
 	}
-	d.send, d.secrets, d.channel = hook{d.client, address}.send, publish.URLSecrets(address), address.String()
+	d.send = hook{d.client, address}.send
+	d.secrets = publish.URLSecrets(address)
+	d.channel = address.String()
 	return nil
 }
 
@@ -80,7 +82,8 @@ func (d *Destination) useToken(options Options) (err error) {
 	}
 	// A token that was read from a file often ends in a newline.
 	token := strings.TrimSpace(options.Token)
-	d.send, d.secrets = newBot(d.client, api, token, options.Channel).send, append(publish.URLSecrets(api), token)
+	d.send = newBot(d.client, api, token, options.Channel).send
+	d.secrets = append(publish.URLSecrets(api), token)
 	d.channel = strings.TrimPrefix(options.Channel, "#")
 	return nil
 }
@@ -111,7 +114,7 @@ func (d *Destination) Close() error {
 }
 
 func (d *Destination) post(ctx context.Context, p *post) error {
-	return d.secrets.Hide(d.pace.pass(ctx, func() error { return d.send(ctx, p) }))
+	return d.secrets.Hide(d.pace.do(ctx, func() error { return d.send(ctx, p) }))
 }
 
 // console is the console's public URL without a final slash, or empty.

@@ -17,7 +17,7 @@ var (
 
 // safe returns any text as one escaped line of at most limit characters.
 func safe(text string, limit int) string {
-	// White space may collapse, but not by so much that the rest of a huge text could matter.
+	// Cleaning a huge text is slow, so only its start is used. The margin allows for white space that collapses.
 	text = strings.ToValidUTF8(text[:min(len(text), 16*limit)], "")
 	text = escaper.Replace(broadcast.ReplaceAllString(report.Plain(text), "@\u2060$1"))
 	if length(text) <= limit {
@@ -25,7 +25,8 @@ func safe(text string, limit int) string {
 	}
 	used := 0
 	for i, r := range text {
-		if used += utf16.RuneLen(r); used >= limit {
+		used += utf16.RuneLen(r)
+		if used >= limit {
 			text = text[:i]
 			break
 		}

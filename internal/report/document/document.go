@@ -92,7 +92,8 @@ func textBlock(kind Kind, text Line) Block {
 }
 
 func parent(kind Kind, heading Line, blocks []Block) Block {
-	if blocks = present(blocks); len(blocks) == 0 {
+	blocks = present(blocks)
+	if len(blocks) == 0 {
 		return Block{}
 	}
 	return Block{Kind: kind, Text: heading, Blocks: blocks}

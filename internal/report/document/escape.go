@@ -41,7 +41,7 @@ func markup(line Line, code func(string) string) string {
 			n++
 		}
 		var run strings.Builder
-		for _, span := range joined(defused(joined(line[:n]))) {
+		for _, span := range joined(withoutMentions(joined(line[:n]))) {
 			if span.Code {
 				run.WriteString(code(span.Text))
 			} else {
@@ -80,8 +80,8 @@ func joined(line Line) Line {
 	return spans
 }
 
-// defused turns each word that a code host would act on into code.
-func defused(line Line) Line {
+// withoutMentions turns each word that a code host would act on into code.
+func withoutMentions(line Line) Line {
 	var spans Line
 	for _, span := range line {
 		done := 0
@@ -102,9 +102,9 @@ func escape(text string) string {
 	previous := ' '
 	for i, r := range text {
 		next, _ := utf8.DecodeRuneInString(text[i+utf8.RuneLen(r):])
-		// Sparing these two keeps snake_case and "this & that" readable as source.
-		inert := r == '_' && isWordy(previous) && isWordy(next) || r == '&' && next == ' '
-		if !inert && strings.ContainsRune("\\`*_[]<>|~&$#", r) {
+		// Leaving these two unescaped keeps snake_case and "this & that" readable as source.
+		harmless := r == '_' && isWordy(previous) && isWordy(next) || r == '&' && next == ' '
+		if !harmless && strings.ContainsRune("\\`*_[]<>|~&$#", r) {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)
@@ -129,7 +129,8 @@ func codeSpan(code string) string {
 func longestBackticks(text string) (longest int) {
 	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

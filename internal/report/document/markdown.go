@@ -86,7 +86,8 @@ func markdownTable(table Block) []string {
 // indent puts first before the first line and rest before the others.
 func indent(lines []string, first, rest string) []string {
 	for i, line := range lines {
-		lines[i], first = strings.TrimRight(first+line, " "), rest
+		lines[i] = strings.TrimRight(first+line, " ")
+		first = rest
 	}
 	return lines
 }

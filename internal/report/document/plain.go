@@ -56,7 +56,7 @@ func withoutSequences(text string) string {
 	return sequences.ReplaceAllString(text, "")
 }
 
-// isControl spares the two joiners, which Persian, the Indic scripts and emoji need.
+// isControl does not count the two joiners, which Persian, the Indic scripts and emoji need.
 func isControl(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) && r != '\u200c' && r != '\u200d'
 }

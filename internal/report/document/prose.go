@@ -13,10 +13,12 @@ func Prose(text string) []Block {
 	var blocks []Block
 	var pending []string
 	flush := func() {
-		blocks, pending = append(blocks, Paragraph(Words(strings.Join(pending, " ")))), nil
+		blocks = append(blocks, Paragraph(Words(strings.Join(pending, " "))))
+		pending = nil
 	}
 	for lines := strings.Split(text, "\n"); len(lines) > 0; {
-		line, trimmed := lines[0], strings.TrimSpace(lines[0])
+		line := lines[0]
+		trimmed := strings.TrimSpace(lines[0])
 		lines = lines[1:]
 		switch {
 		case strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`"):
@@ -42,7 +44,8 @@ func listing(lines []string, indent string) (code Block, rest []string) {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			return code, lines[i+1:]
 		}
-		code.Kind, code.Lines = KindListing, append(code.Lines, cleanCode(strings.TrimPrefix(line, indent)))
+		code.Kind = KindListing
+		code.Lines = append(code.Lines, cleanCode(strings.TrimPrefix(line, indent)))
 	}
 	return code, nil
 }

@@ -18,7 +18,8 @@ func (c Cut) blocks(blocks []Block) []Block {
 	short := make([]Block, 0, len(blocks))
 	for _, b := range blocks {
 		kept, lost := c.block(b)
-		if short = append(short, kept); lost > 0 {
+		short = append(short, kept)
+		if lost > 0 {
 			short = append(short, Paragraph(Textf("… and %d more.", lost).In(Muted)))
 		}
 	}
@@ -43,8 +44,9 @@ func (c Cut) block(b Block) (kept Block, lost int) {
 		kept.Rows = append(kept.Rows, cells)
 	}
 	if b.Kind == KindEntry && lost > 0 {
-		// Only entries may stand in a list, so the note goes inside.
-		kept.Blocks, lost = append(kept.Blocks, Paragraph(Text("…"))), 0
+		// A list can hold only entries, so the note goes inside the entry.
+		kept.Blocks = append(kept.Blocks, Paragraph(Text("…")))
+		lost = 0
 	}
 	return kept, lost
 }
@@ -55,7 +57,9 @@ func (c Cut) line(line Line) Line {
 	for _, span := range line {
 		length := utf8.RuneCountInString(span.Text)
 		span.Text = wording.Clip(span.Text, left)
-		if short, left = append(short, span), left-length; left < 0 {
+		short = append(short, span)
+		left -= length
+		if left < 0 {
 			break
 		}
 	}

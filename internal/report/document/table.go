@@ -7,8 +7,8 @@ import (
 
 const (
 	gutter = 2
-	// legible is the least that a column is squeezed to. Past that, each row is set on its own.
-	legible = 14
+	// minColumn is the least width that a column is narrowed to. A table that still does not fit becomes a list.
+	minColumn = 14
 )
 
 func (t terminal) table(table Block, width int) []string {
@@ -41,7 +41,8 @@ func columnWidths(table Block, width int) (widths []int, fits bool) {
 	}
 	for ; excess > 0; excess-- {
 		widest := slices.Index(widths, slices.Max(widths))
-		if widths[widest]--; widths[widest] < legible {
+		widths[widest]--
+		if widths[widest] < minColumn {
 			return nil, false
 		}
 	}
@@ -49,7 +50,8 @@ func columnWidths(table Block, width int) (widths []int, fits bool) {
 }
 
 func (t terminal) row(cells []Line, widths []int) []string {
-	filled, height := make([][]Line, len(cells)), 0
+	filled := make([][]Line, len(cells))
+	height := 0
 	for i, cell := range cells {
 		filled[i] = fill(cell, widths[i])
 		height = max(height, len(filled[i]))

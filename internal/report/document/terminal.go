@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// narrowest is the least room that text gets, however deep it is indented.
+// narrowest is the least width that text gets, however deep it is indented.
 const narrowest = 8
 
 // Terminal returns the document as lines of at most width columns, in colour or not.
@@ -77,7 +77,7 @@ func (t terminal) listing(code []string, width int) (lines []string) {
 func (t terminal) list(list Block, width int) (lines []string) {
 	digits := len(strconv.Itoa(len(list.Blocks)))
 	// Where entries have more under them, a blank line shows where each begins.
-	airy := !t.inList && slices.ContainsFunc(list.Blocks, func(entry Block) bool { return len(entry.Blocks) > 0 })
+	spaced := !t.inList && slices.ContainsFunc(list.Blocks, func(entry Block) bool { return len(entry.Blocks) > 0 })
 	bullet := "• "
 	if t.inList {
 		bullet = "- "
@@ -89,7 +89,7 @@ func (t terminal) list(list Block, width int) (lines []string) {
 			number := strconv.Itoa(i + 1)
 			marker = strings.Repeat(" ", digits-len(number)) + number + ". "
 		}
-		if airy && i > 0 {
+		if spaced && i > 0 {
 			lines = append(lines, "")
 		}
 		room := max(width-columns(marker), narrowest)

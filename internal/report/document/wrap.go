@@ -14,7 +14,8 @@ func split(text string, width int) (head, rest string) {
 	rest, state := text, -1
 	for rest != "" {
 		_, after, needs, next := uniseg.FirstGraphemeClusterInString(rest, state)
-		if width -= needs; width < 0 && len(rest) < len(text) {
+		width -= needs
+		if width < 0 && len(rest) < len(text) {
 			break
 		}
 		rest, state = after, next
@@ -61,7 +62,8 @@ func fill(line Line, width int) []Line {
 // spaceBetween styles a space like its neighbours if they agree, so that a phrase is painted once.
 func spaceBetween(row, word Line) Span {
 	before, after := row[len(row)-1], word[0]
-	if before.Text, after.Text = " ", " "; before == after {
+	before.Text, after.Text = " ", " "
+	if before == after {
 		return before
 	}
 	return Span{Text: " "}
@@ -89,7 +91,8 @@ func (f *filler) add(span Span) {
 			span.Text = head
 			*row = append(*row, span)
 		}
-		rest, f.used = tail, f.used+needs
+		rest = tail
+		f.used += needs
 	}
 }
 
@@ -107,11 +110,13 @@ func words(line Line) []Line {
 			continue
 		}
 		for i, part := range strings.Split(span.Text, " ") {
-			if within = within && i == 0; part == "" {
+			within = within && i == 0
+			if part == "" {
 				continue
 			}
 			if !within {
-				all, within = append(all, nil), true
+				all = append(all, nil)
+				within = true
 			}
 			span.Text = part
 			all[len(all)-1] = append(all[len(all)-1], span)

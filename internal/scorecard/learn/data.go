@@ -38,18 +38,22 @@ type item struct {
 
 // index numbers judges and labels by name, so that the order of a table's rows cannot change them.
 func index(items []Item) *data {
-	spelling, labels := map[string]string{}, map[string]int{}
+	spelling := map[string]string{}
+	labels := map[string]int{}
 	for _, each := range items {
 		for _, v := range each.Votes {
-			spelling[events.Fold(v.Judge)], labels[v.Label] = cmp.Or(spelling[events.Fold(v.Judge)], v.Judge), 0
+			spelling[events.Fold(v.Judge)] = cmp.Or(spelling[events.Fold(v.Judge)], v.Judge)
+			labels[v.Label] = 0
 		}
 		if each.Truth != "" {
 			labels[each.Truth] = 0
 		}
 	}
-	d, judges := &data{labels: slices.Sorted(maps.Keys(labels))}, map[string]int{}
+	d := &data{labels: slices.Sorted(maps.Keys(labels))}
+	judges := map[string]int{}
 	for j, name := range slices.Sorted(maps.Keys(spelling)) {
-		d.judges, judges[name] = append(d.judges, spelling[name]), j
+		d.judges = append(d.judges, spelling[name])
+		judges[name] = j
 	}
 	for k, label := range d.labels {
 		labels[label] = k
@@ -62,7 +66,9 @@ func index(items []Item) *data {
 			key := cell{judge: judges[events.Fold(v.Judge)], label: labels[v.Label]}
 			c, known := cells[key]
 			if !known {
-				c, cells[key], d.cells = len(d.cells), len(d.cells), append(d.cells, key)
+				c = len(d.cells)
+				cells[key] = len(d.cells)
+				d.cells = append(d.cells, key)
 			}
 			it.cells[i] = c
 			d.cells[c].uses++
@@ -93,7 +99,8 @@ func addTo(sum, row []float64) {
 
 // softmax turns logarithms of odds into probabilities, in place, and returns the logarithm of their sum.
 func softmax(scores []float64) float64 {
-	top, sum := slices.Max(scores), 0.0
+	top := slices.Max(scores)
+	sum := 0.0
 	for k, score := range scores {
 		scores[k] = math.Exp(score - top)
 		sum += scores[k]

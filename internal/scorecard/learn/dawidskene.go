@@ -4,28 +4,29 @@ import "math"
 
 const (
 	mostRounds = 100
-	// settled is the mean change in an item's probabilities at which the fit stops.
-	settled = 1e-4
-	// borrowed is how many votes' worth of the whole crowd's habits each judge is given for each
-	// label. It keeps a judge with few votes from ruling a label out, and soon gives way to the judge's own.
-	borrowed = 1.0
+	// tolerance is the mean change in an item's probabilities at which the fit stops.
+	tolerance = 1e-4
+	// smoothing is the number of imagined votes, spread like those of all judges, that each judge
+	// gets for each label. It keeps a judge with few votes from ruling a label out.
+	smoothing = 1.0
 )
 
 // dawidSkene fits each judge's confusion matrix by expectation maximisation, starting
 // from the shares of the votes. An item whose truth is known is held to it.
 func dawidSkene(d *data, items []item) *model {
 	width := len(d.labels)
-	beliefs := newMatrix(len(items), width)
+	posteriors := newMatrix(len(items), width)
 	for i, it := range items {
 		if it.truth != unknown {
-			beliefs.row(i)[it.truth] = 1
+			posteriors.row(i)[it.truth] = 1
 			continue
 		}
 		for _, c := range it.cells {
-			beliefs.row(i)[d.cells[c].label] += 1 / float64(len(it.cells))
+			posteriors.row(i)[d.cells[c].label] += 1 / float64(len(it.cells))
 		}
 	}
-	m, scores := confusions(d, items, beliefs), make([]float64, width)
+	m := confusions(d, items, posteriors)
+	scores := make([]float64, width)
 	for range mostRounds {
 		change := 0.0
 		for i, it := range items {
@@ -37,12 +38,13 @@ func dawidSkene(d *data, items []item) *model {
 				addTo(scores, m.rows.row(c))
 			}
 			softmax(scores)
-			for k, old := range beliefs.row(i) {
+			for k, old := range posteriors.row(i) {
 				change += math.Abs(scores[k] - old)
 			}
-			copy(beliefs.row(i), scores)
+			copy(posteriors.row(i), scores)
 		}
-		if m = confusions(d, items, beliefs); change <= settled*float64(len(items)) {
+		m = confusions(d, items, posteriors)
+		if change <= tolerance*float64(len(items)) {
 			break
 		}
 	}
@@ -50,16 +52,17 @@ func dawidSkene(d *data, items []item) *model {
 }
 
 // confusions is the maximisation step: the likeliest model, given each item's probabilities.
-func confusions(d *data, items []item, beliefs matrix) *model {
+func confusions(d *data, items []item, posteriors matrix) *model {
 	width := len(d.labels)
 	m := &model{kind: DawidSkene, prior: make([]float64, width), rows: newMatrix(len(d.cells), width), others: newMatrix(width, width)}
 	for i, it := range items {
-		addTo(m.prior, beliefs.row(i))
+		addTo(m.prior, posteriors.row(i))
 		for _, c := range it.cells {
-			addTo(m.rows.row(c), beliefs.row(i))
+			addTo(m.rows.row(c), posteriors.row(i))
 		}
 	}
-	byJudge, byCrowd := newMatrix(len(d.judges), width), make([]float64, width)
+	byJudge := newMatrix(len(d.judges), width)
+	byCrowd := make([]float64, width)
 	for c, each := range d.cells {
 		addTo(byJudge.row(each.judge), m.rows.row(c))
 		addTo(m.others.row(each.label), m.rows.row(c))
@@ -69,9 +72,11 @@ func confusions(d *data, items []item, beliefs matrix) *model {
 		m.others.values[at] = (count + 1/float64(width)) / (byCrowd[at%width] + 1)
 	}
 	for c, each := range d.cells {
-		row, crowd, totals := m.rows.row(c), m.others.row(each.label), byJudge.row(each.judge)
+		row := m.rows.row(c)
+		crowd := m.others.row(each.label)
+		totals := byJudge.row(each.judge)
 		for k, count := range row {
-			row[k] = math.Log((count + borrowed*crowd[k]) / (totals[k] + borrowed))
+			row[k] = math.Log((count + smoothing*crowd[k]) / (totals[k] + smoothing))
 		}
 	}
 	for at, p := range m.others.values {

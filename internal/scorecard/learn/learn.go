@@ -10,14 +10,14 @@ import (
 	"github.com/gavel/gavel/aggregate/vote"
 )
 
-// Kind is a family of rules.
+// Kind is a type of rule.
 type Kind string
 
 // The kinds, from the simplest.
 const (
 	Weights    Kind = "weights"     // one weight a judge, fitted to the labels
 	DawidSkene Kind = "dawid-skene" // a confusion matrix a judge, fitted to all the votes and any labels
-	Table      Kind = "table"       // a row for each judge's each vote, fitted to the labels
+	Table      Kind = "table"       // a row for each pair of a judge and a vote, fitted to the labels
 )
 
 // Folds is the number of parts into which cross-validation splits the labelled items.
@@ -27,9 +27,9 @@ const Folds = 5
 type Rule struct {
 	Kind   Kind
 	Params vote.Params
-	// Weights are a rule's of that kind, by judge, in log-odds. They may be negative.
+	// Weights are set if Kind is Weights. They are by judge, in log-odds, and may be negative.
 	Weights map[string]float64
-	// Omitted counts the judges' rarest votes that are treated as anyone's, to keep Params within an event.
+	// Omitted counts the judges' rarest votes that are treated as a typical judge's, to keep Params within an event.
 	Omitted int
 }
 
@@ -90,12 +90,12 @@ func choose(d *data) fitter {
 	return fitters[chosen]
 }
 
-func clearlyBetter(rival, holder []bool) bool {
+func clearlyBetter(candidate, current []bool) bool {
 	gains, losses := 0.0, 0.0
-	for i := range rival {
-		if rival[i] && !holder[i] {
+	for i := range candidate {
+		if candidate[i] && !current[i] {
 			gains++
-		} else if holder[i] && !rival[i] {
+		} else if current[i] && !candidate[i] {
 			losses++
 		}
 	}
@@ -117,9 +117,11 @@ func Split(n int, chosen func(i int) bool) [][]int {
 
 // Without returns the elements that are not at the sorted indexes.
 func Without[T any](all []T, indexes []int) []T {
-	rest, from := make([]T, 0, len(all)-len(indexes)), 0
+	rest := make([]T, 0, len(all)-len(indexes))
+	from := 0
 	for _, i := range indexes {
-		rest, from = append(rest, all[from:i]...), i+1
+		rest = append(rest, all[from:i]...)
+		from = i + 1
 	}
 	return append(rest, all[from:]...)
 }

@@ -30,7 +30,8 @@ func fitWeights(d *data, items []item) *model {
 			for _, c := range it.cells {
 				v := d.cells[c]
 				if place[v.label] == unknown {
-					place[v.label], scores = len(scores), append(scores, 0)
+					place[v.label] = len(scores)
+					scores = append(scores, 0)
 				}
 				scores[place[v.label]] += x[shared] + x[v.judge]
 			}
@@ -38,7 +39,8 @@ func fitWeights(d *data, items []item) *model {
 				loss -= scores[at]
 			}
 			// The labels that nobody chose have a score of 0 each. Of free-form answers, they count as one.
-			if rest := len(d.labels) - len(scores); !d.tabular() {
+			rest := len(d.labels) - len(scores)
+			if !d.tabular() {
 				scores = append(scores, 0)
 			} else if rest > 0 {
 				scores = append(scores, math.Log(float64(rest)))
@@ -67,7 +69,8 @@ func fitWeights(d *data, items []item) *model {
 // fitTable adds to the weights a prior, and a row for each vote and each judge's use of it.
 func fitTable(d *data, items []item) *model {
 	items = labelled(items)
-	width, shared := len(d.labels), len(d.judges)
+	width := len(d.labels)
+	shared := len(d.judges)
 	m := &model{kind: Table, rows: newMatrix(len(d.cells), width), others: newMatrix(width, width)}
 	// After the weights, x has the prior, a row for each vote, and a row for each cell.
 	tables := func(x []float64) matrix { return matrix{width, x[shared+1:]} }

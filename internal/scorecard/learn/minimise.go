@@ -29,7 +29,8 @@ func minimise(size int, f objective) []float64 {
 			copy(next, x)
 			addTo(next, step)
 			clear(nextGradient)
-			if nextLoss = f(next, nextGradient); nextLoss <= loss+leastGain*slope {
+			nextLoss = f(next, nextGradient)
+			if nextLoss <= loss+leastGain*slope {
 				break
 			}
 		}
@@ -43,7 +44,8 @@ func minimise(size int, f objective) []float64 {
 
 // descent estimates Newton's step from the latest moves.
 func descent(gradient []float64, moves []move) []float64 {
-	step, shares := slices.Clone(gradient), make([]float64, len(moves))
+	step := slices.Clone(gradient)
+	shares := make([]float64, len(moves))
 	scale(step, -1)
 	if len(moves) == 0 {
 		scale(step, 1/max(math.Sqrt(dot(step, step)), 1))

@@ -18,7 +18,7 @@ const maxParamsBytes = events.MaxEventBytes / 2
 // model scores each label by a sum, in logarithms: the prior, and a row for each vote.
 type model struct {
 	kind Kind
-	// weights, by judge, and shared, for a judge never seen, are the whole of a model of the kind Weights.
+	// weights, by judge, and shared, for a judge never seen, are all that a model of the kind Weights has.
 	weights []float64
 	shared  float64
 	// The other kinds have rows by cell, and others by vote.
@@ -57,7 +57,7 @@ func (m *model) predict(d *data, it item) int {
 	return best
 }
 
-// signed reports whether a weight is below zero, which only a table of likelihoods can say.
+// signed reports whether a weight is below zero, which only a table of likelihoods can express.
 func (m *model) signed(d *data) bool { return d.tabular() && slices.Min(m.weights) < 0 }
 
 // rule writes the model as params. If they would be too large, the least used rows are left out.
@@ -83,7 +83,8 @@ func (m *model) rule(d *data) Rule {
 		keep = min(keep, maxParamsBytes/(2*len(d.labels)))
 	}
 	for {
-		rule.Params, rule.Omitted = m.params(d, order[:keep]), len(order)-keep
+		rule.Params = m.params(d, order[:keep])
+		rule.Omitted = len(order) - keep
 		text, _ := json.Marshal(rule.Params) // its numbers are finite
 		if len(text) <= maxParamsBytes || keep == 0 {
 			return rule
@@ -95,7 +96,8 @@ func (m *model) rule(d *data) Rule {
 func (m *model) params(d *data, cells []int) vote.Params {
 	if m.kind == Weights && !m.signed(d) {
 		// The policy gives 1 to a judge who is not listed, so that is made the weight of a typical one.
-		unit, weights := max(m.shared, slices.Max(m.weights)/100, 1e-9), map[string]float64{}
+		unit := max(m.shared, slices.Max(m.weights)/100, 1e-9)
+		weights := map[string]float64{}
 		for _, c := range cells {
 			weights[d.judges[d.cells[c].judge]] = round(max(m.weights[d.cells[c].judge], 0) / unit)
 		}
@@ -139,7 +141,8 @@ func only(width, label int, weight float64) []float64 {
 // factors turns logarithms into factors of which the largest is 1. Only their ratios count.
 func factors(logs []float64) []float64 {
 	const least = 1e-6
-	top, row := slices.Max(logs), make([]float64, len(logs))
+	top := slices.Max(logs)
+	row := make([]float64, len(logs))
 	for k, x := range logs {
 		row[k] = round(max(math.Exp(x-top), least))
 	}

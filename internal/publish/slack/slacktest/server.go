@@ -100,7 +100,8 @@ func (s *Server) accept(message Message) (int, *Fault) {
 		s.refused = append(s.refused, word+": "+why)
 		return 0, &Fault{Status: http.StatusBadRequest, Word: word}
 	}
-	s.last, s.messages = time.Now(), append(s.messages, message)
+	s.last = time.Now()
+	s.messages = append(s.messages, message)
 	return len(s.messages), nil
 }
 

@@ -13,9 +13,9 @@ import (
 // mostWordings is how many other judges' wordings of one point are shown.
 const mostWordings = 3
 
-// particulars are what a point's sources say beyond its title. Another judge's wording
+// sourceNotes returns what a point's sources say beyond its title. Another judge's wording
 // is shown if it is mostly new, so that a wrong merge does not hide a problem.
-func particulars(p events.Point) []doc.Block {
+func sourceNotes(p events.Point) []doc.Block {
 	said := vocabulary{}
 	said.learn(p.Title)
 	var why, how, also []doc.Block
@@ -30,7 +30,8 @@ func particulars(p events.Point) []doc.Block {
 			fix = proseEntry(label("Fix"), s.Suggestion)
 		}
 		if len(how) == 0 && fix.Kind != "" {
-			how, fix = append(how, fix), doc.Block{}
+			how = append(how, fix)
+			fix = doc.Block{}
 		}
 		var at doc.Line
 		if where := place(s.Path, s.Line); !shown[where] {
@@ -49,14 +50,17 @@ func particulars(p events.Point) []doc.Block {
 	return slices.Concat(why, how, also)
 }
 
-func adds(text, title string) bool { return gist(text) != "" && gist(text) != gist(title) }
+func adds(text, title string) bool {
+	return normalised(text) != "" && normalised(text) != normalised(title)
+}
 
-func gist(text string) string { return strings.TrimRight(events.Fold(text), ".") }
+func normalised(text string) string { return strings.TrimRight(events.Fold(text), ".") }
 
 // vocabulary holds the beginnings of the words that a point has used so far.
 type vocabulary map[string]bool
 
-// learn reports whether at least three of a text's words, and more than two thirds, are new. If so, or if it is the first, it takes them in.
+// learn reports whether a text is mostly new, and if so remembers its words. The first text
+// always is. A later one needs at least three new words, which must be more than two thirds of all.
 func (v vocabulary) learn(text string) bool {
 	const shortest, stem, fewest = 4, 5, 3
 	var fresh []string
@@ -65,7 +69,9 @@ func (v vocabulary) learn(text string) bool {
 		if len(word) < shortest {
 			continue
 		}
-		if all, word = all+1, word[:min(len(word), stem)]; !v[word] {
+		all++
+		word = word[:min(len(word), stem)]
+		if !v[word] {
 			fresh = append(fresh, word)
 		}
 	}
@@ -78,7 +84,7 @@ func (v vocabulary) learn(text string) bool {
 	return len(fresh) > 0
 }
 
-// explanation gives an entry for each bullet of a text that is a list, and else one for the whole.
+// explanation returns an entry for each bullet if the text is a list, and otherwise one entry for the whole text.
 func explanation(text string) (blocks []doc.Block) {
 	rest, listed := strings.CutPrefix(text, "- ")
 	if !listed || strings.Contains(text, "```") {
@@ -92,7 +98,7 @@ func explanation(text string) (blocks []doc.Block) {
 
 // proseEntry makes an entry of a text that may have paragraphs and code.
 func proseEntry(lead doc.Line, text string) doc.Block {
-	blocks := doc.Prose(unfold(text))
+	blocks := doc.Prose(splitSteps(text))
 	switch {
 	case len(blocks) == 0:
 		return doc.Block{}
@@ -104,8 +110,8 @@ func proseEntry(lead doc.Line, text string) doc.Block {
 	return doc.Entry(lead, blocks...)
 }
 
-// unfold gives each step of "(1) … (2) …" in a long run-on text its own paragraph.
-func unfold(text string) string {
+// splitSteps gives each step of "(1) … (2) …" in a long run-on text its own paragraph.
+func splitSteps(text string) string {
 	const long = 200
 	if len(text) < long || strings.Contains(text, "\n") || !strings.Contains(text, " (2) ") {
 		return text
@@ -114,7 +120,8 @@ func unfold(text string) string {
 	for n := 1; ; n++ {
 		mark := fmt.Sprintf("(%d) ", n)
 		before, after, found := strings.Cut(text, " "+mark)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		out.WriteString("\n\n" + mark)
