@@ -26,7 +26,8 @@ func TestPolicyHowTo(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(r.dir, "main.go"), []byte(blocks[1][1]), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r.has(r.run(blocks[2][1], 0), "SHIPPED", "2 said ship and 0 said hold")
+	r.has(r.run(blocks[2][1], 0), "Release Check: v2.1", "SHIPPED · 2 for shipping", "2 said ship and 0 said hold", "Holds: 0")
+	r.has(r.run("./shipit decide --help", 0), "enough judges say ship, and none says hold")
 	r.has(r.run("sed s/abstain/hold/ release.json | ./shipit decide -", 1), "HELD")
 	r.has(r.run("gavel decide release.json", 2), `policy "shipit" is unknown`)
 }

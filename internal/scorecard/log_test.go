@@ -17,7 +17,7 @@ import (
 // decide runs a review through the core. Its judges are a, b, c and so on.
 func decide(t *testing.T, opened string, verdicts ...string) *aggregate.Status {
 	t.Helper()
-	script := aggregate.New(builtin.Policies()...).Script(aggregate.Key{Pipeline: "p", Review: "r"}, aggregate.Pipeline{}, time.Unix(1e9, 0))
+	script := aggregate.New(append(builtin.Policies(), colours{})...).Script(aggregate.Key{Pipeline: "p", Review: "r"}, aggregate.Pipeline{}, time.Unix(1e9, 0))
 	send := func(sender, text string, data events.Data) {
 		if err := json.Unmarshal([]byte(text), data); err != nil {
 			t.Fatal(err)
@@ -123,5 +123,46 @@ func BenchmarkScorecardFromLog(b *testing.B) {
 	read := history(b, 2*DefaultLimit)
 	for b.Loop() {
 		Score(read(DefaultLimit))
+	}
+}
+
+// colours is a user's policy whose answer is the first judge's colour.
+type colours struct{}
+
+func (colours) Describe() aggregate.Description {
+	return aggregate.Description{Name: "colours", Version: 1}
+}
+
+func (c colours) Open(aggregate.Brief) (aggregate.Rules, error) { return c, nil }
+
+func (colours) Check(v *events.Verdict) (string, error) { return v.Verdict, nil }
+
+func (colours) Decide(h aggregate.Hearing) aggregate.Ruling {
+	return aggregate.Ruling{Outcome: h.Seats[0].Word, Gate: events.GatePass}
+}
+
+func (colours) Truth(label string) string {
+	if label == "bug" {
+		panic("a bug in the policy")
+	}
+	return label
+}
+
+func (colours) Result(d *events.Decision) string { return d.Outcome }
+
+func (colours) Vote(v *events.Verdict, _ string) (vote, answer string) { return v.Verdict, v.Verdict }
+
+func TestAUsersPolicyIsScoredAsItSays(t *testing.T) {
+	status := decide(t, `{"size": 2, "policy": "colours"}`, "red", "blue")
+	status.Label = "Blue"
+	review, _ := FromStatus(status)
+	card := Score(History{Reviews: []Review{review}})
+	best, worst := card.Judges[0], card.Judges[1]
+	if card.Panel.Accuracy.Count != 0 || best.Judge != "b" || best.Accuracy.Count != 1 || best.Decisive != 0 || worst.Decisive != 1 {
+		t.Errorf("got %+v", card)
+	}
+	status.Label = "bug"
+	if _, ok := FromStatus(status); ok {
+		t.Error("a review whose policy panics was scored")
 	}
 }

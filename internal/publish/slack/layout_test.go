@@ -7,10 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 	"github.com/gavel/gavel/internal/publish/slack"
 	"github.com/gavel/gavel/internal/publish/slack/slacktest"
+	"github.com/gavel/gavel/internal/report"
 )
 
 // update writes the golden files in place of comparing with them.
@@ -135,4 +138,31 @@ func FuzzAnyTextStaysText(f *testing.F) {
 		deliver(t, d, publish.Groups(publishtest.Sample(t, "panel", strings.Repeat(text[:min(len(text), 40)], int(times))), 1))
 		checkInert(t, server.Messages()[0])
 	})
+}
+
+// namesAFact is a user's policy that takes a fact's name from an event.
+type namesAFact struct{ aggregate.Policy }
+
+func (namesAFact) Describe() aggregate.Description {
+	return aggregate.Description{Name: "own", Version: 1}
+}
+
+func (namesAFact) Present(*events.Decision) aggregate.Presentation {
+	return aggregate.Presentation{Facts: []aggregate.Fact{{Name: "Risk", Value: "amber"}, {Name: "<!channel> _MARKUP_", Value: "7"}}}
+}
+
+func TestAUsersPolicyShowsItsFactsAsText(t *testing.T) {
+	report.UsePolicies(aggregate.New(namesAFact{}))
+	t.Cleanup(func() { report.UsePolicies(aggregate.New()) })
+	message := publishtest.Decision(t, "ci", "r")
+	decision := *message.Data.(*events.Decision)
+	decision.Policy, decision.PolicyVersion = "own", 1
+	message.Data = &decision
+	server, d := channel(t)
+	deliver(t, d, [][]publish.Message{{message}})
+	posted := server.Messages()[0]
+	checkInert(t, posted)
+	if text := posted.String(); !strings.Contains(text, "*Risk*  amber") || !strings.Contains(text, "_MARKUP_  7") {
+		t.Errorf("got %s", text)
+	}
 }
