@@ -31,12 +31,12 @@ func (a *app) serveDemo(ctx context.Context, dir, address string) (err error) {
 			{Name: "warehouse", SQL: &config.SQL{URL: "sqlite:" + filepath.Join(dir, "decisions.db")}},
 		}},
 	}
-	server, err := embedded.Start(embedded.Options{Dir: filepath.Join(dir, "data"), Listen: "127.0.0.1:0"})
+	broker, err := embedded.Start(embedded.Options{Dir: filepath.Join(dir, "data"), Listen: "127.0.0.1:0"})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, server.Close()) }()
-	if o.Conn, err = server.Connect(); err != nil {
+	defer func() { err = errors.Join(err, broker.Close()) }()
+	if o.Conn, err = broker.Connect(); err != nil {
 		return err
 	}
 	defer o.Conn.Close()
@@ -60,7 +60,7 @@ func (a *app) serveDemo(ctx context.Context, dir, address string) (err error) {
 		if _, err := demo.Play(running, c, a.engine); err != nil && running.Err() == nil {
 			return err
 		}
-		fmt.Printf("The console is at http://%s, with made-up judges at work.\nIn another terminal, try: gavel watch --nats %s\nCtrl-C stops the demo and removes its data.\n", o.Listener.Addr(), server.URL())
+		fmt.Printf("The console is at http://%s, with made-up judges at work.\nIn another terminal, try: gavel watch --nats %s\nCtrl-C stops the demo and removes its data.\n", o.Listener.Addr(), broker.URL())
 		return demo.Traffic(running, c)
 	})
 	return group.Wait()

@@ -34,8 +34,8 @@ func (f *personFlags) name() string {
 	return cmp.Or(f.by, os.Getenv("USER"), login, string(events.RoleUser))
 }
 
-// terminal returns nil when there is nobody to ask.
-func terminal() *inbox.Terminal {
+// promptTerminal returns nil when there is nobody to ask.
+func promptTerminal() *inbox.Terminal {
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (a *app) inbox(ctx context.Context, f *inboxFlags) error {
 	if in.Reader, err = s.reader(ctx); err != nil {
 		return err
 	}
-	switch t := terminal(); {
+	switch t := promptTerminal(); {
 	case len(f.answers) > 0:
 		return f.give(ctx, in)
 	case f.list || t == nil:

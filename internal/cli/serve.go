@@ -125,7 +125,7 @@ func (f *serveFlags) broker(c *config.Config, log *slog.Logger) (conn *nats.Conn
 			return nil, "", nil, err
 		}
 	}
-	server, err := embedded.Start(embedded.Options{
+	broker, err := embedded.Start(embedded.Options{
 		Dir: f.data, Listen: f.listen, SyncAlways: f.sync == "always", Logger: log,
 		Accounts: c.Accounts(), TLS: embedded.TLS(c.NATS.TLS),
 	})
@@ -133,8 +133,8 @@ func (f *serveFlags) broker(c *config.Config, log *slog.Logger) (conn *nats.Conn
 		return nil, "", nil, err
 	}
 	log.Info("embedded NATS server started", "data", f.data, "sync", f.sync)
-	if conn, err = server.Connect(handlers...); err != nil {
-		return nil, "", nil, errors.Join(err, server.Close())
+	if conn, err = broker.Connect(handlers...); err != nil {
+		return nil, "", nil, errors.Join(err, broker.Close())
 	}
-	return conn, server.URL(), func() error { conn.Close(); return server.Close() }, nil
+	return conn, broker.URL(), func() error { conn.Close(); return broker.Close() }, nil
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
-type scorecard struct {
+type scorecardPage struct {
 	scorecard.Scorecard
 	// Finding compares the panel with its best judge, in words.
 	Finding string `json:"finding"`
@@ -27,5 +27,5 @@ func (a *API) showJudges(c *call) error {
 	if len(histories) > 0 {
 		card = scorecard.Score(histories[0])
 	}
-	return c.json(http.StatusOK, scorecard{card, card.Finding()})
+	return c.json(http.StatusOK, scorecardPage{card, card.Finding()})
 }

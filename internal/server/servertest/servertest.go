@@ -29,7 +29,7 @@ type Service struct {
 }
 
 // Start runs a service with the text of a config file, and with every role unless some are given.
-func Start(t testing.TB, configuration string, roles ...service.Role) *Service {
+func Start(t testing.TB, configuration string, roles ...server.Role) *Service {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -46,10 +46,10 @@ func Start(t testing.TB, configuration string, roles ...service.Role) *Service {
 	var err error
 	o.Config, err = config.Load(path, o.Engine)
 	must(err)
-	server, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Listen: "127.0.0.1:0"})
+	broker, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Listen: "127.0.0.1:0"})
 	must(err)
-	t.Cleanup(func() { must(server.Close()) })
-	o.Conn, err = server.Connect()
+	t.Cleanup(func() { must(broker.Close()) })
+	o.Conn, err = broker.Connect()
 	must(err)
 	t.Cleanup(o.Conn.Close)
 	o.Listener, err = new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
