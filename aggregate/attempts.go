@@ -99,7 +99,7 @@ func (s *step) inherit(earlier *Review) {
 		if old.Status != events.Counted && old.Status != events.Abstained {
 			continue
 		}
-		if b, err := r.admit(old.Judge, old.Verdict); err == nil {
+		if b, err := r.admit(old.Judge, old.Verdict); err == nil && b.status != events.Failed {
 			s.take(b, old.Verdict)
 			b.seat.heardAt, b.seat.inheritedFrom = old.heardAt, cmp.Or(old.inheritedFrom, earlier.key.Review)
 			heirs = append(heirs, old.Judge)

@@ -68,6 +68,9 @@ func (r *Review) judges() []events.Judge {
 			judge.Verdict, judge.Summary, judge.Score = cmp.Or(v.Verdict, seat.Word), v.Reasoning, v.Score
 			judge.Model, judge.PromptVersion = v.Model, v.PromptVersion
 		}
+		if seat.cause != "" {
+			judge.Summary = strings.TrimSpace(seat.cause + " " + judge.Summary)
+		}
 		if seat.refusal != "" {
 			judge.Refusal = seat.refusal
 			judge.Summary = cmp.Or(judge.Summary, sentence("Its verdict was refused", seat.refusal))

@@ -54,7 +54,8 @@ type Brief struct {
 // Itemizer, Forecaster, Consulter, FollowUpper, Scorer and VoteCounter.
 type Rules interface {
 	// Check validates one verdict event, other than "failed" and "abstain", and
-	// returns its word in the tally, or "" for none. An error refuses the event.
+	// returns its word in the tally, or "" for none. An error refuses the event,
+	// except for a *NoVote, which seats the judge without a vote.
 	Check(*events.Verdict) (word string, err error)
 	// Decide gives the ruling. It must not change the hearing.
 	Decide(Hearing) Ruling
@@ -117,6 +118,8 @@ type Seat struct {
 	heardAt  time.Time
 	refusal  string
 	refusals int
+	// cause says why the policy did not count the verdict.
+	cause string
 	// inheritedFrom names the attempt that the verdict was given in, if not this one.
 	inheritedFrom string
 }

@@ -2,6 +2,8 @@ package aggregate
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,12 +11,36 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
+// NoVote is the error with which Rules.Check accepts a verdict but does not count it,
+// as when a judge sends "ERROR" for a label. The verdict fills its seat, as "failed" or "abstain" does.
+type NoVote struct {
+	// Abstained makes the seat an abstention. Otherwise the judge has failed.
+	Abstained bool
+	// Cause is a sentence for the decision, which says why the verdict is no vote.
+	Cause string
+}
+
+func (n *NoVote) Error() string { return n.Cause }
+
+// CheckVoted returns a *NoVote if a verdict word says that its judge failed or abstained, and otherwise nil.
+func CheckVoted(word string) error {
+	stance := events.StanceOf(word)
+	if stance == events.StanceFailed {
+		return &NoVote{Cause: fmt.Sprintf("It answered %.60q, which is read as a judge that failed.", word)}
+	}
+	if stance == events.StanceAbstains {
+		return &NoVote{Abstained: true, Cause: fmt.Sprintf("It answered %.60q, which is read as an abstention.", word)}
+	}
+	return nil
+}
+
 // ballot is a verdict that has passed every check.
 type ballot struct {
 	seat    *Seat
 	judge   string
 	status  events.SeatStatus
 	word    string
+	cause   string
 	verdict *events.Verdict
 }
 
@@ -51,6 +77,15 @@ func (r *Review) admit(sender string, v *events.Verdict) (b ballot, err error) {
 	default:
 		b.word, err = r.rules.Check(v)
 	}
+	if none, ok := errors.AsType[*NoVote](err); ok {
+		b.word = ""
+		b.cause = none.Cause
+		b.status = events.Failed
+		if none.Abstained {
+			b.status = events.Abstained
+		}
+		return b, nil
+	}
 	return b, err
 }
 
@@ -81,7 +116,7 @@ func (s *step) take(b ballot, verdict *events.Verdict) {
 	*seat = Seat{
 		Judge: judge, Status: b.status, Word: b.word, Verdict: verdict,
 		Heard:   b.status != events.Counted || r.covered(verdict),
-		heardAt: s.in.Time, refusals: seat.refusals,
+		heardAt: s.in.Time, refusals: seat.refusals, cause: b.cause,
 	}
 }
 

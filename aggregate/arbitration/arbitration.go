@@ -28,15 +28,29 @@ type Params struct {
 }
 
 // New returns the policy.
-func New() aggregate.Policy { return policy{} }
-
-type policy struct{}
-
-func (policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: 1, Size: 1, Wording: []string{"rationale", "notes", "blockers"}}
+func New() aggregate.Policy {
+	return latest{policy{version: 2, readValidation: readValidation, checkVoted: aggregate.CheckVoted}}
 }
 
-func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
+type latest struct{ policy }
+
+// Earlier implements aggregate.Revised.
+func (latest) Earlier() []aggregate.Policy { return []aggregate.Policy{policyV1} }
+
+// policy is one version of the policy. Its fields are all that differs between versions.
+type policy struct {
+	version int
+	// readValidation returns validationApproved or validationBlocked for a word that means one, and any other word as it is.
+	readValidation func(word string) string
+	// checkVoted returns an *aggregate.NoVote for a verdict word that is no vote.
+	checkVoted func(verdict string) error
+}
+
+func (p policy) Describe() aggregate.Description {
+	return aggregate.Description{Name: Name, Version: p.version, Size: 1, Wording: []string{"rationale", "notes", "blockers"}}
+}
+
+func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 	var params Params
 	if err := brief.ReadParams(&params); err != nil {
 		return nil, err
@@ -44,9 +58,9 @@ func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 	if err := checkPercent("params.min_score", params.MinScore); err != nil {
 		return nil, err
 	}
-	r := &rules{minScore: *cmp.Or(params.MinScore, new(60.0)), known: make(map[string]bool, len(brief.Items))}
+	r := &rules{policy: p, minScore: *cmp.Or(params.MinScore, new(60.0)), known: make(map[string]bool, len(brief.Items))}
 	for _, item := range brief.Items {
-		c, err := readCandidate(item)
+		c, err := p.readCandidate(item)
 		if err != nil {
 			return nil, err
 		}
@@ -61,6 +75,7 @@ func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 }
 
 type rules struct {
+	policy
 	minScore float64
 	known    map[string]bool
 	approved []candidate
@@ -73,6 +88,9 @@ func (r *rules) Pending() []string { return r.pending }
 
 // Check allows scores for a blocked candidate, which then count for nothing.
 func (r *rules) Check(v *events.Verdict) (string, error) {
+	if err := r.checkVoted(v.Verdict); err != nil {
+		return "", err
+	}
 	if len(v.Items) == 0 {
 		return "", events.Invalid.Errorf(`items is missing; score each candidate, as in {"items": {"ID": {"scores": {"code_quality": 12}}}}`)
 	}

@@ -49,7 +49,7 @@ type Workflow struct {
 }
 
 // readCandidate reads and validates an item's fields. Its errors are refusals.
-func readCandidate(item events.Item) (candidate, error) {
+func (p policy) readCandidate(item events.Item) (candidate, error) {
 	var fields struct {
 		Validation string
 		Blockers   prose.Free
@@ -59,7 +59,7 @@ func readCandidate(item events.Item) (candidate, error) {
 	if err := aggregate.ReadFields(field, item.Fields, &fields); err != nil {
 		return candidate{}, err
 	}
-	c := candidate{item.ID, cmp.Or(events.Fold(fields.Validation), validationApproved), fields.Blockers, fields.Package}
+	c := candidate{item.ID, p.readValidation(cmp.Or(events.Fold(fields.Validation), validationApproved)), fields.Blockers, fields.Package}
 	switch c.Validation {
 	case validationApproved:
 		return c, c.Package.check(field + ".package")
@@ -68,6 +68,17 @@ func readCandidate(item events.Item) (candidate, error) {
 	default:
 		return c, events.Invalid.Errorf("%s.validation is %.40q; use approved or blocked", field, c.Validation)
 	}
+}
+
+// readValidation blocks a candidate whose validation refused it or did not finish.
+func readValidation(word string) string {
+	switch stance := events.StanceOf(word); {
+	case stance.Approves():
+		return validationApproved
+	case stance == events.StanceRejects || stance == events.StanceFailed:
+		return validationBlocked
+	}
+	return word
 }
 
 func (p Package) check(field string) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/aggregate/vote"
 )
 
-// Policies returns every version of every built-in policy. Append your own, and pass them to aggregate.New.
+// Policies returns the built-in policies, each of which brings its earlier versions. Append your own, and pass them to aggregate.New.
 func Policies() []aggregate.Policy {
 	return []aggregate.Policy{
 		arbitration.New(),

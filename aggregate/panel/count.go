@@ -122,7 +122,7 @@ func (c count) reason() string {
 	}
 }
 
-func (c count) detail(h aggregate.Hearing, outcome string) Detail {
+func (r rules) detail(c count, h aggregate.Hearing, outcome string) Detail {
 	d := Detail{
 		Approving: make([]string, 0, c.approve), Rejecting: make([]string, 0, c.reject),
 		Conditional: []string{}, Dissent: []Dissent{},
@@ -139,19 +139,20 @@ func (c count) detail(h aggregate.Hearing, outcome string) Detail {
 	}
 	for _, seat := range h.Seats {
 		if seat.Voted() {
-			d.add(seat, minority)
+			_, conditional := r.readWord(seat.Verdict.Verdict)
+			d.add(seat, conditional, minority)
 		}
 	}
 	return d
 }
 
-func (d *Detail) add(seat aggregate.Seat, minority string) {
+func (d *Detail) add(seat aggregate.Seat, conditional bool, minority string) {
 	if seat.Word == Approve {
 		d.Approving = append(d.Approving, seat.Judge)
 	} else {
 		d.Rejecting = append(d.Rejecting, seat.Judge)
 	}
-	if _, conditional := readWord(seat.Verdict.Verdict); conditional {
+	if conditional {
 		d.Conditional = append(d.Conditional, seat.Judge)
 	}
 	if seat.Word == minority {

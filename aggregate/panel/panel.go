@@ -69,15 +69,31 @@ type Dissent struct {
 }
 
 // New returns the policy.
-func New() aggregate.Policy { return policy{} }
-
-type policy struct{}
-
-func (policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: 1, Size: 5, Wording: []string{"view"}}
+func New() aggregate.Policy {
+	return latest{policy{version: 2, readWord: readWord, checkVoted: aggregate.CheckVoted, canEscalate: unrated}}
 }
 
-func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
+type latest struct{ policy }
+
+// Earlier implements aggregate.Revised.
+func (latest) Earlier() []aggregate.Policy { return []aggregate.Policy{policyV1} }
+
+// policy is one version of the policy. Its fields are all that differs between versions.
+type policy struct {
+	version int
+	// readWord returns a verdict's word in the tally, or "" if it has none.
+	readWord func(verdict string) (word string, conditional bool)
+	// checkVoted returns an *aggregate.NoVote for a word that is no vote.
+	checkVoted func(verdict string) error
+	// canEscalate reports whether a rejection can make a point critical.
+	canEscalate func(*events.Point) bool
+}
+
+func (p policy) Describe() aggregate.Description {
+	return aggregate.Description{Name: Name, Version: p.version, Size: 5, Wording: []string{"view"}}
+}
+
+func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 	var params Params
 	if err := brief.ReadParams(&params); err != nil {
 		return nil, err
@@ -85,7 +101,7 @@ func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 	if len(params.Veto) > events.MaxSeats {
 		return nil, events.TooLarge.Errorf("params.veto has more than %d judges, which is the limit", events.MaxSeats)
 	}
-	var r rules
+	r := rules{policy: p}
 	seats := brief.Settings.Judges
 	for _, judge := range params.Veto {
 		if err := events.CheckName("a name in params.veto", events.Fold(judge)); err != nil {
@@ -105,34 +121,30 @@ func named(judges []string, judge string) bool {
 	return slices.ContainsFunc(judges, func(name string) bool { return events.Fold(name) == events.Fold(judge) })
 }
 
-type rules struct{ veto []string }
-
-func (rules) Check(v *events.Verdict) (string, error) {
-	const mend = `send "approve", "approve with conditions" or "reject"`
-	word, _ := readWord(v.Verdict)
-	switch {
-	case word != "":
-		return word, nil
-	case v.Verdict == "":
-		return "", events.Invalid.Errorf("verdict is missing; %s", mend)
-	default:
-		return "", events.Invalid.Errorf("verdict %q is not one that a panel counts; %s", v.Verdict, mend)
-	}
+type rules struct {
+	policy
+	veto []string
 }
 
-// readWord returns a verdict's word in the tally, or "" if it has none.
-func readWord(verdict string) (word string, conditional bool) {
-	switch verdict {
-	case Approve, Reject:
-		return verdict, false
+func (r rules) Check(v *events.Verdict) (string, error) {
+	const remedy = `send "approve", "approve with conditions" or "reject"`
+	if word, _ := r.readWord(v.Verdict); word != "" {
+		return word, nil
 	}
-	parts := strings.FieldsFunc(events.Fold(verdict), func(r rune) bool { return r == ' ' || r == '_' || r == '-' })
-	switch strings.Join(parts, " ") {
-	case "approve", "approved", "yes":
-		return Approve, false
-	case "approve with conditions", "approve with concerns", "approved with conditions", "approved with concerns":
-		return Approve, true
-	case "reject", "rejected", "no", "block", "request changes":
+	if err := r.checkVoted(v.Verdict); err != nil {
+		return "", err
+	}
+	if v.Verdict == "" {
+		return "", events.Invalid.Errorf("verdict is missing; %s", remedy)
+	}
+	return "", events.Invalid.Errorf("verdict %q is not one that a panel counts; %s", v.Verdict, remedy)
+}
+
+func readWord(verdict string) (word string, conditional bool) {
+	switch stance := events.StanceOf(verdict); {
+	case stance.Approves():
+		return Approve, stance == events.StanceConcerns
+	case stance == events.StanceRejects:
 		return Reject, false
 	}
 	return "", false
@@ -144,8 +156,8 @@ func (r rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 	if h.Short {
 		outcome = events.OutcomeNoDecision
 	}
-	detail := votes.detail(h, outcome)
-	rank := ranker{hearing: h, detail: &detail, outcome: outcome}
+	detail := r.detail(votes, h, outcome)
+	rank := ranker{canEscalate: r.canEscalate, hearing: h, detail: &detail, outcome: outcome}
 	praise, suggestions := findPraise(h)
 	ruling := aggregate.Ruling{
 		Outcome:     outcome,

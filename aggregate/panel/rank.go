@@ -10,9 +10,10 @@ import (
 
 // ranker gives merged points their themes and priorities.
 type ranker struct {
-	hearing aggregate.Hearing
-	detail  *Detail
-	outcome string
+	hearing     aggregate.Hearing
+	detail      *Detail
+	outcome     string
+	canEscalate func(*events.Point) bool
 }
 
 func (r ranker) findings(sources []events.Source) []events.Point {
@@ -95,8 +96,13 @@ func (r ranker) gather(p *events.Point) facts {
 			f.decisive = f.decisive || r.outcome == Rejected || own.topic.fundamental() || lens(source.Judge).fundamental()
 		}
 	}
-	f.decisive = f.decisive || f.rejecting && f.theme.topic.fundamental()
+	f.decisive = r.canEscalate(p) && (f.decisive || f.rejecting && f.theme.topic.fundamental())
 	return f
+}
+
+// unrated reports whether no judge stated a severity for the point. A stated severity is never raised to critical.
+func unrated(p *events.Point) bool {
+	return !slices.ContainsFunc(p.Sources, func(s events.Source) bool { return s.Severity != "" })
 }
 
 func (t topic) fundamental() bool { return t.sensitive() || t == architecture }

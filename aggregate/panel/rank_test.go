@@ -47,7 +47,7 @@ func TestThemeAndPriority(t *testing.T) {
 		{"Optimizer", "no", neutral, "no", "performance critical true"},
 		{"Skeptic", "yes", neutral, "no", "security high true"},
 		{"Purist", "yes", neutral, "yes", "architecture medium false"},
-		{"PURIST", "no", `{"title": "Slow start", "severity": "low"}`, "yes", "performance critical false"},
+		{"PURIST", "no", `{"title": "Slow start", "severity": "low"}`, "yes", "performance high false"},
 		{"Skeptic", "no", `{"title": "A typo", "category": "Docs"}`, "yes", "docs critical false"},
 		{"Optimizer", "yes", `"SQL injection in the search box"`, "yes", "security high false"},
 		{"Optimizer", "no", `"The migration drops a column"`, "yes", "data critical false"},

@@ -114,6 +114,11 @@ func (c *committee) missesAims() bool {
 	return c.grader != nil && *c.grader.aimGrade <= failingAimGrade
 }
 
+// allBlock reports whether every voting judge blocks, with or without a finding to back it. Nobody then supports the change.
+func (c *committee) allBlock() bool {
+	return c.unanimityBlocks && len(c.voters) > 0 && !slices.ContainsFunc(c.voters, func(m *member) bool { return m.Word != Block })
+}
+
 func (c *committee) unfilled() int { return len(c.hearing.Seats) - len(c.voters) }
 
 // leaderless reports whether the params name leads and none of them voted.

@@ -47,7 +47,7 @@ func (s *consultation) Next() *aggregate.Question {
 	if s.answer != nil || s.fallback != "" {
 		return nil
 	}
-	return &aggregate.Question{Role: events.RoleSynthesizer, Context: s.context, Problem: s.problem, Timeout: s.committee.patience}
+	return &aggregate.Question{Role: events.RoleSynthesizer, Context: s.context, Problem: s.problem, Timeout: s.committee.requestTimeout}
 }
 
 // Answer refuses nothing: a bad answer is an attempt, and stays in the evidence.
@@ -80,7 +80,7 @@ func (s *consultation) read(a *events.Answer) (answer *reply, problem string) {
 }
 
 func (s *consultation) Expire() {
-	s.fallback = fmt.Sprintf("The synthesizer did not answer within %s", events.Duration(s.committee.patience))
+	s.fallback = fmt.Sprintf("The synthesizer did not answer within %s", events.Duration(s.committee.requestTimeout))
 }
 
 func (s *consultation) Ruling() aggregate.Ruling {

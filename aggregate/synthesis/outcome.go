@@ -52,6 +52,9 @@ func (c *committee) groundsToBlock() (grounds []string) {
 	if c.missesAims() {
 		grounds = append(grounds, c.graded())
 	}
+	if len(grounds) == 0 && c.allBlock() {
+		grounds = append(grounds, "every judge who voted"+named(c.voters))
+	}
 	return grounds
 }
 
@@ -84,6 +87,9 @@ func (c *committee) adjustments() string {
 	var text strings.Builder
 	if moved := filter(c.findings, func(f finding) bool { return f.level != f.Severity }); len(moved) > 0 {
 		fmt.Fprintf(&text, " The %s bar counts %s as %s.", c.bar, prose.Count(len(moved), "security finding"), moved[0].level)
+	}
+	if c.allBlock() {
+		return text.String()
 	}
 	for _, m := range filter(c.voters, (*member).unbacked) {
 		fmt.Fprintf(&text, " The block from %s counts as concerns: it is not backed by a finding above medium.", m.Judge)

@@ -110,6 +110,9 @@ func (c *committee) patternCeilings() (all []ceiling) {
 	if len(filter(c.voters, (*member).seniorConcern)) > mostConcerns {
 		all = append(all, ceiling{7.5, "concerns from more than one judge above the peers"})
 	}
+	if c.allBlock() {
+		all = append(all, ceiling{7, "a block from every judge who voted"})
+	}
 	if n := c.unfilled(); n > 0 {
 		all = append(all, ceiling{7.5, prose.Count(n, "seat") + " without a vote"})
 	}

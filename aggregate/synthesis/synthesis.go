@@ -54,29 +54,44 @@ type Params struct {
 }
 
 // New returns the policy.
-func New() aggregate.Policy { return policy{} }
+func New() aggregate.Policy {
+	return latest{policy{version: 2, readWord: readWord, unanimityBlocks: true}}
+}
 
-type policy struct{}
+type latest struct{ policy }
 
-func (policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: 1, Wording: []string{
+// Earlier implements aggregate.Revised.
+func (latest) Earlier() []aggregate.Policy { return []aggregate.Policy{policyV1} }
+
+// policy is one version of the policy. Its fields are all that differs between versions.
+type policy struct {
+	version int
+	// readWord returns a verdict's word in the tally, or "" if it has none. Its error is an *aggregate.NoVote.
+	readWord func(verdict string) (string, error)
+	// unanimityBlocks says that the change is blocked when every voting judge blocks.
+	unanimityBlocks bool
+}
+
+func (p policy) Describe() aggregate.Description {
+	return aggregate.Description{Name: Name, Version: p.version, Wording: []string{
 		"executive_summary", "what_is_good", "what_is_concerning", "key_quotes", "limitations", "score_reason", "bar_quote", "fallback",
 	}}
 }
 
-func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
+func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 	var params Params
 	if err := brief.ReadParams(&params); err != nil {
 		return nil, err
 	}
 	r := &rules{
+		policy: p,
 		stages: make(map[string]int, len(params.Stages)), bar: Bar(events.Fold(string(params.Bar))), aims: aimsOf(brief),
-		consults: params.Synthesizer, patience: time.Duration(cmp.Or(params.RequestTimeout, defaultRequestTimeout)),
+		consults: params.Synthesizer, requestTimeout: time.Duration(cmp.Or(params.RequestTimeout, defaultRequestTimeout)),
 	}
 	if !slices.Contains([]Bar{"", Production, Standard, Prototype}, r.bar) {
 		return nil, events.Invalid.Errorf("params.bar is %.40q; it must be production, standard or prototype", params.Bar)
 	}
-	if r.patience < events.MinTimeout || r.patience > events.MaxTimeout {
+	if r.requestTimeout < events.MinTimeout || r.requestTimeout > events.MaxTimeout {
 		return nil, events.Invalid.Errorf("params.request_timeout is %s; it must be from %s to %s",
 			params.RequestTimeout, events.MinTimeout, events.Duration(events.MaxTimeout))
 	}
@@ -103,12 +118,13 @@ func aimsOf(brief aggregate.Brief) string {
 
 // rules are the policy as applied to one review.
 type rules struct {
+	policy
 	stages         map[string]int // by folded name
 	leads          []string       // those that the params name
 	bar            Bar
 	barQuote, aims string
 	consults       bool
-	patience       time.Duration
+	requestTimeout time.Duration
 }
 
 func (r *rules) readStages(stages map[string]int) error {
@@ -130,8 +146,11 @@ func (r *rules) readStages(stages map[string]int) error {
 
 func (r *rules) Check(v *events.Verdict) (string, error) {
 	outOfRange := func(score *float64) bool { return score != nil && !(*score >= 0 && *score <= bestScore) }
+	word, err := r.readWord(v.Verdict)
 	switch {
-	case !slices.Contains([]string{Approve, Concerns, Block}, v.Verdict):
+	case err != nil:
+		return "", err
+	case word == "":
 		return "", events.Invalid.Errorf("verdict is %.60q; send approve, concerns or block (or failed or abstain, which are not votes)", v.Verdict)
 	case v.Stage < 0 || v.Stage > leads:
 		return "", events.Invalid.Errorf("stage is %d; it must be 1 (peers), 2 or 3 (leads)", v.Stage)
@@ -140,7 +159,13 @@ func (r *rules) Check(v *events.Verdict) (string, error) {
 	case outOfRange(v.AimScore):
 		return "", events.Invalid.Errorf("aim_score is %g; it must be from 0 to 10", *v.AimScore)
 	}
-	return v.Verdict, nil
+	return word, nil
+}
+
+var wordsByStance = map[events.Stance]string{events.StanceApproves: Approve, events.StanceConcerns: Concerns, events.StanceRejects: Block}
+
+func readWord(verdict string) (string, error) {
+	return wordsByStance[events.StanceOf(verdict)], aggregate.CheckVoted(verdict)
 }
 
 func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {

@@ -23,6 +23,8 @@ func (c *committee) requirements() []string {
 	}
 	if slices.ContainsFunc(c.findings, finding.critical) {
 		all = append(all, "outcome is blocked, because there is a critical finding.")
+	} else if c.allBlock() {
+		all = append(all, "outcome is blocked, because every judge who voted blocks.")
 	}
 	return all
 }
@@ -53,6 +55,8 @@ func (c *committee) vet(a *reply) []string {
 		problems = append(problems, fmt.Sprintf("outcome is %.40q; it must be approved, conditional_approval or blocked", a.Outcome))
 	case a.Outcome != Blocked && slices.ContainsFunc(c.findings, finding.critical):
 		problems = append(problems, "outcome must be blocked, because there is a critical finding")
+	case a.Outcome != Blocked && c.allBlock():
+		problems = append(problems, "outcome must be blocked, because every judge who voted blocks")
 	}
 	if most := c.mostScore(); a.Score == nil || !(*a.Score >= 0 && *a.Score <= most) || math.Mod(*a.Score, 0.5) != 0 {
 		problems = append(problems, fmt.Sprintf("score must be from 0 to %g here, in half steps", most))

@@ -43,7 +43,7 @@ func (r *rules) route(h aggregate.Hearing) []RoutedItem {
 			continue
 		}
 		for _, seat := range h.Seats {
-			item.count(seat)
+			item.count(seat, r.readVote)
 		}
 		if !h.Short {
 			item.Route = item.choose(len(h.Seats))
@@ -52,7 +52,7 @@ func (r *rules) route(h aggregate.Hearing) []RoutedItem {
 	return items
 }
 
-func (item *RoutedItem) count(seat aggregate.Seat) {
+func (item *RoutedItem) count(seat aggregate.Seat, readVote func(string) string) {
 	if !seat.Voted() {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
@@ -72,20 +73,36 @@ type RoutedItem struct {
 }
 
 // New returns the policy.
-func New() aggregate.Policy { return policy{} }
+func New() aggregate.Policy {
+	return latest{policy{version: 2, readVote: readVote, readTag: readTag, checkVoted: aggregate.CheckVoted}}
+}
 
-type policy struct{}
+type latest struct{ policy }
 
-func (policy) Describe() aggregate.Description {
+// Earlier implements aggregate.Revised.
+func (latest) Earlier() []aggregate.Policy { return []aggregate.Policy{policyV1} }
+
+// policy is one version of the policy. Its fields are all that differs between versions.
+type policy struct {
+	version int
+	// readVote returns Yes, No, events.VerdictAbstain for a word that covers an item without a vote, or "".
+	readVote func(word string) string
+	// readTag returns TagBlock for a tag that blocks, and any other tag as it is.
+	readTag func(tag string) string
+	// checkVoted returns an *aggregate.NoVote for a verdict word that is no vote.
+	checkVoted func(verdict string) error
+}
+
+func (p policy) Describe() aggregate.Description {
 	return aggregate.Description{
-		Name: Name, Version: 1,
+		Name: Name, Version: p.version,
 		Judges:  []string{"correctness", "consistency", "feasibility"},
 		Wording: []string{"reasoning", "title"},
 	}
 }
 
-func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
-	r := &rules{items: brief.Items, context: brief.Context, index: make(map[string]int, len(brief.Items))}
+func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
+	r := &rules{policy: p, items: brief.Items, context: brief.Context, index: make(map[string]int, len(brief.Items))}
 	if err := brief.ReadParams(&r.params); err != nil {
 		return nil, err
 	}
@@ -100,7 +117,9 @@ func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.suggestions, r.index[item.ID] = append(r.suggestions, suggestion), i
+		suggestion.Tag = p.readTag(suggestion.Tag)
+		r.suggestions = append(r.suggestions, suggestion)
+		r.index[item.ID] = i
 		if suggestion.Pending() {
 			r.pending = append(r.pending, item.ID)
 		}
@@ -109,6 +128,7 @@ func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 }
 
 type rules struct {
+	policy
 	params  Params
 	context json.RawMessage
 	// items and suggestions are the same list, as sent and as read; index gives an id's place in it.
@@ -123,6 +143,9 @@ func (r *rules) Pending() []string { return r.pending }
 // Check allows votes on items that are not pending, so that a vote file still serves when a run is resumed.
 // A judge may abstain on an item, which covers it without a vote.
 func (r *rules) Check(v *events.Verdict) (string, error) {
+	if err := r.checkVoted(v.Verdict); err != nil {
+		return "", err
+	}
 	if len(v.Items) == 0 {
 		return "", events.Invalid.Errorf(`items is missing; vote on each item, as in {"items": {"ID": {"vote": "yes", "reasoning": "…"}}}`)
 	}
@@ -130,20 +153,29 @@ func (r *rules) Check(v *events.Verdict) (string, error) {
 		if _, ok := r.index[id]; !ok {
 			return "", events.Invalid.Errorf("items.%s is not an item of this review; its pending items are: %s", id, cmp.Or(prose.List(r.pending), "none"))
 		}
-		if vote := v.Items[id].Verdict; readVote(vote) == "" && events.Fold(vote) != events.VerdictAbstain {
+		if vote := v.Items[id].Verdict; r.readVote(vote) == "" {
 			return "", events.Invalid.Errorf("items.%s.vote is %q; send yes or no", id, vote)
 		}
 	}
 	return "", nil
 }
 
-// readVote takes booleans too, which is what YAML tools make of yes and no.
 func readVote(word string) string {
-	switch events.Fold(word) {
-	case Yes, "true":
+	switch stance := events.StanceOf(word); {
+	case stance.Approves():
 		return Yes
-	case No, "false":
+	case stance == events.StanceRejects:
 		return No
+	case stance == events.StanceUnknown || events.Fold(word) == "skip":
+		// Triage can skip an item, so "skip" may mean no as well as an abstention.
+		return ""
 	}
-	return ""
+	return events.VerdictAbstain
+}
+
+func readTag(tag string) string {
+	if slices.Contains([]string{TagBlock, "blocks", "blocking", "blocker"}, strings.Trim(tag, "[]*`.!: ")) {
+		return TagBlock
+	}
+	return tag
 }

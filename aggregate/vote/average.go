@@ -2,7 +2,6 @@ package vote
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
@@ -70,7 +69,8 @@ func (r average) Certain(h aggregate.Hearing) bool {
 	with := func(score float64) float64 {
 		return r.score(append(slices.Clone(samples), exact.Sample{Value: score, Weight: unheard}))
 	}
-	lowest, highest := with(-math.MaxFloat64), with(math.MaxFloat64)
+	low, high := r.bounds()
+	lowest, highest := with(low), with(high)
 	if r.Threshold == nil {
 		return lowest == highest
 	}

@@ -3,6 +3,7 @@ package vote
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate/internal/exact"
@@ -28,10 +29,12 @@ type Params struct {
 	Weights map[string]float64 `json:"weights,omitempty"`
 	// MinShare is the least part of the weight cast, from 0 to 1, with which a label wins.
 	MinShare float64 `json:"min_share,omitzero"`
-	// Pass lists the labels that pass the gate. If it is nil, all do but reject, rejected, no, fail, block and false.
+	// Pass lists the labels that pass the gate. If it is nil, words of approval do, and so do the labels of a plain classification.
 	Pass []string `json:"pass,omitzero"`
 	// Threshold is the least mean or median that passes the gate. If it is nil, any does.
 	Threshold *float64 `json:"threshold,omitempty"`
+	// Scale is the lowest and the highest score. A judge whose score is off it has failed.
+	Scale []float64 `json:"scale,omitzero"`
 
 	// The rest is for Bayes. Each label starts at its Prior, 1 by default, and each vote multiplies it by a
 	// factor from the judge's Likelihoods, or failing that from Others. A vote with no row changes nothing.
@@ -66,6 +69,33 @@ func (p *Params) normalise() error {
 		return events.Invalid.Errorf("params.pass and params.min_share are for labels; with the %s, use params.threshold", p.Method)
 	}
 	return cmp.Or(p.foldTables(), p.foldWeights())
+}
+
+func (p *Params) checkScale() error {
+	switch {
+	case p.Scale == nil:
+		return nil
+	case p.Method != Mean && p.Method != Median:
+		return events.Invalid.Errorf("params.scale is for scores; set params.method to mean or median, or remove it")
+	case len(p.Scale) != 2 || !exact.Finite(p.Scale[0]) || !exact.Finite(p.Scale[1]) || p.Scale[0] >= p.Scale[1]:
+		return events.Invalid.Errorf("params.scale must be the lowest score and then the highest, such as [0, 10]")
+	case p.Threshold != nil && !p.onScale(*p.Threshold):
+		return events.Invalid.Errorf("params.threshold is %v, which is off the scale; give one from %v to %v", *p.Threshold, p.Scale[0], p.Scale[1])
+	}
+	return nil
+}
+
+// bounds returns the lowest and the highest score that counts.
+func (p Params) bounds() (low, high float64) {
+	if p.Scale == nil {
+		return -math.MaxFloat64, math.MaxFloat64
+	}
+	return p.Scale[0], p.Scale[1]
+}
+
+func (p Params) onScale(score float64) bool {
+	low, high := p.bounds()
+	return score >= low && score <= high
 }
 
 func (p *Params) foldWeights() error {

@@ -13,7 +13,13 @@ import (
 )
 
 // plurality are the rules under which the heaviest label wins.
-type plurality struct{ Params }
+type plurality struct {
+	Params
+	// objection says why the winner of a poll does not pass the gate, as the end of a sentence, or returns "".
+	objection func(poll) string
+}
+
+const notPassing = "and is not a label that passes"
 
 func (plurality) Check(v *events.Verdict) (string, error) {
 	if label := events.Fold(v.Verdict); label != "" {
@@ -102,10 +108,11 @@ func (r plurality) rule(h aggregate.Hearing, p poll) aggregate.Ruling {
 		ruling.NextSteps = []string{"Have a person choose: the judges are too divided."}
 	default:
 		detail.Label, detail.Share = detail.Labels[0].Label, detail.Labels[0].Share
-		ruling.Outcome, ruling.Gate = Decided, r.gate(detail.Label)
+		ruling.Outcome, ruling.Gate = Decided, events.GatePass
 		ruling.Reason = fmt.Sprintf("%q wins with %s.", detail.Label, r.support(p))
-		if ruling.Gate == events.GateFail {
-			ruling.Reason = fmt.Sprintf("%q wins with %s, and is not a label that passes.", detail.Label, r.support(p))
+		if objection := r.objection(p); objection != "" {
+			ruling.Gate = events.GateFail
+			ruling.Reason = fmt.Sprintf("%q wins with %s, %s.", detail.Label, r.support(p), objection)
 		}
 	}
 	ruling.Detail = detail
@@ -122,17 +129,6 @@ func (r plurality) support(p poll) string {
 	return fmt.Sprintf("%d of %s", len(p.piles[0].judges), prose.Count(int(exact.Float(p.total)), "vote"))
 }
 
-func (p Params) gate(label string) events.Gate {
-	passes := slices.Contains(p.Pass, label)
-	if p.Pass == nil {
-		passes = !slices.Contains([]string{"reject", "rejected", "no", "fail", "block", "false"}, label)
-	}
-	if passes {
-		return events.GatePass
-	}
-	return events.GateFail
-}
-
 // Certain holds when the leader wins even if all the unheard back its nearest
 // rival, or when it misses the least share even if they all back it.
 func (r plurality) Certain(h aggregate.Hearing) bool {
@@ -142,5 +138,10 @@ func (r plurality) Certain(h aggregate.Hearing) bool {
 	}
 	lead, total := p.place(0), exact.Sum(p.total, unheard)
 	safe := lead.Cmp(exact.Sum(p.place(1), unheard)) > 0 && exact.Ratio(lead, total) >= r.MinShare
-	return safe || exact.Ratio(exact.Sum(lead, unheard), total) < r.MinShare
+	return safe || !r.canWin(p, unheard)
+}
+
+// canWin reports whether the leader reaches the least share if all the unheard back it.
+func (r plurality) canWin(p poll, unheard *big.Rat) bool {
+	return exact.Ratio(exact.Sum(p.place(0), unheard), exact.Sum(p.total, unheard)) >= r.MinShare
 }

@@ -28,6 +28,8 @@ type Detail struct {
 	Labels []Label `json:"labels,omitempty"`
 	// Score is the result of Mean and Median.
 	Score *float64 `json:"score,omitempty"`
+	// Warnings say where the params may not do what their author means. The decision's reason ends with them too.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Label is the support for one label.
@@ -40,23 +42,38 @@ type Label struct {
 }
 
 // New returns the policy.
-func New() aggregate.Policy { return policy{new(atomic.Pointer[opened])} }
+func New() aggregate.Policy { return latest{newPolicy(2, open)} }
+
+type latest struct{ policy }
+
+// Earlier implements aggregate.Revised.
+func (latest) Earlier() []aggregate.Policy { return []aggregate.Policy{newPolicy(1, openV1)} }
 
 // policy remembers the params that it read last. Learned ones are large, and a pipeline's reviews all share them.
-type policy struct{ last *atomic.Pointer[opened] }
+type policy struct {
+	version int
+	open    func(aggregate.Brief) (aggregate.Rules, error)
+	last    *atomic.Pointer[opened]
+}
 
 type opened struct {
 	params string
 	rules  aggregate.Rules
 }
 
-func (policy) Describe() aggregate.Description { return aggregate.Description{Name: Name, Version: 1} }
+func newPolicy(version int, open func(aggregate.Brief) (aggregate.Rules, error)) policy {
+	return policy{version: version, open: open, last: new(atomic.Pointer[opened])}
+}
+
+func (p policy) Describe() aggregate.Description {
+	return aggregate.Description{Name: Name, Version: p.version, Wording: []string{"warnings"}}
+}
 
 func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 	if last := p.last.Load(); last != nil && last.params == string(brief.Settings.Params) {
 		return last.rules, nil
 	}
-	rules, err := open(brief)
+	rules, err := p.open(brief)
 	if err == nil {
 		p.last.Store(&opened{string(brief.Settings.Params), rules})
 	}
@@ -71,13 +88,16 @@ func open(brief aggregate.Brief) (aggregate.Rules, error) {
 	if err := params.normalise(); err != nil {
 		return nil, err
 	}
+	if err := params.checkScale(); err != nil {
+		return nil, err
+	}
 	switch params.Method {
 	case Plurality:
-		return plurality{params}, nil
+		return newLabelRules(params), nil
 	case Bayes:
-		return bayes{plurality{params}}, nil
+		return newBayesRules(params), nil
 	default:
-		return average{params}, nil
+		return scoreRules{average{params}}, nil
 	}
 }
 

@@ -111,7 +111,7 @@ func TestRefusals(t *testing.T) {
 	policytest.Refused(t, scores.Try("a", &events.Verdict{Verdict: "yes"}), events.Invalid, "score is missing")
 }
 
-func TestCertainAgreesWithEveryEnding(t *testing.T) {
+func TestCertainAgreesWithEveryEndingUnderVersion1(t *testing.T) {
 	labels := []events.Verdict{{Verdict: "x"}, {Verdict: "y"}, {Verdict: "z"}}
 	scores := []events.Verdict{{Score: new(2.0)}, {Score: new(5.0)}, {Score: new(8.0)}}
 	extremes := []events.Verdict{{Score: new(-1e6)}, {Score: new(1e6)}}
@@ -131,18 +131,22 @@ func TestCertainAgreesWithEveryEnding(t *testing.T) {
 			for _, judge := range []string{"a", "b", "c", "x"} {
 				c.params.Weights[judge] = []float64{0, 0.1, 0.9, 1, 2}[random.IntN(5)]
 			}
-			checkCertain(t, c.params, policytest.Unfinished(random.IntN, random.IntN(3) == 0, c.sent), c.coming)
+			h := policytest.Unfinished(random.IntN, random.IntN(3) == 0, c.sent)
+			if claimed, fixed := forecast(t, 1, c.params, h, c.coming); claimed != fixed {
+				t.Fatalf("%+v with %+v: got %v, want %v", c.params, h.Seats, claimed, fixed)
+			}
 		}
 	}
 }
 
-func checkCertain(t *testing.T, params vote.Params, h aggregate.Hearing, coming []events.Verdict) {
+// forecast returns whether the rules claim to be certain, and whether every ending does give the same result.
+func forecast(t *testing.T, version int, params vote.Params, h aggregate.Hearing, coming []events.Verdict) (claimed, fixed bool) {
 	t.Helper()
 	raw, err := json.Marshal(params)
 	if err != nil {
 		t.Fatal(err)
 	}
-	rules, err := vote.New().Open(aggregate.Brief{Settings: events.Settings{Params: raw}})
+	rules, err := policytest.Version(t, vote.New(), version).Open(aggregate.Brief{Settings: events.Settings{Params: raw}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -150,7 +154,11 @@ func checkCertain(t *testing.T, params vote.Params, h aggregate.Hearing, coming 
 		ruling := rules.Decide(h)
 		detail := ruling.Detail.(vote.Detail)
 		if detail.Score != nil && params.Threshold == nil {
-			return fmt.Sprint(*detail.Score)
+			return fmt.Sprint(ruling.Gate, *detail.Score)
+		}
+		if version > 1 {
+			// A pool of labels may change its name.
+			return string(ruling.Gate)
 		}
 		return string(ruling.Gate) + detail.Label
 	}
@@ -160,7 +168,5 @@ func checkCertain(t *testing.T, params vote.Params, h aggregate.Hearing, coming 
 			break
 		}
 	}
-	if got := rules.(aggregate.Forecaster).Certain(h); got != want {
-		t.Fatalf("%s with %+v: got %v, want %v", raw, h.Seats, got, want)
-	}
+	return rules.(aggregate.Forecaster).Certain(h), want
 }

@@ -2,7 +2,6 @@ package scorecard
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/panel"
@@ -35,15 +34,12 @@ func readLabel(rules aggregate.Rules, d *events.Decision, label string) (truth, 
 	return truth, scorer.Result(d)
 }
 
-var spaced = strings.NewReplacer("_", " ", "-", " ")
-
 // stance reads a verdict, an outcome or a gate as panel.Approve or panel.Reject, or as "" if it is neither.
 func stance(word string) string {
-	switch spaced.Replace(word) {
-	case "pass", "passed", "yes", "true", "approve", "approved", "concerns", "conditional approval",
-		"approve with conditions", "approve with concerns", "approved with conditions", "approved with concerns":
+	switch read := events.StanceOf(word); {
+	case read.Approves():
 		return panel.Approve
-	case "fail", "no", "false", "reject", "rejected", "block", "blocked", "needs revision", "request changes":
+	case read == events.StanceRejects:
 		return panel.Reject
 	}
 	return ""

@@ -58,6 +58,13 @@ func FromTable(votes []importer.Vote, labels map[string]string) (h History, unma
 	}
 	items := map[string]int{}
 	seats := map[seat]int{}
+	answers := map[string]bool{}
+	for _, v := range votes {
+		answers[v.Gold] = true
+	}
+	for _, label := range labels {
+		answers[label] = true
+	}
 	for _, v := range votes {
 		i, known := items[v.Item]
 		if !known {
@@ -76,10 +83,10 @@ func FromTable(votes []importer.Vote, labels map[string]string) (h History, unma
 		// As in a live review, a judge's later vote replaces its earlier one.
 		key := seat{i, events.Fold(v.Judge)}
 		if at, again := seats[key]; again {
-			r.Ballots[at] = tableBallot(v)
+			r.Ballots[at] = tableBallot(v, answers)
 		} else {
 			seats[key] = len(r.Ballots)
-			r.Ballots = append(r.Ballots, tableBallot(v))
+			r.Ballots = append(r.Ballots, tableBallot(v, answers))
 		}
 	}
 	for item, label := range labels {
@@ -96,11 +103,14 @@ func FromTable(votes []importer.Vote, labels map[string]string) (h History, unma
 	return h, unmatched, nil
 }
 
-func tableBallot(v importer.Vote) Ballot {
-	switch v.Vote {
-	case events.VerdictFailed:
+// tableBallot reads words such as "error" and "unsure" as no vote, as the vote policy does,
+// unless they are among the right answers, which makes them labels.
+func tableBallot(v importer.Vote, answers map[string]bool) Ballot {
+	read := events.StanceOf(v.Vote)
+	switch {
+	case v.Vote == events.VerdictFailed || read == events.StanceFailed && !answers[v.Vote]:
 		return Ballot{Judge: v.Judge, Status: events.Failed}
-	case events.VerdictAbstain:
+	case v.Vote == events.VerdictAbstain || read == events.StanceAbstains && !answers[v.Vote]:
 		return Ballot{Judge: v.Judge, Status: events.Abstained}
 	}
 	return Ballot{Judge: v.Judge, Status: events.Counted, Vote: v.Vote, Answer: v.Vote, Score: v.Score}

@@ -29,6 +29,22 @@ func Try(t testing.TB, policy aggregate.Policy, opened string) (*Review, error) 
 	return r, r.Try(events.SenderPipeline, Parse[events.Opened](t, opened))
 }
 
+// Version returns one version of a policy, without the others.
+func Version(t testing.TB, policy aggregate.Policy, version int) aggregate.Policy {
+	t.Helper()
+	all := []aggregate.Policy{policy}
+	if revised, ok := policy.(aggregate.Revised); ok {
+		all = append(all, revised.Earlier()...)
+	}
+	for _, each := range all {
+		if each.Describe().Version == version {
+			return each
+		}
+	}
+	t.Fatalf("%s has no version %d", policy.Describe().Name, version)
+	return nil
+}
+
 // Open is like Try for a review that must open.
 func Open(t testing.TB, policy aggregate.Policy, opened string) *Review {
 	t.Helper()

@@ -1,0 +1,90 @@
+package vote
+
+import (
+	"slices"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+)
+
+// labelRules are the method Plurality: they read each label's meaning, and leave the counting to plurality.
+type labelRules struct {
+	count plurality
+	pass  passList
+}
+
+func newLabelRules(params Params) labelRules {
+	pass := passListOf(params)
+	objection := func(p poll) string {
+		s := pass.sides(p)
+		if s.outweighed() {
+			return "but the refusals and unclear answers together weigh at least as much as the approvals"
+		}
+		return pass.objection(s)
+	}
+	return labelRules{count: plurality{params, objection}, pass: pass}
+}
+
+func (r labelRules) Check(v *events.Verdict) (string, error) {
+	label, err := r.count.Check(v)
+	if err != nil || r.pass.has(label) {
+		return label, err
+	}
+	return label, checkVoted(label)
+}
+
+// checkVoted also takes an error's own message, such as "error: rate limit", for a judge that failed.
+func checkVoted(label string) error {
+	if opening := clauseEnd.Split(label, 2)[0]; events.StanceOf(opening) == events.StanceFailed && opening != events.VerdictFailed {
+		return aggregate.CheckVoted(opening)
+	}
+	return aggregate.CheckVoted(label)
+}
+
+func (r labelRules) Decide(h aggregate.Hearing) aggregate.Ruling {
+	return r.pass.warn(r.count.Decide(r.pooled(h)), h)
+}
+
+func (r labelRules) Certain(h aggregate.Hearing) bool {
+	h = r.pooled(h)
+	if !r.count.Certain(h) {
+		return false
+	}
+	votes, unheard := r.count.poll(h), r.count.unheardWeight(h)
+	return unheard.Sign() == 0 || !r.count.canWin(votes, unheard) || r.pass.settled(r.pass.sides(votes), unheard)
+}
+
+// pool names the labels that count as one.
+type pool struct {
+	stance   events.Stance
+	spelling string
+}
+
+// poolOf puts all refusals in one pool, so that their wordings cannot split the vote. Words of approval
+// are pooled too, unless params.pass says which of them count.
+func (r labelRules) poolOf(label string) pool {
+	if !r.pass.has(label) && meaningOf(label) == refusal {
+		return pool{stance: events.StanceRejects}
+	}
+	if stance := events.StanceOf(label); r.pass == nil && stance.Approves() {
+		return pool{stance: stance}
+	}
+	return pool{spelling: spelling(label)}
+}
+
+// pooled returns the hearing with each vote spelt as the heaviest label of its pool.
+func (r labelRules) pooled(h aggregate.Hearing) aggregate.Hearing {
+	heaviest, names := map[pool]string{}, map[string]string{}
+	for _, each := range r.count.poll(h).piles {
+		key := r.poolOf(each.label)
+		if heaviest[key] == "" {
+			heaviest[key] = each.label
+		}
+		names[each.label] = heaviest[key]
+	}
+	h.Seats = slices.Clone(h.Seats)
+	for i, seat := range h.Seats {
+		h.Seats[i].Word = names[seat.Word]
+	}
+	return h
+}

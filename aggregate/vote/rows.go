@@ -1,0 +1,82 @@
+package vote
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/internal/prose"
+	"github.com/gavel/gavel/events"
+)
+
+// bayesRules are the method Bayes: they find each vote's row, and leave the arithmetic to bayes.
+// The gate depends only on the winner and on params.labels, so it is certain when the winner is.
+type bayesRules struct {
+	bayes
+	pass passList
+	// known are the labels and the votes that the params name, in order.
+	known []string
+}
+
+func newBayesRules(params Params) bayesRules {
+	pass := passListOf(params)
+	known := slices.AppendSeq(slices.Clone(params.Labels), maps.Keys(params.Others))
+	for _, table := range params.Likelihoods {
+		known = slices.AppendSeq(known, maps.Keys(table))
+	}
+	slices.Sort(known)
+	objection := func(p poll) string { return pass.objection(pass.sides(p)) }
+	return bayesRules{bayes: bayes{plurality{params, objection}}, pass: pass, known: slices.Compact(known)}
+}
+
+// Check returns the vote as the params spell it. A vote that they do not know has failed:
+// it would change no odds, and must not make up the quorum for the votes that do.
+func (r bayesRules) Check(v *events.Verdict) (string, error) {
+	label, err := r.bayes.Check(v)
+	if _, found := slices.BinarySearch(r.known, label); found || err != nil {
+		return label, err
+	}
+	spelt := spelling(label)
+	if i := slices.IndexFunc(r.known, func(word string) bool { return spelling(word) == spelt }); i >= 0 {
+		return r.known[i], nil
+	}
+	if err := checkVoted(label); err != nil {
+		return "", err
+	}
+	if word, ok := r.synonym(label); ok {
+		return word, nil
+	}
+	return "", &aggregate.NoVote{Cause: fmt.Sprintf("It answered %.60q, for which the params have no row.", label)}
+}
+
+// synonym returns the known word that approves or refuses as a label does, if there is exactly one.
+func (r bayesRules) synonym(label string) (word string, ok bool) {
+	want := meaningOf(label)
+	if want != approval && want != refusal || want == approval && r.pass != nil {
+		return "", false
+	}
+	for i, read := range meaningsOf(r.known) {
+		if read == want && word != "" {
+			return "", false
+		}
+		if read == want {
+			word = r.known[i]
+		}
+	}
+	return word, word != ""
+}
+
+func (r bayesRules) Decide(h aggregate.Hearing) aggregate.Ruling {
+	ruling := r.pass.warn(r.bayes.Decide(h), h)
+	var ignored []string
+	for _, seat := range h.Seats {
+		if seat.Voted() && r.row(seat.Judge, seat.Word) == nil {
+			ignored = append(ignored, seat.Judge)
+		}
+	}
+	if len(ignored) > 0 {
+		return warned(ruling, "The params have no row for the vote of "+prose.List(ignored)+", so it changed nothing; add params.others.")
+	}
+	return ruling
+}
