@@ -22,7 +22,7 @@ func TestValidationWordsOfBothVersions(t *testing.T) {
 
 func TestAJudgeThatSendsAnErrorHasFailed(t *testing.T) {
 	r := policytest.Open(t, arbitration.New(), `{"items": [{"id": "a"}]}`)
-	r.Vote("judge", `{"verdict": "ERROR"}`)
+	r.Vote("a", `{"verdict": "ERROR"}`)
 	if d := r.Status().Decision; d == nil || d.Gate != events.GateNone || d.Judges[0].Status != events.Failed {
 		t.Errorf("got %+v", d)
 	}

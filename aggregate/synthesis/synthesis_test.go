@@ -152,7 +152,7 @@ func TestRefusals(t *testing.T) {
 	}
 	r := policytest.Open(t, synthesis.New(), `{"size": 2}`)
 	for want, verdict := range map[string]*events.Verdict{
-		"approve, concerns or block": {Verdict: "reject"},
+		"approve, concerns or block": {Verdict: "maybe"},
 		"stage":                      {Verdict: "approve", Stage: 4},
 		"score is 11":                {Verdict: "approve", Score: new(11.0)},
 		"aim_score is -1":            {Verdict: "approve", AimScore: new(-1.0)},

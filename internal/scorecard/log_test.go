@@ -53,7 +53,7 @@ func TestEveryPolicy(t *testing.T) {
 		{`{"size": 4}`, []string{"yes", "approve with concerns", "approve", "no"}, "PASS", "needs_revision", "maybe", "approve* approve* approve* reject"},
 		{`{"size": 3, "params": {"veto": ["c"]}}`, []string{"yes", "yes", "yes"}, "approve", "fail", "", "approve approve approve*"},
 		{`{"size": 3, "policy": "vote"}`, []string{"x", "x", "y"}, " X", "pass", "", "x* x* y"},
-		{`{"size": 2, "policy": "vote", "params": {"method": "mean", "threshold": 5}}`, []string{`{"score": 9}`, `{"score": 3}`}, "7", "fail", "good", "approve* reject"},
+		{`{"size": 2, "policy": "vote", "params": {"method": "mean", "threshold": 5}}`, []string{`{"score": 9}`, `{"score": 3}`}, "7", "fail", "middling", "approve* reject"},
 		{`{"size": 2, "policy": "synthesis"}`, []string{"concerns", `{"verdict": "block", "findings": [{"title": "Loses data", "severity": "critical"}]}`}, "block", "approved", "x", "approve reject*"},
 		{`{"size": 2, "policy": "triage", "items": ["s"], "params": {"dry_run": true}}`, []string{`{"items": {"s": "yes"}}`, `{"items": {"s": "no"}}`}, "pass", "fail", "s", "* *"},
 		{`{"policy": "arbitration", "items": ["One", "two"]}`, []string{fmt.Sprintf(`{"items": {"One": `+points+`, "two": `+points+`}}`, 20, 5)}, "one", "returned", "three", "one"},
