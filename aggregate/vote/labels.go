@@ -9,8 +9,8 @@ import (
 
 // labelRules are the method Plurality: they read each label's meaning, and leave the counting to plurality.
 type labelRules struct {
-	count plurality
-	pass  passList
+	plurality
+	pass passList
 }
 
 func newLabelRules(params Params) labelRules {
@@ -22,11 +22,11 @@ func newLabelRules(params Params) labelRules {
 		}
 		return pass.objection(s)
 	}
-	return labelRules{count: plurality{params, objection}, pass: pass}
+	return labelRules{plurality: plurality{params, objection}, pass: pass}
 }
 
 func (r labelRules) Check(v *events.Verdict) (string, error) {
-	label, err := r.count.Check(v)
+	label, err := r.plurality.Check(v)
 	if err != nil || r.pass.has(label) {
 		return label, err
 	}
@@ -42,16 +42,16 @@ func checkVoted(label string) error {
 }
 
 func (r labelRules) Decide(h aggregate.Hearing) aggregate.Ruling {
-	return r.pass.warn(r.count.Decide(r.pooled(h)), h)
+	return r.pass.warn(r.plurality.Decide(r.pooled(h)), h)
 }
 
 func (r labelRules) Certain(h aggregate.Hearing) bool {
 	h = r.pooled(h)
-	if !r.count.Certain(h) {
+	if !r.plurality.Certain(h) {
 		return false
 	}
-	votes, unheard := r.count.poll(h), r.count.unheardWeight(h)
-	return unheard.Sign() == 0 || !r.count.canWin(votes, unheard) || r.pass.settled(r.pass.sides(votes), unheard)
+	votes, unheard := r.poll(h), r.unheardWeight(h)
+	return unheard.Sign() == 0 || !r.canWin(votes, unheard) || r.pass.settled(r.pass.sides(votes), unheard)
 }
 
 // pool names the labels that count as one.
@@ -75,7 +75,7 @@ func (r labelRules) poolOf(label string) pool {
 // pooled returns the hearing with each vote spelt as the heaviest label of its pool.
 func (r labelRules) pooled(h aggregate.Hearing) aggregate.Hearing {
 	heaviest, names := map[pool]string{}, map[string]string{}
-	for _, each := range r.count.poll(h).piles {
+	for _, each := range r.poll(h).piles {
 		key := r.poolOf(each.label)
 		if heaviest[key] == "" {
 			heaviest[key] = each.label

@@ -80,3 +80,9 @@ func (r bayesRules) Decide(h aggregate.Hearing) aggregate.Ruling {
 	}
 	return ruling
 }
+
+// Vote implements aggregate.Scorer, with the vote as the params spell it.
+func (r bayesRules) Vote(v *events.Verdict, _ string) (vote, answer string) {
+	label, _ := r.Check(v) // it was accepted when it was sent
+	return label, label
+}
