@@ -23,13 +23,17 @@ func (s *step) override(o *events.Override) error {
 	return nil
 }
 
-// dismiss does not look the finding up: merging may improve, and what is accepted must not depend on it.
+// dismiss accepts any finding, also one that no decision has listed yet.
 func (s *step) dismiss(d *events.Dismissal) error {
 	r := s.review
 	if err := r.checkAmendable(); err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(slices.Clone(r.dismissed), func(old *events.Dismissed) bool { return samePoint(&old.Finding, &d.Finding) })
+	same := r.core.sameFinding
+	if d.Undo {
+		same = sameIDOrTitle // An undo that matches too much only lists findings again.
+	}
+	others := slices.DeleteFunc(slices.Clone(r.dismissed), func(old *events.Dismissed) bool { return same(&old.Finding, &d.Finding) })
 	switch {
 	case d.Undo && len(others) == len(r.dismissed):
 		return events.Invalid.Errorf("the finding %.80q is not dismissed; `gavel show` lists those that are", d.Finding.Title)
@@ -37,6 +41,9 @@ func (s *step) dismiss(d *events.Dismissal) error {
 		return events.TooLarge.Errorf("%d findings are dismissed, which is the limit; undo one first", r.core.maxDismissals)
 	}
 	record := &events.Dismissed{Amendment: s.amendment(r.key, r.title), Finding: d.Finding, By: events.AuthorityName(s.in.Sender), Reason: d.Reason, Undo: d.Undo}
+	if r.core.placesDismissals && r.decision != nil && !d.Undo {
+		record.Finding = withListedPlace(d.Finding, r.decision.Findings)
+	}
 	if r.dismissed = others; !d.Undo {
 		r.dismissed = append(r.dismissed, record)
 	}
@@ -44,7 +51,8 @@ func (s *step) dismiss(d *events.Dismissal) error {
 	return nil
 }
 
-func samePoint(a, b *events.Point) bool {
+// sameIDOrTitle compares the ids of two points, or their titles if one has no id.
+func sameIDOrTitle(a, b *events.Point) bool {
 	if a.ID != "" && b.ID != "" {
 		return a.ID == b.ID
 	}
@@ -71,30 +79,58 @@ func (s *step) amend(record events.Data) {
 	s.emit(s.in.name(), record)
 }
 
+// dismissalsOf gives, for each finding, the dismissal that sets it aside, or nil.
+func (r *Review) dismissalsOf(findings []events.Point) []*events.Dismissed {
+	points := make([]events.Point, len(r.dismissed))
+	for i, dismissed := range r.dismissed {
+		points[i] = dismissed.Finding
+	}
+	dismissals := make([]*events.Dismissed, len(findings))
+	for i, n := range r.core.matchDismissals(r.core.merger, points, r.undismissedPrevious(), findings) {
+		if n >= 0 {
+			dismissals[i] = r.dismissed[n]
+		}
+	}
+	return dismissals
+}
+
+// undismissedPrevious is the earlier attempt's findings that no dismissal is meant for. It is fewer than
+// standingPrevious when a person dismissed a still earlier form of one after that attempt was decided.
+func (r *Review) undismissedPrevious() []events.Point {
+	var late []events.Point
+	for _, d := range r.dismissed {
+		seen := slices.ContainsFunc(r.previousEvidence, func(sequence uint64) bool { return sequence >= d.Sequence })
+		exact := slices.ContainsFunc(r.previous, func(p events.Point) bool { return r.core.sameFinding(&d.Finding, &p) })
+		if !seen && !exact {
+			late = append(late, d.Finding)
+		}
+	}
+	standing := r.standingPrevious()
+	var rest []events.Point
+	for i, n := range r.core.matchDismissals(r.core.merger, late, nil, standing) {
+		if n < 0 {
+			rest = append(rest, standing[i])
+		}
+	}
+	return rest
+}
+
 // setAside moves the dismissed findings to a list of their own. The outcome
 // stays as the votes gave it, because the match is by wording, and may be wrong.
 func (r *Review) setAside(d *events.Decision) {
 	if len(r.dismissed) == 0 {
 		return
 	}
-	points := make([]events.Point, len(r.dismissed))
-	for i, dismissed := range r.dismissed {
-		points[i] = dismissed.Finding
-	}
-	matches := r.core.match(mergeItems(points), mergeItems(d.Findings))
+	dismissals := r.dismissalsOf(d.Findings)
 	hearing := r.hearing()
 	hearing.dismissed = map[origin]bool{}
 	var kept []events.Point
 	for i, finding := range d.Findings {
-		n := slices.Index(matches, i)
-		if n < 0 {
-			n = slices.IndexFunc(points, func(p events.Point) bool { return p.ID == finding.ID })
-		}
-		if n < 0 {
+		if dismissals[i] == nil {
 			kept = append(kept, finding)
 			continue
 		}
-		entry := *r.dismissed[n]
+		entry := *dismissals[i]
 		entry.Finding, entry.Finding.MustFix = finding, false
 		d.Dismissed = append(d.Dismissed, entry)
 		for _, source := range finding.Sources {
@@ -120,6 +156,6 @@ func (r *Review) standingPrevious() []events.Point {
 		return r.previous
 	}
 	return slices.DeleteFunc(slices.Clone(r.previous), func(p events.Point) bool {
-		return slices.ContainsFunc(r.dismissed, func(d *events.Dismissed) bool { return samePoint(&d.Finding, &p) })
+		return slices.ContainsFunc(r.dismissed, func(d *events.Dismissed) bool { return r.core.sameFinding(&d.Finding, &p) })
 	})
 }

@@ -68,6 +68,7 @@ func (s *step) succeed() {
 	r.dismissed = slices.Clone(earlier.dismissed)
 	if r.previous == nil {
 		r.previous = slices.Concat(earlier.decision.Findings, earlier.unconfirmed)
+		r.previousEvidence = earlier.decision.Evidence
 	}
 	if r.revision != "" && r.revision == earlier.revision && r.policy.Name == earlier.policy.Name {
 		s.inherit(earlier)

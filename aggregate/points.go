@@ -65,34 +65,13 @@ func (h Hearing) sources(list func(*events.Verdict) []events.Finding) []events.S
 			if f.Title != "" {
 				source.Detail = f.Detail
 			}
-			if f != (events.Finding{Title: f.Title}) || !h.core().isFiller(f.Title) {
+			if !h.core().isFiller(f) {
 				sources = append(sources, source)
 			}
 		}
 	}
 	return sources
 }
-
-// isFiller reports whether a text only says that there is nothing to say.
-func isFiller(text string) bool {
-	const longest = 60
-	if len(text) > longest {
-		return false
-	}
-	between := func(r rune) bool { return strings.ContainsRune(" \t\r\n.,!*_()-–—", r) }
-	if text = strings.TrimLeftFunc(text, between); text == "" || text[0] != 'n' && text[0] != 'N' {
-		return text == ""
-	}
-	words := strings.FieldsFunc(strings.ToLower(text), between)
-	if !slices.Contains([]string{"none", "no", "nothing", "n/a", "nil"}, words[0]) {
-		return false
-	}
-	return !slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(fillerWords, word) })
-}
-
-var fillerWords = strings.Fields(`major significant serious blocking critical real other further notable
-	concern concerns issue issues finding findings problem problems suggestion suggestions blockers objections
-	found identified noted needed really to add report note of at this time so far from me`)
 
 // Merge groups the sources that say the same thing in different words. Each
 // point has its id, title, place and judges; its theme is its sources' first
@@ -106,12 +85,7 @@ func (h Hearing) Merge(sources []events.Source) []events.Point { return h.core()
 func Merge(sources []events.Source) []events.Point { return Hearing{}.Merge(sources) }
 
 func (rs *ruleset) merge(sources []events.Source) []events.Point {
-	items := make([]merge.Item, len(sources))
-	for i := range sources {
-		s := &sources[i]
-		items[i] = merge.Item{Judge: s.Judge, Title: s.Text, Detail: s.Detail, Category: s.Category, Path: s.Path, Line: s.Line}
-	}
-	groups := rs.group(items)
+	groups := rs.merger.Group(sourceItems(sources))
 	points := make([]events.Point, len(groups))
 	ids := make(map[uint32]bool, len(groups))
 	// The points' lists are cut from these two, so that a point costs no allocations of its own.
@@ -120,6 +94,7 @@ func (rs *ruleset) merge(sources []events.Source) []events.Point {
 		p, size := &points[n], len(group)
 		p.Sources, members, p.Judges, judges = members[:0:size], members[size:], judges[:0:size], judges[size:]
 		fillPoint(p, sources, group)
+		p.Title = rs.pointTitle(p.Sources)
 		id := fingerprintPoint(p)
 		for ids[id] {
 			id++
@@ -131,7 +106,6 @@ func (rs *ruleset) merge(sources []events.Source) []events.Point {
 }
 
 func fillPoint(p *events.Point, sources []events.Source, group []int) {
-	p.Title = sources[group[0]].Text
 	for _, i := range group {
 		source := &sources[i]
 		p.Sources = append(p.Sources, *source)
@@ -153,11 +127,31 @@ func fillPoint(p *events.Point, sources []events.Source, group []int) {
 	}
 }
 
+// titleWithAdvisories is the leading source's text, after the advisory ids that it leaves out. A dependency scanner
+// often gives the id only as its rule, and the same message to each vulnerability of a package.
+func titleWithAdvisories(sources []events.Source) string {
+	const most = 3
+	title := sources[0].Text
+	var missing []string
+	for _, item := range sourceItems(sources) {
+		for _, id := range item.Advisories() {
+			if len(missing) < most && !slices.Contains(missing, id) && !strings.Contains(events.Fold(title), events.Fold(id)) {
+				missing = append(missing, id)
+			}
+		}
+	}
+	if len(missing) == 0 {
+		return title
+	}
+	return strings.Join(missing, ", ") + ": " + title
+}
+
 func fingerprintPoint(p *events.Point) uint32 {
 	text := appendFolded(make([]byte, 0, 256), p.Title)
 	text = append(append(append(text, 0), p.Path...), 0)
 	hash := fnv.New32a()
 	_, _ = hash.Write(strconv.AppendInt(text, int64(p.Line), 10))
+	_, _ = hash.Write([]byte(p.Sources[0].Rule))
 	return hash.Sum32()
 }
 
@@ -196,7 +190,7 @@ func (rs *ruleset) compareWithPrevious(findings, previous []events.Point) (resol
 	for i := range findings {
 		findings[i].Change = events.ChangeNew
 	}
-	for n, match := range rs.match(mergeItems(previous), mergeItems(findings)) {
+	for n, match := range rs.merger.Match(mergeItems(previous), mergeItems(findings)) {
 		if match >= 0 {
 			findings[match].Change = events.ChangePersists
 			continue
@@ -213,7 +207,22 @@ func mergeItems(points []events.Point) []merge.Item {
 	for i, p := range points {
 		items[i] = merge.Item{Title: p.Title, Path: p.Path, Line: p.Line}
 		if len(p.Sources) > 0 {
-			items[i].Detail, items[i].Category = p.Sources[0].Detail, p.Sources[0].Category
+			leader := &p.Sources[0]
+			items[i].Detail = leader.Detail
+			items[i].Category = leader.Category
+			items[i].Tool = leader.Tool
+			items[i].Rule = leader.Rule
+		}
+	}
+	return items
+}
+
+func sourceItems(sources []events.Source) []merge.Item {
+	items := make([]merge.Item, len(sources))
+	for i, s := range sources {
+		items[i] = merge.Item{
+			Judge: s.Judge, Title: s.Text, Detail: s.Detail, Category: s.Category,
+			Tool: s.Tool, Rule: s.Rule, Path: s.Path, Line: s.Line, EndLine: s.EndLine,
 		}
 	}
 	return items

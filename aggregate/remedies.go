@@ -12,7 +12,7 @@ func (rs *ruleset) linkSuggestions(findings, suggestions []events.Point) {
 	}
 	problems, problemOf := wordings(findings)
 	mends, mendOf := wordings(suggestions)
-	for i, answered := range rs.remedies(problems, mends) {
+	for i, answered := range rs.merger.Remedies(problems, mends) {
 		if s := &suggestions[mendOf[i]]; answered >= 0 && s.Addresses == "" {
 			s.Addresses = findings[problemOf[answered]].ID
 		}

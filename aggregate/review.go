@@ -32,6 +32,8 @@ type Review struct {
 
 	batch, revision string
 	previous        []events.Point
+	// previousEvidence is the sequences of the events that the earlier attempt was decided on.
+	previousEvidence []uint64
 	// unconfirmed are the previous findings that a review without a result can call neither gone nor persisting.
 	unconfirmed  []events.Point
 	supersededBy string

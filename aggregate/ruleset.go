@@ -35,11 +35,18 @@ type ruleset struct {
 	maxTimeout         time.Duration
 
 	// isFiller reports whether a finding only says that there is nothing to say.
-	isFiller func(text string) bool
-	// group merges findings, match follows them into the next attempt, and remedies ties suggestions to them.
-	group    func(items []merge.Item) [][]int
-	match    func(earlier, later []merge.Item) []int
-	remedies func(findings, suggestions []merge.Item) []int
+	isFiller func(events.Finding) bool
+	// merger groups findings, follows them into the next attempt, and ties suggestions to them.
+	merger merge.Rules
+	// pointTitle gives the title of a point with these sources.
+	pointTitle func([]events.Source) string
+	// sameFinding reports whether two points are the very same finding, so that a dismissal of one is that of the other.
+	sameFinding func(a, b *events.Point) bool
+	// placesDismissals is whether a dismissal by title alone is tied to the place of the finding that has the title.
+	placesDismissals bool
+	// matchDismissals gives, for each finding, the index of the dismissed point that sets it aside, or -1.
+	// The standing points are the earlier attempt's other findings.
+	matchDismissals func(merger merge.Rules, dismissed, standing, findings []events.Point) []int
 }
 
 var latestRules = &ruleset{
@@ -59,10 +66,12 @@ var latestRules = &ruleset{
 	minTimeout:         events.MinTimeout,
 	maxTimeout:         events.MaxTimeout,
 
-	isFiller: isFiller,
-	group:    merge.Group,
-	match:    merge.Match,
-	remedies: merge.Remedies,
+	isFiller:         isFiller,
+	merger:           merge.Latest,
+	pointTitle:       titleWithAdvisories,
+	sameFinding:      sameFinding,
+	placesDismissals: true,
+	matchDismissals:  matchDismissals,
 }
 
 // earlierRules are the versions before the latest, in order from 1.

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gavel/gavel/aggregate/internal/merge"
@@ -26,8 +28,40 @@ var rulesV1 = &ruleset{
 	minTimeout:         100 * time.Millisecond,
 	maxTimeout:         90 * 24 * time.Hour,
 
-	isFiller: isFiller,
-	group:    merge.Group,
-	match:    merge.Match,
-	remedies: merge.Remedies,
+	isFiller:         isFillerV1,
+	merger:           merge.Rules{},
+	pointTitle:       func(sources []events.Source) string { return sources[0].Text },
+	sameFinding:      sameIDOrTitle,
+	placesDismissals: false,
+	matchDismissals:  matchDismissalsV1,
+}
+
+func isFillerV1(f events.Finding) bool {
+	const longest = 60
+	if f != (events.Finding{Title: f.Title}) || len(f.Title) > longest {
+		return false
+	}
+	words := strings.FieldsFunc(strings.ToLower(f.Title), func(c rune) bool { return strings.ContainsRune(" \t\r\n.,!*_()-–—", c) })
+	if len(words) == 0 {
+		return true
+	}
+	return slices.Contains([]string{"none", "no", "nothing", "n/a", "nil"}, words[0]) &&
+		!slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(fillerWordsV1, word) })
+}
+
+var fillerWordsV1 = strings.Fields(`major significant serious blocking critical real other further notable
+	concern concerns issue issues finding findings problem problems suggestion suggestions blockers objections
+	found identified noted needed really to add report note of at this time so far from me`)
+
+// matchDismissalsV1 asks no more of a dismissal than of a merge, and also takes an equal id for a match.
+func matchDismissalsV1(merger merge.Rules, dismissed, _, findings []events.Point) []int {
+	matches := merger.Match(mergeItems(dismissed), mergeItems(findings))
+	dismissalOf := make([]int, len(findings))
+	for i, finding := range findings {
+		dismissalOf[i] = slices.Index(matches, i)
+		if dismissalOf[i] < 0 {
+			dismissalOf[i] = slices.IndexFunc(dismissed, func(p events.Point) bool { return p.ID == finding.ID })
+		}
+	}
+	return dismissalOf
 }

@@ -35,7 +35,8 @@ func (c *corpus) byMessage(from, to int) []int32 {
 
 func (c *corpus) compareMessages(i, j int32) int {
 	a, b := &c.docs[i], &c.docs[j]
-	return cmp.Or(strings.Compare(a.place.path, b.place.path), strings.Compare(a.title, b.title), strings.Compare(a.detail, b.detail))
+	return cmp.Or(strings.Compare(a.place.path, b.place.path), strings.Compare(a.title, b.title), strings.Compare(a.detail, b.detail),
+		strings.Compare(a.rule, b.rule), slices.Compare(a.advisories, b.advisories))
 }
 
 // run counts the leading docs that have the first one's message.

@@ -19,6 +19,8 @@ const (
 // A doc is one distinct finding: items that are equal but for their judge share it.
 type doc struct {
 	title, detail, category string
+	tool, rule              string
+	advisories              advisories
 
 	place    place
 	item     int      // the first item with this text
@@ -56,10 +58,13 @@ func (s judgeSet) and(t judgeSet) judgeSet { return judgeSet{s.low & t.low, s.hi
 func (s judgeSet) or(t judgeSet) judgeSet  { return judgeSet{s.low | t.low, s.high | t.high} }
 func (s judgeSet) count() int              { return bits.OnesCount64(s.low) + bits.OnesCount64(s.high) }
 
+func (s judgeSet) shares(t judgeSet) bool { return s.and(t) != judgeSet{} }
+
 func onlyJudge(n int) judgeSet { return judgeSet{1 << (n % 128), 1 << ((n + 64) % 128)} }
 
 // A corpus holds the docs of one call, and the scratch space that calls hand on to each other.
 type corpus struct {
+	rules  Rules
 	docs   []doc
 	docOf  []int32 // by item
 	terms  []term  // every doc's terms, end to end
@@ -77,8 +82,9 @@ type corpus struct {
 
 var corpora = sync.Pool{New: func() any { return &corpus{seen: map[Item]int32{}, judges: map[string]int{}} }}
 
-func newCorpus() *corpus {
+func newCorpus(rules Rules) *corpus {
 	c := corpora.Get().(*corpus) //nolint:forcetypeassert // The pool holds nothing else.
+	c.rules = rules
 	c.vocab.reset()
 	return c
 }
@@ -96,6 +102,9 @@ func (c *corpus) release() {
 // add reads items into docs. Items of separate calls never share a doc.
 func (c *corpus) add(items []Item) {
 	first := len(c.docs)
+	if !c.rules.Identity {
+		items = withoutIdentity(items)
+	}
 	for i := range items {
 		item := &items[i]
 		id := c.docFor(items, i, first)
@@ -103,7 +112,11 @@ func (c *corpus) add(items []Item) {
 			c.docs = append(c.docs, doc{
 				title: head(item.Title, maxTitle), detail: head(item.Detail, maxDetail), category: head(item.Category, maxLabel),
 				place: placeOf(*item), stance: stanceOf(item.Title), item: i, leader: id,
+				tool: item.Tool, rule: item.Rule,
 			})
+			if c.rules.Identity {
+				c.docs[id].advisories = item.Advisories()
+			}
 			c.read(&c.docs[id])
 		}
 		c.docs[id].copies++
@@ -111,6 +124,14 @@ func (c *corpus) add(items []Item) {
 		c.docOf = append(c.docOf, id)
 	}
 	clear(c.seen)
+}
+
+func withoutIdentity(items []Item) []Item {
+	plain := make([]Item, len(items))
+	for i, item := range items {
+		plain[i] = Item{Judge: item.Judge, Title: item.Title, Detail: item.Detail, Category: item.Category, Path: item.Path, Line: item.Line}
+	}
+	return plain
 }
 
 // docFor returns the doc, from first on, that has the text of items[i], or else the number of the next doc.

@@ -88,3 +88,5 @@ func tokenLength(text string) int {
 	}
 	return n
 }
+
+func isWordCharacter(c rune) bool { return unicode.In(c, unicode.Letter, unicode.Mark, unicode.Digit) }

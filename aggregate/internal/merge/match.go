@@ -5,12 +5,12 @@ const rivalShare = 0.6
 
 // Match gives, for each of earlier, the index in later of the same point, even reworded, or -1. Judge is ignored, and
 // a line number only breaks ties, since lines move between revisions. Several earlier items may share a later one.
-func Match(earlier, later []Item) []int {
+func (r Rules) Match(earlier, later []Item) []int {
 	matches := make([]int, len(earlier))
 	if len(earlier) == 0 {
 		return matches
 	}
-	c := newCorpus()
+	c := newCorpus(r)
 	defer c.release()
 	c.add(earlier)
 	split := len(c.docs)

@@ -8,16 +8,18 @@ package merge
 // Item is one finding. It may be only a Title, possibly several sentences long.
 type Item struct {
 	Judge, Title, Detail, Category, Path string
-	Line                                 int
+	// Tool is set on a scanner's result, and Rule is the id of the check that it failed.
+	Tool, Rule    string
+	Line, EndLine int
 }
 
 // Group partitions items by the point they make. Each group lists indexes into items, its most representative member
 // first and the rest ascending. Groups are ordered by their lowest index, and every index appears once.
-func Group(items []Item) [][]int {
+func (r Rules) Group(items []Item) [][]int {
 	if len(items) == 0 {
 		return nil
 	}
-	c := newCorpus()
+	c := newCorpus(r)
 	defer c.release()
 	c.add(items)
 	c.weigh()

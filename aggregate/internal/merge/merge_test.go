@@ -19,7 +19,7 @@ func said(titles ...string) []Item {
 
 // partition is Group without the choice of representative.
 func partition(items []Item) [][]int {
-	groups := Group(items)
+	groups := Latest.Group(items)
 	for _, g := range groups {
 		slices.Sort(g)
 	}
@@ -79,10 +79,10 @@ func TestPairs(t *testing.T) {
 	check := func(pairs [][2]string, same bool) {
 		for _, p := range pairs {
 			items := said(p[0], p[1])
-			if got := len(Group(items)) == 1; got != same {
+			if got := len(Latest.Group(items)) == 1; got != same {
 				t.Errorf("Group joins %q: %v", p, got)
 			}
-			if got := Match(items[:1], items[1:])[0] == 0; got != same {
+			if got := Latest.Match(items[:1], items[1:])[0] == 0; got != same {
 				t.Errorf("Match joins %q: %v", p, got)
 			}
 		}
@@ -146,7 +146,7 @@ func TestGroup(t *testing.T) {
 }
 
 func TestTheCentralWordingLeads(t *testing.T) {
-	got := Group(said(
+	got := Latest.Group(said(
 		"Session cookies lack the Secure flag, which I noticed while reading the proxy's deployment notes",
 		"Session cookies lack the Secure and HttpOnly flags",
 		"HttpOnly flag missing from cookies",
@@ -174,7 +174,7 @@ func TestMatch(t *testing.T) {
 		},
 	}
 	for name, tt := range tests {
-		if got := Match(tt.earlier, tt.later); !slices.Equal(got, tt.want) {
+		if got := Latest.Match(tt.earlier, tt.later); !slices.Equal(got, tt.want) {
 			t.Errorf("%s: got %v, want %v", name, got, tt.want)
 		}
 	}

@@ -35,7 +35,7 @@ func randomItems(seed uint64) []Item {
 func checkContract(t *testing.T, items []Item) {
 	t.Helper()
 	var all, lowest []int
-	for _, g := range Group(items) {
+	for _, g := range Latest.Group(items) {
 		if !slices.IsSorted(g[1:]) {
 			t.Fatalf("group %v is out of order", g)
 		}
@@ -52,7 +52,7 @@ func checkContract(t *testing.T, items []Item) {
 	if len(all) != len(items) || len(slices.Compact(all)) != len(items) || !slices.IsSorted(lowest) {
 		t.Fatalf("%d items gave indexes %v, in groups from %v", len(items), all, lowest)
 	}
-	for i, j := range Match(items, items) {
+	for i, j := range Latest.Match(items, items) {
 		if j < 0 {
 			t.Fatalf("%+v does not match itself", items[i])
 		}
@@ -69,7 +69,7 @@ func TestCallsDoNotAffectEachOther(t *testing.T) {
 	const inputs = 40
 	run := func(seed int) [][]int {
 		items := randomItems(uint64(seed))
-		return append(Group(items), Match(items[:len(items)/2], items[len(items)/2:]))
+		return append(Latest.Group(items), Latest.Match(items[:len(items)/2], items[len(items)/2:]))
 	}
 	var want [inputs][][]int
 	for seed := range want {

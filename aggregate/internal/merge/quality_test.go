@@ -26,7 +26,7 @@ func (c pairCounts) add(findings []botFinding) pairCounts {
 	for i, f := range findings {
 		items[i] = Item{Judge: f.Tool, Title: f.Text}
 	}
-	for n, g := range Group(items) {
+	for n, g := range Latest.Group(items) {
 		for _, i := range g {
 			group[i] = n
 		}

@@ -8,8 +8,8 @@ const (
 )
 
 // Remedies gives, for each suggestion, the index of the finding that it answers, or -1.
-func Remedies(findings, suggestions []Item) []int {
-	c := newCorpus()
+func (r Rules) Remedies(findings, suggestions []Item) []int {
+	c := newCorpus(r)
 	defer c.release()
 	c.add(suggestions)
 	split := len(c.docs)

@@ -19,19 +19,19 @@ func TestRemedies(t *testing.T) {
 		{Judge: "b", Title: "Scan each upload for viruses in a sandbox"},
 	}
 	want := []int{0, 1, -1, -1, -1}
-	if got := Remedies(findings, suggestions); !slices.Equal(got, want) {
+	if got := Latest.Remedies(findings, suggestions); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for i := range 2 * maxBlock {
 		findings = append(findings, Item{Judge: "d", Title: fmt.Sprintf("Invoice %d is rounded twice", i)})
 	}
-	if got := Remedies(findings, suggestions[:2]); !slices.Equal(got, want[:2]) {
+	if got := Latest.Remedies(findings, suggestions[:2]); !slices.Equal(got, want[:2]) {
 		t.Errorf("among many findings: got %v, want %v", got, want[:2])
 	}
 }
 
 func TestADefectAndItsMissingTestAreTwoPoints(t *testing.T) {
-	got := Group([]Item{
+	got := Latest.Group([]Item{
 		{Judge: "a", Title: "Refund rounding has no test"},
 		{Judge: "b", Title: "Refund rounding loses a cent on split payments"},
 		{Judge: "c", Title: "Refund rounding is untested"},

@@ -53,7 +53,7 @@ func TestLargeReviews(t *testing.T) {
 		"two scanners": {append(scanned("a", 1000, 0), scanned("b", 1000, 1)...), 1000},
 	}
 	for name, tt := range tests {
-		groups := Group(tt.items)
+		groups := Latest.Group(tt.items)
 		if len(groups) != tt.points {
 			t.Errorf("%s: %d groups, want %d", name, len(groups), tt.points)
 		}
@@ -71,7 +71,7 @@ func TestLargeRevisions(t *testing.T) {
 		"reworded": {reworded[:1000], reworded[1000:]},
 		"moved":    {scanned("a", 1000, 0), scanned("a", 1000, 300)},
 	} {
-		for i, got := range Match(lists[0], lists[1]) {
+		for i, got := range Latest.Match(lists[0], lists[1]) {
 			if got != i {
 				t.Fatalf("%s: %d matches %d", name, i, got)
 			}
@@ -94,7 +94,7 @@ func BenchmarkGroup(b *testing.B) {
 		b.Run(bench.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				Group(bench.items)
+				Latest.Group(bench.items)
 			}
 		})
 	}
@@ -106,7 +106,7 @@ func BenchmarkMatch(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				Match(items[:n], items[n:])
+				Latest.Match(items[:n], items[n:])
 			}
 		})
 	}

@@ -111,6 +111,9 @@ func (c *corpus) affinity(i, j int32) float64 {
 	if oneJudge && (otherFile || distance > 0) || a.title == b.title && (otherFile || distance > nearLines) {
 		return apart
 	}
+	if c.rules.Identity && distinct(a, b) || c.rules.PhraseSwaps && swapsPhrase(a.title, b.title) {
+		return apart
+	}
 	score, contained := c.likeness(a, b)
 	switch {
 	case score == 0 || oneJudge && (!contained || score <= repeatBar) || swapsSubject(a.title, b.title):
@@ -144,6 +147,9 @@ func (c *corpus) persistence(i, j int32) float64 {
 	a, b := &c.docs[i], &c.docs[j]
 	score, _ := c.likeness(a, b)
 	if score < matchBar || a.place.otherFile(b.place) || swapsSubject(a.title, b.title) {
+		return 0
+	}
+	if c.rules.Identity && replaced(a, b) || c.rules.PhraseSwaps && swapsPhrase(a.title, b.title) {
 		return 0
 	}
 	if distance := a.place.distance(b.place); distance >= 0 {

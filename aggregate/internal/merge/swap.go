@@ -37,3 +37,41 @@ func loneDifference(a, b string) (before, x, y string) {
 func isName(word string) bool {
 	return len(word) == 1 || !lexicon.isStop(word) && lexicon.of(stem(word)) == sense{}
 }
+
+// swapsPhrase reports whether two titles are one sentence about two places, as in "Key in the test fixture" and "Key
+// in the production config". The phrases must be short, follow a preposition and have no subject in common.
+func swapsPhrase(a, b string) bool {
+	afterPreposition := false
+	for a != "" && b != "" {
+		x, restA, _ := strings.Cut(a, " ")
+		y, restB, _ := strings.Cut(b, " ")
+		if !strings.EqualFold(x, y) {
+			break
+		}
+		if !oneOf(x, "the", "a", "an") {
+			afterPreposition = oneOf(x, "in", "on", "of", "for", "at", "inside", "within")
+		}
+		a, b = restA, restB
+	}
+	if !afterPreposition {
+		return false
+	}
+	a, b = trimCommonEnd(strings.TrimSuffix(a, "."), strings.TrimSuffix(b, "."))
+	const longestPhrase = 3
+	if max(strings.Count(a, " "), strings.Count(b, " ")) >= longestPhrase {
+		return false
+	}
+	first, second := wordsOf(a), wordsOf(b)
+	return first.topical() > 0 && second.topical() > 0 && first.topicalIn(second) == 0
+}
+
+// trimCommonEnd removes the words that both texts end with.
+func trimCommonEnd(a, b string) (restA, restB string) {
+	for {
+		i, j := strings.LastIndexByte(a, ' '), strings.LastIndexByte(b, ' ')
+		if i < 0 || j < 0 || !strings.EqualFold(a[i:], b[j:]) {
+			return a, b
+		}
+		a, b = a[:i], b[:j]
+	}
+}

@@ -155,7 +155,7 @@ func (r *reader) foreign(text string) int {
 	var hash uint64
 	letters, end := 0, len(text)
 	for i, c := range text {
-		if unspaced(c) || !unicode.In(c, unicode.Letter, unicode.Mark, unicode.Digit) {
+		if unspaced(c) || !isWordCharacter(c) {
 			end = i
 			break
 		}

@@ -1,0 +1,14 @@
+package merge
+
+// Rules are the parameters that differ between versions of the core's rules. Everything else in this package is shared
+// by all versions, so a change to it must not change a result: stored reviews replay through it.
+type Rules struct {
+	// Identity lets facts overrule wording. Findings then stay apart when they are in different files, name different
+	// advisories, or are two results of one scanner. Without it, an Item's Tool, Rule and EndLine are ignored.
+	Identity bool
+	// PhraseSwaps keeps apart two titles that differ only in a short phrase that says where the problem is.
+	PhraseSwaps bool
+}
+
+// Latest is the rules of the newest version.
+var Latest = Rules{Identity: true, PhraseSwaps: true}
