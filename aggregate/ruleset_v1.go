@@ -29,7 +29,7 @@ var rulesV1 = &ruleset{
 	maxTimeout:         90 * 24 * time.Hour,
 
 	isFiller:         isFillerV1,
-	merger:           merge.Rules{},
+	merger:           merge.Rules{PartWeight: 0.6, UnsharedWeight: 1},
 	pointTitle:       func(sources []events.Source) string { return sources[0].Text },
 	sameFinding:      sameIDOrTitle,
 	placesDismissals: false,

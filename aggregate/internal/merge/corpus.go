@@ -16,6 +16,10 @@ const (
 	priorCount = 4
 )
 
+// longDoc is the number of terms from which a doc is prose. There, a term that no other doc has is more likely its
+// judge's way of explaining than its subject.
+const longDoc = 32
+
 // A doc is one distinct finding: items that are equal but for their judge share it.
 type doc struct {
 	title, detail, category string
@@ -31,7 +35,8 @@ type doc struct {
 	subjects int      // how many of its title's words are more than plain
 	foreign  bool     // whether it is mostly in a script for which there is no lexicon
 
-	stance testStance
+	stance      testStance
+	cachedClaim *claim
 
 	leader         int32 // the doc that represents its group
 	group, members int   // on a leader: the group's number and size
@@ -183,6 +188,9 @@ func (c *corpus) weigh() {
 				c.rarity[n] = float32(math.Log(1 + (float64(len(c.docs))+priorDocs)/(float64(n)+priorCount)))
 			}
 			t.weight = float32(math.Sqrt(float64(t.weight))) * c.rarity[n]
+			if n == 1 && len(d.terms) >= longDoc && !d.foreign {
+				t.weight *= c.rules.UnsharedWeight
+			}
 			square += float32(t.weight * t.weight)
 			d.words += float64(t.word)
 			d.subjects += t.subjects()

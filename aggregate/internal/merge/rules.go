@@ -8,7 +8,13 @@ type Rules struct {
 	Identity bool
 	// PhraseSwaps keeps apart two titles that differ only in a short phrase that says where the problem is.
 	PhraseSwaps bool
+	// SameLine compares two judges' findings on one line by the kind of defect that they describe.
+	SameLine bool
+	// PartWeight is the squared weight of one part of an identifier, where a topical word has 1.
+	PartWeight float32
+	// UnsharedWeight scales, in a long finding, the terms that no other finding has.
+	UnsharedWeight float32
 }
 
 // Latest is the rules of the newest version.
-var Latest = Rules{Identity: true, PhraseSwaps: true}
+var Latest = Rules{Identity: true, PhraseSwaps: true, SameLine: true, PartWeight: 0.3, UnsharedWeight: 0.7}

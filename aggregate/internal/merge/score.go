@@ -116,6 +116,8 @@ func (c *corpus) affinity(i, j int32) float64 {
 	}
 	score, contained := c.likeness(a, b)
 	switch {
+	case c.rules.SameLine && !oneJudge && onOneLine(a.place, b.place) && !swapsSubject(a.title, b.title):
+		return scoreOnOneLine(a, b, score*setting(a, b))
 	case score == 0 || oneJudge && (!contained || score <= repeatBar) || swapsSubject(a.title, b.title):
 		return 0
 	case oneJudge:

@@ -22,7 +22,6 @@ const (
 	detailWeight     = 0.15 // details share much background, whatever their point
 	categoryWeight   = 0.1
 	identifierWeight = 2
-	partWeight       = 0.6 // a part of an identifier
 	numberWeight     = 0.5
 	ideaWeight       = 1.3 // a word of the thesaurus
 	plainWeight      = 0.7
@@ -94,7 +93,7 @@ func (r *reader) token(token string) {
 	}
 	var whole uint64
 	parts, weight := 0, r.weight
-	r.weight *= partWeight
+	r.weight *= r.rules.PartWeight
 	for token != "" {
 		n := partLength(token)
 		if classes[token[0]] != joiner {

@@ -1,0 +1,73 @@
+package merge
+
+import (
+	"regexp"
+	"strings"
+)
+
+const (
+	// sameDefect is added to the score of two findings that are one defect on one line. It clears groupBar alone.
+	sameDefect = 0.4
+	// longestRange is the most lines that a finding can span and still be said to be on each of them.
+	longestRange = 10
+)
+
+// onOneLine reports whether two findings point at the same line of the same file.
+func onOneLine(p, q place) bool {
+	return p.gap(q) == 0 && p.sameFile(q) && max(p.end-p.line, q.end-q.line) < longestRange
+}
+
+// A claim is what a title says about its line.
+type claim struct {
+	kinds kindSet
+	// names are the words of the code that it quotes, and words are all the others.
+	names, words wordSet
+}
+
+var (
+	// codeName matches quoted text, an identifier of several parts, a selector or a call.
+	codeName = regexp.MustCompile("`[^`]+`" + `|\B'[^' ]+'\B|"[^" ]+"|\b\w*(?:[a-z][A-Z]|\w_\w|\w\w\.[A-Za-z]\w)[\w.]*|\b\w+\(\)`)
+	// ruleCode matches a linter's code for a rule, such as G201, which says nothing to another judge.
+	ruleCode = regexp.MustCompile(`\b[A-Z]{1,4}\d{3,4}\b`)
+)
+
+// claim reads a doc's claim when it is first needed, as few findings share a line.
+func (d *doc) claim() *claim {
+	const opening = 200 // What follows is consequences and advice.
+	if d.cachedClaim == nil {
+		title := ruleCode.ReplaceAllString(withoutReferences(head(d.title, opening)), "")
+		d.cachedClaim = &claim{
+			kinds: kindsOf(title + " " + head(d.rule, maxLabel)),
+			names: wordsOf(strings.Join(codeName.FindAllString(title, -1), " ")),
+			words: wordsOf(codeName.ReplaceAllString(title, " ")),
+		}
+	}
+	return d.cachedClaim
+}
+
+// scoreOnOneLine corrects the wording score of two judges' findings on one line. Wording misleads both ways there. A
+// linter's terse message shares few words with a model's account of the same defect, while two different defects share
+// the names in the line's code.
+func scoreOnOneLine(a, b *doc, wording float64) float64 {
+	x, y := a.claim(), b.claim()
+	fewest := min(x.words.topical(), y.words.topical())
+	shared := x.words.topicalIn(y.words)
+	closeWording := shared >= 2 && 2*shared >= fewest
+	otherKind := x.kinds != 0 && y.kinds != 0 && x.kinds&y.kinds == 0
+	switch {
+	case a.advisories.shares(b.advisories):
+		return sameDefect + wording
+	case a.stance.parts(b.stance) || x.ignoresNamesOf(y) && y.ignoresNamesOf(x):
+		return wording
+	case x.kinds&y.kinds != 0 || closeWording && !otherKind:
+		return sameDefect + wording
+	case otherKind || shared == 0 && fewest > 0:
+		return 0
+	}
+	return wording
+}
+
+// ignoresNamesOf reports whether other quotes code that c does not mention at all.
+func (c *claim) ignoresNamesOf(other *claim) bool {
+	return other.names.topical() > 0 && other.names.topicalIn(c.names)+other.names.topicalIn(c.words) == 0
+}
