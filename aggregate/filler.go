@@ -1,9 +1,10 @@
 package aggregate
 
 import (
+	"iter"
 	"regexp"
-	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gavel/gavel/events"
 )
@@ -31,8 +32,7 @@ var (
 		`|(?:(?:there are|there were|i (?:have|see|found)|found) )?no(?: ` + fillerDegree + `)* ` + fillerNoun + `(?: (?:or|and) ` + fillerNoun + `)?` +
 		`|no)` + fillerTail + `$`)
 	// remark matches a clause of the small talk that may come with a denial.
-	remark    = regexp.MustCompile(`^` + fillerPraise + `(?: ` + fillerPraise + `)*$`)
-	clauseEnd = regexp.MustCompile(`[.,;:!()\n–—]|\s-+\s`)
+	remark = regexp.MustCompile(`^` + fillerPraise + `(?: ` + fillerPraise + `)*$`)
 )
 
 // isFiller reports whether a finding only says that there is nothing to say, as "None major. Simple change." does.
@@ -42,21 +42,37 @@ func isFiller(f events.Finding) bool {
 	if pointsAtSomething || f.Severity.Rank() >= events.High.Rank() || len(f.Title)+len(f.Detail) > longest {
 		return false
 	}
-	clauses := clausesOf(f.Title + "\n" + f.Detail)
-	if len(clauses) > 0 && !slices.ContainsFunc(clauses, denial.MatchString) {
-		return false
+	denied, remarked := false, false
+	for clause := range clausesOf(f.Title + "\n" + f.Detail) {
+		switch {
+		case denial.MatchString(clause):
+			denied = true
+		case remark.MatchString(clause):
+			remarked = true
+		default:
+			return false
+		}
 	}
-	return !slices.ContainsFunc(clauses, func(clause string) bool { return !denial.MatchString(clause) && !remark.MatchString(clause) })
+	return denied || !remarked
 }
 
 // clausesOf splits a text at its punctuation into clauses of lower-case words, without Markdown's emphasis.
-func clausesOf(text string) []string {
-	var clauses []string
-	for _, clause := range clauseEnd.Split(strings.ToLower(text), -1) {
-		words := strings.FieldsFunc(clause, func(c rune) bool { return strings.ContainsRune(" \t\r\u00a0*_-✅✓👍", c) })
-		if len(words) > 0 {
-			clauses = append(clauses, strings.Join(words, " "))
+func clausesOf(text string) iter.Seq[string] {
+	text = strings.ReplaceAll(strings.ToLower(text), " - ", ",")
+	return func(yield func(string) bool) {
+		for clause := range strings.FieldsFuncSeq(text, endsClause) {
+			words := strings.FieldsFunc(clause, endsWord)
+			if len(words) > 0 && !yield(strings.Join(words, " ")) {
+				return
+			}
 		}
 	}
-	return clauses
+}
+
+func endsClause(c rune) bool {
+	return !unicode.IsLetter(c) && strings.ContainsRune(".,;:!()\n–—", c)
+}
+
+func endsWord(c rune) bool {
+	return unicode.IsSpace(c) || !unicode.IsLetter(c) && strings.ContainsRune("*_-✅✓👍", c)
 }
