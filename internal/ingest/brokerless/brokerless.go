@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/opening"
 )
 
 // DefaultPipeline is the pipeline of a decision that was made for none in particular.
@@ -46,26 +47,24 @@ type Result struct {
 // one is refused other than as late, there is no decision; the error names each.
 func (d Driver) Decide(review *importer.Review) (*Result, error) {
 	review.Override(d.Override)
-	if !review.Described && JudgesItems(review) {
+	if !review.Described && review.JudgesItems() {
 		return nil, review.Place.Errorf("these are verdicts on items, but no file lists the items; add the manifest, or the solution packages")
 	}
-	opened, config := review.Fill(d.Config.Settings), d.Config
-	stated := cmp.Or(review.Opened.Policy, config.Settings.Policy)
+	plan := opening.New(d.Engine, review, d.Config, opening.SeatVoters)
+	config := d.Config
+	if config.Locked {
+		// The event may not carry what the files imply, so the pipeline does.
+		config.Settings = plan.Settings
+	}
+	stated := cmp.Or(review.Opened.Policy, d.Config.Settings.Policy)
 	review.WordScans(stated)
-	if seats := Seats(d.Engine, opened.Settings, config.Settings, review); seats > 0 {
-		opened.Size = seats
-	}
-	if config.Locked && !StatesSettings(review) {
-		// What was filled in is nobody's attempt to change the rules.
-		opened.Settings, config.Settings = events.Settings{}, filledIn(config.Settings, opened.Settings)
-	}
 	key := aggregate.Key{Pipeline: cmp.Or(d.Pipeline, DefaultPipeline), Review: review.ID}
 	r := run{review: review, script: d.Engine.Script(key, config, d.Now), requests: map[string]*events.Request{}}
-	if _, err := r.script.Send(events.SenderPipeline, &opened); err != nil {
+	if _, err := r.script.Send(events.SenderPipeline, &plan.Opened); err != nil {
 		return nil, r.blame(review.Place, err)
 	}
 	// With no items such a policy decides as it opens, and triage would pass whatever the judges said.
-	if state := r.script.Review(); len(opened.Items) == 0 && state.Phase() != aggregate.Open && votesOnWhole(review) {
+	if state := r.script.Review(); len(plan.Opened.Items) == 0 && state.Phase() != aggregate.Open && review.VotesOnWhole() {
 		return nil, r.blame(review.Place, fmt.Errorf("the %s policy takes verdicts on items, and no file lists any; add the file that does, or choose another policy", state.Summary().Policy))
 	}
 	if err := r.sendAll(); err != nil {

@@ -32,8 +32,5 @@ func (r *Review) WordScans(policy string) {
 // Mixed reports whether scans stand beside a judge whose word the synthesis policy lacks.
 func (r *Review) Mixed() bool {
 	words := []string{"", "approve", "concerns", "block", events.VerdictFailed, events.VerdictAbstain}
-	return r.HasScans() && slices.ContainsFunc(r.Messages, func(m Message) bool {
-		v, ok := m.Data.(*events.Verdict)
-		return ok && !slices.Contains(words, v.Verdict)
-	})
+	return r.HasScans() && r.anyVerdict(func(v *events.Verdict) bool { return !slices.Contains(words, v.Verdict) })
 }

@@ -80,6 +80,25 @@ func (r *Review) Judges() []string {
 	return judges
 }
 
+// JudgesItems reports whether any of the verdicts is on items.
+func (r *Review) JudgesItems() bool {
+	return r.anyVerdict(func(v *events.Verdict) bool { return len(v.Items) > 0 })
+}
+
+// VotesOnWhole reports whether any of the verdicts is a vote on the review as a whole.
+func (r *Review) VotesOnWhole() bool {
+	return r.anyVerdict(func(v *events.Verdict) bool {
+		return !slices.Contains([]string{"", events.VerdictFailed, events.VerdictAbstain}, events.Fold(v.Verdict))
+	})
+}
+
+func (r *Review) anyVerdict(matches func(*events.Verdict) bool) bool {
+	return slices.ContainsFunc(r.Messages, func(m Message) bool {
+		v, ok := m.Data.(*events.Verdict)
+		return ok && matches(v)
+	})
+}
+
 // Place is a file, and where they are known a line and a field in it.
 type Place struct {
 	File  string

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
+	"reflect"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
@@ -12,25 +13,40 @@ import (
 // context are laid over member by member, so that one need not repeat the rest.
 func (r *Review) Override(over events.Opened) {
 	o := &r.Opened
-	if over.Policy != "" && o.Policy != "" && over.Policy != o.Policy {
-		// Params belong to a policy, and would be refused by another.
-		o.Params = nil
-	}
-	if hasSeats(over.Settings) {
-		o.Judges, o.Size = over.Judges, over.Size
-	}
-	if over.Require != nil {
-		o.Require = over.Require
-	}
+	o.Settings = OverrideSettings(o.Settings, over.Settings)
 	if over.Previous != nil {
 		o.Previous = over.Previous
 	}
-	o.Policy, o.Title = cmp.Or(over.Policy, o.Policy), cmp.Or(over.Title, o.Title)
-	o.Quorum, o.Close, o.Timeout = cmp.Or(over.Quorum, o.Quorum), cmp.Or(over.Close, o.Close), cmp.Or(over.Timeout, o.Timeout)
-	o.Supersedes, o.Revision, o.Batch = cmp.Or(over.Supersedes, o.Supersedes), cmp.Or(over.Revision, o.Revision), cmp.Or(over.Batch, o.Batch)
-	o.AskJudges = o.AskJudges || over.AskJudges
-	o.Params, o.Context = Overlay(o.Params, over.Params), Overlay(o.Context, over.Context)
+	o.Title = cmp.Or(over.Title, o.Title)
+	o.Supersedes = cmp.Or(over.Supersedes, o.Supersedes)
+	o.Revision = cmp.Or(over.Revision, o.Revision)
+	o.Batch = cmp.Or(over.Batch, o.Batch)
+	o.Context = Overlay(o.Context, over.Context)
 }
+
+// OverrideSettings returns s with each setting that over gives.
+func OverrideSettings(s, over events.Settings) events.Settings {
+	if over.Policy != "" && s.Policy != "" && over.Policy != s.Policy {
+		// Params belong to a policy, and would be refused by another.
+		s.Params = nil
+	}
+	if hasSeats(over) {
+		s.Judges, s.Size = over.Judges, over.Size
+	}
+	if over.Require != nil {
+		s.Require = over.Require
+	}
+	s.Policy = cmp.Or(over.Policy, s.Policy)
+	s.Quorum = cmp.Or(over.Quorum, s.Quorum)
+	s.Close = cmp.Or(over.Close, s.Close)
+	s.Timeout = cmp.Or(over.Timeout, s.Timeout)
+	s.AskJudges = s.AskJudges || over.AskJudges
+	s.Params = Overlay(s.Params, over.Params)
+	return s
+}
+
+// StatesSettings reports whether the files or the flags state a setting, and do not only imply it.
+func (r *Review) StatesSettings() bool { return !reflect.ValueOf(r.Opened.Settings).IsZero() }
 
 // Fill returns the opened data with what the files imply, wherever neither they
 // nor the pipeline state a setting.

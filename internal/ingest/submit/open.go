@@ -10,8 +10,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/ingest/brokerless"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/opening"
 )
 
 // Lookup reads the service's state, as *consumer.Reader does.
@@ -50,7 +50,9 @@ func (s *Sender) ensureOpen(ctx context.Context, r *Report, review *importer.Rev
 	err := s.open(ctx, r, review, true)
 	// Flags were meant for this review, so its verdicts must not count under other rules.
 	if err != nil && !asked && events.AsRefusal(err).Code == events.AlreadyOpen {
-		if err, r.Sent = nil, nil; brokerless.StatesSettings(review) {
+		err = nil
+		r.Sent = nil
+		if review.StatesSettings() {
 			r.Warning = fmt.Sprintf("%v: review %.200q was open already, and keeps the settings that it was opened with", review.Place, review.ID)
 		}
 	}
@@ -60,7 +62,7 @@ func (s *Sender) ensureOpen(ctx context.Context, r *Report, review *importer.Rev
 
 // needsPolicy reports whether bare verdicts would open their review under a policy that is not their format's.
 func (s *Sender) needsPolicy(ctx context.Context, review *importer.Review) bool {
-	if review.Implied.Policy == "" || brokerless.JudgesItems(review) {
+	if review.Implied.Policy == "" || review.JudgesItems() {
 		return false
 	}
 	config := s.settings(ctx)
@@ -76,14 +78,12 @@ func (s *Sender) open(ctx context.Context, r *Report, review *importer.Review, r
 	if review.Place.File != "" {
 		config = s.settings(ctx)
 	}
-	opened := review.Fill(config.Settings)
 	// Bare verdicts say nothing of how many more will come.
+	var seat opening.Seater
 	if review.Described {
-		opened.Size = cmp.Or(brokerless.Seats(s.Engine, opened.Settings, config.Settings, review), opened.Size)
+		seat = opening.SeatVoters
 	}
-	if config.Locked && !brokerless.StatesSettings(review) {
-		opened.Settings = events.Settings{}
-	}
+	opened := opening.New(s.Engine, review, config, seat).Opened
 	event, err := events.New(source, rand.Text(), review.ID, &opened)
 	if err != nil {
 		return err

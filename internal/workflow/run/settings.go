@@ -4,45 +4,43 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/opening"
 )
 
-// patience is a review's timeout unless one is stated. Each agent has a far shorter one of its own.
-const patience = events.Duration(24 * time.Hour)
+// defaultTimeout is a review's timeout unless one is stated. Each agent has a far shorter one of its own.
+const defaultTimeout = events.Duration(24 * time.Hour)
 
 // Opened returns what to open a review with: what is stated, then the pipeline's settings, then what suits the agents.
 func (o Options) Opened(review *importer.Review) (events.Opened, error) {
-	if o.Rules.Locked && !reflect.ValueOf(review.Opened.Settings).IsZero() {
+	if o.Rules.Locked && review.StatesSettings() {
 		return events.Opened{}, fmt.Errorf("the pipeline %s is locked, so its settings cannot be changed; leave them out", o.Pipeline)
 	}
-	opened := review.Fill(o.Rules.Settings)
-	base := importer.Review{Opened: events.Opened{Settings: o.Rules.Settings}}
-	base.Override(events.Opened{Settings: opened.Settings})
-	s := base.Opened.Settings
-	s.Policy, s.Timeout, s.AskJudges = cmp.Or(s.Policy, panel.Name), cmp.Or(s.Timeout, patience), false
-	if len(s.Judges) == 0 && s.Size == 0 {
-		s.Judges = o.seats(s.Policy, review.Judges())
-	}
+	// The service that a run starts has no pipelines, so the event carries every setting.
+	plan := opening.New(o.Engine, review, o.Rules, o.seats)
+	s := plan.Settings
+	s.Policy = cmp.Or(s.Policy, panel.Name)
+	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
+	s.AskJudges = false
 	if s.Policy == synthesis.Name && !o.Rules.Locked {
 		s.Params = importer.Overlay(o.committee(s.Judges), s.Params)
 	}
-	opened.Settings = s
-	return opened, nil
+	plan.Opened.Settings = s
+	return plan.Opened, nil
 }
 
 // seats are those that have built-in prompts, unless the verdicts or the agents go by other names. Nil leaves them to the policy.
-func (o Options) seats(policy string, voted []string) []string {
-	description, _ := o.Engine.Describe(policy) // the core refuses a policy that it does not know
-	usual := description.Judges
-	switch policy {
+func (o Options) seats(policy aggregate.Description, voted []string) (judges []string, size int) {
+	usual := policy.Judges
+	switch policy.Name {
 	case panel.Name:
 		usual = []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer"}
 	case synthesis.Name:
@@ -61,11 +59,11 @@ func (o Options) seats(policy string, voted []string) []string {
 	case len(usual) == 0 || len(voted) == 0 && !slices.ContainsFunc(usual, served) && len(o.Roster.Seats(o.Pipeline)) > 0:
 		add(o.Roster.Seats(o.Pipeline), events.MaxSeats)
 	case importer.AllSeated(voted, usual):
-		return usual
+		return usual, 0
 	default:
 		add(usual, len(usual))
 	}
-	return seats
+	return seats, 0
 }
 
 // committee stages the seats by their names, and asks for a synthesizer if there is one.

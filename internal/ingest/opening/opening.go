@@ -1,0 +1,47 @@
+// Package opening turns what files say about a review into the event that opens it.
+// Every command that opens a review from files does so through New.
+package opening
+
+import (
+	"cmp"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// Plan is how a review is to be opened.
+type Plan struct {
+	// Opened is the event for a service that has the pipeline. It sets nothing that a locked
+	// pipeline forbids, unless the user stated it: then the core refuses the event and says why.
+	Opened events.Opened
+	// Settings are all that apply to the review: the pipeline's, with the files' laid over them.
+	Settings events.Settings
+}
+
+// Seater chooses the seats, by name or by number, for a review under a policy. Nil and 0 leave them to the policy.
+type Seater func(policy aggregate.Description, voted []string) (judges []string, size int)
+
+// New plans a review's opening. What the user states comes first, then the pipeline's settings, then what
+// the files imply. If none of them gives the seats, seat does; it may be nil.
+func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.Pipeline, seat Seater) Plan {
+	opened := review.Fill(pipeline.Settings)
+	settings := importer.OverrideSettings(pipeline.Settings, opened.Settings)
+	if seat != nil && len(settings.Judges) == 0 && settings.Size == 0 {
+		policy, _ := engine.Describe(cmp.Or(events.Fold(settings.Policy), "panel")) // the core refuses an unknown policy
+		opened.Judges, opened.Size = seat(policy, review.Judges())
+		settings.Judges, settings.Size = opened.Judges, opened.Size
+	}
+	if pipeline.Locked && !review.StatesSettings() {
+		opened.Settings = events.Settings{}
+	}
+	return Plan{Opened: opened, Settings: settings}
+}
+
+// SeatVoters makes room for every judge who has voted, if the policy's default seats are too few.
+func SeatVoters(policy aggregate.Description, voted []string) (judges []string, size int) {
+	if len(voted) <= policy.Size || importer.AllSeated(voted, policy.Judges) {
+		return nil, 0
+	}
+	return nil, max(len(voted), len(policy.Judges))
+}
