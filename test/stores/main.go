@@ -1,113 +1,158 @@
-// Stores writes a small data folder, for every later release to open.
+// Stores has a release of gavel write a data folder and an audit bundle, for every later release to open.
 //
-// Run it for each release that changes what is stored, and keep the older files:
+// Run it for each release that changes the rules or what is stored, and keep the older files:
 //
-//	go run ./test/stores test/stores/testdata/NAME.zip
+//	go run ./test/stores PROGRAM test/stores/testdata/NAME
+//
+// NAME.zip is the data folder, shut while some reviews were unfinished. NAME.jsonl.gz
+// is the bundle that the same release exported once it had finished them.
 package main
 
 import (
 	"archive/zip"
+	"compress/gzip"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
+	"net"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/embedded"
-	"github.com/gavel/gavel/internal/workflow/inprocess"
+	"github.com/gavel/gavel/client"
 )
 
-const (
-	pipe = "prs"
-	// soon is what unfinished work waits for. It runs out while the store is shut,
-	// so that the store means the same tomorrow as in ten years.
-	soon = 3 * time.Second
-)
-
-var pipelines = map[string]aggregate.Pipeline{pipe: {Settings: events.Settings{Policy: "panel", Judges: []string{"ann", "bo"}}}}
+const configuration = `{"pipelines": {"prs": {"policy": "panel", "judges": ["ann", "bo"]}}}`
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("name the zip file to write")
+	if len(os.Args) != 3 {
+		log.Fatal("name the gavel program, and the files to write without their endings")
 	}
-	if err := write(context.Background(), os.Args[1]); err != nil {
+	if err := write(context.Background(), os.Args[1], os.Args[2]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func write(ctx context.Context, path string) error {
+// release is a gavel program with a folder to work in.
+type release struct {
+	program, dir, address string
+}
+
+func write(ctx context.Context, program, name string) error {
 	dir, err := os.MkdirTemp("", "gavel-store-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	s, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: dir}, Pipelines: pipelines})
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
-	err = addFinished(ctx, s)
+	r := release{program: program, dir: dir, address: listener.Addr().String()}
+	if err := errors.Join(listener.Close(), os.WriteFile(filepath.Join(dir, "gavel.yaml"), []byte(configuration), 0o600)); err != nil {
+		return err
+	}
 	began := time.Now()
-	if err := errors.Join(err, addUnfinished(ctx, s), s.Close()); err != nil {
+	if err := r.serve(ctx, func(c *client.Client) error { return play(ctx, c, r.show) }); err != nil {
 		return err
 	}
 	if time.Since(began) >= soon {
 		return fmt.Errorf("the unfinished reviews had %s to end in; try again when the machine is quiet", soon)
 	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+	if err := r.archive(name + ".zip"); err != nil {
+		return err
+	}
+	return r.serve(ctx, func(c *client.Client) error {
+		if err := awaitUnfinished(ctx, c); err != nil {
+			return err
+		}
+		return r.export(ctx, name+".jsonl.gz")
+	})
+}
+
+func awaitUnfinished(ctx context.Context, c *client.Client) error {
+	_, voteErr := c.Wait(ctx, pipe, "open-vote")
+	_, panelErr := c.Wait(ctx, pipe, "open-panel")
+	_, closedErr := c.WaitClosed(ctx, pipe, "following-up")
+	_, batchErr := c.WaitBatch(ctx, pipe, "night")
+	return errors.Join(voteErr, panelErr, closedErr, batchErr)
+}
+
+// serve runs the service for as long as the work takes.
+func (r release) serve(ctx context.Context, work func(*client.Client) error) (err error) {
+	server := exec.CommandContext(ctx, r.program, "serve", "--roles", "aggregate", "--listen", r.address, "--http", "127.0.0.1:0", "--data", "data", "--config", "gavel.yaml")
+	server.Dir = r.dir
+	if err := server.Start(); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, server.Process.Signal(os.Interrupt), server.Wait()) }()
+	if err := r.awaitReady(ctx); err != nil {
+		return err
+	}
+	conn, err := nats.Connect(r.address)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	c, err := client.New(conn, client.Options{})
+	if err != nil {
+		return err
+	}
+	return work(c)
+}
+
+// awaitReady waits until the streams can be listed, and a little longer for the settings to be recorded.
+func (r release) awaitReady(ctx context.Context) (err error) {
+	for range 60 {
+		_, err = r.command(ctx, "list").Output()
+		time.Sleep(time.Second)
+		if err == nil {
+			break
+		}
+	}
+	return err
+}
+
+func (r release) command(ctx context.Context, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, r.program, append(args, "--nats", r.address)...)
+}
+
+func (r release) show(ctx context.Context, pipeline, review string) (*aggregate.Status, error) {
+	text, err := r.command(ctx, "show", "--pipeline", pipeline, review, "--format", "json").Output()
+	if err != nil {
+		return nil, err
+	}
+	status := new(aggregate.Status)
+	return status, json.Unmarshal(text, status)
+}
+
+func (r release) archive(path string) error {
+	file, err := create(path)
 	if err != nil {
 		return err
 	}
 	archive := zip.NewWriter(file)
-	return errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), file.Close())
+	return errors.Join(archive.AddFS(os.DirFS(filepath.Join(r.dir, "data"))), archive.Close(), file.Close())
 }
 
-func verdict(judge, word string) events.Verdict {
-	return events.Verdict{Judge: judge, Verdict: word, Score: new(7.0), Findings: []events.Finding{{Title: "Reset tokens never expire", Severity: events.High}}}
+func (r release) export(ctx context.Context, path string) error {
+	file, err := create(path)
+	if err != nil {
+		return err
+	}
+	zipped := gzip.NewWriter(file)
+	export := r.command(ctx, "export")
+	export.Stdout = zipped
+	return errors.Join(export.Run(), zipped.Close(), file.Close())
 }
 
-func ballot(timeout time.Duration) events.Settings {
-	return events.Settings{Policy: "vote", Judges: []string{"ann", "bo"}, Timeout: events.Duration(timeout)}
-}
-
-func addFinished(ctx context.Context, s *inprocess.Service) error {
-	c := s.Client
-	scores := map[string]float64{"syntax_structure": 18, "tdd_compliance": 7, "test_coverage": 12, "test_quality": 13, "functional_correctness": 19, "code_quality": 14, "simplicity_bonus": 3}
-	return errors.Join(
-		c.Submit(ctx, pipe, "decided", verdict("ann", "approve")),
-		c.Submit(ctx, pipe, "decided", verdict("bo", "reject")),
-		c.Override(ctx, pipe, "decided", events.Override{By: "alice", Gate: events.GatePass, Reason: "Agreed in person."}),
-		c.Label(ctx, pipe, "decided", "approve"),
-
-		c.Open(ctx, pipe, "superseded", events.Opened{Revision: "9f2c"}),
-		c.Submit(ctx, pipe, "superseded", verdict("ann", "approve")),
-		c.Open(ctx, pipe, "successor", events.Opened{Revision: "9f2c", Supersedes: "superseded"}),
-		c.Submit(ctx, pipe, "successor", verdict("bo", "approve")),
-
-		c.Open(ctx, pipe, "synthesis", events.Opened{Settings: events.Settings{Policy: "synthesis", Size: 1}}),
-		c.Submit(ctx, pipe, "synthesis", verdict("ann", "concerns")),
-		c.Open(ctx, pipe, "arbitration", events.Opened{Settings: events.Settings{Policy: "arbitration", Size: 1}, Items: []events.Item{{ID: "a"}}}),
-		c.Submit(ctx, pipe, "arbitration", events.Verdict{Judge: "ann", Items: map[string]events.ItemVerdict{"a": {Scores: scores}}}),
-	)
-}
-
-func addUnfinished(ctx context.Context, s *inprocess.Service) error {
-	c := s.Client
-	triage := events.Settings{Policy: "triage", Judges: []string{"ann"}, Params: fmt.Appendf(nil, `{"request_timeout":%q}`, soon)}
-	return errors.Join(
-		c.Open(ctx, pipe, "following-up", events.Opened{Settings: triage, Items: []events.Item{{ID: "a"}}}),
-		c.Submit(ctx, pipe, "following-up", events.Verdict{Judge: "ann", Items: map[string]events.ItemVerdict{"a": {Verdict: "yes", Reasoning: "Sound."}}}),
-
-		c.Open(ctx, pipe, "open", events.Opened{Settings: ballot(soon)}),
-		c.Submit(ctx, pipe, "open", verdict("ann", "yes")),
-
-		c.OpenBatch(ctx, pipe, "night", events.BatchOpened{Settings: ballot(soon)}),
-		c.Open(ctx, pipe, "night/whole", events.Opened{Batch: "night"}),
-		c.Submit(ctx, pipe, "night/whole", verdict("ann", "yes")),
-		c.Submit(ctx, pipe, "night/whole", verdict("bo", "yes")),
-		c.Open(ctx, pipe, "night/half", events.Opened{Batch: "night"}),
-		c.Submit(ctx, pipe, "night/half", verdict("ann", "yes")),
-	)
+// create refuses to replace a file, because users have stores like the old one.
+func create(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
 }

@@ -2,14 +2,17 @@ package main
 
 import (
 	"archive/zip"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
 	"github.com/gavel/gavel/internal/broker/embedded"
@@ -17,65 +20,86 @@ import (
 	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
-// outcomes are what each review comes to, whichever release ends it.
-var outcomes = map[string]string{
-	"decided": "needs_revision by all", "superseded": "cancelled by cancelled", "successor": "approved by all",
-	"synthesis": "approved by all", "arbitration": "selected by all", "following-up": "routed by all",
-	"open": "no_decision by timeout", "night/whole": "decided by all", "night/half": "no_decision by timeout",
+// If a test here fails, fix the release. Users have stores like these, so the files must not be written again.
+
+// open starts today's service on a copy of a stored data folder.
+func open(t *testing.T, path string) *inprocess.Service {
+	archive, dir := natstest.Must(zip.OpenReader(path))(t), t.TempDir()
+	defer archive.Close()
+	natstest.Must(0, os.CopyFS(dir, archive))(t)
+	return start(t, dir)
 }
 
-// If this fails, mend the release. Users have stores like these, so the files must not be written again.
-func TestTheStoresOfEarlierReleasesOpen(t *testing.T) {
-	paths := natstest.Must(filepath.Glob("testdata/*.zip"))(t)
-	if len(paths) == 0 {
+func start(t *testing.T, dir string) *inprocess.Service {
+	s := natstest.Must(inprocess.Start(t.Context(), inprocess.Options{Options: embedded.Options{Dir: dir}, Pipelines: pipelines}))(t)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func deleteBucket(t *testing.T, s *inprocess.Service) {
+	natstest.Must(0, natstest.Must(jetstream.New(s.Conn))(t).DeleteKeyValue(t.Context(), "gavel_reviews"))(t)
+}
+
+// released replays a release's bundle, which must be the same word for word, and returns its decisions.
+func released(t *testing.T, name string) map[string]*events.Decision {
+	file := natstest.Must(os.Open(name + ".jsonl.gz"))(t)
+	defer file.Close()
+	bundle := natstest.Must(audit.OpenBundle(file))(t)
+	defer bundle.Close()
+	decisions := map[string]*events.Decision{}
+	summary := natstest.Must(audit.Replay(t.Context(), bundle, audit.Options{
+		Engine:   aggregate.New(builtin.Policies()...),
+		Decision: func(d *events.Decision) { decisions[d.Review] = d },
+		Problem:  func(p audit.Problem) { t.Errorf("%+v", p) },
+	}))(t)
+	if summary.Same < 25 || summary.Reworded+summary.Open+summary.Pending != 0 || summary.Overrides != 1 || summary.Dismissals != 4 || summary.Batches != 2 {
+		t.Errorf("the bundle replays as %+v", summary)
+	}
+	return decisions
+}
+
+// text leaves out the time of the decision, which for an unfinished review is when its store was next opened.
+func text(d *events.Decision) string {
+	timeless := *d
+	timeless.DecidedAt = time.Time{}
+	event, _ := events.New("test", "1", d.Review, &timeless)
+	return string(event.Data)
+}
+
+func TestAStoreGivesWhatItsOwnReleaseDecided(t *testing.T) {
+	bundles := natstest.Must(filepath.Glob("testdata/*.jsonl.gz"))(t)
+	if len(bundles) == 0 {
 		t.Fatal("there are no stores")
 	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			archive, dir := natstest.Must(zip.OpenReader(path))(t), t.TempDir()
-			defer archive.Close()
-			natstest.Must(0, os.CopyFS(dir, archive))(t)
-			s := natstest.Must(inprocess.Start(t.Context(), inprocess.Options{Options: embedded.Options{Dir: dir}, Pipelines: pipelines}))(t)
-			defer s.Close()
-			checkStore(t, s)
+	for _, path := range bundles {
+		name := strings.TrimSuffix(path, ".jsonl.gz")
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			want, s := released(t, name), open(t, name+".zip")
+			checkDecisions(t, s, want)
 			// The log alone must give the same again.
-			natstest.Must(0, natstest.Must(jetstream.New(s.Conn))(t).DeleteKeyValue(t.Context(), "gavel_reviews"))(t)
-			checkStore(t, s)
+			deleteBucket(t, s)
+			checkDecisions(t, s, want)
 		})
 	}
 }
 
-func checkStore(t *testing.T, s *inprocess.Service) {
-	ctx, c := natstest.Context(t), s.Client
-	if refusal, ok := errors.AsType[*events.Refusal](c.Submit(ctx, pipe, "decided", verdict("bo", "approve"))); !ok || refusal.Code != events.Late {
-		t.Errorf("a verdict for the decided review: %v", refusal)
-	}
-	for review, want := range outcomes {
-		d := natstest.Must(c.WaitStanding(ctx, pipe, review))(t).Decision
-		if got := fmt.Sprint(d.Outcome, " by ", d.Trigger); got != want {
-			t.Errorf("%s is %s, want %s", review, got, want)
+func checkDecisions(t *testing.T, s *inprocess.Service, want map[string]*events.Decision) {
+	ctx := natstest.Context(t)
+	natstest.Must(0, awaitUnfinished(ctx, s.Client))(t)
+	for review, d := range want {
+		if got := text(natstest.Must(s.Client.WaitStanding(ctx, pipe, review))(t).Decision); got != text(d) {
+			t.Errorf("%s is stored as\n%s\nwant\n%s", review, got, text(d))
 		}
+		// This also holds the finding ids that show prints to the stored ones, which dismiss accepts.
 		natstest.Eventually(t, func() error {
 			shown, err := s.Reader.Show(ctx, pipe, review)
-			if err == nil && (shown.Decision == nil || shown.Decision.EvidenceDigest != d.EvidenceDigest) {
-				err = fmt.Errorf("%s is shown as %+v", review, shown.Decision)
+			if err == nil && (shown.Decision == nil || text(shown.Decision) != text(d)) {
+				err = fmt.Errorf("%s is shown as %+v\nwant %s", review, shown.Decision, text(d))
 			}
 			return err
 		})
 	}
-	if standing := natstest.Must(c.WaitStanding(ctx, pipe, "decided"))(t); standing.Gate() != events.GatePass {
-		t.Error("the override is lost")
-	}
-	if latest := natstest.Must(c.Latest(ctx, pipe, "superseded"))(t); latest != "successor" {
-		t.Errorf("the latest attempt is %s", latest)
-	}
-	if closed := natstest.Must(c.WaitClosed(ctx, pipe, "following-up"))(t); closed.Items[0].Status != "deferred" {
-		t.Errorf("the follow-up ended with %+v", closed.Items)
-	}
-	if batch := natstest.Must(c.WaitBatch(ctx, pipe, "night"))(t); batch.Decided != 2 || batch.Gates[events.GatePass] != 1 {
-		t.Errorf("the batch ended with %+v", batch)
-	}
-	if replay := natstest.Must(audit.Service(ctx, s.Conn, "", audit.Options{Engine: s.Engine}))(t); replay.Same != len(outcomes) || replay.Problems != 0 || replay.Overrides != 1 {
+	if replay := natstest.Must(audit.Service(ctx, s.Conn, "", audit.Options{Engine: s.Engine}))(t); replay.Same != len(want) || replay.Problems+replay.Reworded != 0 {
 		t.Errorf("replay finds %+v", replay)
 	}
 }
