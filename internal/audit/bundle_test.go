@@ -86,14 +86,20 @@ func TestTamperingIsNamed(t *testing.T) {
 			forged.Subject, forged.Body = "gavel.decision.p.open", `{"specversion":"1.0","id":"1","source":"s","type":"gavel.decision.v1","data":{"gate":"pass"}}`
 			return append(records, forged)
 		}, "forged_decision open"},
-		"an override":    {edit("false alarm", "bribe", "amended.p.plain"), "altered_notice plain"},
-		"its type":       {edit("overridden.v1", "other.v1", "amended.p.plain"), "altered_notice plain"},
-		"a subject":      {edit(`"subject":"plain"`, `"subject":"other"`, decision), "altered_decision plain"},
-		"data twice":     {edit(`{"specversion"`, `{"data":null,"specversion"`, decision), "altered_decision plain"},
-		"no override":    {drop("amended.p.plain"), "missing_notice plain"},
-		"no one's order": {drop(".log.", "false alarm"), "forged_notice plain"},
-		"a batch":        {edit(`"decided":2`, `"decided":3`, "gavel.batch.p"), "altered_notice night"},
-		"prose":          {edit(`"reason":"`, `"reason":"Put better: `, decision), ""},
+		"an override":                  {edit("false alarm", "bribe", "amended.p.plain"), "altered_notice plain"},
+		"its type":                     {edit("overridden.v1", "other.v1", "amended.p.plain"), "altered_notice plain"},
+		"a subject":                    {edit(`"subject":"plain"`, `"subject":"other"`, decision), "altered_decision plain"},
+		"data twice":                   {edit(`{"specversion"`, `{"data":null,"specversion"`, decision), "altered_decision plain"},
+		"no override":                  {drop("amended.p.plain"), "missing_notice plain"},
+		"no one's order":               {drop(".log.", "false alarm"), "forged_notice plain"},
+		"a batch":                      {edit(`"decided":2`, `"decided":3`, "gavel.batch.p"), "altered_notice night"},
+		"a merged finding":             {edit("doubts", "likes", decision), "altered_decision plain"},
+		"its priority":                 {edit(`"must_fix":true`, `"must_fix":false`, decision), "altered_decision plain"},
+		"the rules":                    {edit(`"rules_version":2,`, ``, decision), "altered_decision plain"},
+		"a field that a notice gained": {edit(`"gate":`, `"ticket":{"id":7},"gate":`, "amended.p.plain"), ""},
+		"a field that a notice lost":   {edit(`"gate":"pass",`, ``, "amended.p.plain"), "altered_notice plain"},
+		"a dismissed finding":          {edit("The retry loop", "The key", "amended.p.try", "It ends"), "altered_notice try/2"},
+		"prose":                        {edit(`"reason":"`, `"reason":"Put better: `, decision), ""},
 	} {
 		forged := forge(bundle, c.change)
 		s, problems, err := replayBundle(bytes.NewReader(forged), Options{})
@@ -107,9 +113,10 @@ func TestTamperingIsNamed(t *testing.T) {
 			t.Errorf("%s: a seal that lost its signature was trusted", name)
 		}
 	}
-	for want, b := range map[string][]byte{"": bundle, "p/plain": forge(bundle, edit("doubts", "likes", decision))} {
+	// The fixture was decided under rules 1, so its merged findings may differ.
+	for want, b := range map[string][]byte{"": bundle, "p/plain": forge(fixture(t), edit("doubts", "likes", decision))} {
 		s, _, _ := replayBundle(bytes.NewReader(b), Options{})
-		if s.FirstReworded != want || s.Reworded != min(len(want), 1) || !strings.Contains(s.rewording(), want) {
+		if s.Problems != 0 || s.FirstReworded != want || s.Reworded != min(len(want), 1) || !strings.Contains(s.rewording(), want) {
 			t.Errorf("the decision with an edited finding is %q, but replay finds %+v", want, s)
 		}
 	}

@@ -54,10 +54,14 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 	default:
 		problems, err = diagnoseNotice(s, e, figures)
 	}
+	if err == nil && len(problems) == 0 && !verbatim && s.kind == decisionKind {
+		problems, err = r.checkFindings(ctx, s, e)
+	}
 	if err != nil {
 		return err
 	}
-	if problems = append(problems, r.checkSignature(s)...); len(problems) == 0 && !again {
+	problems = append(problems, r.checkSignature(s)...)
+	if len(problems) == 0 && !again {
 		r.accept(s)
 		if !verbatim && s.kind == decisionKind && !r.vouchedFor(s) && (!e.Large || !s.truncated()) {
 			r.noteReworded(s.Key)

@@ -1,13 +1,7 @@
 package audit
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"maps"
-	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -17,8 +11,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// figures is what a replay must reproduce of a decision. It leaves out prose and
-// merged findings, which a later release may word and group better.
+// figures is what a replay must reproduce of any decision. It leaves out prose, which
+// a later release may word better, and the merged findings, which are compared apart.
 type figures struct {
 	ID             string         `json:"id"`
 	Subject        string         `json:"subject"`
@@ -30,6 +24,7 @@ type figures struct {
 	SupersededBy   string         `json:"superseded_by"`
 	Policy         string         `json:"policy"`
 	PolicyVersion  int            `json:"policy_version"`
+	RulesVersion   int            `json:"rules_version"`
 	Settings       any            `json:"settings"`
 	Outcome        string         `json:"outcome"`
 	Gate           events.Gate    `json:"gate"`
@@ -56,15 +51,13 @@ type seat struct {
 // tolerant reads what a sender wrote into params, as the core did.
 var tolerant = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
 
-// noticeWording are the members of a notice that gavel may word differently one day.
-var noticeWording = []string{"reasoning", "next_steps", "truncated"}
-
 // leanEvent returns an output's event without the bulk of what is no figure.
 func leanEvent(output aggregate.Output) (events.Event, error) {
 	if d, ok := output.Data.(*events.Decision); ok {
 		short := *d
-		short.Findings, short.Suggestions, short.Strengths, short.Resolved, short.Dismissed, short.NextSteps = nil, nil, nil, nil, nil, nil
-		short.Title, short.Reason, short.Judges = "", "", slices.Clone(d.Judges)
+		short.Findings, short.Suggestions, short.Strengths, short.Resolved, short.Dismissed = nil, nil, nil, nil, nil
+		short.Title, short.Reason, short.NextSteps = "", "", nil
+		short.Judges = slices.Clone(d.Judges)
 		for i := range short.Judges {
 			short.Judges[i].Summary = ""
 		}
@@ -76,21 +69,16 @@ func leanEvent(output aggregate.Output) (events.Event, error) {
 // figuresIn returns the comparable form of an event: the same bytes for the same figures.
 func figuresIn(engine *aggregate.Engine, event events.Event) ([]byte, error) {
 	if event.Type != events.TypeDecision {
-		var data map[string]any
-		if err := json.Unmarshal(event.Data, &data, tolerant); err != nil || data == nil {
-			return nil, fmt.Errorf("its data is not a JSON object: %w", cmp.Or(err, errors.New("it is null")))
-		}
-		strip(data, noticeWording)
-		data["id"], data["type"], data["subject"] = event.ID, event.Type, event.Subject
-		return json.Marshal(data, tolerant)
+		return noticeFiguresIn(event)
 	}
 	var f figures
 	if err := json.Unmarshal(event.Data, &f, tolerant); err != nil {
 		return nil, err
 	}
-	policy, _ := engine.Describe(f.Policy)
+	policy, _ := engine.DescribeVersion(f.Policy, f.PolicyVersion)
 	strip(f.Detail, policy.Wording)
-	f.ID, f.Subject = event.ID, event.Subject
+	f.ID = event.ID
+	f.Subject = event.Subject
 	return json.Marshal(f, tolerant)
 }
 
@@ -98,7 +86,8 @@ func strip(value any, wording []string) {
 	switch value := value.(type) {
 	case map[string]any:
 		for name, member := range value {
-			if strip(member, wording); slices.Contains(wording, name) {
+			strip(member, wording)
+			if slices.Contains(wording, name) {
 				delete(value, name)
 			}
 		}
@@ -107,71 +96,4 @@ func strip(value any, wording []string) {
 			strip(entry, wording)
 		}
 	}
-}
-
-// Difference is one figure that a replay did not reproduce. The values are JSON, clipped.
-type Difference struct {
-	Field    string `json:"field"`
-	Stored   string `json:"stored"`
-	Replayed string `json:"replayed"`
-}
-
-// differ lists the differences between two sets of figures.
-type differ struct {
-	// cut says that the stored one was truncated, and so may lack the ends of texts, lists and tables.
-	cut   bool
-	found []Difference
-}
-
-func differences(stored, replayed []byte, cut bool) ([]Difference, error) {
-	var a, b any
-	if err := errors.Join(json.Unmarshal(stored, &a), json.Unmarshal(replayed, &b)); err != nil {
-		return nil, err
-	}
-	d := differ{cut: cut}
-	d.compare("", a, b)
-	return d.found, nil
-}
-
-func (d *differ) compare(path string, stored, replayed any) {
-	const most = 20
-	if len(d.found) == most || reflect.DeepEqual(stored, replayed) || d.cut && shortened(stored, replayed) {
-		return
-	}
-	switch replayed := replayed.(type) {
-	case map[string]any:
-		if stored, ok := stored.(map[string]any); ok {
-			names := slices.AppendSeq(slices.Collect(maps.Keys(stored)), maps.Keys(replayed))
-			slices.Sort(names)
-			for _, name := range slices.Compact(names) {
-				d.compare(strings.TrimPrefix(path+"."+name, "."), stored[name], replayed[name])
-			}
-			return
-		}
-	case []any:
-		if stored, ok := stored.([]any); ok && (len(stored) == len(replayed) || d.cut && len(stored) < len(replayed)) {
-			for i := range stored {
-				d.compare(fmt.Sprintf("%s[%d]", path, i), stored[i], replayed[i])
-			}
-			return
-		}
-	}
-	d.found = append(d.found, Difference{Field: path, Stored: show(stored), Replayed: show(replayed)})
-}
-
-// shortened reports whether events.Event.Fit could have made stored from replayed.
-func shortened(stored, replayed any) bool {
-	start, isText := stored.(string)
-	whole, _ := replayed.(string)
-	start, marked := strings.CutSuffix(start, "…")
-	return stored == nil || isText && marked && len(start) >= events.MaxNameBytes && strings.HasPrefix(whole, start)
-}
-
-func show(value any) string {
-	const longest = 200
-	text, _ := json.Marshal(value, tolerant) // it was read from JSON
-	if len(text) > longest {
-		return strings.ToValidUTF8(string(text[:longest]), "") + "…"
-	}
-	return string(text)
 }

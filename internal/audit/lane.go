@@ -112,14 +112,14 @@ func (l *lane) loadBatch(ctx context.Context, in *aggregate.Input) error {
 // it declines, and the restored review sheds those that changed nothing.
 func (s *shelved) putOff(in *aggregate.Input) bool {
 	const mostUnread = 200
-	switch in.Data.(type) {
-	case nil, *events.Verdict, *events.Label:
-		if s.Unread < mostUnread {
-			s.Sequences, s.Unread = append(s.Sequences, in.Sequence), s.Unread+1
-			return true
-		}
+	isTick := in.Sender == ""
+	harmless := isTick || in.Event.Type == events.TypeVerdict || in.Event.Type == events.TypeLabel
+	if !harmless || s.Unread == mostUnread {
+		return false
 	}
-	return false
+	s.Sequences = append(s.Sequences, in.Sequence)
+	s.Unread++
+	return true
 }
 
 func (l *lane) tidy(keys []aggregate.Key) error {

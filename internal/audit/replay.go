@@ -50,8 +50,8 @@ type Summary struct {
 	Pending int `json:"pending"`
 	// Open are not decided yet.
 	Open int `json:"open"`
-	// Reworded counts the decisions whose figures stand, but whose texts or merged findings are not
-	// this release's, and which no trusted key signed. FirstReworded names one.
+	// Reworded counts the decisions that stand, but whose texts, or merged findings under earlier
+	// rules, are not this release's, and which no trusted key signed. FirstReworded names one.
 	Reworded      int    `json:"reworded"`
 	FirstReworded string `json:"first_reworded,omitempty"`
 	// Problems counts all that was reported. Some are about no one review.

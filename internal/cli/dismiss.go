@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
@@ -51,16 +52,12 @@ func (s *session) dismiss(ctx context.Context, t *target, name string, d events.
 	if err != nil {
 		return err
 	}
-	var among []events.Point
 	if d.Undo {
-		among, err = s.dismissed(ctx, t.pipeline, latest)
+		d.Finding, err = s.findDismissed(ctx, t.pipeline, latest, name)
 	} else {
-		among, err = s.decidedFindings(ctx, t.pipeline, t.review)
+		d.Finding, err = s.findDecided(ctx, t.pipeline, t.review, name)
 	}
 	if err != nil {
-		return err
-	}
-	if d.Finding, err = pickFinding(among, name); err != nil {
 		return err
 	}
 	if err := s.Dismiss(ctx, t.pipeline, latest, d); err != nil {
@@ -78,33 +75,54 @@ func (s *session) dismiss(ctx context.Context, t *target, name string, d events.
 	return err
 }
 
-// decidedFindings reads the decision, which a credential for one pipeline may do.
-func (s *session) decidedFindings(ctx context.Context, pipeline, review string) ([]events.Point, error) {
-	ctx, cancel := context.WithTimeout(ctx, confirmTimeout/6)
+// findDecided looks in the stored decision, which a credential for one pipeline may read. If the finding is not
+// there, it looks at what `gavel show` prints, which also has the findings that were cut to fit one message.
+func (s *session) findDecided(ctx context.Context, pipeline, review, name string) (events.Point, error) {
+	waiting, cancel := context.WithTimeout(ctx, confirmTimeout/6)
 	defer cancel()
-	standing, err := s.WaitStanding(ctx, pipeline, review)
+	standing, err := s.WaitStanding(waiting, pipeline, review)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("the review %q has no decision, and so no findings yet; check its id and --pipeline, or name the attempt before it", review)
+		return events.Point{}, fmt.Errorf("the review %q has no decision, and so no findings yet; check its id and --pipeline, or name the attempt before it", review)
 	}
 	if err != nil {
-		return nil, err
+		return events.Point{}, err
 	}
-	return standing.Decision.Findings, nil
+	finding, notStored := pickFinding(standing.Decision.Findings, name)
+	if notStored == nil {
+		return finding, nil
+	}
+	status, err := s.status(waiting, pipeline, review)
+	if err != nil || status.Decision == nil {
+		return events.Point{}, notStored
+	}
+	return pickFinding(status.Decision.Findings, name)
 }
 
-func (s *session) dismissed(ctx context.Context, pipeline, review string) (points []events.Point, err error) {
+// findDismissed takes a finding as it was dismissed, or as this attempt's judges have worded it since.
+func (s *session) findDismissed(ctx context.Context, pipeline, review, name string) (events.Point, error) {
+	status, err := s.status(ctx, pipeline, review)
+	if err != nil {
+		return events.Point{}, err
+	}
+	var points []events.Point
+	for _, dismissal := range status.Dismissed {
+		raisedAgain := func(d events.Dismissed) bool {
+			return d.Sequence == dismissal.Sequence && d.Finding.ID == events.Fold(name)
+		}
+		if status.Decision != nil && slices.ContainsFunc(status.Decision.Dismissed, raisedAgain) {
+			return dismissal.Finding, nil
+		}
+		points = append(points, dismissal.Finding)
+	}
+	return pickFinding(points, name)
+}
+
+func (s *session) status(ctx context.Context, pipeline, review string) (*aggregate.Status, error) {
 	reader, err := s.reader(ctx)
 	if err != nil {
 		return nil, err
 	}
-	status, err := showReview(ctx, reader, pipeline, review)
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range status.Dismissed {
-		points = append(points, d.Finding)
-	}
-	return points, nil
+	return showReview(ctx, reader, pipeline, review)
 }
 
 func pickFinding(among []events.Point, name string) (events.Point, error) {
