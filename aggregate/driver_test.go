@@ -105,3 +105,10 @@ func rulebookEntry(pipeline string) aggregate.Entry {
 	book := engine.Rulebook(map[string]aggregate.Pipeline{"p": p})
 	return aggregate.Entry{Subject: "gavel.log.0." + aggregate.RulebookToken, Body: must(json.Marshal(book))}
 }
+
+// releasedRulebookEntry is a rulebook as the first release wrote it.
+func releasedRulebookEntry(pipeline string) aggregate.Entry {
+	const versions = `{"arbitration":1,"panel":1,"synthesis":1,"triage":1,"vote":1}`
+	body := fmt.Appendf(nil, `{"format":1,"versions":%s,"pipelines":{"p":%s}}`, versions, pipeline)
+	return aggregate.Entry{Subject: "gavel.log.0." + aggregate.RulebookToken, Body: body}
+}

@@ -19,7 +19,7 @@ import (
 
 // TestMain seeds the property tests. -rapid.seed chooses another seed.
 func TestMain(m *testing.M) {
-	must(0, errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "150"), flag.Set("rapid.nofailfile", "true")))
+	must(0, errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300"), flag.Set("rapid.nofailfile", "true")))
 	os.Exit(m.Run())
 }
 
@@ -27,29 +27,43 @@ func pick(t *rapid.T, from ...string) string { return rapid.SampledFrom(from).Dr
 
 // drawEntry draws from few names, so that events meet.
 func drawEntry(t *rapid.T, id string) aggregate.Entry {
-	review := pick(t, "a", "b", "c", "d", "e")
-	switch kind := rapid.IntRange(0, 23).Draw(t, "kind"); kind {
-	case 0:
-		return rulebookEntry(pick(t, `{"settings":{"size":2,"timeout":"9s"}}`, `{"settings":{"judges":["x","y","z"],"close":"certain"}}`, `{"open":"explicit"}`))
-	case 1, 2, 3, 4, 5:
-		return eventEntry("pipeline", "opened", id, review, fmt.Sprintf(`{"judges":["x","y","z"],"close":%q,"supersedes":%q,"revision":%q,%s}`,
-			pick(t, "all", "quorum", "certain"), pick(t, "", "a", "b", "c", "d"), pick(t, "", "1", "1", "2"), pick(t, `"timeout":"9s"`, `"timeout":"1h"`, `"batch":"n"`)))
-	case 6:
-		return eventEntry("pipeline", "cancelled", id, review, `{}`)
-	case 7:
-		return tickEntry(aggregate.Tick{Key: aggregate.Key{Review: review}})
+	review, batch := pick(t, "a", "b", "c", "d", "e"), pick(t, "n", "n", "m")
+	switch kind := rapid.IntRange(0, 27).Draw(t, "kind"); kind {
+	case 0, 1, 2:
+		return drawRulebook(t)
+	case 3, 4, 5, 6, 7:
+		settings := pick(t, "", `"judges":["x","y","z"],`, `"size":2,"close":"quorum",`, `"size":3,"close":"certain","timeout":"9s",`, `"policy":"vote","size":2,`)
+		return eventEntry("pipeline", "opened", id, review, fmt.Sprintf(`{%s"supersedes":%q,"revision":%q,"batch":%q}`,
+			settings, pick(t, "", "a", "b", "c", "d"), pick(t, "", "1", "1", "2"), pick(t, "", "", batch)))
 	case 8:
-		return tickEntry(aggregate.Tick{Batch: "n"})
+		return eventEntry("pipeline", pick(t, "cancelled", "label"), id, review, `{"label":"approve"}`)
 	case 9:
-		return eventEntry("pipeline", pick(t, "batch.opened", "batch.opened", "batch.sealed"), id, "n", `{"size":2,"timeout":"20s","reviews":`+pick(t, "2", "4", "null")+`}`)
+		return tickEntry(aggregate.Tick{Key: aggregate.Key{Review: review}})
 	case 10:
+		return tickEntry(aggregate.Tick{Batch: batch})
+	case 11, 12, 13:
+		return eventEntry("pipeline", pick(t, "batch.opened", "batch.opened", "batch.opened", "batch.sealed"), id, batch,
+			fmt.Sprintf(`{%s"reviews":%s}`, pick(t, "", `"size":2,"timeout":"20s",`), pick(t, "2", "4", "null")))
+	case 14:
 		return eventEntry("authority.al", "override", id, review, `{"gate":"pass","reason":"r"}`)
-	case 11:
+	case 15:
 		return eventEntry("authority.al", "dismissal", id, review, `{"finding":"Tokens never expire","reason":"r","undo":`+pick(t, "false", "false", "true")+`}`)
 	default:
-		return eventEntry(pick(t, "x", "y", "z", "w"), "verdict", id, review, fmt.Sprintf(`{"verdict":%q,"findings":[%q],"batch":%q}`,
-			pick(t, "approve", "approve", "reject", "failed", "abstain", "maybe"), pick(t, "Tokens never expire", "The index is missing"), pick(t, "", "", "", "n")))
+		// The last two are each refused under one version of the rules, and accepted under the other.
+		said := pick(t, `"findings":["Tokens never expire"]`, `"findings":["The index is missing"]`, `"score":"8/10"`, `"problems":[{"title":"A leak"}]`)
+		return eventEntry(pick(t, "x", "y", "z", "w"), "verdict", id, review, fmt.Sprintf(`{"verdict":%q,%s,"batch":%q}`,
+			pick(t, "approve", "approve", "reject", "failed", "abstain", "maybe"), said, pick(t, "", batch)))
 	}
+}
+
+func drawRulebook(t *rapid.T) aggregate.Entry {
+	pipeline := fmt.Sprintf(`{"settings":%s,"open":%q,"locked":%s}`,
+		pick(t, `{}`, `{"size":2,"timeout":"9s"}`, `{"judges":["x","y","z"],"close":"certain"}`, `{"policy":"vote","size":3}`),
+		pick(t, "implicit", "explicit"), pick(t, "false", "false", "true"))
+	if rapid.Bool().Draw(t, "released") {
+		return releasedRulebookEntry(pipeline)
+	}
+	return rulebookEntry(pipeline)
 }
 
 // drawLog leaves gaps between the sequences, for resends.
@@ -98,7 +112,10 @@ func TestRestartsChangeNothing(t *testing.T) {
 		d, got := newDriver(), emitted{}
 		rulebooks := make([]uint64, len(log))
 		for i, crashes := 0, 0; i < len(log); i++ {
-			if rulebooks[i] = d.ledger.RulebookSequence(); crashes < 8 && rapid.IntRange(0, 7).Draw(t, "crash") == 0 {
+			// A worker also forgets reviews when it runs short of memory.
+			d.ledger.Forget(aggregate.Key{Pipeline: "p", Review: pick(t, "a", "b", "c", "d", "e", "", "", "")})
+			rulebooks[i] = d.ledger.RulebookSequence()
+			if crashes < 8 && rapid.IntRange(0, 7).Draw(t, "crash") == 0 {
 				crashes++
 				i -= rapid.IntRange(0, i).Draw(t, "behind")
 				d.restart(log[i].Sequence-1, rulebooks[i])
@@ -139,15 +156,15 @@ func TestResendsChangeNothing(t *testing.T) {
 func TestEveryReviewEndsOnceAndEveryEventIsAccountedFor(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		log, d := drawLog(t), newDriver()
-		for i, tick := range []aggregate.Tick{{Batch: "n"}, {}, {}, {}, {}, {}} {
+		for i, tick := range []aggregate.Tick{{Batch: "n"}, {Batch: "m"}, {}, {}, {}, {}, {}} {
 			if tick.Batch == "" {
-				tick.Review = string(rune('a' + i - 1))
+				tick.Review = string(rune('a' + i - 2))
 			}
 			entry := tickEntry(tick)
 			entry.Sequence, entry.Time = uint64(1000+i), epoch.Add(48*time.Hour)
 			log = append(log, entry)
 		}
-		decisions, members, summaries := map[aggregate.Key]int{}, 0, 0
+		decisions, members, summaries := map[aggregate.Key]int{}, map[string]int{}, 0
 		for _, entry := range log {
 			result := d.apply(entry)
 			if isEvent := d.log[entry.Sequence].Sender != ""; isEvent == (result.Receipt.Effect == "") {
@@ -156,12 +173,12 @@ func TestEveryReviewEndsOnceAndEveryEventIsAccountedFor(t *testing.T) {
 			for _, output := range result.Outputs {
 				switch data := output.Data.(type) {
 				case *events.Decision:
-					if decisions[output.Key]++; data.Batch != "" {
-						members++
-					}
+					decisions[output.Key]++
+					members[data.Batch]++
 				case *events.Batch:
-					if summaries++; data.Decided != members || data.Reviews != members {
-						t.Fatalf("%d members are decided, and the summary is %+v", members, data)
+					summaries++
+					if n := members[data.Batch]; data.Decided != n || data.Reviews != n {
+						t.Fatalf("%d members are decided, and the summary is %+v", n, data)
 					}
 				}
 			}

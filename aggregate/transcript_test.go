@@ -18,6 +18,7 @@ import (
 // The others, each after an optional +DURATION, are
 //
 //	settings JSON                     the pipeline's configuration
+//	released-settings JSON            the same, under rules 1 and the first version of each policy
 //	REVIEW SENDER TYPE[#ID] JSON      an event; its id is new unless given
 //	REVIEW tick | BATCH batch-tick
 //	raw SUBJECT BODY
@@ -77,6 +78,8 @@ func parseLine(line string, sequence uint64) aggregate.Entry {
 	switch {
 	case words[0] == "settings":
 		return rulebookEntry(strings.TrimPrefix(line, "settings "))
+	case words[0] == "released-settings":
+		return releasedRulebookEntry(strings.TrimPrefix(line, "released-settings "))
 	case words[0] == "raw":
 		return aggregate.Entry{Subject: words[1], Body: []byte(words[2] + words[3])}
 	case words[1] == "tick":

@@ -36,6 +36,15 @@ func (r *reader) holdsFindings(inList bool) (found bool) {
 	return found
 }
 
+// looksClean reports whether a verdict would count as an approval with nothing found. Refusing
+// a rejection would take a vote against away, and labels, scores and items are not about findings.
+func (v *Verdict) looksClean() bool {
+	if len(v.Findings) > 0 || len(v.Items) > 0 {
+		return false
+	}
+	return StanceOf(v.Verdict).Approves() || v.Verdict == "" && v.Score == nil
+}
+
 func errUnreadFindings(member string) error {
 	return Invalid.Errorf("the verdict has no findings, but %.80q holds a list that looks like some; send that list as findings, or leave it out", member)
 }

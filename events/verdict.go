@@ -66,7 +66,7 @@ func (v *Verdict) read(r *reader) {
 			unread = name
 		}
 	})
-	if unread != "" && len(v.Findings) == 0 && len(v.Items) == 0 {
+	if unread != "" && v.looksClean() {
 		r.fail(errUnreadFindings(unread))
 	}
 }
