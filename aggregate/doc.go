@@ -1,10 +1,40 @@
-// Package aggregate is gavel's core: it folds log entries into reviews and says
-// what to emit. It does no I/O and reads no clock, so the live consumer, replay
-// and offline decisions all get the same answer from the same entries.
+// Package aggregate is gavel's core: it folds log entries into reviews and says what to emit.
 //
-// To add a policy, implement Policy and pass it to gavel.Main or to New. A Script
-// drives one review without a log, which is how to test it.
+// It does no I/O and reads no clock. So the live worker, a replay and a decision from
+// files all get the same answer from the same entries.
 //
-// The rest is for drivers such as package consumer, which parse each Entry with
-// Read and give it to a Ledger.
+// # Writing a policy
+//
+// Implement [Policy] and pass it to gavel.Main or to [New]. A [Script] drives one review
+// without a log, which is how to test it. Most users need nothing else from this package.
+//
+// # Writing a driver
+//
+// A driver is the program that owns the log and the clock, as package consumer does. [Entry], [Input],
+// [Ledger], [Result], [Output], [Review], [Batch], [Rulebook], [Tick] and [Timer] are for drivers, not for users.
+//
+// A driver keeps one [Ledger] for each ordered part of the log, and has these duties:
+//
+//  1. Give the ledger every entry, in log order, with the sequence and the time that the server stored:
+//     parse it with [Read], which is safe to do in parallel, and pass the result to [Ledger.Apply].
+//  2. Before Apply, restore each review in [Input.Keys] and the batch in Input.Batch, if it has
+//     forgotten them. The ledger takes a review that is not in memory for one that was never opened.
+//  3. Store the result's Outputs first. The same entries give the same outputs under the same ids,
+//     so after a crash the driver must drop an output that is stored already.
+//  4. Then store the [Review.Sequences] of each changed review, and the [Batch.State] of each changed
+//     batch. Only after that may it record its position, along with [Ledger.RulebookSequence].
+//     In any other order, a crash could leave a review that counts as finished but has no decision.
+//  5. Append a [Tick] to the log when a [Timer] is due, or as soon as its Unsent request is stored.
+//     The driver's clock only says when to try. The tick's stored time decides.
+//  6. Stop when Apply or a restore returns an error. A bad event is never an error, but a refusal in the
+//     result. An error means that going on would give other decisions than the log does.
+//
+// After a restart, the driver applies the rulebook that was in force at its position, restores the
+// unfinished batches, and goes on from there. A stored review may be ahead of that position. The driver
+// then passes [Ledger.RestoreRecord] only the inputs up to the position, and applies the rest again.
+//
+// # Versions
+//
+// A [Rulebook] in the log names the version of the core's rules and of each policy that new reviews get.
+// A review keeps the versions that it opened under, so a correction never changes a stored decision.
 package aggregate

@@ -49,20 +49,20 @@ type parsed struct {
 // run reads the whole log.
 func (r *reading) run(ctx context.Context, report func(Problem)) error {
 	group, ctx := errgroup.WithContext(ctx)
-	lanes := map[int]chan []*aggregate.Input{}
+	queues := map[int]chan []*aggregate.Input{}
 	dispatch := func(chunk []parsed) error {
 		shares := map[int][]*aggregate.Input{}
 		for _, p := range chunk {
 			shares[p.partition] = append(shares[p.partition], p.in)
 		}
-		for partition, share := range shares {
-			if lanes[partition] == nil {
-				l := &lane{reading: r, partition: partition, ledger: r.engine.Ledger(), loaded: map[aggregate.Key]bool{}}
+		for number, share := range shares {
+			if queues[number] == nil {
+				p := &partition{reading: r, number: number, ledger: r.engine.Ledger(), loaded: map[aggregate.Key]bool{}}
 				inputs := make(chan []*aggregate.Input, 4)
-				lanes[partition] = inputs
-				group.Go(func() error { return l.run(ctx, inputs) })
+				queues[number] = inputs
+				group.Go(func() error { return p.run(ctx, inputs) })
 			}
-			if err := send(ctx, lanes[partition], share); err != nil {
+			if err := send(ctx, queues[number], share); err != nil {
 				return err
 			}
 		}
@@ -72,7 +72,7 @@ func (r *reading) run(ctx context.Context, report func(Problem)) error {
 		err := inParallel(ctx, func(ctx context.Context) entries { return r.source.log(ctx, report) }, func(entry logreader.Entry) parsed {
 			return parsed{partitionOf(entry.Subject), aggregate.Read(aggregate.Entry(entry))}
 		}, dispatch)
-		for _, inputs := range lanes {
+		for _, inputs := range queues {
 			close(inputs)
 		}
 		return err

@@ -7,42 +7,42 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// lane replays one partition, as a worker would.
-type lane struct {
+// partition replays one partition, as a worker would.
+type partition struct {
 	*reading
-	partition int
+	number    int
 	ledger    *aggregate.Ledger
 	loaded    map[aggregate.Key]bool
 	lastBatch aggregate.Key
 }
 
-func (l *lane) run(ctx context.Context, batches <-chan []*aggregate.Input) error {
+func (p *partition) run(ctx context.Context, batches <-chan []*aggregate.Input) error {
 	for inputs := range batches {
 		for _, in := range inputs {
-			if err := l.apply(ctx, in); err != nil {
+			if err := p.apply(ctx, in); err != nil {
 				return err
 			}
 		}
 	}
-	for key := range l.loaded {
-		review := l.ledger.Review(key)
-		if l.unfinished != nil {
-			l.unfinished(review.Summary())
+	for key := range p.loaded {
+		review := p.ledger.Review(key)
+		if p.unfinished != nil {
+			p.unfinished(review.Summary())
 		}
-		if err := l.shelve(review); err != nil {
+		if err := p.shelve(review); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *lane) apply(ctx context.Context, in *aggregate.Input) error {
+func (p *partition) apply(ctx context.Context, in *aggregate.Input) error {
 	keys := in.Keys()
 	for _, key := range keys {
-		if l.loaded[key] {
+		if p.loaded[key] {
 			continue
 		}
-		found, err := l.shelf.Get(shelfKey(key))
+		found, err := p.shelf.Get(shelfKey(key))
 		if err != nil {
 			return err
 		}
@@ -50,28 +50,28 @@ func (l *lane) apply(ctx context.Context, in *aggregate.Input) error {
 			continue
 		}
 		if len(keys) == 1 && found.putOff(in) {
-			return l.shelf.Put(shelfKey(key), found)
+			return p.shelf.Put(shelfKey(key), found)
 		}
-		inputs, err := fetch(ctx, l.source, found.Sequences)
+		inputs, err := fetch(ctx, p.source, found.Sequences)
 		if err == nil {
-			_, err = l.ledger.Restore(key, inputs)
+			_, err = p.ledger.Restore(key, inputs)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := l.loadBatch(ctx, in); err != nil {
+	if err := p.loadBatch(ctx, in); err != nil {
 		return err
 	}
-	result, err := l.ledger.Apply(in)
+	result, err := p.ledger.Apply(in)
 	if err != nil {
 		return err
 	}
 	for _, output := range result.Outputs {
-		if l.emit == nil {
+		if p.emit == nil {
 			break
 		}
-		if err := l.emit(output, l.partition, in.Sequence); err != nil {
+		if err := p.emit(output, p.number, in.Sequence); err != nil {
 			return err
 		}
 	}
@@ -79,31 +79,31 @@ func (l *lane) apply(ctx context.Context, in *aggregate.Input) error {
 		if !batch.Finished() {
 			continue
 		}
-		if err := l.batches.Put(shelfKey(batch.Key()), new(batch.State())); err != nil {
+		if err := p.batches.Put(shelfKey(batch.Key()), new(batch.State())); err != nil {
 			return err
 		}
-		l.ledger.ForgetBatch(batch.Key())
+		p.ledger.ForgetBatch(batch.Key())
 	}
-	return l.tidy(keys)
+	return p.tidy(keys)
 }
 
 // loadBatch brings back a finished batch that the input names. It is kept until the next one is needed.
-func (l *lane) loadBatch(ctx context.Context, in *aggregate.Input) error {
+func (p *partition) loadBatch(ctx context.Context, in *aggregate.Input) error {
 	key := aggregate.Key{Pipeline: in.Key.Pipeline, Review: in.Batch}
-	if in.Batch == "" || l.ledger.Batch(key) != nil {
+	if in.Batch == "" || p.ledger.Batch(key) != nil {
 		return nil
 	}
-	state, err := l.batches.Get(shelfKey(key))
+	state, err := p.batches.Get(shelfKey(key))
 	if err != nil || state == nil {
 		return err
 	}
-	inputs, err := fetch(ctx, l.source, state.Sequences)
+	inputs, err := fetch(ctx, p.source, state.Sequences)
 	if err != nil {
 		return err
 	}
-	l.ledger.ForgetBatch(l.lastBatch)
-	l.lastBatch = key
-	_, err = l.ledger.RestoreBatch(*state, inputs)
+	p.ledger.ForgetBatch(p.lastBatch)
+	p.lastBatch = key
+	_, err = p.ledger.RestoreBatch(*state, inputs)
 	return err
 }
 
@@ -122,14 +122,14 @@ func (s *shelved) putOff(in *aggregate.Input) bool {
 	return true
 }
 
-func (l *lane) tidy(keys []aggregate.Key) error {
+func (p *partition) tidy(keys []aggregate.Key) error {
 	for _, key := range keys {
-		switch review := l.ledger.Review(key); {
+		switch review := p.ledger.Review(key); {
 		case review == nil:
 		case review.Phase() != aggregate.Finished:
-			l.loaded[key] = true
+			p.loaded[key] = true
 		default:
-			if err := l.shelve(review); err != nil {
+			if err := p.shelve(review); err != nil {
 				return err
 			}
 		}
@@ -137,13 +137,13 @@ func (l *lane) tidy(keys []aggregate.Key) error {
 	return nil
 }
 
-func (l *lane) shelve(review *aggregate.Review) error {
+func (p *partition) shelve(review *aggregate.Review) error {
 	summary := review.Summary()
 	s := shelved{Key: summary.Key, Sequences: review.Sequences(), At: summary.OpenedAt, Decided: !summary.DecidedAt.IsZero(), Successor: summary.SupersededBy}
 	if s.Decided {
 		s.At = summary.DecidedAt
 	}
-	l.ledger.Forget(s.Key)
-	delete(l.loaded, s.Key)
-	return l.shelf.Put(shelfKey(s.Key), &s)
+	p.ledger.Forget(s.Key)
+	delete(p.loaded, s.Key)
+	return p.shelf.Put(shelfKey(s.Key), &s)
 }
