@@ -93,6 +93,9 @@ func (s *step) conclude(trigger events.Trigger) {
 // decide emits the review's one decision, and starts its follow-ups.
 func (s *step) decide(ruling Ruling) {
 	r := s.review
+	if ruling.Gate == events.GatePass {
+		ruling = r.withholdIfPartial(ruling)
+	}
 	r.decision = r.write(ruling, s.in.Time)
 	s.emit("decision", r.decision)
 	r.end()

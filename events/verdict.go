@@ -28,6 +28,8 @@ type Verdict struct {
 
 	// Tool is set when the judge is a linter or a scanner, and names it.
 	Tool string `json:"tool,omitempty"`
+	// Partial says that the judge did not finish. Its vote can fail the gate, but a review that has it never passes.
+	Partial bool `json:"partial,omitzero"`
 
 	// Revision and Batch, if given, must be the review's. A verdict that opens the review gives it these.
 	Revision string `json:"revision,omitempty"`
@@ -102,6 +104,8 @@ func (v *Verdict) readField(r *reader, name string) bool {
 		v.PromptVersion = r.text()
 	case "tool":
 		v.Tool = strings.TrimSpace(r.optionalText())
+	case "partial":
+		v.Partial = Fold(r.optionalText()) == "true"
 	case "revision":
 		v.Revision = r.name()
 	case "batch":

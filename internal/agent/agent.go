@@ -77,6 +77,7 @@ func (a *agent) ask(ctx context.Context, task prompt.Task, p prompt.Prompt, repa
 		Args: a.Command, Dir: a.Dir, Env: append(os.Environ(), environment(task)...), Stdin: stdin, Timeout: time.Duration(a.Timeout),
 	}
 	stdout, err := command.Output(ctx, maxOutput)
+	stdout, err = a.translateScan(task, stdout, err)
 	return string(stdout), err
 }
 

@@ -100,6 +100,7 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 			return
 		}
 		files := inputFiles(f.judge)
+		files.Strict = f.job.ci
 		over, err := f.read(cmd, files)
 		driver, badConfig := a.driver(f)
 		if err := cmp.Or(err, badConfig); err != nil {
@@ -142,6 +143,10 @@ func (a *app) driver(f *decideFlags) (brokerless.Driver, error) {
 }
 
 func (f *decideFlags) deliver(p *printer, result *brokerless.Result) error {
+	// With more judges than seats the last files do not count, and one of them may be a rejection.
+	if d := result.Decision; f.job.ci && len(result.Late) > 0 && d.Gate == events.GatePass && d.Trigger == events.TriggerAll {
+		return fmt.Errorf("%w; with --ci every verdict must count, so give each judge a seat with --judges", errors.Join(result.Late...))
+	}
 	for _, late := range result.Late {
 		p.warn("warning: %v", late)
 	}

@@ -19,7 +19,7 @@ type jobFlags struct {
 
 func (j *jobFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&j.ci, "ci", false, "for a CI job: require every judge, and write the job's summary, outputs and pull request comment")
+	flags.BoolVar(&j.ci, "ci", false, "for a CI job: require every judge and every file, and write the job's summary, outputs and pull request comment")
 	flags.StringVar(&j.key, "comment", defaultCommentKey, "with --ci, the `KEY` that tells this gate's comment from others, or \"none\"")
 	flags.StringVar(&j.files.Summary, "summary", "", "also write the report as Markdown to `FILE`")
 	flags.StringVar(&j.files.SARIF, "sarif", "", "also write the findings as SARIF to `FILE`")

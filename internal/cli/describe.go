@@ -22,7 +22,8 @@ manifest. Files are recognised by their content, and choose the policy that goes
   any          review files (one object, an array, or one a line), bare verdicts, CloudEvents
   panel        verdicts with a parsedProposal; one Markdown file a judge
   triage       a suggestion manifest, and one vote file a judge
-  synthesis    a committee run's folder; SARIF 2.1.0
+  synthesis    a committee run's folder; SARIF 2.1.0, checkstyle, rdjson, rdjsonl, and the
+               JSON of ESLint, ruff, golangci-lint and bandit
   arbitration  solution packages, a validation report and scores
   vote         a table with the columns item,judge,vote
 

@@ -77,7 +77,8 @@ PATH may be "-" for standard input. Its content chooses the policy:
   a suggestion manifest   triage       the votes only; "gavel triage" acts on them
   solution packages       arbitration  the arbiter
 
-Verdicts in further files count as given, and agents fill the other seats.
+Verdicts and scans in further files sit beside the agents. Only a verdict that is named after
+one of the agents' seats fills that seat.
 
 ` + agentsHelp,
 		Example: `  gavel run --config gavel.yaml proposal.md

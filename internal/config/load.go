@@ -38,6 +38,9 @@ func Load(path string, engine *aggregate.Engine, sections ...string) (*Config, e
 		return nil, fmt.Errorf("%s is larger than 4 MiB, which is the limit for a configuration", path)
 	}
 	c, err := parse(text, engine, sections)
+	if err != nil {
+		err = blameWhitespace(string(text), err)
+	}
 	if p, ok := errors.AsType[*problem](err); ok {
 		p.file = path
 	}

@@ -20,8 +20,6 @@ const DefaultPipeline = "local"
 
 const source = "urn:gavel:decide"
 
-var errMixed = errors.New("the SARIF among the files chose the synthesis policy; to count a scanner beside judges who approve or reject, add --policy panel")
-
 // Driver decides reviews as one pipeline would.
 type Driver struct {
 	Engine *aggregate.Engine
@@ -56,8 +54,7 @@ func (d Driver) Decide(review *importer.Review) (*Result, error) {
 		// The event may not carry what the files imply, so the pipeline does.
 		config.Settings = plan.Settings
 	}
-	stated := cmp.Or(review.Opened.Policy, d.Config.Settings.Policy)
-	review.WordScans(stated)
+	review.WordScans(plan.Settings.Policy)
 	key := aggregate.Key{Pipeline: cmp.Or(d.Pipeline, DefaultPipeline), Review: review.ID}
 	r := run{review: review, script: d.Engine.Script(key, config, d.Now), requests: map[string]*events.Request{}}
 	if _, err := r.script.Send(events.SenderPipeline, &plan.Opened); err != nil {
@@ -68,9 +65,6 @@ func (d Driver) Decide(review *importer.Review) (*Result, error) {
 		return nil, r.blame(review.Place, fmt.Errorf("the %s policy takes verdicts on items, and no file lists any; add the file that does, or choose another policy", state.Summary().Policy))
 	}
 	if err := r.sendAll(); err != nil {
-		if stated == "" && review.Mixed() {
-			err = errors.Join(err, errMixed)
-		}
 		return nil, err
 	}
 	return r.end()

@@ -48,7 +48,7 @@ func TestDecide(t *testing.T) {
 		input, want string
 	}{
 		"the end is the deadline": {input: approvals("r", "", "abc"), want: "r approved by timeout, 2 missing, 0 late"},
-		"more judges than seats":  {input: approvals("r", "", "abcdefA"), want: "r approved by all, 0 missing, 1 late"},
+		"more judges than seats":  {input: approvals("r", "", "abcdefA"), want: "r approved by all, 0 missing, 0 late"},
 		"late":                    {input: approvals("r", `"size": 3, "close": "quorum",`, "abc"), want: "r approved by quorum, 1 missing, 1 late"},
 		"no seat":                 {input: approvals("r", `"judges": ["a", "b"],`, "axb"), want: `standard input:1: verdicts[1]: review "r": `},
 		"bad setting":             {input: approvals("r", `"policy": "jury",`, "a"), want: "jury"},
@@ -101,7 +101,7 @@ func BenchmarkDecideAll(b *testing.B) {
 func TestAScanBesideAPanelsJudge(t *testing.T) {
 	const input = `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [{"message": {"text": "Unused import"}}]}]}
 {"judge": "security", "verdict": "reject"}`
-	if got := decide(aggregate.Pipeline{}, input); len(got) != 1 || !strings.HasSuffix(got[0], "add --policy panel") {
+	if got := decide(aggregate.Pipeline{}, input); len(got) != 1 || !strings.Contains(got[0], "conditional_approval by all, 0 missing") {
 		t.Errorf("with no policy stated: got %q", got)
 	}
 	panel := aggregate.Pipeline{Settings: events.Settings{Policy: "panel", Size: 2}}

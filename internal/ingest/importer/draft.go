@@ -25,7 +25,6 @@ type draft struct {
 	policyPlace Place
 	// subject tells one proposal or committee run from the next.
 	subject   string
-	scanners  []string
 	solutions solutions
 }
 
@@ -75,20 +74,13 @@ func (d *draft) finish(c *collector) error {
 	if err := d.solutions.addTo(d.Review, c.Judge); err != nil {
 		return err
 	}
+	scanners := d.NameScansApart(nil)
 	if d.Opened.Judges != nil {
-		d.Opened.Judges = append(d.Opened.Judges, d.scanners...)
+		d.Opened.Judges = append(d.Opened.Judges, scanners...)
 	}
 	d.Implied.Policy = cmp.Or(d.Implied.Policy, impliedPolicy(d.Messages))
 	d.implyPanelSeats()
 	d.ID = cmp.Or(d.ID, d.fallbackID())
-	from := map[string]string{}
-	for _, m := range d.Messages {
-		judge := events.Fold(m.Sender)
-		if v, ok := m.Data.(*events.Verdict); ok && len(v.Items) == 0 && from[judge] != "" && from[judge] != m.Place.File {
-			c.warnf(m.Place, "%s has a verdict in %s too, and a judge has one vote", m.Sender, from[judge])
-		}
-		from[judge] = m.Place.File
-	}
 	return nil
 }
 

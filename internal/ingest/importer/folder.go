@@ -17,14 +17,16 @@ func (c *collector) readPath(name string) {
 	info, err := fs.Stat(c.files(), name)
 	switch {
 	case name == Latest && c.FS == nil && errors.Is(err, fs.ErrNotExist):
-		if name, err = LatestManifest("."); err != nil {
+		manifest, err := LatestManifest(".")
+		if err != nil {
 			c.fail(err)
 			return
 		}
-		c.readFile(name, false)
+		c.readFile(manifest, false)
 	case err == nil && info.IsDir():
 		before := c.met
-		if c.readFolder(name); c.met == before && !c.unread {
+		c.readFolder(name)
+		if c.met == before && !c.unread {
 			c.fail(placeOf(name).Errorf("the folder holds no file that gavel reads; check the path, or see the formats in `gavel decide --help`"))
 		}
 	default:
@@ -32,43 +34,77 @@ func (c *collector) readPath(name string) {
 	}
 }
 
-// readFolder reads a folder's inputs by name, then those of the folders in it.
+// readFolder reads a folder's files in the order of their names, and then the folders in it.
 func (c *collector) readFolder(folder string) {
 	entries, err := fs.ReadDir(c.files(), folder)
 	if err != nil {
 		c.fail(placeOf(folder).failed(err))
 		return
 	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !mayBeInput(entry) })
-	// A committee run has its results beside its inputs, and a solution its code.
-	if slices.ContainsFunc(entries, called("roster.json")) {
-		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !called("roster.json")(entry) && !isStage(entry) })
-	} else if i := slices.IndexFunc(entries, called("solution_package.json")); i >= 0 && !slices.ContainsFunc(entries, isArbitrationFile) {
+	entries = slices.DeleteFunc(entries, isNeverInput)
+	committee := slices.ContainsFunc(entries, called("roster.json"))
+	if i := slices.IndexFunc(entries, called("solution_package.json")); i >= 0 && !committee && !slices.ContainsFunc(entries, isArbitrationFile) {
+		// The rest of the folder is the solution's code.
 		entries = entries[i : i+1]
 	}
+	var folders []string
 	for _, entry := range entries {
-		if !entry.IsDir() {
-			c.readFile(path.Join(folder, entry.Name()), true)
+		name := path.Join(folder, entry.Name())
+		switch {
+		case committee && !called("roster.json")(entry) && !isStage(entry):
+			// A committee run keeps its reports beside its inputs.
+			if c.Strict && c.holdsVerdicts(name) {
+				c.skip(name, "only roster.json and the stage folders of a committee run are read")
+			}
+		case strings.HasPrefix(entry.Name(), "."):
+			c.skip(name, "it is hidden")
+		case entry.IsDir():
+			folders = append(folders, name)
+		case HasInputExtension(name):
+			c.readFile(name, true)
+		case entry.Type()&fs.ModeSymlink != 0:
+			c.skip(name, "it is a symbolic link")
+		default:
+			c.skip(name, "its name does not end in "+strings.Join(inputExtensions, ", "))
 		}
 	}
-	for _, entry := range entries {
-		if entry.IsDir() {
-			c.readFolder(path.Join(folder, entry.Name()))
-		}
+	for _, name := range folders {
+		c.readFolder(name)
 	}
 }
 
-func mayBeInput(entry fs.DirEntry) bool {
+// skip leaves out something in a folder. In strict mode that is an error, since it may hold a judge's rejection.
+func (c *collector) skip(name, reason string) {
+	if c.Strict {
+		c.fail(placeOf(name).Errorf("not read, because %s; with --ci every file in a folder must count, so rename it, or move it out of the folder", reason))
+	}
+}
+
+// holdsVerdicts reports whether reading a file or folder on its own would give a verdict, or find a scan that broke down.
+func (c *collector) holdsVerdicts(name string) bool {
+	for review, err := range (Options{FS: c.FS}).Reviews(name) {
+		if err == nil && len(review.Messages) > 0 || err != nil && hasSARIFName(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNeverInput reports whether an entry is documentation, or belongs to git, npm or a file manager.
+func isNeverInput(entry fs.DirEntry) bool {
 	name := strings.ToLower(entry.Name())
-	if strings.HasPrefix(name, ".") || name == "node_modules" || name == "readme.md" || name == "aims.md" {
-		return false
+	known := []string{
+		"readme.md", "readme", "aims.md", "node_modules", ".git", ".gitkeep", ".keep", ".gitignore", ".gitattributes",
+		".ds_store", "thumbs.db", "desktop.ini",
 	}
-	return entry.IsDir() || HasInputExtension(name)
+	return slices.Contains(known, name) || strings.HasPrefix(name, "._")
 }
 
-// HasInputExtension reports whether a name ends as those of the files that are read from a folder do.
+var inputExtensions = []string{".json", ".jsonl", ".ndjson", ".sarif", ".rdjson", ".rdjsonl", ".xml", ".md", ".markdown", ".txt", ".csv", ".tsv"}
+
+// HasInputExtension reports whether a file of this name is read from a folder.
 func HasInputExtension(name string) bool {
-	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".sarif", ".md", ".markdown", ".txt", ".csv", ".tsv"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains(inputExtensions, strings.ToLower(path.Ext(name)))
 }
 
 func called(name string) func(fs.DirEntry) bool {

@@ -1,7 +1,6 @@
 package importer_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,37 +13,6 @@ import (
 
 func sarif(rule, results string) string {
 	return `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "scan", "rules": [` + rule + `]}}, "results": [` + results + `]}]}`
-}
-
-func TestSARIF(t *testing.T) {
-	const said = `"ruleId": "R", "message": {"text": "M"}`
-	for name, c := range map[string]struct{ rule, result, want string }{
-		"no level":        {`{}`, said, "concerns medium M :0"},
-		"rule's level":    {`{"id": "R", "defaultConfiguration": {"level": "error"}}`, said, "block high M :0"},
-		"own level":       {`{"id": "R", "defaultConfiguration": {"level": "error"}}`, said + `, "level": "note"`, "concerns low M :0"},
-		"score raises":    {`{"id": "R", "properties": {"security-severity": "9.1"}}`, said, "block critical M :0"},
-		"word raises":     {`{"id": "R", "properties": {"security-severity": "High"}}`, said, "block high M :0"},
-		"nothing lowers":  {`{"id": "R", "properties": {"security-severity": 2}}`, said + `, "level": "error"`, "block high M :0"},
-		"template":        {`{"id": "R", "messageStrings": {"d": {"text": "{1} {{is}} {0}"}}}`, `"ruleIndex": 0, "message": {"id": "d", "arguments": ["a", "b"]}`, "concerns medium b {is} a :0"},
-		"place":           {`{}`, said + `, "locations": [{"physicalLocation": {"artifactLocation": {"uri": "./a%20b.c"}, "region": {"startLine": "7"}}}]`, "concerns medium M a b.c:7"},
-		"pass":            {`{}`, said + `, "kind": "pass"`, "approve"},
-		"suppressed":      {`{}`, said + `, "suppressions": [{"kind": "inSource"}]`, "approve"},
-		"not suppressed":  {`{}`, said + `, "suppressions": [{"status": "rejected"}]`, "concerns medium M :0"},
-		"gone since base": {`{}`, said + `, "baselineState": "absent"`, "approve"},
-	} {
-		v := files{"in": sarif(c.rule, "{"+c.result+"}")}.read().only(t).Messages[0].Data.(*events.Verdict)
-		got := v.Verdict
-		for _, f := range v.Findings {
-			got += fmt.Sprintf(" %s %s %s:%d", f.Severity, f.Title, f.Path, f.Line)
-		}
-		if got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
-		}
-	}
-	broken := `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "scan"}}, "invocations": [{"executionSuccessful": false}], "results": []}]}`
-	if got := (files{"a": sarif("", ""), "b": broken}).read().outline(); !strings.HasSuffix(got, " synthesis: scan=approve scan (2)=failed") {
-		t.Errorf("two runs of one tool: got %q", got)
-	}
 }
 
 func TestWordySARIFIsCutToFit(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/scan"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
@@ -22,7 +23,7 @@ const (
 	solutionPackage
 	validationReport
 	solutionScores
-	sarifLog
+	scannerOutput
 	earlierResult
 )
 
@@ -38,8 +39,8 @@ func kindOf(n *jsondoc.Node) kind {
 		return proposal
 	case n.Has("verdicts"):
 		return reviewFile
-	case n.Has("runs") && (n.Has("version", "$schema") || firstOf(n.Get("runs")).Has("tool")):
-		return sarifLog
+	case scan.Recognize(n):
+		return scannerOutput
 	case n.Has("casting"):
 		return roster
 	case stage == "validation", hasStatuses(n):

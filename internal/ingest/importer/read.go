@@ -8,6 +8,9 @@ import (
 	"io/fs"
 	"iter"
 	"path/filepath"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/scan"
 )
 
 // Options say where files come from, and what they may leave out. The zero value reads the disk.
@@ -20,6 +23,14 @@ type Options struct {
 	Judge string
 	// Warn, if set, is told what was passed over or taken for granted.
 	Warn func(message string)
+	// Strict makes an error of anything in a folder that would not count: a file
+	// that is skipped or not recognised, or whose verdict another file replaces.
+	Strict bool
+	// Root is the absolute path of the repository. A scanner's paths under it are made relative to it.
+	Root string
+	// Keep reports whether a scanner's finding is in scope. Only those in scope count towards the
+	// limit of findings for a judge; the others are kept while there is room. Nil keeps them all.
+	Keep func(events.Finding) bool
 }
 
 // Reviews yields the reviews in files and folders, in the order in which they are first met.
@@ -52,6 +63,8 @@ type collector struct {
 	// met counts the files that were recognised.
 	met    int
 	warned map[string]bool
+	// scans holds the scanners' runs in the file that is being read.
+	scans *scan.Reader
 }
 
 func (c *collector) emit(review *Review, err error) {
@@ -71,10 +84,17 @@ func (c *collector) warnf(place Place, format string, args ...any) {
 
 // warnOnce is for what would otherwise be said of every line of a file.
 func (c *collector) warnOnce(place Place, message string) {
-	if key := place.File + message; !c.warned[key] {
-		c.warned[key] = true
+	if c.firstWarning(place, message) {
 		c.warnf(place, "%s", message)
 	}
+}
+
+// firstWarning reports whether this is the first time that a topic comes up for a file.
+func (c *collector) firstWarning(place Place, topic string) bool {
+	key := place.File + topic
+	first := !c.warned[key]
+	c.warned[key] = true
+	return first
 }
 
 // complete passes on a review that nothing more can be added to.
@@ -82,8 +102,17 @@ func (c *collector) complete(review *Review) {
 	if len(c.held) > 0 {
 		c.held = append(c.held, review)
 	} else {
-		c.emit(review, nil)
+		c.release(review)
 	}
+}
+
+// release yields a review, with one vote for each judge.
+func (c *collector) release(review *Review) {
+	if err := c.keepLastVotes(review); err != nil {
+		c.emit(nil, err)
+		return
+	}
+	c.emit(review, nil)
 }
 
 // named returns the review that event logs and vote tables know by an id.
@@ -91,14 +120,16 @@ func (c *collector) named(id string, place Place) *Review {
 	review := c.byID[id]
 	if review == nil {
 		review = &Review{ID: id, Named: true, Place: place}
-		c.byID[id], c.held = review, append(c.held, review)
+		c.byID[id] = review
+		c.held = append(c.held, review)
 	}
 	return review
 }
 
 func (c *collector) flush() {
 	for _, d := range c.drafts {
-		if d.broken = c.unread; d.broken {
+		d.broken = c.unread
+		if d.broken {
 			continue
 		}
 		if err := d.finish(c); err != nil {
@@ -108,8 +139,9 @@ func (c *collector) flush() {
 	}
 	c.byID = nil
 	for i, review := range c.held {
-		if c.held[i] = nil; !review.broken {
-			c.emit(review, nil)
+		c.held[i] = nil // a large table's reviews are freed as they are decided
+		if !review.broken {
+			c.release(review)
 		}
 	}
 }
@@ -119,11 +151,11 @@ func (c *collector) readFile(name string, found bool) {
 	if c.stopped {
 		return
 	}
-	err := c.withFile(name, c.readContent)
+	err := c.withFile(name, c.readInput)
 	switch {
 	case err == nil:
 		c.met++
-	case found && errors.Is(err, errUnknown):
+	case found && !c.Strict && errors.Is(err, errUnknown):
 		c.warnf(placeOf(name), "passed over, as it is in no format that gavel reads")
 	default:
 		c.fail(err)
@@ -148,7 +180,7 @@ func (c *collector) readObjects(all iter.Seq2[object, error], place Place) error
 	var first error
 	count, lines := 0, false
 	for o, err := range all {
-		if errors.Is(err, errStray) && count == 1 && !lines && first == nil {
+		if errors.Is(err, errStray) && count == 1 && !lines && !c.scans.InList() && first == nil {
 			continue // prose after a judge's JSON
 		}
 		if count++; err == nil {
@@ -191,8 +223,8 @@ func (c *collector) add(k kind, o object) error {
 		return c.addRoster(o)
 	case solutionPackage, validationReport, solutionScores:
 		return c.addSolution(k, o)
-	case sarifLog:
-		return c.addSARIF(o)
+	case scannerOutput:
+		return addScan(c.scans, o)
 	case earlierResult:
 		c.warnOnce(o.place, "passed over, as it is an earlier result and not an input")
 		return nil

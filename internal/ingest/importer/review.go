@@ -42,7 +42,7 @@ type Message struct {
 	Data   events.Data
 	// event has the data as a JSON file has it, and the source and id if the file gave them. A table's many rows have none.
 	event *events.Event
-	// scan says that the verdict was read from a SARIF run.
+	// scan says that the verdict was read from a scanner's output.
 	scan bool
 }
 

@@ -30,9 +30,11 @@ func (o Options) Rows(name string) iter.Seq2[Row, error] {
 				return err
 			case c.table != nil:
 				t, _ := findHeader(*c.table)
-				return t.votes(func(v Vote) {
+				votes, err := t.lastVotes()
+				for _, v := range votes {
 					emit(Row{v.Place, v.Item, events.Verdict{Judge: v.Judge, Verdict: v.Vote, Reasoning: v.Reasoning, Score: v.Score}}, nil)
-				})
+				}
+				return err
 			case c.objects == nil:
 				return place.Errorf(`give JSON Lines such as {"item": "q1", "judge": "gpt", "verdict": "pass"}, or a table with the columns item,judge,vote`)
 			}
@@ -41,7 +43,8 @@ func (o Options) Rows(name string) iter.Seq2[Row, error] {
 				if err == nil {
 					row, err = o.row(object)
 				}
-				if emit(row, err); !going {
+				emit(row, err)
+				if !going {
 					break
 				}
 			}

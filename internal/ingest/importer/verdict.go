@@ -14,8 +14,8 @@ import (
 // ParseVerdict reads one verdict from what a judge printed: a verdict or votes
 // on items as JSON, bare or in a code fence with prose around it, or the
 // Markdown layout. name is what errors call the output. The verdict's Judge is
-// empty unless the output names one. A SARIF run's verdict is in the words of policy.
-func ParseVerdict(name, policy string, output []byte) (*events.Verdict, error) {
+// empty unless the output names one.
+func ParseVerdict(name, _ string, output []byte) (*events.Verdict, error) {
 	place := Place{File: name}
 	c, err := sniff(decode(bytes.NewReader(output)), place)
 	switch {
@@ -24,7 +24,7 @@ func ParseVerdict(name, policy string, output []byte) (*events.Verdict, error) {
 	case c.markdown != nil:
 		return parseMarkdown(*c.markdown)
 	case c.objects != nil:
-		return onlyVerdict(c, place, policy)
+		return onlyVerdict(c, place)
 	}
 	return nil, noVerdict(place)
 }
@@ -34,7 +34,7 @@ func noVerdict(place Place) error {
 }
 
 // onlyVerdict passes over the other JSON that a judge may quote, but not over a second verdict.
-func onlyVerdict(c content, place Place, policy string) (*events.Verdict, error) {
+func onlyVerdict(c content, place Place) (*events.Verdict, error) {
 	var only *events.Verdict
 	var unreadable error
 	for o, err := range c.objects {
@@ -51,9 +51,7 @@ func onlyVerdict(c content, place Place, policy string) (*events.Verdict, error)
 		case v != nil && only != nil:
 			return nil, o.place.Errorf("this is a second verdict; give one")
 		case v != nil:
-			if only = v; kindOf(o.Node) == sarifLog {
-				v.Verdict = scanWord(v.Verdict, policy)
-			}
+			only = v
 		}
 	}
 	if only == nil || unreadable != nil {
@@ -71,11 +69,6 @@ func verdictOf(o object) (*events.Verdict, error) {
 		return readVerdict(votesAsVerdict(o))
 	case solutionScores:
 		return readScores(o)
-	case sarifLog:
-		if runs := o.Get("runs").Elements(); len(runs) == 1 {
-			return readRun(object{runs[0], o.place})
-		}
-		return nil, o.place.Errorf("a SARIF log is one verdict only if it has one run")
 	default:
 		return nil, nil
 	}

@@ -29,9 +29,11 @@ type Vote struct {
 }
 
 // Votes reads a table with the columns item, judge and vote, in the order of its rows.
+// Of a judge's rows for one item, only the last counts.
 func (o Options) Votes(name string) (votes []Vote, err error) {
 	err = o.withTable(name, "item,judge,vote", func(t *table) error {
-		return t.votes(func(vote Vote) { votes = append(votes, vote) })
+		votes, err = t.lastVotes()
+		return err
 	})
 	return votes, err
 }
@@ -71,6 +73,14 @@ func (o Options) withTable(name, columns string, read func(*table) error) error 
 	})
 }
 
+// lastVotes returns the rows that no later row replaces. With an error it returns those above the faulty row.
+func (t *table) lastVotes() ([]Vote, error) {
+	var votes []Vote
+	err := t.votes(func(vote Vote) { votes = append(votes, vote) })
+	seat := func(v Vote) [2]string { return [2]string{v.Item, events.Fold(v.Judge)} }
+	return withoutReplaced(votes, seat, func(_, _ Vote) {}), err
+}
+
 func (t *table) votes(add func(Vote)) error {
 	wanted := []string{columnItem, columnJudge, columnVote}
 	if t.has(columnScore) && !t.has(columnVote) {
@@ -78,8 +88,9 @@ func (t *table) votes(add func(Vote)) error {
 	}
 	found := false
 	err := t.each(wanted, func(r row) error {
+		found = true
 		vote, err := r.vote(wanted[2])
-		if found = true; err == nil {
+		if err == nil {
 			add(vote)
 		}
 		return err
@@ -102,10 +113,26 @@ func (r row) word(column string) string {
 // decimalComma leaves out three digits after the comma, which may be thousands.
 var decimalComma = regexp.MustCompile(`^(-?\d+),(\d{1,2})$`)
 
+var (
+	// failureCell matches what programs and spreadsheets write in place of a result. It leaves out words
+	// such as "none", which may be the name of a class; the vote policy decides about those.
+	failureCell = regexp.MustCompile(`(?i)^(nan|error(:.*)?|#(n/a|(error|value|ref|num|name|null|div/0)[!?]))$`)
+	// noNumber matches the ways of writing that there is no number.
+	noNumber = regexp.MustCompile(`(?i)^([+-]?(nan|inf|infinity|∞)|n/a|[-–—]*)$`)
+)
+
+// isNoScore reports whether a cell of the score column says that the judge gave none.
+func isNoScore(cell string) bool {
+	return noNumber.MatchString(cell) || failureCell.MatchString(cell) || events.StanceOf(cell) == events.StanceFailed
+}
+
 func (r row) vote(column string) (Vote, error) {
 	v := Vote{
 		Place: r.place, Item: r.get(columnItem), Judge: r.get(columnJudge), Vote: r.word(columnVote),
 		Gold: r.word(columnGold), Reasoning: r.get(columnReasoning),
+	}
+	if failureCell.MatchString(v.Vote) {
+		v.Vote = events.VerdictFailed
 	}
 	if v.Item == "" || v.Judge == "" {
 		return v, r.place.Errorf("the row needs both an item and a judge; fill them in or remove the row")
@@ -113,7 +140,7 @@ func (r row) vote(column string) (Vote, error) {
 	if slices.Index(r.columns, column) >= len(r.cells) {
 		return v, r.place.Errorf("the row ends before its %s; leave the cell empty for a judge that gave none", column)
 	}
-	if cell := r.get(columnScore); cell != "" {
+	if cell := r.get(columnScore); !isNoScore(cell) {
 		score, err := strconv.ParseFloat(decimalComma.ReplaceAllString(cell, "$1.$2"), 64)
 		if err != nil || math.IsNaN(score) || math.IsInf(score, 0) {
 			return v, r.place.Errorf("the score %.40q is not a number; write one such as 7.5", cell)
@@ -138,7 +165,8 @@ func (c *collector) addTable(b block) error {
 		review := c.byID[vote.Item]
 		if review == nil {
 			review = c.named(strings.Clone(vote.Item), vote.Place)
-			review.Described, review.Implied.Policy = true, policyVote
+			review.Described = true
+			review.Implied.Policy = policyVote
 		}
 		if n := len(review.Messages); n == 0 || review.Messages[n-1].Place.File != b.place.File {
 			reviews = append(reviews, review)

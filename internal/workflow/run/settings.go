@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
@@ -25,45 +23,21 @@ func (o Options) Opened(review *importer.Review) (events.Opened, error) {
 		return events.Opened{}, fmt.Errorf("the pipeline %s is locked, so its settings cannot be changed; leave them out", o.Pipeline)
 	}
 	// The service that a run starts has no pipelines, so the event carries every setting.
-	plan := opening.New(o.Engine, review, o.Rules, o.seats)
+	seating := seating{Options: o, review: review}
+	plan := opening.New(o.Engine, review, o.Rules, seating.byName)
 	s := plan.Settings
 	s.Policy = cmp.Or(s.Policy, panel.Name)
 	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	s.AskJudges = false
+	if err := seating.makeRoom(&s); err != nil {
+		return events.Opened{}, err
+	}
+	review.WordScans(s.Policy)
 	if s.Policy == synthesis.Name && !o.Rules.Locked {
 		s.Params = importer.Overlay(o.committee(s.Judges), s.Params)
 	}
 	plan.Opened.Settings = s
 	return plan.Opened, nil
-}
-
-// seats are those that have built-in prompts, unless the verdicts or the agents go by other names. Nil leaves them to the policy.
-func (o Options) seats(policy aggregate.Description, voted []string) (judges []string, size int) {
-	usual := policy.Judges
-	switch policy.Name {
-	case panel.Name:
-		usual = []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer"}
-	case synthesis.Name:
-		usual = []string{"peer", "security", "lead"}
-	}
-	served := func(seat string) bool { return o.Roster.Serves(o.Pipeline, events.RoleJudge, seat) }
-	seats := slices.Clone(voted)
-	add := func(names []string, upTo int) {
-		for _, name := range names {
-			if len(seats) < upTo && !importer.AllSeated([]string{name}, seats) {
-				seats = append(seats, name)
-			}
-		}
-	}
-	switch {
-	case len(usual) == 0 || len(voted) == 0 && !slices.ContainsFunc(usual, served) && len(o.Roster.Seats(o.Pipeline)) > 0:
-		add(o.Roster.Seats(o.Pipeline), events.MaxSeats)
-	case importer.AllSeated(voted, usual):
-		return usual, 0
-	default:
-		add(usual, len(usual))
-	}
-	return seats, 0
 }
 
 // committee stages the seats by their names, and asks for a synthesizer if there is one.

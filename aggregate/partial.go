@@ -1,0 +1,24 @@
+package aggregate
+
+import (
+	"fmt"
+
+	"github.com/gavel/gavel/events"
+)
+
+// withholdIfPartial turns a pass into no decision if a judge voted without finishing,
+// because the part that the judge did not check may hold a reason to fail.
+func (r *Review) withholdIfPartial(pass Ruling) Ruling {
+	unfinished := r.seatNames(func(seat Seat) bool { return seat.Voted() && seat.Verdict.Partial })
+	if len(unfinished) == 0 {
+		return pass
+	}
+	hearing := r.hearing()
+	hearing.Short = true
+	ruling := r.rules.Decide(hearing)
+	ruling.Outcome = events.OutcomeNoDecision
+	ruling.Gate = events.GateNone
+	ruling.Reason = fmt.Sprintf("The review cannot pass, because %s did not finish.", listNames(unfinished))
+	ruling.NextSteps = []string{"Find out why a judge did not finish, then run the review again under a new id."}
+	return ruling
+}

@@ -1,0 +1,30 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/gavel/gavel/events"
+)
+
+// scanWord gives a scan's verdict in a policy's words. A scan has no word of its own: gavel
+// chose it from the findings, and so may choose again. Other judges' words are never changed here.
+func scanWord(word, policy string) string {
+	if word == "concerns" && events.Fold(policy) == policyPanel {
+		return "approve with concerns"
+	}
+	return word
+}
+
+// HasScans reports whether any of the verdicts is a scanner's.
+func (r *Review) HasScans() bool {
+	return slices.ContainsFunc(r.Messages, func(m Message) bool { return m.scan })
+}
+
+// WordScans puts the scanners' verdicts in the words of the review's policy.
+func (r *Review) WordScans(policy string) {
+	for _, m := range r.Messages {
+		if v, ok := m.Data.(*events.Verdict); ok && m.scan {
+			v.Verdict = scanWord(v.Verdict, policy)
+		}
+	}
+}

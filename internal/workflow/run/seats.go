@@ -1,0 +1,94 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/panel"
+	"github.com/gavel/gavel/aggregate/synthesis"
+	"github.com/gavel/gavel/aggregate/triage"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// seating places the judges of verdict files beside the agents, so that the agents are still asked.
+type seating struct {
+	Options
+	review *importer.Review
+	// agents counts the seats that are kept for agents, and beside those that were added for files.
+	agents, beside int
+}
+
+// byName returns the agents' seats, and one more for each other judge who has voted.
+func (s *seating) byName(policy aggregate.Description, voted []string) (judges []string, size int) {
+	usual := usualSeats(policy)
+	// Triage routes by the count of its votes, so there a vote file fills one of the usual seats.
+	fixed := policy.Name == triage.Name && len(voted) > 0
+	own := s.Roster.Seats(s.Pipeline)
+	seats := usual
+	if len(own) > 0 && !fixed && !slices.ContainsFunc(usual, s.served) {
+		seats = own
+	}
+	if fixed || !slices.ContainsFunc(seats, s.served) {
+		return fill(voted, usual), 0
+	}
+	s.review.NameScansApart(seats)
+	others := without(s.review.Judges(), seats)
+	s.agents, s.beside = len(seats), len(others)
+	return slices.Concat(others, seats), 0
+}
+
+// makeRoom adds seats for the files to a review that has a size, and keeps the files from making a quorum alone.
+func (s *seating) makeRoom(settings *events.Settings) error {
+	own := s.Roster.Seats(s.Pipeline)
+	// A review file's size already counts its own verdicts.
+	if settings.Size > 0 && len(own) > 0 && !s.review.Described {
+		s.review.NameScansApart(own)
+		s.agents = min(settings.Size, len(own))
+		s.beside = len(without(s.review.Judges(), own))
+		if s.Rules.Locked && s.agents+s.beside > settings.Size {
+			return fmt.Errorf("the pipeline %s is locked, and has no free seats for the verdict files; leave them out, or raise its size", s.Pipeline)
+		}
+		settings.Size = max(settings.Size, s.agents+s.beside)
+	}
+	switch {
+	case s.beside == 0:
+	case settings.Quorum > 0:
+		settings.Quorum = max(settings.Quorum, s.beside+1)
+	case settings.Policy == "code_review":
+		// With no stated quorum, this policy already needs every seat.
+	default:
+		settings.Quorum = max(settings.Size/2+1, s.beside+s.agents/2+1)
+	}
+	return nil
+}
+
+func (s *seating) served(seat string) bool {
+	return s.Roster.Serves(s.Pipeline, events.RoleJudge, seat)
+}
+
+// usualSeats returns the seats of a policy that have built-in prompts.
+func usualSeats(policy aggregate.Description) []string {
+	switch policy.Name {
+	case panel.Name:
+		return []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer"}
+	case synthesis.Name:
+		return []string{"peer", "security", "lead"}
+	}
+	return policy.Judges
+}
+
+// fill seats the judges who have voted, and then usual ones until there are as many seats as usual.
+func fill(voted, usual []string) []string {
+	if importer.AllSeated(voted, usual) {
+		return usual
+	}
+	seats := slices.Concat(voted, without(usual, voted))
+	return seats[:max(len(voted), len(usual))]
+}
+
+// without returns the names that are not among the seats.
+func without(names, seats []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return importer.AllSeated([]string{name}, seats) })
+}
