@@ -1,0 +1,37 @@
+// Package retry waits, and tries again, for as long as a context lasts.
+package retry
+
+import (
+	"context"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+)
+
+// Sleep returns nil after the pause, or the context's error as soon as it ends.
+func Sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(pause):
+	}
+	return ctx.Err()
+}
+
+// Doubling returns pauses that double from first up to longest.
+func Doubling(first, longest time.Duration) *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2}
+}
+
+// Every returns pauses of one length.
+func Every(pause time.Duration) backoff.BackOff { return backoff.NewConstantBackOff(pause) }
+
+// Do calls try until it succeeds, its error is a backoff.Permanent, ctx ends, or an option's limit is reached.
+// It returns try's last error as it is, because the library's own wording means nothing to a user.
+func Do(ctx context.Context, pauses backoff.BackOff, try func() error, options ...backoff.RetryOption) error {
+	options = append([]backoff.RetryOption{backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0)}, options...)
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, try() }, options...)
+	if err != nil {
+		return backoff.AsRetryError(err).LastErr
+	}
+	return nil
+}

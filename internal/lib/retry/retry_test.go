@@ -1,0 +1,45 @@
+package retry_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+
+	"github.com/gavel/gavel/internal/lib/retry"
+)
+
+var errBusy = errors.New("busy")
+
+func TestPausesDoubleUpToTheLongestAndHaveNoTimeLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var hours []float64
+		began := time.Now()
+		err := retry.Do(t.Context(), retry.Doubling(time.Hour, 3*time.Hour), func() error {
+			hours = append(hours, time.Since(began).Hours())
+			return errBusy
+		}, backoff.WithMaxTries(5))
+		if !slices.Equal(hours, []float64{0, 1, 3, 6, 9}) || err.Error() != "busy" {
+			t.Errorf("tried after %v hours, and got %v", hours, err)
+		}
+	})
+}
+
+func TestAPermanentErrorComesBackAsItIs(t *testing.T) {
+	err := retry.Do(t.Context(), retry.Every(time.Hour), func() error { return backoff.Permanent(errBusy) })
+	if !errors.Is(err, errBusy) || err.Error() != "busy" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSleepEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := retry.Sleep(ctx, time.Hour); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
