@@ -93,12 +93,12 @@ func (c *Client) tell(ctx context.Context, pipeline, sender, review string, data
 
 // explain turns the ways in which NATS says "nobody is there" into one error.
 func (c *Client) explain(action string, err error) error {
-	switch denied := c.js.Conn().LastError(); {
+	switch {
 	case errors.Is(err, jetstream.ErrNoStreamResponse), errors.Is(err, jetstream.ErrStreamNotFound),
 		errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount), errors.Is(err, nats.ErrNoResponders):
 		return ErrNoService
-	case errors.Is(err, context.DeadlineExceeded) && errors.Is(denied, nats.ErrPermissionViolation):
-		return fmt.Errorf("cannot %s with this credential: %w", action, denied)
+	case errors.Is(err, nats.ErrPermissionViolation):
+		return fmt.Errorf("cannot %s with this credential: %w", action, err)
 	case full(err):
 		return fmt.Errorf("cannot %s: %w (%w)", action, ErrFull, err)
 	default:

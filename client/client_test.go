@@ -9,11 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/workflow/inprocess"
 	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
 )
@@ -143,5 +146,25 @@ func TestABatchOutlivesRestartsAndEndsAtItsDeadline(t *testing.T) {
 	}
 	if batches := must(s.Reader.Batches(ctx, "p")); len(batches) != 2 || batches[0].Batch != "empty" || batches[1].Decided != 3 {
 		t.Errorf("got %+v", batches)
+	}
+}
+
+func TestAnOldDenialDoesNotExplainALaterTimeout(t *testing.T) {
+	server := natstest.Start(t, `no_auth_user: u, authorization {users: [{user: u, password: p, permissions: {publish: {deny: "gavel.in.secret.>"}}}]}`)
+	conn := natstest.Connect(t, server.URL())
+	c, event := must(client.New(conn, client.Options{})), must(events.New("test", "1", "r", new(vote("approve"))))
+	if _, err := c.Publish(t.Context(), "secret", "judge", event); !errors.Is(err, nats.ErrPermissionViolation) {
+		t.Fatalf("got %v, want a denial", err)
+	}
+	// This subscriber stands for a stream that misses the first attempt, as in an election.
+	attempts := 0
+	must(conn.Subscribe("gavel.in.p.judge", func(msg *nats.Msg) {
+		attempts++
+		if attempts > 1 {
+			check(msg.Respond([]byte(`{"stream":"GAVEL_LOG","seq":7}`)))
+		}
+	}))
+	if sequence, err := c.Publish(t.Context(), "p", "judge", event); sequence != 7 || err != nil {
+		t.Errorf("got %d and %v, want the second attempt's sequence", sequence, err)
 	}
 }

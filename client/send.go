@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 const (
@@ -99,14 +100,15 @@ func (c *Client) message(pipeline, sender string, event events.Event) (*nats.Msg
 func (c *Client) store(ctx context.Context, msg *nats.Msg) (uint64, error) {
 	for attempt := 1; ; attempt++ {
 		once, cancel := context.WithTimeout(ctx, storeTimeout)
+		denials := denial.Watch(c.js.Conn())
 		ack, err := c.js.PublishMsg(once, msg)
 		cancel()
 		if err == nil {
 			return ack.Sequence, nil
 		}
+		err = denials.Explain(err)
 		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse)
-		denied := errors.Is(c.js.Conn().LastError(), nats.ErrPermissionViolation)
-		if !passing || denied || attempt == storeAttempts || ctx.Err() != nil {
+		if !passing || attempt == storeAttempts || ctx.Err() != nil {
 			if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 				err = fmt.Errorf("the server does not answer, and may have no leader or a full disk; it is safe to send the event again (%w)", err)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 // checkServer refuses a server without subject transforms and stream metadata.
@@ -25,7 +26,7 @@ func checkServer(conn *nats.Conn) error {
 // checkPermissions tries the workers' private subjects, because a server that denies one does so in silence.
 // The probes expect a stream that is not there, so none is stored.
 func checkPermissions(ctx context.Context, conn *nats.Conn, l layout) error {
-	before := conn.LastError()
+	denials := denial.Watch(conn)
 	for _, subject := range []string{l.crewSubject(), l.syncSubject(0)} {
 		sub, err := conn.SubscribeSync(subject)
 		if err != nil {
@@ -41,8 +42,8 @@ func checkPermissions(ctx context.Context, conn *nats.Conn, l layout) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	_ = conn.FlushWithContext(ctx) // a slow server is no reason not to start
-	if after := conn.LastError(); errors.Is(after, nats.ErrPermissionViolation) && !errors.Is(after, before) {
-		return explain(conn, "work on the log", after)
+	if err := denials.Err(); err != nil {
+		return explain("work on the log", err)
 	}
 	return nil
 }
@@ -65,15 +66,14 @@ func patiently(ctx context.Context, try func() error) error {
 }
 
 // explain says what is missing when a JetStream call fails.
-func explain(conn *nats.Conn, action string, err error) error {
-	switch denied := conn.LastError(); {
+func explain(action string, err error) error {
+	switch {
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled):
 		return fmt.Errorf("cannot %s: JetStream is off on the NATS server; start it with --jetstream (%w)", action, err)
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Errorf("cannot %s: JetStream is off for this NATS account; give the account `jetstream: enabled` (%w)", action, err)
-	case errors.Is(denied, nats.ErrPermissionViolation):
-		// The server does not answer a request that it denies, so err is only a timeout.
-		return fmt.Errorf("cannot %s: permission denied; use a credential that allows it (%w)", action, denied)
+	case errors.Is(err, nats.ErrPermissionViolation):
+		return fmt.Errorf("cannot %s: permission denied; use a credential that allows it (%w)", action, err)
 	default:
 		return fmt.Errorf("cannot %s: %w", action, err)
 	}

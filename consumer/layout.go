@@ -16,6 +16,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 // storeFormat is the version of the streams' layout and of the values in the bucket.
@@ -40,6 +41,7 @@ type layout struct {
 }
 
 func readLayout(ctx context.Context, js jetstream.JetStream, ns events.Namespace) (layout, error) {
+	denials := denial.Watch(js.Conn())
 	stream, err := js.Stream(ctx, ns.LogStream())
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return layout{}, ErrNotSetUp
@@ -48,7 +50,7 @@ func readLayout(ctx context.Context, js jetstream.JetStream, ns events.Namespace
 		return layout{}, fmt.Errorf("cannot read the stream %s: this credential needs the role auditor, or JetStream is off (%w)", ns.LogStream(), err)
 	}
 	if err != nil {
-		return layout{}, explain(js.Conn(), "read the stream "+ns.LogStream(), err)
+		return layout{}, explain("read the stream "+ns.LogStream(), denials.Explain(err))
 	}
 	return layoutOf(ns, stream.CachedInfo().Config)
 }

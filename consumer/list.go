@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 const (
@@ -80,6 +81,7 @@ func (r *Reader) List(ctx context.Context, q Query) (Page, error) {
 
 // span returns the bucket revisions that can hold a match.
 func (r *Reader) span(ctx context.Context, q Query) (low, high uint64, err error) {
+	denials := denial.Watch(r.store.js.Conn())
 	if q.Pipeline != "" {
 		if err := events.CheckPipeline(q.Pipeline); err != nil {
 			return 0, 0, err
@@ -92,7 +94,7 @@ func (r *Reader) span(ctx context.Context, q Query) (low, high uint64, err error
 	}
 	bucket, err := r.store.js.Stream(ctx, r.store.bucketStream())
 	if err != nil {
-		return 0, 0, explain(r.store.js.Conn(), "read the bucket "+r.store.ns.Bucket(), err)
+		return 0, 0, explain("read the bucket "+r.store.ns.Bucket(), denials.Explain(err))
 	}
 	state := bucket.CachedInfo().State
 	return max(state.FirstSeq, 1), min(cmp.Or(q.Cursor, state.LastSeq), state.LastSeq), nil

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 const (
@@ -113,6 +114,7 @@ func outputConfigs(l layout) []jetstream.StreamConfig {
 
 // ensure keeps what an operator has changed in an existing stream, such as a size limit.
 func (s Storage) ensure(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig) (jetstream.StreamConfig, error) {
+	denials := denial.Watch(js.Conn())
 	stream, err := js.Stream(ctx, want.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		want.Replicas = s.Replicas
@@ -121,13 +123,13 @@ func (s Storage) ensure(ctx context.Context, js jetstream.JetStream, want jetstr
 		}
 	}
 	if err != nil {
-		return want, explain(js.Conn(), "set up the stream "+want.Name, err)
+		return want, explain("set up the stream "+want.Name, denials.Explain(err))
 	}
 	have := stream.CachedInfo().Config
 	if s.Replicas != 0 && s.Replicas != have.Replicas {
 		have.Replicas = s.Replicas
 		if _, err := js.UpdateStream(ctx, have); err != nil {
-			return have, explain(js.Conn(), fmt.Sprintf("give the stream %s %d replicas", want.Name, s.Replicas), err)
+			return have, explain(fmt.Sprintf("give the stream %s %d replicas", want.Name, s.Replicas), denials.Explain(err))
 		}
 	}
 	return have, nil

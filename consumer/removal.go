@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/gavel/gavel/internal/broker/denial"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
@@ -56,6 +57,7 @@ func (l layout) removalSubject(partition int) string {
 }
 
 func (s store) announce(ctx context.Context, partition int, r *removal) error {
+	denials := denial.Watch(s.js.Conn())
 	const most = 200 // of each, which fits a message of 64 KiB
 	r.expected = (max(len(r.Records), len(r.Log), len(r.Decisions), len(r.Notices)) + most - 1) / most
 	for i := range r.expected {
@@ -66,7 +68,7 @@ func (s store) announce(ctx context.Context, partition int, r *removal) error {
 		}
 		ack, err := s.js.Publish(ctx, s.removalSubject(partition), body)
 		if err != nil {
-			return explain(s.js.Conn(), "announce a removal", err)
+			return explain("announce a removal", denials.Explain(err))
 		}
 		r.parts = append(r.parts, ack.Sequence)
 	}
@@ -131,6 +133,7 @@ func (p *partition) finishRemovals(ctx context.Context, from checkpoint) error {
 
 // finish deletes the records first, so that nobody looks a review up and finds half of it.
 func (s store) finish(ctx context.Context, r *removal) error {
+	denials := denial.Watch(s.js.Conn())
 	bucket, err := s.js.Stream(ctx, s.bucketStream())
 	if err != nil {
 		return err
@@ -138,7 +141,7 @@ func (s store) finish(ctx context.Context, r *removal) error {
 	if _, err := fetchAll(ctx, r.Records, func(ctx context.Context, record doomedRecord) (struct{}, error) {
 		return struct{}{}, record.purge(ctx, bucket)
 	}); err != nil {
-		return explain(s.js.Conn(), "remove a record from the bucket", err)
+		return explain("remove a record from the bucket", denials.Explain(err))
 	}
 	first := min(len(r.Log), 1)
 	for _, step := range []struct {
@@ -157,6 +160,7 @@ func (s store) withdraw(ctx context.Context, r *removal) error {
 }
 
 func (s store) delete(ctx context.Context, name string, sequences []uint64) error {
+	denials := denial.Watch(s.js.Conn())
 	if len(sequences) == 0 {
 		return nil
 	}
@@ -174,17 +178,18 @@ func (s store) delete(ctx context.Context, name string, sequences []uint64) erro
 		})
 	}
 	if err != nil {
-		return explain(s.js.Conn(), "delete from the stream "+name, err)
+		return explain("delete from the stream "+name, denials.Explain(err))
 	}
 	return nil
 }
 
 // checkDeletable keeps a removal from starting that could not be finished.
 func (s store) checkDeletable(ctx context.Context) error {
+	denials := denial.Watch(s.js.Conn())
 	for _, name := range []string{s.ns.LogStream(), s.ns.DecisionStream(), s.ns.NoticeStream(), s.bucketStream()} {
 		stream, err := s.js.Stream(ctx, name)
 		if err != nil {
-			return explain(s.js.Conn(), "read the stream "+name, err)
+			return explain("read the stream "+name, denials.Explain(err))
 		}
 		config := stream.CachedInfo().Config
 		denied := config.DenyDelete
@@ -197,7 +202,7 @@ func (s store) checkDeletable(ctx context.Context) error {
 			return fmt.Errorf("the stream %s forbids deleting; take the retention setting out", name)
 		}
 		if err != nil {
-			return explain(s.js.Conn(), "delete from the stream "+name, err)
+			return explain("delete from the stream "+name, denials.Explain(err))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/broker/denial"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
@@ -29,6 +30,7 @@ func (s store) orphaned(ctx context.Context, sequences []uint64) (bool, error) {
 
 // purgeOrphan purges a record if it is one. A later value under the same key stays.
 func (s store) purgeOrphan(ctx context.Context, r doomedRecord, sequences []uint64) (purged bool, err error) {
+	denials := denial.Watch(s.js.Conn())
 	if orphan, err := s.orphaned(ctx, sequences); !orphan {
 		return false, err
 	}
@@ -37,7 +39,7 @@ func (s store) purgeOrphan(ctx context.Context, r doomedRecord, sequences []uint
 		err = r.purge(ctx, bucket)
 	}
 	if err != nil {
-		return false, explain(s.js.Conn(), "remove a record from the bucket", err)
+		return false, explain("remove a record from the bucket", denials.Explain(err))
 	}
 	return true, nil
 }

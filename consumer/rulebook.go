@@ -9,12 +9,14 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/denial"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // recordSettings appends a rulebook to each partition whose latest one differs,
 // so that decisions depend on the log and never on a worker's configuration.
 func (s store) recordSettings(ctx context.Context, engine *aggregate.Engine, pipelines map[string]aggregate.Pipeline) error {
+	denials := denial.Watch(s.js.Conn())
 	shares := make([]map[string]aggregate.Pipeline, s.partitions)
 	for name, pipeline := range pipelines {
 		partition := s.partitionOf(name)
@@ -26,7 +28,7 @@ func (s store) recordSettings(ctx context.Context, engine *aggregate.Engine, pip
 	for partition, share := range shares {
 		err := patiently(ctx, func() error {
 			if err := s.recordRulebook(ctx, s.control(partition, aggregate.RulebookToken), engine.Rulebook(share)); err != nil {
-				return explain(s.js.Conn(), "record the pipelines' settings in the log", err)
+				return explain("record the pipelines' settings in the log", denials.Explain(err))
 			}
 			return nil
 		})

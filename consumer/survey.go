@@ -57,7 +57,7 @@ func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey,
 	for _, extent := range []*Extent{&s.Outputs[1], &s.Outputs[0], &s.Log} {
 		last, err := logreader.Open(r.store.js, extent.Stream).Last(ctx, extent.Filter)
 		if err != nil && !errors.Is(err, logreader.ErrNotFound) {
-			return s, explain(r.store.js.Conn(), "read the stream "+extent.Stream, err)
+			return s, explain("read the stream "+extent.Stream, err)
 		}
 		extent.End = last.Sequence
 	}
@@ -70,7 +70,7 @@ func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey,
 func (r *Reader) skipRemovals(ctx context.Context, s *Survey) error {
 	removals, err := r.store.removals(ctx, r.store.ns.String()+".log.*.removal")
 	if err != nil {
-		return explain(r.store.js.Conn(), "read the stream "+s.Log.Stream, err)
+		return explain("read the stream "+s.Log.Stream, err)
 	}
 	var all remains
 	for _, removal := range removals {
@@ -97,7 +97,7 @@ func (r *Reader) reached(ctx context.Context, pipeline string) ([]uint64, error)
 			continue
 		}
 		if err != nil {
-			return nil, explain(r.store.js.Conn(), "read the bucket "+r.store.ns.Bucket(), err)
+			return nil, explain("read the bucket "+r.store.ns.Bucket(), err)
 		}
 		c, err := readCheckpoint(entry)
 		if err != nil {

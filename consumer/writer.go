@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 const (
@@ -76,15 +77,17 @@ func (w *writer) put(subject string, value any, revision uint64) (*write, error)
 
 // write is a message on its way to a stream.
 type write struct {
-	writer *writer
-	msg    *nats.Msg
-	future jetstream.PubAckFuture
-	err    error
+	writer  *writer
+	msg     *nats.Msg
+	future  jetstream.PubAckFuture
+	err     error
+	denials denial.Watcher
 }
 
 func (w *writer) start(msg *nats.Msg) *write {
+	denials := denial.Watch(w.js.Conn())
 	future, err := w.js.PublishMsgAsync(msg)
-	return &write{writer: w, msg: msg, future: future, err: err}
+	return &write{writer: w, msg: msg, future: future, err: err, denials: denials}
 }
 
 // settle waits until the message is stored, by this worker or by another before it.
@@ -106,8 +109,8 @@ func (w *write) wait(ctx context.Context) (uint64, error) {
 		if err == nil {
 			return sequence, nil
 		}
-		if denied := w.writer.js.Conn().LastError(); errors.Is(denied, nats.ErrPermissionViolation) && errors.Is(err, jetstream.ErrAsyncPublishTimeout) {
-			return 0, explain(w.writer.js.Conn(), "store "+w.msg.Subject, err)
+		if err := w.denials.Explain(err); errors.Is(err, nats.ErrPermissionViolation) {
+			return 0, explain("store "+w.msg.Subject, err)
 		}
 		if errors.Is(err, errTaken) || attempt == writeRetries {
 			return 0, fmt.Errorf("store %s: %w", w.msg.Subject, err)

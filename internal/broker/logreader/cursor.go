@@ -36,8 +36,6 @@ type cursor struct {
 }
 
 func (s *Stream) newCursor(ctx context.Context, filter string, start, end uint64) (*cursor, error) {
-	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
-	defer cancel()
 	config := jetstream.ConsumerConfig{
 		FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: start,
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 30 * time.Second,
@@ -45,9 +43,9 @@ func (s *Stream) newCursor(ctx context.Context, filter string, start, end uint64
 	if start == Next {
 		config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverNewPolicy, 0
 	}
-	consumer, err := s.js.CreateConsumer(ctx, s.name, config)
+	consumer, err := s.createConsumer(ctx, config)
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", s.name, err)
+		return nil, err
 	}
 	info := consumer.CachedInfo()
 	if start == Next {

@@ -3,7 +3,6 @@ package logreader
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"strings"
 	"time"
 
@@ -24,16 +23,14 @@ func (s *Stream) Hold(ctx context.Context, unusedSubject string) (release func()
 		MemoryStorage: true, InactiveThreshold: holdLapse,
 	}
 	renew := func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, apiTimeout)
-		defer cancel()
-		consumer, err := s.js.CreateConsumer(ctx, s.name, config)
+		consumer, err := s.createConsumer(ctx, config)
 		if err == nil {
 			_, err = consumer.FetchNoWait(1)
 		}
 		return err
 	}
 	if err := renew(ctx); err != nil {
-		return nil, fmt.Errorf("read %s: %w", s.name, err)
+		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan struct{})

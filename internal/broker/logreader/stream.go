@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 // ErrNotFound means that the stream has no such message.
@@ -69,16 +70,25 @@ func (s *Stream) Last(ctx context.Context, subject string) (Entry, error) {
 // SequenceAt returns a start from which a reader gets every message stored at or after a time, and few before it.
 // It asks by way of a consumer, so that a credential that may only follow the filter can do it.
 func (s *Stream) SequenceAt(ctx context.Context, filter string, at time.Time) (uint64, error) {
-	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
-	defer cancel()
-	consumer, err := s.js.CreateConsumer(ctx, s.name, jetstream.ConsumerConfig{
+	consumer, err := s.createConsumer(ctx, jetstream.ConsumerConfig{
 		FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &at,
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Second,
 	})
 	if err != nil {
-		return 0, fmt.Errorf("read %s: %w", s.name, err)
+		return 0, err
 	}
 	return consumer.CachedInfo().Delivered.Stream + 1, nil
+}
+
+func (s *Stream) createConsumer(ctx context.Context, config jetstream.ConsumerConfig) (jetstream.Consumer, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+	defer cancel()
+	denials := denial.Watch(s.js.Conn())
+	consumer, err := s.js.CreateConsumer(ctx, s.name, config)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, denials.Explain(err))
+	}
+	return consumer, nil
 }
 
 func (s *Stream) get(ctx context.Context, request getRequest) (Entry, error) {
@@ -88,9 +98,10 @@ func (s *Stream) get(ctx context.Context, request getRequest) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
+	denials := denial.Watch(s.js.Conn())
 	msg, err := s.js.Conn().RequestWithContext(ctx, s.api+"STREAM.MSG.GET."+s.name, body)
 	if err != nil {
-		return Entry{}, fmt.Errorf("read %s: %w", s.name, err)
+		return Entry{}, fmt.Errorf("read %s: %w", s.name, denials.Explain(err))
 	}
 	var reply struct {
 		Error   *jetstream.APIError `json:"error"`
