@@ -50,6 +50,46 @@ func Example() {
 	// needs_revision fail Reset tokens never expire
 }
 
+// A deploy bot hears of overrides as well as decisions, and ships only what passes now.
+func ExampleClient_Updates() {
+	url, stop := serve() // in your program, the URL of a running `gavel serve`
+	defer stop()
+
+	ctx := context.Background()
+	conn, err := nats.Connect(url)
+	check(err)
+	defer conn.Close()
+	gavel, err := client.New(conn, client.Options{})
+	check(err)
+
+	// While the bot is away, a release is approved, and then a person stops it.
+	const pipeline = "releases"
+	check(gavel.Open(ctx, pipeline, "v2.1", events.Opened{Settings: events.Settings{Size: 1}}))
+	check(gavel.Submit(ctx, pipeline, "v2.1", events.Verdict{Judge: "tests", Verdict: "approve"}))
+	check(gavel.Override(ctx, pipeline, "v2.1", events.Override{Gate: events.GateFail, By: "alice", Reason: "Release freeze"}))
+
+	var saved client.Cursor // keep it across restarts
+	for update, err := range gavel.Updates(ctx, pipeline, saved) {
+		check(err)
+		if update.Event.Type == events.TypeDismissed {
+			continue // it changes no gate, and may come before there is a decision
+		}
+		standing, err := gavel.WaitStanding(ctx, pipeline, update.Event.Subject)
+		check(err)
+		fmt.Println(update.Event.Type, "ship:", standing.Gate() == events.GatePass)
+		saved = update.Cursor
+		if update.Event.Type == events.TypeOverridden {
+			break // a real bot goes on
+		}
+	}
+	fmt.Println("resume after", saved)
+
+	// Output:
+	// gavel.decision.v1 ship: false
+	// gavel.review.overridden.v1 ship: false
+	// resume after 1-1
+}
+
 func serve() (url string, stop func()) {
 	dir, err := os.MkdirTemp("", "gavel-example-")
 	check(err)

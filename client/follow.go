@@ -1,13 +1,17 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
+
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // The places from which to follow. To resume, give one more than the last Sequence.
@@ -26,6 +30,8 @@ type Stored[T any] struct {
 
 // Decisions yields a pipeline's decisions in order, or every pipeline's if it is
 // empty, until ctx ends. It rides out reconnections. An error ends it.
+//
+// A decision never changes, so this never tells of an override. To act on gates, use Updates.
 func (c *Client) Decisions(ctx context.Context, pipeline string, from uint64) iter.Seq2[Stored[events.Decision], error] {
 	return follow[events.Decision](ctx, c, c.ns.DecisionStream(), c.ns.Filter("decision", pipeline), from)
 }
@@ -88,51 +94,57 @@ type pointer[T any] interface {
 
 func follow[T any, P pointer[T]](ctx context.Context, c *Client, stream, filter string, from uint64) iter.Seq2[Stored[T], error] {
 	return func(yield func(Stored[T], error) bool) {
-		for entry, err := range c.entries(ctx, stream, filter, from) {
-			stored := Stored[T]{Sequence: entry.Sequence}
-			if err == nil {
-				err = stored.Event.UnmarshalJSON(entry.Body)
+		for entries, err := range c.entries(ctx, stream, filter, from) {
+			if err != nil {
+				yield(Stored[T]{}, err)
+				return
 			}
-			if err == nil {
-				// A subject may carry several types.
-				if stored.Data = new(T); stored.Event.Type != P(stored.Data).EventType() {
+			for _, entry := range entries {
+				stored, err := readStored[T, P](entry)
+				if err == nil && stored.Data == nil {
 					continue
 				}
-				err = stored.Event.DataAs(P(stored.Data))
-			}
-			if !yield(stored, err) || err != nil {
-				return
+				if !yield(stored, err) || err != nil {
+					return
+				}
 			}
 		}
 	}
 }
 
-// entries fails if it cannot begin. Once it has, it waits out an outage.
-func (c *Client) entries(ctx context.Context, stream, filter string, from uint64) iter.Seq2[logreader.Entry, error] {
-	return func(yield func(logreader.Entry, error) bool) {
-		for begun := false; ; {
-			var failure error
+// readStored leaves Data nil for an event of another type, since one subject may carry several.
+func readStored[T any, P pointer[T]](entry logreader.Entry) (Stored[T], error) {
+	stored := Stored[T]{Sequence: entry.Sequence}
+	err := stored.Event.UnmarshalJSON(entry.Body)
+	if data := new(T); err == nil && stored.Event.Type == P(data).EventType() {
+		stored.Data = data
+		err = stored.Event.DataAs(P(data))
+	}
+	return stored, err
+}
+
+// entries yields a stream's entries as they arrive. It fails if it cannot begin. Once it has, it waits out an outage.
+func (c *Client) entries(ctx context.Context, stream, filter string, from uint64) iter.Seq2[[]logreader.Entry, error] {
+	return func(yield func([]logreader.Entry, error) bool) {
+		begun := false
+		err := retry.Do(ctx, retry.Every(time.Second), func() error {
 			for batch, err := range logreader.Open(c.js, stream).Follow(ctx, filter, from) {
-				if failure = err; err != nil {
+				if err != nil && (!begun || c.js.Conn().IsClosed()) {
+					return backoff.Permanent(c.explain("read "+stream, err))
+				}
+				if err != nil {
+					return err
+				}
+				begun = true
+				from = batch.Resume
+				if len(batch.Entries) > 0 && !yield(batch.Entries, nil) {
 					break
 				}
-				begun, from = true, batch.Resume
-				for _, entry := range batch.Entries {
-					if !yield(entry, nil) {
-						return
-					}
-				}
 			}
-			if ctx.Err() == nil && (!begun || c.js.Conn().IsClosed()) {
-				yield(logreader.Entry{}, c.explain("read "+stream, failure))
-				return
-			}
-			select {
-			case <-ctx.Done():
-				yield(logreader.Entry{}, ctx.Err())
-				return
-			case <-time.After(time.Second):
-			}
+			return nil
+		})
+		if err != nil {
+			yield(nil, cmp.Or(ctx.Err(), err))
 		}
 	}
 }

@@ -25,7 +25,7 @@ channels:
       batch_sealed: {$ref: "#/components/messages/batch_sealed"}
   decision:
     address: gavel.decision.{pipeline}.{review}
-    description: One decision a review.
+    description: One decision a review. It never changes, so a subscriber that acts on its gate must follow the channel amended too.
     parameters:
       pipeline: {$ref: "#/components/parameters/pipeline"}
       review: {$ref: "#/components/parameters/review"}
@@ -58,7 +58,7 @@ channels:
       refused: {$ref: "#/components/messages/refused"}
   amended:
     address: gavel.amended.{pipeline}.{review}
-    description: What follows a decision without changing it.
+    description: What follows a decision without changing it. The override with the highest sequence gives the gate to act on, and a superseded review has none.
     parameters:
       pipeline: {$ref: "#/components/parameters/pipeline"}
       review: {$ref: "#/components/parameters/review"}

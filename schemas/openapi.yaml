@@ -228,10 +228,25 @@ paths:
       operationId: streamDecisions
       tags: [read]
       summary: Follow a pipeline's decisions
-      description: Server-sent events. Each has a decision as its `data`. With nothing to resume from, the stream starts now.
+      description: >-
+        Server-sent events. Each has a decision as its `data`. With nothing to resume from, the stream starts now.
+        A decision never changes, so a subscriber that acts on gates needs `amendments=true`.
       parameters:
-        - {name: Last-Event-ID, in: header, description: Resume after this event., schema: {type: integer, minimum: 0}}
-        - {name: after, in: query, description: "The same, if the header is absent. 0 gives every decision.", schema: {type: integer, minimum: 0}}
+        - name: amendments
+          in: query
+          description: >-
+            Also send overrides, dismissals and the notices that an attempt is superseded. Each has its type as the event's name
+            (`gavel.review.overridden.v1`, `gavel.finding.dismissed.v1` or `gavel.review.superseded.v1`), and follows every decision
+            that was stored before it. An id is then two numbers, such as `12-7`. Resuming from one number gives every amendment.
+          schema: {type: boolean, default: false}
+        - name: Last-Event-ID
+          in: header
+          description: Resume after this event.
+          schema: {oneOf: [{type: integer, minimum: 0}, {type: string, pattern: "^[0-9]+-[0-9]+$"}]}
+        - name: after
+          in: query
+          description: The same, if the header is absent. 0 gives every event.
+          schema: {oneOf: [{type: integer, minimum: 0}, {type: string, pattern: "^[0-9]+-[0-9]+$"}]}
       responses:
         "200":
           description: The stream.

@@ -10,22 +10,25 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/server/servertest"
+	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
 )
 
 func TestNode(t *testing.T) {
-	url := inprocesstest.Start(t, map[string]aggregate.Pipeline{"design": {Settings: events.Settings{Size: 2}}}).Server.URL()
-	run(t, "NATS_URL="+url, "node", "node", ".js", "--input-type=module", "-e", `import "@nats-io/jetstream"; import "@nats-io/transport-node"`)
+	service := inprocesstest.Start(t, map[string]aggregate.Pipeline{"design": {Settings: events.Settings{Size: 2}}})
+	run(t, service.Client, "NATS_URL="+service.Server.URL(), "node", "node", ".js", "--input-type=module", "-e", `import "@nats-io/jetstream"; import "@nats-io/transport-node"`)
 }
 
 func TestPython(t *testing.T) {
-	run(t, "GAVEL_URL="+servertest.Start(t, "pipelines: {design: {size: 2}}").URL, "python", "python3", ".py", "--version")
+	service := servertest.Start(t, "pipelines: {design: {size: 2}}")
+	run(t, natstest.Must(client.New(service.Conn, client.Options{}))(t), "GAVEL_URL="+service.URL, "python", "python3", ".py", "--version")
 }
 
-// run has the programs in a folder judge a review and hear its decision. With the probe's arguments, the interpreter imports their packages.
-func run(t *testing.T, address, folder, interpreter, extension string, probe ...string) {
+// run has the programs in a folder judge a review and hear its decision and its amendments. With the probe's arguments, the interpreter imports their packages.
+func run(t *testing.T, gavel *client.Client, address, folder, interpreter, extension string, probe ...string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	command := func(args ...string) *exec.Cmd {
@@ -39,6 +42,7 @@ func run(t *testing.T, address, folder, interpreter, extension string, probe ...
 		t.Skipf("%s or its packages are missing (%v); see docs/howto/python-node.md", interpreter, err)
 	}
 
+	const review = "acme/api#412 v1.2"
 	subscriber := command("decisions"+extension, "design")
 	output, err := subscriber.StdoutPipe()
 	if err := cmp.Or(err, subscriber.Start()); err != nil {
@@ -46,11 +50,21 @@ func run(t *testing.T, address, folder, interpreter, extension string, probe ...
 	}
 	defer func() { cancel(); _ = subscriber.Wait() }()
 	for _, judge := range []string{"gpt-4.1", "linter"} {
-		if err := command("judge"+extension, "design", "acme/api#412 v1.2", judge, "approve").Run(); err != nil {
+		if err := command("judge"+extension, "design", review, judge, "approve").Run(); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if line, err := bufio.NewReader(output).ReadString('\n'); line != "acme/api#412 v1.2 approved pass\n" {
-		t.Errorf("the subscriber printed %q, %v", line, err)
+	lines := bufio.NewReader(output)
+	expect := func(cause error, want string) {
+		t.Helper()
+		if cause != nil {
+			t.Fatal(cause)
+		}
+		if line, err := lines.ReadString('\n'); line != review+" "+want+"\n" {
+			t.Fatalf("the subscriber printed %q, %v; want %q", line, err, want)
+		}
 	}
+	expect(nil, "approved pass")
+	expect(gavel.Override(ctx, "design", review, events.Override{Gate: events.GateFail, By: "alice", Reason: "Freeze"}), "approved fail")
+	expect(gavel.Open(ctx, "design", "next", events.Opened{Supersedes: review}), "superseded none")
 }

@@ -22,17 +22,26 @@ import (
 
 type watchFlags struct {
 	connection
-	out      output
-	pipeline string
-	kinds    []string
-	all      bool
-	limit    int
+	out        output
+	pipeline   string
+	kinds      []string
+	all        bool
+	amendments bool
+	after      string
+	limit      int
 }
 
 // sighting is an event that gavel wrote, with its data.
 type sighting struct {
 	event events.Event
 	data  events.Data
+	// cursor is where to resume, for an event that came from client.Updates.
+	cursor string
+}
+
+// updateKinds are the kinds that client.Updates yields, by event type.
+var updateKinds = map[string]string{
+	events.TypeDecision: "decision", events.TypeOverridden: "override", events.TypeSuperseded: "superseded", events.TypeDismissed: "dismissal",
 }
 
 func (a *app) watchCommand() *cobra.Command {
@@ -41,9 +50,13 @@ func (a *app) watchCommand() *cobra.Command {
 		Use:   "watch",
 		Short: "Print decisions as they are made",
 		Long: `Print a line for each decision as it is made, until interrupted.
-With --format json, each line is the event's data with its "type" added.`,
+With --format json, each line is the event's data with its "type" added.
+
+A decision never changes, so a script that acts on gates needs --amendments.
+Each JSON line then has a "cursor" too, from which --after resumes.`,
 		Example: `  gavel watch
   gavel watch -p pull-requests --events decision,refused
+  gavel watch --amendments --after 12-7 --format json
   gavel watch --all --format json | jq 'select(.gate == "fail") | .review'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -64,9 +77,12 @@ With --format json, each line is the event's data with its "type" added.`,
 		},
 	}
 	cmd.Flags().StringVarP(&f.pipeline, "pipeline", "p", "", "watch only the pipeline `NAME`")
-	cmd.Flags().StringSliceVar(&f.kinds, "events", []string{"decision"}, "the `KINDS` to print: decision, request, closed, override, dismissal, batch, refused")
+	cmd.Flags().StringSliceVar(&f.kinds, "events", []string{"decision"}, "the `KINDS` to print: decision, request, closed, override, superseded, dismissal, batch, refused")
+	cmd.Flags().BoolVar(&f.amendments, "amendments", false, "also print overrides, dismissals and superseded attempts")
+	cmd.Flags().StringVar(&f.after, "after", "", "resume the decisions and amendments after `CURSOR`")
 	cmd.Flags().BoolVar(&f.all, "all", false, "start with every one that is stored")
 	cmd.Flags().IntVarP(&f.limit, "limit", "n", 0, "exit after `N` events")
+	cmd.MarkFlagsMutuallyExclusive("all", "after")
 	f.out.register(cmd, report.FormatText, report.FormatJSON)
 	f.register(cmd)
 	return cmd
@@ -77,27 +93,35 @@ func (f *watchFlags) watch(ctx context.Context, s *session) error {
 	if f.all {
 		from = client.FromStart
 	}
+	if f.amendments {
+		f.kinds = append(f.kinds, "override", "superseded", "dismissal")
+	}
+	merged := f.after != "" || slices.ContainsFunc(f.kinds, func(kind string) bool { return kind == "override" || kind == "superseded" || kind == "dismissal" })
 	group, ctx := errgroup.WithContext(ctx)
 	seen := make(chan sighting)
+	if merged {
+		group.Go(func() error { return f.relayUpdates(ctx, s, seen) })
+	}
 	for _, kind := range slices.Compact(slices.Sorted(slices.Values(f.kinds))) {
 		group.Go(func() error {
 			switch kind {
+			case "override", "superseded", "dismissal":
+				return nil
 			case "decision":
+				if merged {
+					return nil
+				}
 				return relay(ctx, s.Decisions(ctx, f.pipeline, from), seen)
 			case "request":
 				return relay(ctx, s.Requests(ctx, f.pipeline, from), seen)
 			case "closed":
 				return relay(ctx, s.Closings(ctx, f.pipeline, from), seen)
-			case "override":
-				return relay(ctx, s.Overrides(ctx, f.pipeline, from), seen)
-			case "dismissal":
-				return relay(ctx, s.Dismissals(ctx, f.pipeline, from), seen)
 			case "batch":
 				return relay(ctx, s.Batches(ctx, f.pipeline, from), seen)
 			case "refused":
 				return relay(ctx, s.Refusals(ctx, f.pipeline, from), seen)
 			}
-			return fmt.Errorf("--events has %q; choose from decision, request, closed, override, dismissal, batch and refused", kind)
+			return fmt.Errorf("--events has %q; choose from decision, request, closed, override, superseded, dismissal, batch and refused", kind)
 		})
 	}
 	group.Go(func() error {
@@ -116,6 +140,33 @@ func (f *watchFlags) watch(ctx context.Context, s *session) error {
 	return group.Wait()
 }
 
+// relayUpdates reads decisions and amendments together, so that no override is printed before its decision.
+func (f *watchFlags) relayUpdates(ctx context.Context, s *session, seen chan<- sighting) error {
+	var after client.Cursor
+	var err error
+	if f.after != "" {
+		after, err = client.ParseCursor(f.after)
+	} else if !f.all {
+		after, err = s.Now(ctx, f.pipeline)
+	}
+	if err != nil {
+		return err
+	}
+	for update, err := range s.Updates(ctx, f.pipeline, after) {
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(f.kinds, updateKinds[update.Event.Type]) {
+			continue
+		}
+		select {
+		case seen <- sighting{update.Event, update.Data, update.Cursor.String()}:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
 func relay[T any, P interface {
 	*T
 	events.Data
@@ -125,7 +176,7 @@ func relay[T any, P interface {
 			return err
 		}
 		select {
-		case seen <- sighting{stored.Event, P(stored.Data)}:
+		case seen <- sighting{event: stored.Event, data: P(stored.Data)}:
 		case <-ctx.Done():
 		}
 	}
@@ -134,7 +185,11 @@ func relay[T any, P interface {
 
 func (f *watchFlags) print(one sighting) error {
 	if f.out.json() {
-		return report.WriteJSON(os.Stdout, json.RawMessage(fmt.Appendf(nil, `{"type":%q,%s`, one.event.Type, one.event.Data[1:])))
+		line := fmt.Appendf(nil, `{"type":%q,`, one.event.Type)
+		if one.cursor != "" {
+			line = fmt.Appendf(line, `"cursor":%q,`, one.cursor)
+		}
+		return report.WriteJSON(os.Stdout, json.RawMessage(append(line, one.event.Data[1:]...)))
 	}
 	options := f.out.options()
 	options.Width = 1 << 16 // one line an event, for grep

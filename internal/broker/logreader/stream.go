@@ -70,14 +70,26 @@ func (s *Stream) Last(ctx context.Context, subject string) (Entry, error) {
 // SequenceAt returns a start from which a reader gets every message stored at or after a time, and few before it.
 // It asks by way of a consumer, so that a credential that may only follow the filter can do it.
 func (s *Stream) SequenceAt(ctx context.Context, filter string, at time.Time) (uint64, error) {
-	consumer, err := s.createConsumer(ctx, jetstream.ConsumerConfig{
-		FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &at,
-		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Second,
-	})
+	before, err := s.position(ctx, jetstream.ConsumerConfig{FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &at})
+	return before + 1, err
+}
+
+// End returns the stream's last sequence. It asks in the same way as SequenceAt.
+func (s *Stream) End(ctx context.Context, filter string) (uint64, error) {
+	return s.position(ctx, jetstream.ConsumerConfig{FilterSubject: filter, DeliverPolicy: jetstream.DeliverNewPolicy})
+}
+
+// position returns the sequence after which such a consumer would start.
+func (s *Stream) position(ctx context.Context, config jetstream.ConsumerConfig) (uint64, error) {
+	config.AckPolicy = jetstream.AckNonePolicy
+	config.MemoryStorage = true
+	config.Replicas = 1
+	config.InactiveThreshold = time.Second
+	consumer, err := s.createConsumer(ctx, config)
 	if err != nil {
 		return 0, err
 	}
-	return consumer.CachedInfo().Delivered.Stream + 1, nil
+	return consumer.CachedInfo().Delivered.Stream, nil
 }
 
 func (s *Stream) createConsumer(ctx context.Context, config jetstream.ConsumerConfig) (jetstream.Consumer, error) {

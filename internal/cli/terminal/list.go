@@ -57,6 +57,8 @@ func Event(data events.Data) doc.Line {
 		return line("closed", report.GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("gate %s, %s", d.Gate, wording.Count(len(d.Items), "item")))
 	case *events.Overridden:
 		return line("override", report.GateTone(d.Gate), d.Pipeline, d.Review, fmt.Sprintf("%s by %s: %s", d.Gate, d.By, d.Reason))
+	case *events.Superseded:
+		return line("superseded", "", d.Pipeline, d.Review, "by "+d.By)
 	case *events.Dismissed:
 		return line(Dismissal(d.Undo), "", d.Pipeline, d.Review, fmt.Sprintf("%s, by %s: %s", d.Finding.Title, d.By, d.Reason))
 	case *events.Batch:

@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gavel/gavel/client"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/server"
 	"github.com/gavel/gavel/internal/server/httpapi"
 )
@@ -102,6 +105,29 @@ func TestTheStreamResumes(t *testing.T) {
 	equal(t, "next", live.next(), "two")
 	a.Stop()
 	equal(t, "after a shutdown", live.next(), "")
+}
+
+func TestTheStreamHasAmendmentsOnRequest(t *testing.T) {
+	a := start(t, "")
+	const path = "/v1/pipelines/p/decisions"
+	live, plain := a.stream(path+"?amendments=true"), a.stream(path)
+	a.decide("p", "one", "approve")
+	equal(t, "the decision", live.next()+" "+live.name, "one ")
+	decided := live.id
+	check(natstest.Must(client.New(a.Conn, client.Options{}))(t).Override(t.Context(), "p", "one", events.Override{Gate: events.GateFail, By: "alice", Reason: "Freeze"}))
+	for name, s := range map[string]*stream{
+		"live":                  live,
+		"resumed":               a.stream(path+"?amendments=true&after=0", "Last-Event-ID", decided),
+		"resumed from a number": a.stream(path + "?amendments=true&after=1"),
+	} {
+		equal(t, name, s.next(), "one")
+		equal(t, name, s.name, events.TypeOverridden)
+	}
+	a.decide("p", "two", "approve")
+	equal(t, "after the override", a.stream(path+"?amendments=true&after="+live.id).next(), "two")
+	equal(t, "without amendments", plain.next()+" "+plain.next(), "one two")
+	a.problem(400, "bad_request", "not a cursor", "GET", path+"?amendments=true&after=1-x", "")
+	a.problem(400, "bad_request", "amendments", "GET", path+"?amendments=maybe", "")
 }
 
 func TestWaitsAreBoundedAndEndWithTheService(t *testing.T) {

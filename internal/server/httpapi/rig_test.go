@@ -89,6 +89,7 @@ func (a api) problem(status int, code, detail, method, path, body string, header
 }
 
 type stream struct {
+	name  string
 	t     *testing.T
 	lines *bufio.Scanner
 	id    string
@@ -106,6 +107,10 @@ func (a api) stream(path string, headers ...string) *stream {
 func (s *stream) next() string {
 	for s.lines.Scan() {
 		switch field, value, _ := strings.Cut(s.lines.Text(), ": "); field {
+		case "event":
+			s.name = value
+		case "":
+			s.name = ""
 		case "id":
 			s.id = value
 		case "data":

@@ -55,7 +55,7 @@ func (a *API) routes() []route {
 		{pattern: "GET " + review, access: config.Read, handle: a.showReview, query: "id"},
 		{pattern: "GET " + review + "/decision", access: config.Read, handle: a.showDecision, query: "id wait format", waits: true},
 		{pattern: "GET " + review + "/report", access: config.Read, handle: a.showReport, query: "id"},
-		{pattern: "GET " + pipeline + "/decisions", access: config.Read, handle: a.streamDecisions, query: "after", waits: true},
+		{pattern: "GET " + pipeline + "/decisions", access: config.Read, handle: a.streamDecisions, query: "after amendments", waits: true},
 		{pattern: "GET /v1/batches", access: config.Read, handle: a.listBatches, query: "limit"},
 		{pattern: "GET " + pipeline + "/batches", access: config.Read, handle: a.listBatches, query: "limit"},
 		{pattern: "GET " + batch, access: config.Read, handle: a.showBatch, query: "id"},

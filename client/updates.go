@@ -1,0 +1,181 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/logreader"
+)
+
+// Cursor is a subscriber's place among the decisions and the amendments, which are in two streams.
+// It holds the last sequence that was delivered from each. The zero value is before everything.
+type Cursor struct {
+	Decision, Amendment uint64
+}
+
+// String returns the cursor as ParseCursor reads it, such as "12-7".
+func (c Cursor) String() string { return fmt.Sprintf("%d-%d", c.Decision, c.Amendment) }
+
+// ParseCursor reads what Cursor.String wrote. It also takes a decision's sequence alone, from a
+// subscriber that has not heard amendments before. That cursor is before every amendment.
+func ParseCursor(text string) (Cursor, error) {
+	first, second, both := strings.Cut(text, "-")
+	if !both {
+		second = "0"
+	}
+	decision, firstErr := strconv.ParseUint(first, 10, 63)
+	amendment, secondErr := strconv.ParseUint(second, 10, 63)
+	if firstErr != nil || secondErr != nil {
+		return Cursor{}, fmt.Errorf("%.40q is not a cursor; give the last one that you saw, such as 12-7, or 0 for everything", text)
+	}
+	return Cursor{decision, amendment}, nil
+}
+
+// Update is a decision or an amendment. It may come more than once, always with the same Event.ID.
+type Update struct {
+	// Cursor is the place from which to resume after this update.
+	Cursor Cursor
+	// Event has the review's id as its Subject.
+	Event events.Event
+	// Data is a *events.Decision, *events.Overridden, *events.Superseded or *events.Dismissed.
+	Data events.Data
+}
+
+// Now returns the cursor after which Updates yields only what is stored from now on.
+func (c *Client) Now(ctx context.Context, pipeline string) (Cursor, error) {
+	amendment, err := c.end(ctx, c.ns.NoticeStream(), c.ns.Filter("amended", pipeline))
+	if err != nil {
+		return Cursor{}, err
+	}
+	decision, err := c.end(ctx, c.ns.DecisionStream(), c.ns.Filter("decision", pipeline))
+	return Cursor{decision, amendment}, err
+}
+
+func (c *Client) end(ctx context.Context, stream, filter string) (uint64, error) {
+	sequence, err := logreader.Open(c.js, stream).End(ctx, filter)
+	if err != nil {
+		return 0, c.explain("read "+stream, err)
+	}
+	return sequence, nil
+}
+
+// Updates is like Decisions, and also yields the amendments: overrides, dismissals, and the notices
+// that an attempt is superseded. An amendment follows every decision that was stored before it.
+//
+// An update says what happened, and a later one may already have overruled it. So a subscriber
+// that acts on a gate should ask WaitStanding for it on each update.
+func (c *Client) Updates(ctx context.Context, pipeline string, after Cursor) iter.Seq2[Update, error] {
+	return func(yield func(Update, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		cursor := after
+		for entry, err := range c.merged(ctx, pipeline, after) {
+			var update Update
+			if err == nil {
+				update, err = readUpdate(entry.Body)
+			}
+			if err != nil {
+				yield(Update{}, err)
+				return
+			}
+			switch update.Data.(type) {
+			case nil:
+				continue // a newer gavel may have more kinds of amendment
+			case *events.Decision:
+				cursor.Decision = entry.Sequence
+			default:
+				cursor.Amendment = entry.Sequence
+			}
+			update.Cursor = cursor
+			if !yield(update, nil) {
+				return
+			}
+		}
+	}
+}
+
+// merged yields the entries of both streams, each in its own order. The caller must stop at an error, and then end ctx.
+func (c *Client) merged(ctx context.Context, pipeline string, after Cursor) iter.Seq2[logreader.Entry, error] {
+	return func(yield func(logreader.Entry, error) bool) {
+		stream, filter := c.ns.DecisionStream(), c.ns.Filter("decision", pipeline)
+		decisions := c.readAhead(ctx, stream, filter, after.Decision+1)
+		amendments := c.readAhead(ctx, c.ns.NoticeStream(), c.ns.Filter("amended", pipeline), after.Amendment+1)
+		last := after.Decision
+		for {
+			var next delivery
+			select {
+			case <-ctx.Done():
+				next.err = ctx.Err()
+			case next = <-decisions:
+				next.entries = slices.DeleteFunc(next.entries, func(entry logreader.Entry) bool { return entry.Sequence <= last })
+				if n := len(next.entries); n > 0 {
+					last = next.entries[n-1].Sequence
+				}
+			case next = <-amendments:
+				// The decisions catch up first, or a pass could follow the override that has stopped it.
+				for entry, err := range logreader.Open(c.js, stream).Scan(ctx, filter, last+1, math.MaxUint64) {
+					if !yield(entry, err) {
+						return
+					}
+					last = entry.Sequence
+				}
+			}
+			if next.err != nil {
+				yield(logreader.Entry{}, next.err)
+				return
+			}
+			for _, entry := range next.entries {
+				if !yield(entry, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// delivery is some entries of one stream, or the error that has ended the reading of it.
+type delivery struct {
+	entries []logreader.Entry
+	err     error
+}
+
+func (c *Client) readAhead(ctx context.Context, stream, filter string, from uint64) <-chan delivery {
+	deliveries := make(chan delivery)
+	go func() {
+		for entries, err := range c.entries(ctx, stream, filter, from) {
+			select {
+			case deliveries <- delivery{entries, err}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return deliveries
+}
+
+func readUpdate(body []byte) (Update, error) {
+	var update Update
+	if err := update.Event.UnmarshalJSON(body); err != nil {
+		return update, err
+	}
+	switch update.Event.Type {
+	case events.TypeDecision:
+		update.Data = new(events.Decision)
+	case events.TypeOverridden:
+		update.Data = new(events.Overridden)
+	case events.TypeSuperseded:
+		update.Data = new(events.Superseded)
+	case events.TypeDismissed:
+		update.Data = new(events.Dismissed)
+	default:
+		return update, nil
+	}
+	err := update.Event.DataAs(update.Data)
+	return update, err
+}
