@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 
@@ -13,39 +15,6 @@ const (
 	TickToken     = "tick"
 )
 
-// rulebookFormat is the latest. A rulebook that names its rules has format 2, which stops a worker that knows only rules 1.
-const rulebookFormat = 2
-
-// Rulebook is the log's record of the settings in force from its place onwards.
-type Rulebook struct {
-	Format int `json:"format"`
-	// Rules is the version of the core's rules that new reviews get. Zero stands for 1.
-	Rules int `json:"rules,omitzero"`
-	// Versions gives the version of each policy that new reviews get.
-	Versions  map[string]int      `json:"versions"`
-	Pipelines map[string]Pipeline `json:"pipelines,omitempty"`
-}
-
-// core returns the rules that the rulebook puts in force, or nil if this program lacks them.
-func (b *Rulebook) core() *ruleset { return rulesOf(b.Rules) }
-
-// OpenMode says whether a verdict can open a review.
-type OpenMode string
-
-// The open modes. The default is OpenImplicit.
-const (
-	OpenImplicit OpenMode = "implicit"
-	OpenExplicit OpenMode = "explicit"
-)
-
-// Pipeline is one pipeline's configuration.
-type Pipeline struct {
-	Settings events.Settings `json:"settings"`
-	Open     OpenMode        `json:"open,omitempty"`
-	// Locked refuses an opened event that changes a setting.
-	Locked bool `json:"locked,omitzero"`
-}
-
 // Tick is the log's record that time has passed for a review. Reading one that
 // was stored after a deadline proves that no earlier verdict is unread.
 type Tick struct {
@@ -56,28 +25,69 @@ type Tick struct {
 	Batch string `json:"batch,omitempty"`
 }
 
-// readControl reads a worker's own record. On a server without accounts anyone can
-// publish there by mistake, so what no gavel wrote is a tick for no review, which does nothing.
+// readControl reads a worker's own record. On a server without accounts, anyone can publish on these
+// subjects by mistake. Such a stray message is read as a tick for no review, which does nothing.
+//
+// From format 2 on, a record ends with its checksum. That tells a newer gavel's record, at which this
+// program must stop, from a stray message that happens to have a member named format.
 func (in *Input) readControl(token string, body []byte) error {
 	var head struct {
 		Format int `json:"format"`
 		Tick
 	}
-	switch err := json.Unmarshal(body, &head); {
-	case head.Format > rulebookFormat || head.Format > 0 && token != TickToken && token != RulebookToken:
+	err := json.Unmarshal(body, &head)
+	switch {
+	case head.Format > rulebookFormat && hasChecksum(body):
 		return fmt.Errorf("a %q record of format %d: %w", token, head.Format, ErrUnsupported)
-	case head.Format > 0 && token == RulebookToken:
-		in.rulebook = new(Rulebook)
-		if err := json.Unmarshal(body, in.rulebook); err != nil {
-			return fmt.Errorf("unreadable settings: %w", err)
-		}
-		if in.rulebook.core() == nil {
-			return fmt.Errorf("rules version %d: %w", in.rulebook.Rules, ErrUnsupported)
-		}
-	case err == nil && token == TickToken:
-		in.tick, in.Key, in.Batch = &head.Tick, head.Key, head.Batch
+	case token == RulebookToken && head.Format > 1 && hasChecksum(body):
+		return in.readRulebook(body)
+	case token == RulebookToken && head.Format == 1:
+		in.readRulebookV1(body)
+	case token == TickToken && head.Format <= 1 && err == nil && events.CheckPipeline(head.Pipeline) == nil:
+		in.tick = &head.Tick
+		in.Key = head.Key
+		in.Batch = head.Batch
 	default:
 		in.tick = new(Tick)
 	}
 	return nil
+}
+
+func (in *Input) readRulebook(body []byte) error {
+	in.rulebook = new(Rulebook)
+	if err := json.Unmarshal(body, in.rulebook); err != nil {
+		return fmt.Errorf("unreadable settings (%w): %w", err, ErrUnsupported)
+	}
+	if in.rulebook.core() == nil {
+		return fmt.Errorf("rules version %d: %w", in.rulebook.Rules, ErrUnsupported)
+	}
+	return nil
+}
+
+// readRulebookV1 takes whatever the first release took for settings, so that its logs replay the same.
+// Ledger.Apply ignores every such record once later rules are in force.
+func (in *Input) readRulebookV1(body []byte) {
+	var book struct {
+		Versions  map[string]int      `json:"versions"`
+		Pipelines map[string]Pipeline `json:"pipelines"`
+	}
+	if json.Unmarshal(body, &book) != nil {
+		in.tick = new(Tick)
+		return
+	}
+	in.rulebook = &Rulebook{Format: 1, Versions: book.Versions, Pipelines: book.Pipelines}
+}
+
+// checksumMember starts a record's last member, which holds the SHA-256 of every byte before it.
+// Every later format must keep this, or an older gavel would take its records for stray messages.
+const checksumMember = `,"checksum":"`
+
+// withChecksum ends a JSON object that lacks its closing brace.
+func withChecksum(open []byte) []byte {
+	return fmt.Appendf(nil, `%s%s%x"}`, open, checksumMember, sha256.Sum256(open))
+}
+
+func hasChecksum(body []byte) bool {
+	end := bytes.LastIndex(body, []byte(checksumMember))
+	return end >= 0 && bytes.Equal(body, withChecksum(body[:end]))
 }

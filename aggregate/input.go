@@ -111,7 +111,7 @@ func (rs *ruleset) read(entry Entry) *Input {
 	return in
 }
 
-// IsRulebook reports whether the input is a Rulebook record.
+// IsRulebook reports whether the input is a Rulebook record. Applying it has no effect if later rules are in force.
 func (in *Input) IsRulebook() bool { return in.rulebook != nil }
 
 func checkSubject(partitioned bool, pipeline, sender string) error {

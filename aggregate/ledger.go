@@ -59,7 +59,11 @@ func (l *Ledger) Apply(in *Input) (Result, error) {
 		return Result{}, fmt.Errorf("log sequence %d: %w", in.Sequence, in.fatal)
 	}
 	if in.rulebook != nil {
-		l.rulebook, l.rulebookFrom = in.rulebook, in.Sequence
+		// The rules never go back, so neither an older worker nor a stray message can weaken a gate.
+		if in.rulebook.RulesVersion() >= l.rulebook.RulesVersion() {
+			l.rulebook = in.rulebook
+			l.rulebookFrom = in.Sequence
+		}
 		return Result{}, nil
 	}
 	core := l.rulesFor(in)
@@ -85,6 +89,9 @@ func (l *Ledger) rulesFor(in *Input) *ruleset {
 
 // Review returns a review that is in memory, or nil.
 func (l *Ledger) Review(key Key) *Review { return l.reviews[key] }
+
+// Rulebook returns the rulebook in force. Its maps must not be changed.
+func (l *Ledger) Rulebook() Rulebook { return *l.rulebook }
 
 // RulebookSequence is the place of the rulebook in force, or 0 before the first.
 func (l *Ledger) RulebookSequence() uint64 { return l.rulebookFrom }

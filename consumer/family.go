@@ -47,12 +47,20 @@ func (s *sweep) gather(ctx context.Context, committed uint64) (end uint64, err e
 	}
 	var unused uint64 // a rulebook that no entry has followed yet
 	young := false
+	settings := aggregate.New().Ledger()
 	for entry, err := range s.log.Through(ctx, s.logFilter(s.number), 1, last.Sequence) {
 		if err != nil {
 			return 0, err
 		}
-		in := aggregate.Read(aggregate.Entry(entry))
-		if in.IsRulebook() && unused != 0 && in.Sequence <= committed {
+		in := s.parse(entry, s.number)
+		if in.IsRulebook() {
+			if _, err := settings.Apply(in); err != nil {
+				return 0, err
+			}
+		}
+		// A record that the core ignores replaces nothing, and goes like any stray message.
+		inForce := settings.RulebookSequence() == in.Sequence
+		if inForce && unused != 0 && in.Sequence <= committed {
 			s.all = append(s.all, &family{remains: remains{Log: []uint64{unused}}})
 		}
 		young = young || in.Sequence > committed || !in.Time.Before(s.cutoff)
@@ -64,7 +72,7 @@ func (s *sweep) gather(ctx context.Context, committed uint64) (end uint64, err e
 			return last.Sequence, nil
 		case young:
 			s.keep(in)
-		case in.IsRulebook():
+		case inForce:
 			unused = in.Sequence
 		default:
 			s.add(in)

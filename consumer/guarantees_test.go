@@ -139,7 +139,7 @@ func (r *rig) checkReplay() {
 	replayed, stored := map[string]string{}, map[string]string{}
 	ledger := engine.Ledger()
 	for _, entry := range r.entries(r.ns.LogStream()) {
-		if strings.HasSuffix(entry.Subject, ".settings") && !bytes.Contains(entry.Body, []byte(`"pipelines"`)) {
+		if strings.HasSuffix(entry.Subject, ".settings") && !bytes.Contains(entry.Body, []byte(`"pipelines"`)) && ledger.RulebookSequence() != 0 {
 			continue // another partition's
 		}
 		for _, output := range natstest.Must(ledger.Apply(aggregate.Read(aggregate.Entry(entry))))(r.t).Outputs {

@@ -91,22 +91,6 @@ func TestBadInputIsRefusedAndStallsNothing(t *testing.T) {
 	r.checkReplay()
 }
 
-// On a server with no accounts, a slip of the hand or a reply subject can put anything there.
-func TestStrayMessagesOnTheWorkersSubjectsStallNothing(t *testing.T) {
-	r := newRig(t)
-	r.configure(seats(1, time.Hour))
-	r.start()
-	for partition := range 4 {
-		for _, token := range []string{"tick", "settings", "other"} {
-			for _, body := range []string{"hello", "", `{"stream":"GAVEL_LOG","seq":7}`} {
-				r.raw(fmt.Sprintf("gavel.log.%d.%s", partition, token), headers(), body)
-			}
-		}
-	}
-	r.vote("r", "j0")
-	r.expect("r", events.TriggerAll, 1)
-}
-
 func TestAReviewWithAnyIDTimesOut(t *testing.T) {
 	r := newRig(t)
 	r.configure(seats(2, events.MinTimeout))

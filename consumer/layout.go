@@ -93,6 +93,12 @@ func (l layout) control(partition int, token string) string {
 	return fmt.Sprintf("%s.log.%d.%s", l.ns, partition, token)
 }
 
+func (l layout) settingsSubject(partition int) string {
+	return l.control(partition, aggregate.RulebookToken)
+}
+
+func (l layout) settingsFilter() string { return l.ns.String() + ".log.*." + aggregate.RulebookToken }
+
 func (l layout) syncSubject(partition int) string {
 	return fmt.Sprintf("%s.sync.%d", l.ns, partition)
 }

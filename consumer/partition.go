@@ -75,7 +75,7 @@ func (w *Worker) runPartition(ctx context.Context, number int) error {
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTimeout, stop) })()
 	group, live := errgroup.WithContext(draining)
 	stretches, start := make(chan stretch, 2), p.position+1
-	group.Go(func() error { return p.read(live, p.logFilter(number), start, stretches) })
+	group.Go(func() error { return p.read(live, number, start, stretches) })
 	group.Go(func() error { return p.writer.run(live) })
 	p.sweeping.calls = make(chan func() error)
 	group.Go(func() error { return p.retain(live) })
@@ -88,14 +88,14 @@ func (w *Worker) runPartition(ctx context.Context, number int) error {
 	return group.Wait()
 }
 
-func (s store) read(ctx context.Context, filter string, start uint64, stretches chan<- stretch) error {
-	for read, err := range s.log.Follow(ctx, filter, start) {
+func (s store) read(ctx context.Context, partition int, start uint64, stretches chan<- stretch) error {
+	for read, err := range s.log.Follow(ctx, s.logFilter(partition), start) {
 		if err != nil {
 			return err
 		}
 		b := stretch{inputs: make([]*aggregate.Input, len(read.Entries)), receipts: make([]string, len(read.Entries)), lag: read.Pending}
 		for i, entry := range read.Entries {
-			b.inputs[i], b.receipts[i] = aggregate.Read(aggregate.Entry(entry)), nats.Header(entry.Header).Get(events.ReceiptHeader)
+			b.inputs[i], b.receipts[i] = s.parse(entry, partition), nats.Header(entry.Header).Get(events.ReceiptHeader)
 		}
 		select {
 		case stretches <- b:

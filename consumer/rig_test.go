@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log/slog"
 	"sync"
 	"testing"
@@ -47,6 +48,7 @@ type rig struct {
 	pipelines map[string]aggregate.Pipeline
 	retention consumer.Retention
 	budget    int64
+	engine    *aggregate.Engine // the built-in policies if nil
 	conn      *nats.Conn
 	js        jetstream.JetStream
 }
@@ -80,6 +82,7 @@ func (r *rig) eventually(check func() error) {
 type worker struct {
 	*consumer.Worker
 	conn *nats.Conn
+	log  journal
 	// stop drains the worker, as a signal does, and returns what Run did.
 	stop func() error
 }
@@ -94,7 +97,7 @@ func (w *worker) kill() {
 func (r *rig) launch(options ...nats.Option) *worker {
 	r.t.Helper()
 	w := &worker{conn: natstest.Connect(r.t, r.url, options...)}
-	config := consumer.Config{Storage: r.storage, Engine: engine, Pipelines: r.pipelines, Retention: r.retention, Logger: slog.New(slog.NewTextHandler(r.t.Output(), nil))}
+	config := consumer.Config{Storage: r.storage, Engine: cmp.Or(r.engine, engine), Pipelines: r.pipelines, Retention: r.retention, Logger: slog.New(slog.NewTextHandler(io.MultiWriter(r.t.Output(), &w.log), nil))}
 	r.eventually(func() (err error) {
 		w.Worker, err = consumer.NewWorker(r.ctx, w.conn, config)
 		return err

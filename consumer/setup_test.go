@@ -3,6 +3,7 @@ package consumer_test
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -100,6 +101,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 			}
 		}
 	}
+	newer := string(natstest.Must(json.Marshal(aggregate.Rulebook{Format: 99}))(t))
 	add := func(subject, body string) func(*rig) {
 		return func(r *rig) { natstest.Must(r.js.Publish(r.ctx, subject, []byte(body)))(r.t) }
 	}
@@ -109,8 +111,8 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		},
 		"checkpoint":     rewrite(`"position"`),
 		"record":         rewrite(`"summary"`),
-		"settings":       add("gavel.log.0.settings", `{"format":99}`),
-		"kind of record": add("gavel.log.0.novelty", `{"format":99}`),
+		"settings":       add("gavel.log.0.settings", newer),
+		"kind of record": add("gavel.log.0.novelty", newer),
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)

@@ -50,6 +50,17 @@ func (s store) inputs(ctx context.Context, sequences []uint64) ([]*aggregate.Inp
 	})
 }
 
+// parse reads an entry of a partition. A stray tick for another partition's review is emptied,
+// or two owners would decide that review, each from its own part of the log.
+func (s store) parse(entry logreader.Entry, partition int) *aggregate.Input {
+	in := aggregate.Read(aggregate.Entry(entry))
+	if in.Sender == "" && in.Key.Review+in.Batch != "" && s.partitionOf(in.Key.Pipeline) != partition {
+		entry.Body = nil
+		return aggregate.Read(aggregate.Entry(entry))
+	}
+	return in
+}
+
 // fetchAll overlaps the round trips.
 func fetchAll[K, V any](ctx context.Context, keys []K, fetch func(context.Context, K) (V, error)) ([]V, error) {
 	const atOnce = 64

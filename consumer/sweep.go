@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
@@ -109,7 +108,7 @@ func (s *sweep) watch(ctx context.Context, end uint64) error {
 		if err != nil {
 			return err
 		}
-		s.keep(aggregate.Read(aggregate.Entry(entry)))
+		s.keep(s.parse(entry, s.number))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/ed25519"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -21,9 +22,10 @@ import (
 // Config is what a Worker needs.
 type Config struct {
 	Storage
-	// Engine has the policies. Every worker on one log needs the same ones.
+	// Engine has the policies. New reviews get only the policies, and the versions of them, that every live worker has.
 	Engine *aggregate.Engine
 	// Pipelines replace the settings that the log has, for reviews that open from now on.
+	// If there are none and another worker is running, the log's settings stay in force.
 	Pipelines map[string]aggregate.Pipeline
 	// SigningKey, if set, signs each decision, closed event, amendment and batch summary, in the header Gavel-Signature.
 	SigningKey ed25519.PrivateKey
@@ -35,11 +37,12 @@ type Config struct {
 
 // Worker decides the reviews of its share of the partitions.
 type Worker struct {
-	config  Config
-	store   store
-	crew    membership.Crew
-	stopped chan struct{}
-	budget  budget
+	config   Config
+	store    store
+	crew     membership.Crew
+	settings *settingsKeeper
+	stopped  chan struct{}
+	budget   budget
 
 	mu       sync.Mutex
 	progress map[int]progress
@@ -82,7 +85,11 @@ func NewWorker(ctx context.Context, conn *nats.Conn, config Config) (*Worker, er
 	for partition := range l.partitions + 1 {
 		w.crew.Tasks = append(w.crew.Tasks, fmt.Sprintf("%03d", partition))
 	}
-	return w, w.store.recordSettings(ctx, config.Engine, config.Pipelines)
+	if w.crew.Abilities, err = json.Marshal(config.Engine.Rulebook(nil)); err != nil {
+		return nil, err
+	}
+	w.settings = &settingsKeeper{store: w.store, latest: config.Engine.Rulebook(nil), pipelines: config.Pipelines, members: &w.crew, logger: config.Logger}
+	return w, w.settings.start(ctx)
 }
 
 // Run works until ctx ends, then stores its progress and returns nil. It rides
@@ -91,7 +98,11 @@ func (w *Worker) Run(ctx context.Context) error {
 	ctx, w.fail = context.WithCancelCause(ctx)
 	defer w.fail(nil)
 	defer close(w.stopped)
+	var keeping sync.WaitGroup
+	keeping.Go(func() { w.fail(w.settings.run(ctx)) })
 	err := w.crew.Run(ctx)
+	w.fail(err)
+	keeping.Wait()
 	if cause := context.Cause(ctx); errors.Is(cause, aggregate.ErrUnsupported) {
 		return cause
 	}
@@ -106,6 +117,9 @@ func (w *Worker) Ready() error {
 	tasks, known := w.crew.Assigned()
 	if !known {
 		return errors.New("looking for other workers")
+	}
+	if w.settings.undecided.Load() {
+		return errors.New("checking whether every worker has the latest rules")
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

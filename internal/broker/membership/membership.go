@@ -31,6 +31,8 @@ type Crew struct {
 	Subject string
 	// Tasks are those that this process can do.
 	Tasks []string
+	// Abilities is JSON that the other members get from Peers. It may be nil.
+	Abilities json.RawMessage
 	// Work does a task until its context ends. If it returns sooner, it is started again after a pause.
 	Work   func(ctx context.Context, task string) error
 	Logger *slog.Logger
@@ -39,21 +41,27 @@ type Crew struct {
 	members map[string]member
 	running map[string]*job
 	jobs    sync.WaitGroup
+	// listening is since when this process has been able to hear the others without a break.
+	listening time.Time
 
-	mu    sync.Mutex
-	mine  []string
-	known bool
+	mu       sync.Mutex
+	mine     []string
+	known    bool
+	peers    []json.RawMessage
+	heardAll bool
 }
 
 type announcement struct {
-	ID      string   `json:"id"`
-	Tasks   []string `json:"tasks"`
-	Leaving bool     `json:"leaving"`
+	ID        string          `json:"id"`
+	Tasks     []string        `json:"tasks"`
+	Leaving   bool            `json:"leaving"`
+	Abilities json.RawMessage `json:"abilities,omitempty"`
 }
 
 type member struct {
-	tasks []string
-	heard time.Time
+	tasks     []string
+	abilities json.RawMessage
+	heard     time.Time
 }
 
 // Assigned returns this process's tasks. It is not known until the crew has met.
@@ -63,10 +71,18 @@ func (c *Crew) Assigned() (tasks []string, known bool) {
 	return slices.Clone(c.mine), c.known
 }
 
+// Peers returns the Abilities of each other live member, with nil for one that announces none.
+// The list is complete once this process has listened for as long as a live member may be silent.
+func (c *Crew) Peers() (abilities []json.RawMessage, complete bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.peers, c.heardAll
+}
+
 // Run takes part until ctx ends. It then waits for its tasks to stop, and hands them over.
 func (c *Crew) Run(ctx context.Context) error {
 	c.id, c.members, c.running = rand.Text(), map[string]member{}, map[string]*job{}
-	alone := c.alone(ctx)
+	alone := c.Alone(ctx)
 	news := make(chan *nats.Msg, 1024)
 	sub, err := c.Conn.ChanSubscribe(c.Subject, news)
 	if err != nil {
@@ -77,10 +93,12 @@ func (c *Crew) Run(ctx context.Context) error {
 		c.jobs.Wait()
 		c.announce(true)
 	}()
+	c.listening = time.Now()
 	c.announce(false)
 	if alone {
 		c.rebalance(ctx)
 	}
+	reconnects := c.Conn.Stats().Reconnects
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
 	for last := time.Now(); ; {
@@ -88,20 +106,24 @@ func (c *Crew) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case msg := <-news:
-			if _, met := c.Assigned(); c.hear(msg) && met {
+			changed := c.hear(msg)
+			// After a pause of this process, its next heartbeat must come first, or it would trust a stale list.
+			if _, met := c.Assigned(); changed && met && time.Since(last) <= 3*heartbeat {
 				c.rebalance(ctx)
 			}
 		case <-ticker.C:
 			c.announce(false)
-			c.expire(time.Since(last) > 3*heartbeat || !c.Conn.IsConnected())
+			before := reconnects
+			reconnects = c.Conn.Stats().Reconnects
+			c.expire(time.Since(last) > 3*heartbeat || !c.Conn.IsConnected() || reconnects != before)
 			c.rebalance(ctx)
 			last = time.Now()
 		}
 	}
 }
 
-// alone spares the first member the wait to hear from others.
-func (c *Crew) alone(ctx context.Context) bool {
+// Alone reports whether the server knows of nobody who listens on the subject. Call it before Run, which listens there.
+func (c *Crew) Alone(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, heartbeat/5)
 	defer cancel()
 	_, err := c.Conn.RequestWithContext(ctx, c.Subject, nil)
@@ -110,7 +132,7 @@ func (c *Crew) alone(ctx context.Context) bool {
 
 // announce is best effort: the next heartbeat says it again.
 func (c *Crew) announce(leaving bool) {
-	if body, err := json.Marshal(announcement{c.id, c.Tasks, leaving}); err == nil {
+	if body, err := json.Marshal(announcement{c.id, c.Tasks, leaving, c.Abilities}); err == nil {
 		_ = c.Conn.Publish(c.Subject, body)
 	}
 }
@@ -126,7 +148,7 @@ func (c *Crew) hear(msg *nats.Msg) bool {
 		return true
 	}
 	_, known := c.members[a.ID]
-	c.members[a.ID] = member{a.Tasks, time.Now()}
+	c.members[a.ID] = member{a.Tasks, a.Abilities, time.Now()}
 	if !known {
 		c.announce(false)
 	}
@@ -135,9 +157,12 @@ func (c *Crew) hear(msg *nats.Msg) bool {
 
 // expire drops silent members. If this process was deaf, their silence proves nothing.
 func (c *Crew) expire(deaf bool) {
+	if deaf {
+		c.listening = time.Now()
+	}
 	for id, m := range c.members {
 		if deaf {
-			c.members[id] = member{m.tasks, time.Now()}
+			c.members[id] = member{m.tasks, m.abilities, time.Now()}
 		} else if time.Since(m.heard) > silence {
 			delete(c.members, id)
 		}
@@ -146,8 +171,10 @@ func (c *Crew) expire(deaf bool) {
 
 func (c *Crew) rebalance(ctx context.Context) {
 	able := map[string][]string{c.id: c.Tasks}
+	var peers []json.RawMessage
 	for id, m := range c.members {
 		able[id] = m.tasks
+		peers = append(peers, m.abilities)
 	}
 	mine := assign(able)[c.id]
 	for task, j := range c.running {
@@ -163,4 +190,6 @@ func (c *Crew) rebalance(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.mine, c.known = mine, true
+	c.peers = peers
+	c.heardAll = time.Since(c.listening) > silence
 }

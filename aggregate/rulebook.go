@@ -1,0 +1,70 @@
+package aggregate
+
+import (
+	"encoding/json"
+
+	"github.com/gavel/gavel/events"
+)
+
+// rulebookFormat is the latest. A rulebook that names its rules has format 2, which stops a worker that knows only rules 1.
+const rulebookFormat = 2
+
+// Rulebook is the log's record of the settings in force from its place onwards.
+// Write it with encoding/json, which adds the checksum that a record of format 2 needs.
+type Rulebook struct {
+	Format int `json:"format"`
+	// Rules is the version of the core's rules that new reviews get. Zero stands for 1.
+	Rules int `json:"rules,omitzero"`
+	// Versions gives the version of each policy that new reviews get.
+	Versions  map[string]int      `json:"versions"`
+	Pipelines map[string]Pipeline `json:"pipelines,omitempty"`
+}
+
+// MarshalJSON writes the record as the log holds it.
+func (b Rulebook) MarshalJSON() ([]byte, error) {
+	type plain Rulebook
+	body, err := json.Marshal(plain(b))
+	if err != nil || b.Format < 2 {
+		return body, err
+	}
+	return withChecksum(body[:len(body)-1]), nil
+}
+
+// RulesVersion returns the version of the core's rules that the rulebook puts in force.
+func (b Rulebook) RulesVersion() int { return max(b.Rules, 1) }
+
+// Within returns the rulebook lowered to what another program can follow, given that program's latest
+// rules and policy versions. It leaves out a policy that the other lacks, and keeps the pipelines.
+func (b Rulebook) Within(other Rulebook) Rulebook {
+	shared := Rulebook{Format: 1, Versions: map[string]int{}, Pipelines: b.Pipelines}
+	if rules := min(b.Rules, other.Rules); rules > 1 {
+		shared.Format = rulebookFormat
+		shared.Rules = rules
+	}
+	for name, version := range b.Versions {
+		if theirs, ok := other.Versions[name]; ok {
+			shared.Versions[name] = min(version, theirs)
+		}
+	}
+	return shared
+}
+
+// core returns the rules that the rulebook puts in force, or nil if this program lacks them.
+func (b *Rulebook) core() *ruleset { return rulesOf(b.Rules) }
+
+// OpenMode says whether a verdict can open a review.
+type OpenMode string
+
+// The open modes. The default is OpenImplicit.
+const (
+	OpenImplicit OpenMode = "implicit"
+	OpenExplicit OpenMode = "explicit"
+)
+
+// Pipeline is one pipeline's configuration.
+type Pipeline struct {
+	Settings events.Settings `json:"settings"`
+	Open     OpenMode        `json:"open,omitempty"`
+	// Locked refuses an opened event that changes a setting.
+	Locked bool `json:"locked,omitzero"`
+}

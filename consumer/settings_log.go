@@ -1,0 +1,82 @@
+package consumer
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/aggregate"
+)
+
+// logChanges says what a new rulebook changes. Whatever lets more through a gate, or turns reviews away, is a warning.
+func logChanges(logger *slog.Logger, before, after aggregate.Rulebook) {
+	// A log's first rulebook changes no rules.
+	if before.Versions != nil && after.Versions != nil {
+		if changes := differences(versionsOf(before), versionsOf(after)); changes != "" {
+			log := logger.Info
+			if !maps.Equal(before.Within(after).Versions, before.Versions) {
+				log = logger.Warn
+			}
+			log("the rules for new reviews have changed", "changes", changes)
+		}
+	}
+	for _, name := range keysOfBoth(before.Pipelines, after.Pipelines) {
+		was, existed := before.Pipelines[name]
+		is, exists := after.Pipelines[name]
+		changes := differences(fieldsOf(was), fieldsOf(is))
+		switch {
+		case !exists:
+			logger.Warn("a pipeline is dropped, so any sender may now choose its settings", "pipeline", name, "changes", changes)
+		case !existed:
+			logger.Info("a pipeline is added", "pipeline", name, "changes", changes)
+		case was.Locked && !is.Locked:
+			logger.Warn("a pipeline is unlocked, so any sender may now choose its settings", "pipeline", name, "changes", changes)
+		case changes != "":
+			logger.Info("a pipeline's settings have changed", "pipeline", name, "changes", changes)
+		}
+	}
+}
+
+func versionsOf(book aggregate.Rulebook) map[string]string {
+	versions := map[string]string{"rules": fmt.Sprint(book.RulesVersion())}
+	for name, version := range book.Versions {
+		versions["policy "+name] = fmt.Sprint(version)
+	}
+	return versions
+}
+
+// fieldsOf returns the JSON of each setting that a pipeline has, so that a new setting needs no code here.
+func fieldsOf(pipeline aggregate.Pipeline) map[string]string {
+	var members map[string]json.RawMessage
+	body, _ := json.Marshal(pipeline.Settings) // they were read from JSON
+	_ = json.Unmarshal(body, &members)
+	fields := map[string]string{"open": string(pipeline.Open)}
+	for name, value := range members {
+		fields[name] = string(value)
+	}
+	if pipeline.Locked {
+		fields["locked"] = "true"
+	}
+	return fields
+}
+
+// differences returns text such as "quorum: 3 -> 2; locked: true -> unset".
+func differences(before, after map[string]string) string {
+	var changes []string
+	for _, name := range keysOfBoth(before, after) {
+		if before[name] != after[name] {
+			changes = append(changes, fmt.Sprintf("%s: %.500s -> %.500s", name, cmp.Or(before[name], "unset"), cmp.Or(after[name], "unset")))
+		}
+	}
+	return strings.Join(changes, "; ")
+}
+
+func keysOfBoth[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
