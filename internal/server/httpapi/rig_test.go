@@ -25,7 +25,7 @@ type api struct {
 	succeeded *sync.Map
 }
 
-func start(t *testing.T, configuration string, roles ...service.Role) api {
+func start(t *testing.T, configuration string, roles ...server.Role) api {
 	t.Parallel()
 	return api{Service: servertest.Start(t, configuration, roles...), t: t, succeeded: new(sync.Map)}
 }
