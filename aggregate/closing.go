@@ -73,6 +73,10 @@ func (s *step) conclude(trigger events.Trigger) {
 	if why := r.shortfall(Seat.Voted); why != "" && !r.idle() {
 		hearing.Short = true
 		ruling := r.rules.Decide(hearing)
+		if ruling.Conclusive {
+			s.decide(ruling)
+			return
+		}
 		ruling.Outcome, ruling.Gate, ruling.Reason = events.OutcomeNoDecision, events.GateNone, why
 		if len(ruling.NextSteps) == 0 {
 			ruling.NextSteps = []string{"Find out why votes are missing, then run the review again under a new id."}

@@ -39,7 +39,11 @@ func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 	if d.Missing > 0 {
 		d.Reason = r.whoIsMissing() + " " + d.Reason
 	}
-	r.setAside(d)
+	if ruling.WeighsDismissals {
+		d.Dismissed = ruling.Dismissed
+	} else {
+		r.setAside(d)
+	}
 	r.core.linkSuggestions(d.Findings, d.Suggestions)
 	// Silence from judges who did not vote does not show that a finding is gone.
 	if resolved := r.core.compareWithPrevious(d.Findings, r.standingPrevious()); d.Gate != events.GateNone {

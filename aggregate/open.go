@@ -120,8 +120,11 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 	}
 	r := &Review{phase: Open, opened: opened, core: core, policy: policy.Describe()}
 	r.settings, err = core.complete(settings, r.policy)
+	quorumStated := settings.Quorum != 0
 	if err == nil && e.adjust != nil {
-		r.settings, err = core.complete(e.adjust(r.settings), r.policy)
+		adjusted := e.adjust(r.settings)
+		quorumStated = quorumStated || adjusted.Quorum != 0 && adjusted.Quorum != r.settings.Quorum
+		r.settings, err = core.complete(adjusted, r.policy)
 	}
 	if err != nil {
 		return nil, err
@@ -129,7 +132,10 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 	if err := checkItems(opened.Items); err != nil {
 		return nil, err
 	}
-	r.rules, err = policy.Open(Brief{Settings: r.settings, Items: opened.Items, Context: opened.Context, Locked: pipeline.Locked})
+	r.rules, err = policy.Open(Brief{
+		Settings: r.settings, Items: opened.Items, Context: opened.Context, Changes: opened.Changes,
+		QuorumStated: quorumStated, Locked: pipeline.Locked,
+	})
 	if err != nil {
 		return nil, err
 	}

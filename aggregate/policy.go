@@ -46,6 +46,10 @@ type Brief struct {
 	Settings events.Settings
 	Items    []events.Item
 	Context  json.RawMessage
+	// Changes are the lines under review, or nil if the review was opened without them.
+	Changes *events.Changes
+	// QuorumStated says that Settings.Quorum is somebody's choice, and not the default.
+	QuorumStated bool
 	// Locked says that no rule may be taken from Context.
 	Locked bool
 }
@@ -95,11 +99,21 @@ type Hearing struct {
 	// cancelled. The ruling's outcome, gate and reason are then replaced, and
 	// its detail and next steps must claim no result.
 	Short bool
+	// OpenedAt is when the log stored the event that opened the review.
+	OpenedAt time.Time
 
 	// rules are the review's. They are nil in a hearing that a test has built.
 	rules *ruleset
 	// dismissed are the findings that Findings leaves out.
 	dismissed map[origin]bool
+	// review is nil in a hearing that a test has built.
+	review *Review
+}
+
+// Dismissals gives, for each merged finding, the dismissal that stands against it, or nil.
+// It is for a policy that sets Ruling.WeighsDismissals.
+func (h Hearing) Dismissals(findings []events.Point) []*events.Dismissed {
+	return make([]*events.Dismissed, len(findings))
 }
 
 func (h Hearing) core() *ruleset { return cmp.Or(h.rules, latestRules) }
@@ -143,6 +157,12 @@ type Ruling struct {
 	NextSteps   []string
 	// Detail is a struct of the policy's own, which is written as a JSON object.
 	Detail any
+	// Conclusive says that no missing vote could change the ruling, so it stands even if the hearing is short of votes.
+	Conclusive bool
+	// WeighsDismissals says that the ruling allows for dismissals, and has moved their findings to Dismissed.
+	// Otherwise the core moves them, and leaves the outcome as it is.
+	WeighsDismissals bool
+	Dismissed        []events.Dismissed
 }
 
 // Dialogue is a series of requests, one at a time. It may keep state in memory:

@@ -117,7 +117,9 @@ func (r *Review) Sequences() []uint64 {
 // Size is the bytes of the entries behind the review: a measure of the memory that it holds.
 func (r *Review) Size() int { return r.size }
 
-func (r *Review) hearing() Hearing { return Hearing{Seats: r.seats, rules: r.core} }
+func (r *Review) hearing() Hearing {
+	return Hearing{Seats: r.seats, OpenedAt: r.openedAt, rules: r.core, review: r}
+}
 
 func (r *Review) end() {
 	r.phase = Finished

@@ -42,6 +42,7 @@ type Status struct {
 	Settings events.Settings `json:"settings"`
 	Items    []events.Item   `json:"items,omitempty"`
 	Context  json.RawMessage `json:"context,omitzero"`
+	Changes  *events.Changes `json:"changes,omitempty"`
 	Judges   []events.Judge  `json:"judges"`
 	// Awaited are the named judges who have not been heard, while the review is open.
 	Awaited []string `json:"awaited"`
@@ -93,7 +94,7 @@ func (r *Review) Summary() Summary {
 // Status returns the review as it stands. What it points to must not be changed.
 func (r *Review) Status() *Status {
 	s := &Status{
-		Summary: r.Summary(), Settings: r.settings, Items: r.opened.Items, Context: r.opened.Context,
+		Summary: r.Summary(), Settings: r.settings, Items: r.opened.Items, Context: r.opened.Context, Changes: r.opened.Changes,
 		Judges: r.judges(), Awaited: []string{}, History: slices.Clone(r.history), Request: r.request, Decision: r.decision,
 		Overrides: r.overrides, Dismissed: r.dismissed, Rules: r.rules,
 	}

@@ -20,6 +20,9 @@ type dialect struct {
 	// point reads a merged finding of an earlier decision.
 	point func(data []byte) (Point, error)
 
+	// keepsEmptyFindings says that a verdict with no word keeps an empty list of findings apart from none.
+	keepsEmptyFindings bool
+
 	maxEventBytes, maxNesting, maxSeats, maxItems, maxFindings int
 }
 
@@ -28,6 +31,8 @@ var latest = &dialect{
 	level: ParseLevel,
 	score: parseScore,
 	point: unmarshalLoosely[Point],
+
+	keepsEmptyFindings: true,
 
 	maxEventBytes: MaxEventBytes,
 	maxNesting:    MaxNesting,

@@ -13,6 +13,8 @@ const (
 	MaxEventsPerSeat = 1000
 	MaxAmendments    = 1000   // overrides and dismissals of one review
 	MaxEarlierEvents = 20_000 // in all the attempts that a review supersedes
+	MaxChangedFiles  = 10_000 // in one review's changes
+	MaxHunks         = 10_000 // in one changed file; ranges of added lines in one hunk likewise
 	MinTimeout       = 100 * time.Millisecond
 	MaxTimeout       = 90 * 24 * time.Hour
 )

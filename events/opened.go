@@ -13,6 +13,8 @@ type Opened struct {
 	Items []Item `json:"items,omitempty"`
 	// Context is what is under review. It is passed on to agents.
 	Context json.RawMessage `json:"context,omitzero"`
+	// Changes are the lines under review. The code_review policy sets aside the findings that are elsewhere.
+	Changes *Changes `json:"changes,omitempty"`
 	// Previous are the findings of the review that this one revises.
 	Previous []Point `json:"previous,omitempty"`
 	// Supersedes is the id of the attempt that this one replaces. Its findings fill Previous.
@@ -35,11 +37,12 @@ func (o Opened) MarshalJSON() ([]byte, error) {
 		Title      string          `json:"title,omitempty"`
 		Items      []Item          `json:"items,omitempty"`
 		Context    json.RawMessage `json:"context,omitzero"`
+		Changes    *Changes        `json:"changes,omitempty"`
 		Previous   []Point         `json:"previous,omitempty"`
 		Supersedes string          `json:"supersedes,omitempty"`
 		Revision   string          `json:"revision,omitempty"`
 		Batch      string          `json:"batch,omitempty"`
-	}{Plain(o.Settings), o.Title, o.Items, o.Context, o.Previous, o.Supersedes, o.Revision, o.Batch})
+	}{Plain(o.Settings), o.Title, o.Items, o.Context, o.Changes, o.Previous, o.Supersedes, o.Revision, o.Batch})
 }
 
 // UnmarshalJSON reads the data tolerantly.
@@ -57,6 +60,8 @@ func (o *Opened) read(r *reader) {
 			o.Items = list(r, name, r.dialect.maxItems, readItem)
 		case "context":
 			o.Context = r.raw()
+		case "changes":
+			o.Changes = readChanges(r)
 		case "previous":
 			o.Previous = list(r, name, r.dialect.maxSeats*r.dialect.maxFindings, readPrevious)
 			o.Previous = slices.DeleteFunc(o.Previous, func(p Point) bool { return p.Title == "" })

@@ -15,17 +15,20 @@ const (
 	RoleUser        Role = "user"
 	RoleImplementer Role = "implementer"
 	RoleSynthesizer Role = "synthesizer"
+	RoleVerifier    Role = "verifier"
 )
 
 // Valid reports whether r is one of the roles.
 func (r Role) Valid() bool {
-	return slices.Contains([]Role{RoleJudge, RoleOwner, RoleUser, RoleImplementer, RoleSynthesizer}, r)
+	return slices.Contains([]Role{RoleJudge, RoleOwner, RoleUser, RoleImplementer, RoleSynthesizer, RoleVerifier}, r)
 }
 
 // CheckJudge refuses a name that no judge may have.
 func CheckJudge(name string) error {
 	folded := Fold(name)
-	if folded == SenderPipeline || Role(folded).Valid() || AuthorityName(folded) != "" {
+	// Judges could be named "verifier" before that was a role, so they still may.
+	reserved := Role(folded).Valid() && Role(folded) != RoleVerifier
+	if folded == SenderPipeline || reserved || AuthorityName(folded) != "" {
 		return Invalid.Errorf("a judge may not be named %.200q, which is kept for the pipeline, the roles and authorities; choose another name", folded)
 	}
 	return CheckName("a judge's name", folded)

@@ -18,7 +18,7 @@ type Verdict struct {
 	// Verdict is one of the policy's words, VerdictFailed or VerdictAbstain.
 	Verdict     string    `json:"verdict,omitempty"`
 	Reasoning   string    `json:"reasoning,omitempty"`
-	Findings    []Finding `json:"findings,omitempty"`
+	Findings    []Finding `json:"findings,omitzero"`
 	Suggestions []Finding `json:"suggestions,omitempty"`
 	Strengths   []Finding `json:"strengths,omitempty"`
 
@@ -62,7 +62,10 @@ func (v *Verdict) UnmarshalJSON(data []byte) error {
 // read refuses a verdict that would pass for clean only because its findings stand under an unknown name.
 func (v *Verdict) read(r *reader) {
 	var unread string
+	var listed, failed bool
 	r.members(r.dialect.verdictMembers, func(name string) {
+		listed = listed || (name == "findings" || name == "issues") && r.next() == '['
+		failed = failed || name == "error" && r.next() != 'n'
 		known := v.readField(r, name)
 		if !known && r.skipUnknown() {
 			unread = name
@@ -70,6 +73,10 @@ func (v *Verdict) read(r *reader) {
 	})
 	if unread != "" && v.looksClean() {
 		r.fail(errUnreadFindings(unread))
+	}
+	// With no word, an empty list is all that tells a clean review from no review.
+	if r.dialect.keepsEmptyFindings && listed && !failed && v.Verdict == "" && v.Findings == nil {
+		v.Findings = []Finding{}
 	}
 }
 

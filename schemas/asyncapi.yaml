@@ -98,7 +98,7 @@ components:
     sender: {description: "A judge's name, a role, pipeline, or authority.NAME. It may hold dots, except in a receipt's subject."}
     review: {description: "The review's id, escaped."}
     batch: {description: "The batch's id, escaped."}
-    role: {description: Who is asked., enum: [judge, owner, user, implementer, synthesizer]}
+    role: {description: Who is asked., enum: [judge, owner, user, implementer, synthesizer, verifier]}
     token: {description: "The value of the Gavel-Receipt header, escaped."}
   messages:
     review_opened:

@@ -619,7 +619,7 @@ components:
     Time: {type: string, format: date-time}
     Names: {type: array, items: {type: string}}
     Gate: {type: string, enum: [pass, fail, none]}
-    Role: {type: string, enum: [user, owner, implementer, synthesizer]}
+    Role: {type: string, enum: [user, owner, implementer, synthesizer, verifier]}
     By: {type: string, description: Who does it. The default is the token's person.}
     Next: {type: integer, description: "The cursor of the next page; absent on the last. A page before the last may be short, or empty."}
 
@@ -637,7 +637,7 @@ components:
     Settings:
       type: object
       properties:
-        policy: {type: string, examples: [panel, triage, synthesis, arbitration, vote]}
+        policy: {type: string, examples: [panel, code_review, triage, synthesis, arbitration, vote]}
         judges: {$ref: "#/components/schemas/Names"}
         size: {type: integer}
         quorum: {type: integer}
@@ -652,6 +652,7 @@ components:
         title: {type: string}
         items: {type: array, items: {$ref: "#/components/schemas/Item"}}
         context: {description: What is under review.}
+        changes: {type: object, description: "The lines under review, as the schema of gavel.review.opened.v1 gives them."}
         previous: {type: array, items: {$ref: "#/components/schemas/Point"}}
         supersedes: {type: string, description: The attempt that this one replaces.}
         revision: {type: string, description: The version under review.}
@@ -738,6 +739,7 @@ components:
         settings: {$ref: "#/components/schemas/Settings"}
         items: {type: array, items: {$ref: "#/components/schemas/Item"}}
         context: {description: What is under review.}
+        changes: {type: object, description: "The lines under review, as the schema of gavel.review.opened.v1 gives them."}
         judges: {type: array, items: {$ref: "#/components/schemas/Judge"}}
         awaited: {$ref: "#/components/schemas/Names"}
         history:

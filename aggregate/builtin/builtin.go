@@ -4,6 +4,7 @@ package builtin
 import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/arbitration"
+	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/aggregate/triage"
@@ -14,6 +15,7 @@ import (
 func Policies() []aggregate.Policy {
 	return []aggregate.Policy{
 		arbitration.New(),
+		codereview.New(),
 		panel.New(),
 		synthesis.New(),
 		triage.New(),

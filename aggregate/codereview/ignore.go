@@ -1,0 +1,114 @@
+package codereview
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+)
+
+// ignoreRule is an Ignore that has not expired.
+type ignoreRule struct {
+	selector
+	// finding is the folded id or title, or "" if the rule picks by its selector alone.
+	finding string
+	why     string
+}
+
+type ignoreRules []ignoreRule
+
+// liveIgnores goes by the time at which the log stored the review's opening, so a replay finds the same rules.
+func (a *assessment) liveIgnores() ignoreRules {
+	var live ignoreRules
+	for _, rule := range a.params.Ignore {
+		if rule.expiredAt(a.hearing.OpenedAt) {
+			a.expired = append(a.expired, rule)
+			continue
+		}
+		statement := "Ignored"
+		if rule.Expires != "" {
+			statement += " until " + rule.Expires
+		}
+		live = append(live, ignoreRule{newSelector(rule.Tool, rule.Rule, rule.Path), foldTitle(rule.Finding), because(statement, rule.Reason)})
+	}
+	return live
+}
+
+// excuse says why one judge's finding is ignored by tool, rule or path, or returns "".
+func (rules ignoreRules) excuse(source *events.Source) string {
+	for _, rule := range rules {
+		if rule.finding == "" && rule.matches(source) {
+			return rule.why
+		}
+	}
+	return ""
+}
+
+// excuseMerged returns the excuse of a merged finding that rules name by id or title, or nil.
+func (rules ignoreRules) excuseMerged(point *events.Point) *excuse {
+	var found *excuse
+	for i := range point.Sources {
+		source := &point.Sources[i]
+		title := foldTitle(source.Text)
+		n := slices.IndexFunc(rules, func(rule ignoreRule) bool {
+			// The id is made from the first source's words and place.
+			named := rule.finding == title || i == 0 && rule.finding == point.ID
+			return rule.finding != "" && named && rule.matches(source)
+		})
+		if n < 0 {
+			continue
+		}
+		if found == nil {
+			found = &excuse{why: rules[n].why, samePlace: true}
+		}
+		found.named = append(found.named, *source)
+	}
+	return found
+}
+
+// excuse is a person's word that one finding is no problem. The finding may have been merged with others since.
+type excuse struct {
+	why string
+	// named are the findings that the person saw.
+	named []events.Source
+	// samePlace says that their lines are those of this revision.
+	samePlace bool
+	// dismissal is nil for an ignore rule.
+	dismissal *events.Dismissed
+}
+
+func dismissalExcuse(d *events.Dismissed) *excuse {
+	e := &excuse{why: because("Dismissed by "+d.By, d.Reason), dismissal: d}
+	// A dismissal that gives only a title says nothing of severity.
+	seen := events.Source{Path: d.Finding.Path, Severity: d.Finding.Priority}
+	if seen.Severity == "" {
+		seen.Severity = events.Critical
+	}
+	e.named = append([]events.Source{seen}, d.Finding.Sources...)
+	return e
+}
+
+// covers reports whether the excuse extends to a source that could block. Merging goes by wording and may be wrong,
+// so the source must be no more severe than one that the person saw, and must not be somewhere else.
+func (e *excuse) covers(source events.Source) bool {
+	return slices.ContainsFunc(e.named, func(named events.Source) bool {
+		if severity(source).Rank() > severity(named).Rank() {
+			return false
+		}
+		if named.Path == "" || source.Path == "" {
+			return true
+		}
+		if events.CleanPath(named.Path) != events.CleanPath(source.Path) {
+			return false
+		}
+		return !e.samePlace || named.Line == 0 || source.Line == 0 || linesOf(named).Overlaps(linesOf(source))
+	})
+}
+
+func linesOf(s events.Source) events.Lines {
+	return events.Lines{Start: s.Line, End: max(s.Line, s.EndLine)}
+}
+
+func foldTitle(title string) string {
+	return strings.TrimSuffix(events.Fold(strings.Join(strings.Fields(title), " ")), ".")
+}

@@ -1,0 +1,206 @@
+package codereview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+)
+
+// assessment is a review's merged findings, each with its standing.
+type assessment struct {
+	*rules
+	hearing   aggregate.Hearing
+	panel     int
+	findings  []events.Point
+	dismissed []events.Dismissed
+	// ids are those of the findings.
+	ids          map[string]bool
+	expired      []Ignore
+	verification *Verification
+}
+
+// assess sets findings aside one source at a time, and merges only those that are set aside for the same reason.
+// So a finding that blocks can never be lost under the title of one that is out of scope or ignored.
+func (r *rules) assess(h aggregate.Hearing) *assessment {
+	a := &assessment{rules: r, hearing: h, panel: panelSize(h), ids: map[string]bool{}}
+	ignores := a.liveIgnores()
+	var inScope []events.Source
+	var outside, ignored reasons
+	for _, source := range r.sources(h) {
+		if why := r.params.Scope.OutOfScope(r.changes, source.Path, source.Line, source.EndLine); why != "" {
+			outside.add(why, source)
+		} else if why := ignores.excuse(&source); why != "" {
+			ignored.add(why, source)
+		} else {
+			inScope = append(inScope, source)
+		}
+	}
+	merged := h.Merge(inScope)
+	dismissals := h.Dismissals(merged)
+	for i, point := range merged {
+		if excuse := ignores.excuseMerged(&point); excuse != nil {
+			a.addExcused(point, excuse)
+		} else if dismissals[i] != nil {
+			a.addExcused(point, dismissalExcuse(dismissals[i]))
+		} else {
+			a.addWeighed(point)
+		}
+	}
+	a.addAll(ignored, events.StandingIgnored)
+	a.addAll(outside, events.StandingOutOfScope)
+	return a
+}
+
+// reasons groups sources by why they are set aside, in the order in which the reasons first came up.
+type reasons struct {
+	order   []string
+	sources map[string][]events.Source
+}
+
+func (r *reasons) add(why string, source events.Source) {
+	if r.sources == nil {
+		r.sources = map[string][]events.Source{}
+	}
+	if r.sources[why] == nil {
+		r.order = append(r.order, why)
+	}
+	r.sources[why] = append(r.sources[why], source)
+}
+
+func (a *assessment) addAll(r reasons, standing events.Standing) {
+	for _, why := range r.order {
+		for _, point := range a.hearing.Merge(r.sources[why]) {
+			a.add(point, standing, why)
+		}
+	}
+}
+
+// addExcused ignores a merged finding, apart from the sources that its excuse does not cover.
+func (a *assessment) addExcused(point events.Point, e *excuse) {
+	var covered, others []events.Source
+	for _, source := range point.Sources {
+		if !a.params.blocks(severity(source)) || e.covers(source) {
+			covered = append(covered, source)
+		} else {
+			others = append(others, source)
+		}
+	}
+	if len(others) == 0 {
+		a.addIgnored(point, e)
+		return
+	}
+	for _, part := range a.hearing.Merge(others) {
+		a.addWeighed(part)
+	}
+	for _, part := range a.hearing.Merge(covered) {
+		a.addIgnored(part, e)
+	}
+}
+
+func (a *assessment) addIgnored(point events.Point, e *excuse) {
+	if e.dismissal == nil {
+		a.add(point, events.StandingIgnored, e.why)
+		return
+	}
+	entry := *e.dismissal
+	entry.Finding = a.complete(point, events.StandingIgnored, e.why)
+	a.dismissed = append(a.dismissed, entry)
+}
+
+// addWeighed reports a finding if it has enough support, or needs none.
+func (a *assessment) addWeighed(point events.Point) {
+	raised := fmt.Sprintf("Raised by %d of %d judges", len(point.Judges), a.panel)
+	scanned := slices.IndexFunc(point.Sources, isScanned)
+	severe := slices.IndexFunc(point.Sources, func(s events.Source) bool { return isSevere(s) && s.Severity == worst(point.Sources) })
+	switch enough := a.support(&point).enough(); {
+	case scanned >= 0:
+		a.add(point, events.StandingReported, "Found by the scanner "+point.Sources[scanned].Tool+".")
+	case enough && len(point.Judges) > 1:
+		a.add(point, events.StandingReported, raised+".")
+	case severe >= 0:
+		source := point.Sources[severe]
+		a.add(point, events.StandingReported, fmt.Sprintf("%s's finding is %s, so it needs no second judge.", source.Judge, source.Severity))
+	case a.panel <= smallPanel:
+		a.add(point, events.StandingReported, "In a panel of one or two, a finding needs no second judge.")
+	case enough:
+		a.add(point, events.StandingReported, point.Judges[0]+" is precise enough to need no second judge.")
+	case len(point.Judges) >= needed(a.panel):
+		a.add(point, events.StandingUnconfirmed, raised+", whose precision is too low.")
+	default:
+		a.add(point, events.StandingUnconfirmed, fmt.Sprintf("%s; it takes %d.", raised, needed(a.panel)))
+	}
+}
+
+func (a *assessment) add(point events.Point, standing events.Standing, why string) {
+	a.findings = append(a.findings, a.complete(point, standing, why))
+}
+
+func (a *assessment) complete(point events.Point, standing events.Standing, why string) events.Point {
+	point.Standing = standing
+	point.Why = why
+	point.Priority = worst(point.Sources)
+	point.Confidence = a.support(&point).confidence()
+	// Ids are unique within one merge, and the findings come from several.
+	for a.ids[point.ID] {
+		id, _ := strconv.ParseUint(point.ID, 16, 32)
+		point.ID = fmt.Sprintf("%08x", uint32(id)+1)
+	}
+	a.ids[point.ID] = true
+	return point
+}
+
+func (a *assessment) support(point *events.Point) support {
+	s := support{panel: a.panel}
+	for _, judge := range point.Judges {
+		v := voice{}
+		v.precision, v.measured = a.params.Precision[events.Fold(judge)]
+		v.scanner = slices.ContainsFunc(point.Sources, func(s events.Source) bool { return s.Judge == judge && isScanned(s) })
+		s.voices = append(s.voices, v)
+	}
+	return s
+}
+
+// panelSize counts the judges who could have seconded a finding. A scanner reports only what its rules cover.
+func panelSize(h aggregate.Hearing) int {
+	size := 0
+	for _, seat := range h.Seats {
+		if v := seat.Verdict; v != nil && v.Tool == "" && (seat.Voted() || len(v.Findings) > 0) {
+			size++
+		}
+	}
+	return size
+}
+
+var standingOrder = []events.Standing{
+	events.StandingReported, events.StandingUnconfirmed, events.StandingRefuted, events.StandingIgnored, events.StandingOutOfScope,
+}
+
+// rank puts the reported findings first, which also makes them the last to go when a decision is cut to fit a
+// message. Within a severity, a security finding leads, and one that only a linter raised comes last.
+func rank(findings []events.Point) {
+	slices.SortStableFunc(findings, func(a, b events.Point) int {
+		if order := cmp.Or(
+			slices.Index(standingOrder, a.Standing)-slices.Index(standingOrder, b.Standing),
+			b.Priority.Rank()-a.Priority.Rank(),
+		); order != 0 {
+			return order
+		}
+		return cmp.Or(risk(&b)-risk(&a), cmp.Compare(b.Confidence, a.Confidence), len(b.Judges)-len(a.Judges))
+	})
+}
+
+func risk(p *events.Point) int {
+	switch {
+	case slices.ContainsFunc(p.Sources, func(s events.Source) bool { return strings.Contains(events.Fold(s.Category), "security") }):
+		return 2
+	case slices.ContainsFunc(p.Sources, func(s events.Source) bool { return !isScanned(s) }):
+		return 1
+	default:
+		return 0
+	}
+}
