@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
@@ -45,6 +46,8 @@ func (h History) with(status *aggregate.Status, partial bool) History {
 		h.Pass = passOf(status.Settings.Params)
 	}
 	if review, ok := FromStatus(status); ok {
+		review.CodeReview = status.Policy == codereview.Name
+		review.Checked = checkedFindings(status)
 		h.Reviews = append(h.Reviews, review)
 	}
 	h.Pipeline = status.Pipeline

@@ -21,6 +21,7 @@ func (c Scorecard) Document() doc.Document {
 		doc.Paragraph(doc.Text(c.scope()).In(doc.Muted)),
 		c.headline(),
 		doc.Section(doc.Text("Accuracy"), c.accuracy()...),
+		doc.Section(doc.Text("Precision"), c.precision()...),
 		doc.Section(doc.Text("Record"), c.record()...),
 		doc.Section(doc.Text("Agreement"), c.agreement()...),
 		c.hint(),

@@ -19,6 +19,9 @@ type Review struct {
 	Unusable bool
 	// Learnable says that each ballot's Answer is a label for the vote policy, so that Calibrate can learn from it.
 	Learnable bool
+	// CodeReview says that the policy is code_review, and Checked lists the findings whose truth is known.
+	CodeReview bool
+	Checked    []Checked
 }
 
 // Ballot is what one judge did in one review.

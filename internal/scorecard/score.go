@@ -17,6 +17,8 @@ type record struct {
 	agreement, right counter
 	// panelOnly and judgeOnly count the labelled reviews that just one of the two got right.
 	panelOnly, judgeOnly int
+	// checked says, by id, whether each of the judge's checked findings is real.
+	checked map[string]bool
 }
 
 // scorer counts a history. Its records are by folded name.
@@ -86,6 +88,9 @@ func (s *scorer) add(r Review) {
 			scores = append(scores, *b.Score)
 		}
 	}
+	for _, finding := range r.Checked {
+		s.addChecked(finding)
+	}
 	// Scores agree by their side of the threshold, but their alpha is that of the numbers.
 	votes := compare(whole)
 	if scores == nil {
@@ -145,6 +150,7 @@ func (j *record) add(r Review, b Ballot) {
 func (s *scorer) ranked() []*record {
 	for _, j := range s.records {
 		j.Accuracy = j.right.rate()
+		j.Precision = j.precision()
 		if j.agreement.tries > 0 {
 			j.Agreement = &j.agreement.rate().Rate
 		}

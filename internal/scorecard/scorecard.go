@@ -32,6 +32,8 @@ type Judge struct {
 	Decisive int `json:"decisive"`
 	// Accuracy is over its votes on labelled reviews.
 	Accuracy *Rate `json:"accuracy"`
+	// Precision is the share of its checked findings in code reviews that were real.
+	Precision *Rate `json:"precision,omitempty"`
 }
 
 // Response is a judge's response time, in seconds.

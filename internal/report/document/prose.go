@@ -49,3 +49,13 @@ func listing(lines []string, indent string) (code Block, rest []string) {
 	}
 	return code, nil
 }
+
+// Listing returns lines of code.
+func Listing(code string) Block {
+	var block Block
+	for line := range strings.Lines(code) {
+		block.Kind = KindListing
+		block.Lines = append(block.Lines, cleanCode(strings.TrimRight(line, "\r\n")))
+	}
+	return block
+}
