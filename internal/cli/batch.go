@@ -22,6 +22,9 @@ import (
 // This file has what open, submit, wait and show do when --batch names a whole batch.
 
 func (a *app) openBatch(cmd *cobra.Command, f *sendFlags, reviews int) error {
+	if f.change.options.Asked() {
+		return errChangeInBatch
+	}
 	if err := refuseFlags(cmd, "a batch; leave it out", "supersedes", "revision", "revises", "previous", "context", "aims", "latest"); err != nil {
 		return err
 	}
@@ -41,6 +44,9 @@ func (a *app) openBatch(cmd *cobra.Command, f *sendFlags, reviews int) error {
 }
 
 func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal bool) error {
+	if f.change.options.Asked() {
+		return errChangeInBatch
+	}
 	if err := refuseFlags(cmd, "submit --batch; give it to `gavel open --batch`", "policy", "title", "judges", "size", "quorum", "require",
 		"close", "params", "timeout", "ask-judges", "supersedes", "revision", "revises", "previous", "context", "aims", "latest"); err != nil {
 		return err

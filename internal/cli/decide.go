@@ -25,6 +25,7 @@ import (
 
 type decideFlags struct {
 	description
+	change                         changeFlags
 	out                            output
 	config                         configFile
 	job                            jobFlags
@@ -45,6 +46,7 @@ The exit status is 0 for pass, 1 for fail, 2 for bad input and 3 for no decision
 reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no decision.`,
 		Example: `  gavel decide examples/panel
   gavel decide --ci --judges security,tests,style --sarif gavel.sarif verdicts/
+  gavel decide --policy code_review --base origin/main ruff.sarif claude.json
   gavel decide --format json --previous first.json second-round/ > second.json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if cmd.Flags().Changed("comment") && !f.job.ci {
@@ -56,6 +58,7 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
 		},
 	}
 	f.register(cmd)
+	f.change.register(cmd, false)
 	f.out.register(cmd, report.Formats()...)
 	f.config.register(cmd)
 	f.job.register(cmd)
@@ -103,7 +106,8 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 		files.Strict = f.job.ci
 		over, err := f.read(cmd, files)
 		driver, badConfig := a.driver(f)
-		if err := cmp.Or(err, badConfig); err != nil {
+		change, badChange := f.change.load(cmd, paths, f.job.ci)
+		if err := cmp.Or(err, badConfig, badChange); err != nil {
 			yield(nil, err)
 			return
 		}
@@ -111,8 +115,7 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 		if f.review != "" || f.previous != "" {
 			reviews = importer.Single(reviews, f.review)
 		}
-		driver.Override = over
-		driver.DecideAll(reviews)(yield)
+		driver.DecideAll(withChange(reviews, over, change, &driver.Config))(yield)
 	}
 }
 

@@ -72,7 +72,7 @@ func (a *app) inboxCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.filter.Pipeline, "pipeline", "p", "", "only the requests of the pipeline `NAME`")
 	flags.StringVarP(&f.filter.Review, "review", "r", "", "only those of the review `ID`")
-	flags.Var(&f.roles, "role", "the roles to answer for (default: user,owner)")
+	flags.Var(&f.roles, "role", "the roles to answer for (default: user,owner,verifier)")
 	flags.BoolVar(&f.list, "list", false, "print the requests, and ask nothing")
 	f.personFlags.register(cmd)
 	f.config.register(cmd)
@@ -86,7 +86,7 @@ func (a *app) inbox(ctx context.Context, f *inboxFlags) error {
 	for _, name := range f.roles {
 		role := events.Role(events.Fold(name))
 		if f.filter.Roles = append(f.filter.Roles, role); !role.Valid() || role == events.RoleJudge {
-			return fmt.Errorf("--role is %q; choose from user, owner, implementer and synthesizer", name)
+			return fmt.Errorf("--role is %q; choose from user, owner, verifier, implementer and synthesizer", name)
 		}
 	}
 	if f.filter.Roles == nil {

@@ -60,6 +60,7 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 type runFlags struct {
 	benchFlags
 	description
+	change changeFlags
 	out    output
 	review string
 }
@@ -80,13 +81,18 @@ PATH may be "-" for standard input. Its content chooses the policy:
 Verdicts and scans in further files sit beside the agents. Only a verdict that is named after
 one of the agents' seats fills that seat.
 
+With --base or --diff, the agents review that change under code_review, and every PATH holds
+verdicts. An agent with the role "verifier" then checks the blocking and the doubtful findings.
+
 ` + agentsHelp,
 		Example: `  gavel run --config gavel.yaml proposal.md
+  gavel run --config gavel.yaml --base origin/main ruff.sarif
   git diff main | gavel run --config gavel.yaml --aims docs/aims.md -`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.runAgents(cmd, &f, paths) },
 	}
 	f.benchFlags.register(cmd, "keep the log in `DIR`, to serve and replay it later")
 	f.description.register(cmd)
+	f.change.register(cmd, false)
 	f.out.register(cmd, report.Formats()...)
 	cmd.Flags().StringVarP(&f.review, "review", "r", "", "the review's `ID` (default: from the file)")
 	cmd.Flags().TextVar(&f.opened.Timeout, "timeout", events.Duration(0), "decide with the verdicts that have come after `TIME`")
@@ -95,7 +101,11 @@ one of the agents' seats fills that seat.
 }
 
 func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
-	if len(paths) == 0 {
+	change, err := f.change.load(cmd, paths, false)
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 && change.Changes == nil {
 		return errors.New(`name what to review, or "-" for standard input; see ` + "`gavel run --help`")
 	}
 	files := inputFiles("")
@@ -103,7 +113,7 @@ func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	review, err := runner.Read(files, paths)
+	review, err := runner.ReadChange(files, paths, change)
 	if err != nil {
 		return err
 	}
@@ -111,6 +121,9 @@ func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
 	review.ID = cmp.Or(f.review, review.ID)
 	o, _, err := a.bench(&f.benchFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, "panel"))
 	if err != nil {
+		return err
+	}
+	if err := o.ApplyChange(review, change); err != nil {
 		return err
 	}
 	decision, err := o.Decide(cmd.Context(), review)

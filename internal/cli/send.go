@@ -20,6 +20,7 @@ import (
 type sendFlags struct {
 	target
 	description
+	change         changeFlags
 	out            output
 	revises, judge string
 	needsFiles     bool
@@ -29,6 +30,7 @@ type sendFlags struct {
 func (f *sendFlags) register(cmd *cobra.Command) {
 	f.target.register(cmd)
 	f.description.register(cmd)
+	f.change.register(cmd, true)
 	f.out.register(cmd, report.FormatText, report.FormatJSON)
 	flags := cmd.Flags()
 	flags.Var((*duration)(&f.opened.Timeout), "timeout", "how long the review takes verdicts, such as 90s or 2d")
@@ -48,6 +50,10 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 		return errors.New("--latest goes with --supersedes; name any earlier attempt there")
 	}
 	files := inputFiles(f.judge)
+	change, err := f.change.load(cmd, args, false)
+	if err != nil {
+		return err
+	}
 	reviews, err := f.reviews(files, args)
 	if err != nil {
 		return err
@@ -71,6 +77,9 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 		}
 	}
 	sender := s.sender(cmd.Context(), f.pipeline, over)
+	if change.Asked() {
+		sender.Complete = change.Apply
+	}
 	if f.revises != "" {
 		if sender.Override.Previous, err = s.findings(cmd.Context(), f.pipeline, f.revises); err != nil {
 			return err

@@ -18,7 +18,7 @@ const InputPrompt = "prompt"
 type Agent struct {
 	// Name is what the log records as the author of its answers.
 	Name string `yaml:"name"`
-	// Roles are any of `judge`, `owner`, `user`, `implementer` and `synthesizer`. `judges` and `test_first` imply theirs.
+	// Roles are any of `judge`, `owner`, `user`, `implementer`, `synthesizer` and `verifier`. `judges` and `test_first` imply theirs.
 	Roles Names `yaml:"roles"`
 	// Judges are the seats that it takes. Without them, a judge takes every seat that no other agent names.
 	Judges Names `yaml:"judges"`
@@ -131,7 +131,7 @@ func checkEach(names Names, check func(string) error) error {
 
 func checkRole(name string) error {
 	if !events.Role(events.Fold(name)).Valid() {
-		return fmt.Errorf("there is no role %.40q; choose from judge, owner, user, implementer and synthesizer", name)
+		return fmt.Errorf("there is no role %.40q; choose from judge, owner, user, implementer, synthesizer and verifier", name)
 	}
 	return nil
 }

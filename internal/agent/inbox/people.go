@@ -11,8 +11,10 @@ import (
 // ErrNotListed says that the config file's people do not let someone give an answer.
 var ErrNotListed = errors.New("may not answer")
 
-// HumanRoles are those that people take unless their entry says otherwise.
-func HumanRoles() []events.Role { return []events.Role{events.RoleUser, events.RoleOwner} }
+// HumanRoles are those whose requests an inbox shows by default.
+func HumanRoles() []events.Role {
+	return []events.Role{events.RoleUser, events.RoleOwner, events.RoleVerifier}
+}
 
 // Person is one entry of the config file's people.
 type Person struct {
@@ -50,7 +52,8 @@ func (people People) InSlack(id string) string {
 
 func (p Person) takes(pipeline string, role events.Role) bool {
 	if len(p.Roles) == 0 {
-		p.Roles = HumanRoles()
+		// A verifier can open a gate, so that role is never implied.
+		p.Roles = []events.Role{events.RoleUser, events.RoleOwner}
 	}
 	return slices.Contains(p.Roles, role) && (len(p.Pipelines) == 0 || slices.Contains(p.Pipelines, pipeline))
 }

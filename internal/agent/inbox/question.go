@@ -20,7 +20,7 @@ func Document(waiting []Waiting) doc.Document {
 		}
 		blocks := []doc.Block{doc.Paragraph(doc.Text(strings.Join(facts, " · ")).In(doc.Muted))}
 		for _, item := range w.Items {
-			blocks = append(blocks, question(item, "")...)
+			blocks = append(blocks, question(w.Role, item, "")...)
 		}
 		sections[i] = doc.Section(heading(w.Request).Text, append(blocks, doc.Paragraph(doc.Text(strings.Join(w.Choices, ", ")).After("Choices: ")))...)
 	}
@@ -36,7 +36,10 @@ func heading(request events.Request) doc.Block {
 }
 
 // question shows an item with every judge's reasoning, so that the split can be understood.
-func question(item events.RequestItem, place string) []doc.Block {
+func question(role events.Role, item events.RequestItem, place string) []doc.Block {
+	if role == events.RoleVerifier {
+		return claim(item, place)
+	}
 	// An item that is no suggestion still has its id and its votes.
 	s, _ := triage.ReadSuggestion(item.Item)
 	title := doc.Join(doc.Text(place).In(doc.Muted), doc.Join(doc.Text(s.ID), doc.Words(s.Title).After(": ")).Bold())

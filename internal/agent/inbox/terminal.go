@@ -44,7 +44,7 @@ func (t *Terminal) Ask(ctx context.Context, request events.Request, answer func(
 	}
 	t.print(heading(request))
 	for i, item := range request.Items {
-		t.print(question(item, fmt.Sprintf("[%d/%d] ", i+1, len(request.Items)))...)
+		t.print(question(request.Role, item, fmt.Sprintf("[%d/%d] ", i+1, len(request.Items)))...)
 		choice, err := t.choose(ctx, append(slices.Clone(request.Choices), later, quit))
 		switch {
 		case err != nil:

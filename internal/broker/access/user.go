@@ -75,7 +75,7 @@ func (u *User) Check(earlier []User) error {
 }
 
 func (u *User) checkRoles() error {
-	const choices = "judge, pipeline, subscriber, authority, owner, user, implementer, synthesizer, auditor and worker"
+	const choices = "judge, pipeline, subscriber, authority, owner, user, implementer, synthesizer, verifier, auditor and worker"
 	if len(u.Roles) == 0 {
 		return errors.New("roles is missing; choose from " + choices)
 	}

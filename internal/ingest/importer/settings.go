@@ -14,6 +14,7 @@ import (
 func (r *Review) Override(over events.Opened) {
 	o := &r.Opened
 	o.Settings = OverrideSettings(o.Settings, over.Settings)
+	o.Changes = cmp.Or(over.Changes, o.Changes)
 	if over.Previous != nil {
 		o.Previous = over.Previous
 	}

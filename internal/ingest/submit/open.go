@@ -43,7 +43,7 @@ func (s *Sender) policy(ctx context.Context, review *importer.Review) string {
 
 // ensureOpen reports whether the verdicts may follow.
 func (s *Sender) ensureOpen(ctx context.Context, r *Report, review *importer.Review) bool {
-	asked := !reflect.ValueOf(s.Override).IsZero()
+	asked := s.Complete != nil || !reflect.ValueOf(s.Override).IsZero()
 	if !asked && !review.Described && !s.needsPolicy(ctx, review) {
 		return true
 	}

@@ -25,6 +25,8 @@ type Sender struct {
 	Pipeline string
 	// Override is laid over what each review's files say.
 	Override events.Opened
+	// Complete, if set, adds to a review before it is opened. pipeline is nil if its settings cannot be read.
+	Complete func(review *importer.Review, pipeline *aggregate.Pipeline) error
 	// Lookup is called at most once, and only if files imply settings. It returns
 	// nil for a credential that may not read, such as a judge's.
 	Lookup func() Lookup
@@ -59,17 +61,20 @@ type Report struct {
 
 // Open opens the review, and sends none of its verdicts. One that is open already is refused.
 func (s *Sender) Open(ctx context.Context, review *importer.Review) *Report {
-	review.Override(s.Override)
 	r := &Report{Review: review.ID}
+	r.Err = s.describe(ctx, review)
+	if r.Err != nil {
+		return r
+	}
 	r.note(review.Place, s.open(ctx, r, review, false))
 	return r
 }
 
 // Submit sends the review's events in order, after opening it if its files or the flags describe it.
 func (s *Sender) Submit(ctx context.Context, review *importer.Review) *Report {
-	review.Override(s.Override)
 	r := &Report{Review: review.ID}
-	if !s.ensureOpen(ctx, r, review) {
+	r.Err = s.describe(ctx, review)
+	if r.Err != nil || !s.ensureOpen(ctx, r, review) {
 		return r
 	}
 	if review.HasScans() {
@@ -90,6 +95,19 @@ func (s *Sender) Submit(ctx context.Context, review *importer.Review) *Report {
 		}
 	}
 	return r
+}
+
+// describe lays what the user asked for over the review.
+func (s *Sender) describe(ctx context.Context, review *importer.Review) error {
+	review.Override(s.Override)
+	if s.Complete == nil {
+		return nil
+	}
+	pipeline := s.settings(ctx)
+	if s.lookup == nil {
+		return s.Complete(review, nil)
+	}
+	return s.Complete(review, &pipeline)
 }
 
 // idPrefix makes a whole review's file a duplicate when it is sent again. A bare

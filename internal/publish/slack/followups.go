@@ -28,7 +28,7 @@ func requestBody(p *post, r *events.Request) {
 		p.section("", "… and "+wording.Count(more, "more item"))
 	}
 	p.facts(fact{"Choices", strings.Join(r.Choices, ", ")}, fact{"Answer within", within})
-	if (r.Role == events.RoleUser || r.Role == events.RoleOwner) && (!p.buttons || p.shortened) {
+	if r.Role == events.RoleVerifier || (r.Role == events.RoleUser || r.Role == events.RoleOwner) && (!p.buttons || p.shortened) {
 		p.section("", "➡️ To answer, run gavel inbox.")
 	}
 	p.shortened = p.shortened || r.Truncated

@@ -18,7 +18,7 @@ type reviewPage struct {
 
 func (c *call) role(name string) events.Role {
 	return events.Role(c.word(name, string(events.RoleUser), string(events.RoleOwner),
-		string(events.RoleImplementer), string(events.RoleSynthesizer)))
+		string(events.RoleImplementer), string(events.RoleSynthesizer), string(events.RoleVerifier)))
 }
 
 func (a *API) listReviews(c *call) error {

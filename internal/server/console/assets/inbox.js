@@ -6,15 +6,16 @@ import { count, phrase, when } from './format.js';
 import { form, nameField } from './forms.js';
 import { card, empty, heading, members, reviewLink, some, table, tag, wordTone } from './parts.js';
 
-export const humanRoles = ['user', 'owner'];
+export const humanRoles = ['user', 'owner', 'verifier'];
 
 const text = (value) => (typeof value === 'string' ? value : '');
 
-function item({ id, title, description, votes, ...rest }, choices) {
+function item({ id, title, description, votes, code, ...rest }, choices) {
   const choice = (word) => h('label.choice', h('input', { type: 'radio', name: `choice ${encodeURIComponent(id)}`, value: word }), h('span', phrase(word)));
   return h('fieldset.entry', { key: id },
     h('legend', h('h3', h('code.muted', id), ' ', text(title))),
     h('p.words', text(description)),
+    text(code) && h('pre', text(code)),
     h('ul.votes', (votes ?? []).map((vote) => h('li', tag(vote.verdict, wordTone(vote.verdict)), h('', h('b', vote.judge), ' ', h('span.muted', vote.reasoning))))),
     Object.keys(rest).length > 0 && h('details', h('summary', 'More about it'), members(rest)),
     may('write') && h('.answer', h('.choices', choices.map(choice)),

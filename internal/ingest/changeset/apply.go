@@ -1,0 +1,128 @@
+package changeset
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/codereview"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/diff"
+	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
+)
+
+// Apply completes a review, after the other flags have been laid over it. It leaves a review under another policy
+// as it is. pipeline is nil if the service does not let this user read its settings.
+func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error {
+	o, rules := &review.Opened, cmp.Or(pipeline, &aggregate.Pipeline{})
+	switch policy := cmp.Or(o.Policy, events.Fold(rules.Settings.Policy)); {
+	case policy == codereview.Name:
+	case !s.Asked():
+		return nil
+	case policy != "":
+		return fmt.Errorf("--diff, --base, --scope, --fail-on and --ignore are for the %s policy, and this review's is %s; add --policy %[1]s, or leave them out", codereview.Name, policy)
+	case pipeline != nil:
+		o.Policy = codereview.Name
+	default:
+		// The pipeline may be locked, so no policy is stated, and none that the files imply.
+		review.Implied = events.Settings{}
+	}
+	if pipeline == nil && o.Params == nil && s.FailOn+s.Scope != "" {
+		s.Warn("--fail-on and --scope replace any params that the pipeline has, because this user may not read them")
+	}
+	if err := s.applyParams(o, rules); err != nil {
+		return err
+	}
+	if s.Changes == nil {
+		return nil
+	}
+	context, _ := jsondoc.Parse(o.Context)
+	if (o.AskJudges || rules.Settings.AskJudges) && !context.Has("diff") {
+		o.Context = importer.Overlay(jsondoc.Object().SetText("diff", s.Text).JSON(), o.Context)
+	}
+	return s.applyChanges(o, pipeline == nil || Params(o.Settings, rules.Settings).Verify)
+}
+
+// Params returns those in force: the review's own if it states any, and else the pipeline's.
+// It leaves the reporting of bad ones to the policy.
+func Params(review, pipeline events.Settings) codereview.Params {
+	var params codereview.Params
+	_ = aggregate.ReadFields("params", RawParams(review, pipeline), &params)
+	return params
+}
+
+// RawParams is like Params, for their JSON.
+func RawParams(review, pipeline events.Settings) json.RawMessage {
+	if review.Params == nil && events.Fold(pipeline.Policy) == codereview.Name {
+		return pipeline.Params
+	}
+	return review.Params
+}
+
+// addParams lays the members that are set in more over the params in force. A review's params replace
+// its pipeline's as a whole, so the pipeline's are copied in first.
+func addParams(review *events.Settings, pipeline events.Settings, more codereview.Params) error {
+	data, err := json.Marshal(more)
+	if err == nil && string(data) != "{}" {
+		review.Params = importer.Overlay(RawParams(*review, pipeline), data)
+	}
+	return err
+}
+
+func (s *Set) applyParams(o *events.Opened, rules *aggregate.Pipeline) error {
+	more := codereview.Params{FailOn: events.Level(s.FailOn), Scope: codereview.Scope(s.Scope)}
+	ignores, err := s.ignores()
+	switch {
+	case err != nil:
+		return err
+	case len(ignores) > 0 && rules.Locked:
+		s.Warn("the ignore file is not applied, because the pipeline is locked; put its rules in the pipeline's params.ignore")
+	case len(ignores) > 0:
+		// The stated rules are written out again, so a misspelt member must be refused before it is lost.
+		var stated codereview.Params
+		if err := (aggregate.Brief{Settings: events.Settings{Params: RawParams(o.Settings, rules.Settings)}}).ReadParams(&stated); err != nil {
+			return err
+		}
+		more.Ignore = slices.Concat(stated.Ignore, ignores)
+	}
+	return addParams(&o.Settings, rules.Settings, more)
+}
+
+// applyChanges gives the review its own copy, cut to what the rest of the event leaves room for.
+// Only a verifier reads the code, so without one the code stays out of the log.
+func (s *Set) applyChanges(o *events.Opened, withCode bool) error {
+	const envelope = 8 << 10
+	changes := *s.Changes
+	changes.Files = slices.Clone(changes.Files)
+	for i := range changes.Files {
+		file := &changes.Files[i]
+		file.Hunks = slices.Clone(file.Hunks)
+		if !withCode {
+			diff.DropCode(file)
+		}
+	}
+	o.Changes = nil
+	rest, err := o.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	widened, err := diff.Fit(&changes, events.MaxEventBytes-envelope-len(rest))
+	if widened > 0 && err == nil {
+		s.Warn(fmt.Sprintf("the diff is too large to list every hunk, so every line is in scope in %d of its files", widened))
+	}
+	o.Changes = &changes
+	return err
+}
+
+// InScope returns a test for importer.Options.Keep, or nil if every finding is in scope.
+func InScope(changes *events.Changes, scope codereview.Scope) func(events.Finding) bool {
+	if changes == nil {
+		return nil
+	}
+	index := changes.Index()
+	scope = cmp.Or(codereview.Scope(events.Fold(string(scope))), codereview.ScopeHunks)
+	return func(f events.Finding) bool { return scope.OutOfScope(index, f.Path, f.Line, f.EndLine) == "" }
+}
