@@ -113,7 +113,10 @@ type Hearing struct {
 // Dismissals gives, for each merged finding, the dismissal that stands against it, or nil.
 // It is for a policy that sets Ruling.WeighsDismissals.
 func (h Hearing) Dismissals(findings []events.Point) []*events.Dismissed {
-	return make([]*events.Dismissed, len(findings))
+	if h.review == nil || len(h.review.dismissed) == 0 {
+		return make([]*events.Dismissed, len(findings))
+	}
+	return h.review.dismissalsOf(findings)
 }
 
 func (h Hearing) core() *ruleset { return cmp.Or(h.rules, latestRules) }
