@@ -44,7 +44,8 @@ func (s *step) dismiss(d *events.Dismissal) error {
 	if r.core.placesDismissals && r.decision != nil && !d.Undo {
 		record.Finding = withListedPlace(d.Finding, r.decision.Findings)
 	}
-	if r.dismissed = others; !d.Undo {
+	r.dismissed = others
+	if !d.Undo {
 		r.dismissed = append(r.dismissed, record)
 	}
 	s.amend(record)
@@ -131,13 +132,15 @@ func (r *Review) setAside(d *events.Decision) {
 			continue
 		}
 		entry := *dismissals[i]
-		entry.Finding, entry.Finding.MustFix = finding, false
+		entry.Finding = finding
+		entry.Finding.MustFix = false
 		d.Dismissed = append(d.Dismissed, entry)
 		for _, source := range finding.Sources {
 			hearing.dismissed[origin{source.Judge, source.Index}] = true
 		}
 	}
-	if d.Findings = kept; len(d.Dismissed) == 0 || d.Gate == events.GateNone {
+	d.Findings = kept
+	if len(d.Dismissed) == 0 || d.Gate == events.GateNone {
 		return
 	}
 	if r.consultation == nil {

@@ -2,13 +2,10 @@ package aggregate
 
 import (
 	"cmp"
-	"encoding/binary"
-	"encoding/hex"
+	"fmt"
 	"hash/fnv"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gavel/gavel/aggregate/internal/merge"
 	"github.com/gavel/gavel/events"
@@ -17,9 +14,6 @@ import (
 // Findings returns what every seat found, in seat order, without fillers such as "None major.".
 func (h Hearing) Findings() []events.Source {
 	sources := h.sources(func(v *events.Verdict) []events.Finding { return v.Findings })
-	if len(h.dismissed) == 0 {
-		return sources
-	}
 	return slices.DeleteFunc(sources, func(s events.Source) bool { return h.dismissed[origin{s.Judge, s.Index}] })
 }
 
@@ -45,13 +39,7 @@ func (h Hearing) Strengths() []events.Source {
 }
 
 func (h Hearing) sources(list func(*events.Verdict) []events.Finding) []events.Source {
-	count := 0
-	for _, seat := range h.Seats {
-		if seat.Verdict != nil {
-			count += len(list(seat.Verdict))
-		}
-	}
-	sources := slices.Grow([]events.Source(nil), count)
+	var sources []events.Source
 	for _, seat := range h.Seats {
 		if seat.Verdict == nil {
 			continue
@@ -87,44 +75,39 @@ func Merge(sources []events.Source) []events.Point { return Hearing{}.Merge(sour
 func (rs *ruleset) merge(sources []events.Source) []events.Point {
 	groups := rs.merger.Group(sourceItems(sources))
 	points := make([]events.Point, len(groups))
-	ids := make(map[uint32]bool, len(groups))
-	// The points' lists are cut from these two, so that a point costs no allocations of its own.
-	members, judges := make([]events.Source, len(sources)), make([]string, len(sources))
+	taken := map[uint32]bool{}
 	for n, group := range groups {
-		p, size := &points[n], len(group)
-		p.Sources, members, p.Judges, judges = members[:0:size], members[size:], judges[:0:size], judges[size:]
-		fillPoint(p, sources, group)
+		p := pointOf(sources, group)
 		p.Title = rs.pointTitle(p.Sources)
-		id := fingerprintPoint(p)
-		for ids[id] {
+		id := hashPoint(&p)
+		for taken[id] {
 			id++
 		}
-		ids[id] = true
-		p.ID = hex.EncodeToString(binary.BigEndian.AppendUint32(make([]byte, 0, 4), id))
+		taken[id] = true
+		p.ID = fmt.Sprintf("%08x", id)
+		points[n] = p
 	}
 	return points
 }
 
-func fillPoint(p *events.Point, sources []events.Source, group []int) {
+// pointOf gathers a group's sources, the leading one first. The point's judges are in seat order.
+func pointOf(sources []events.Source, group []int) events.Point {
+	var p events.Point
 	for _, i := range group {
-		source := &sources[i]
-		p.Sources = append(p.Sources, *source)
-		if p.Theme == "" {
-			p.Theme = events.Fold(source.Category)
-		}
-		if source.Severity.Rank() > p.Priority.Rank() {
-			p.Priority = source.Severity
-		}
+		source := sources[i]
+		p.Sources = append(p.Sources, source)
+		p.Theme = cmp.Or(p.Theme, events.Fold(source.Category))
 		if p.Path == "" {
 			p.Path, p.Line = source.Path, source.Line
 		}
 	}
-	slices.Sort(group)
-	for _, i := range group {
+	p.Priority = worstSeverity(p.Sources)
+	for _, i := range slices.Sorted(slices.Values(group)) {
 		if !slices.Contains(p.Judges, sources[i].Judge) {
 			p.Judges = append(p.Judges, sources[i].Judge)
 		}
 	}
+	return p
 }
 
 // titleWithAdvisories is the leading source's text, after the advisory ids that it leaves out. A dependency scanner
@@ -146,28 +129,10 @@ func titleWithAdvisories(sources []events.Source) string {
 	return strings.Join(missing, ", ") + ": " + title
 }
 
-func fingerprintPoint(p *events.Point) uint32 {
-	text := appendFolded(make([]byte, 0, 256), p.Title)
-	text = append(append(append(text, 0), p.Path...), 0)
+func hashPoint(p *events.Point) uint32 {
 	hash := fnv.New32a()
-	_, _ = hash.Write(strconv.AppendInt(text, int64(p.Line), 10))
-	_, _ = hash.Write([]byte(p.Sources[0].Rule))
+	_, _ = fmt.Fprintf(hash, "%s\x00%s\x00%d%s", events.Fold(p.Title), p.Path, p.Line, p.Sources[0].Rule)
 	return hash.Sum32()
-}
-
-// appendFolded appends events.Fold(text).
-func appendFolded(out []byte, text string) []byte {
-	start := len(out)
-	out = append(out, strings.TrimSpace(text)...)
-	for i := start; i < len(out); i++ {
-		switch c := out[i]; {
-		case c >= utf8.RuneSelf:
-			return append(out[:start], events.Fold(text)...)
-		case c >= 'A' && c <= 'Z':
-			out[i] += 'a' - 'A'
-		}
-	}
-	return out
 }
 
 // Rank sorts points by priority, and within one by how many judges agree. A
@@ -196,7 +161,8 @@ func (rs *ruleset) compareWithPrevious(findings, previous []events.Point) (resol
 			continue
 		}
 		gone := previous[n]
-		gone.Change, gone.MustFix = "", false
+		gone.Change = ""
+		gone.MustFix = false
 		resolved = append(resolved, gone)
 	}
 	return resolved

@@ -17,7 +17,7 @@ func (c *corpus) align(best []link) {
 		case order > 0:
 			later = later[1:]
 		default:
-			n, m := c.run(earlier), c.run(later)
+			n, m := c.runLength(earlier), c.runLength(later)
 			c.zip(earlier[:n], later[:m], best)
 			earlier, later = earlier[n:], later[m:]
 		}
@@ -26,7 +26,7 @@ func (c *corpus) align(best []link) {
 
 // byMessage lists the docs in [from, to) by message and then by line.
 func (c *corpus) byMessage(from, to int) []int32 {
-	docs := slices.Clone(c.span(from, to))
+	docs := span(from, to)
 	slices.SortFunc(docs, func(i, j int32) int {
 		return cmp.Or(c.compareMessages(i, j), cmp.Compare(c.docs[i].place.line, c.docs[j].place.line), cmp.Compare(i, j))
 	})
@@ -39,8 +39,8 @@ func (c *corpus) compareMessages(i, j int32) int {
 		strings.Compare(a.rule, b.rule), slices.Compare(a.advisories, b.advisories))
 }
 
-// run counts the leading docs that have the first one's message.
-func (c *corpus) run(docs []int32) int {
+// runLength counts the leading docs that have the first one's message.
+func (c *corpus) runLength(docs []int32) int {
 	n := 1
 	for n < len(docs) && c.compareMessages(docs[0], docs[n]) == 0 {
 		n++

@@ -6,13 +6,14 @@ import (
 )
 
 // blocks cuts the docs into sets of at most maxBlock, each ascending, such that docs which could merge share a set.
-// The strongest links are honoured first, so a set that fills up is cut at its weakest.
+// The strongest links are followed first, so a set that would grow too large is cut at its weakest links.
 func (c *corpus) blocks() [][]int32 {
-	all := c.span(0, len(c.docs))
+	all := span(0, len(c.docs))
 	if len(all) <= maxBlock {
 		return [][]int32{all}
 	}
-	parent, size := slices.Clone(all), slices.Repeat([]int{1}, len(all))
+	parent := slices.Clone(all)
+	size := slices.Repeat([]int{1}, len(all))
 	root := func(d int32) int32 {
 		for parent[d] != d {
 			parent[d] = parent[parent[d]]
@@ -40,13 +41,13 @@ func (c *corpus) strongLinks(docs []int32) []link {
 	x := newIndex(c, docs)
 	var links []link
 	for _, a := range docs {
-		c.focus(a)
+		c.selectDoc(a)
 		for _, b := range x.neighbours(a) {
 			if score := c.affinity(a, b); a != b && score > groupBar {
 				links = append(links, link{a, b, score})
 			}
 		}
-		c.blur(a)
+		c.deselect(a)
 	}
 	slices.SortFunc(links, func(l, m link) int {
 		return cmp.Or(cmp.Compare(m.score, l.score), int(l.a-m.a), int(l.b-m.b))

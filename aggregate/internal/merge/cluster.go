@@ -1,13 +1,16 @@
 package merge
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// lifts scales a cluster's links by its size. The more wordings two clusters hold, the less of their mean is chance.
-var lifts = func() (lifts [9]float64) {
-	for size := range lifts {
-		lifts[size] = max(1, 0.8*math.Pow(float64(size), 0.4))
+// sizeBonus scales a cluster's links by its size, because a mean over more wordings is less likely to be chance.
+var sizeBonus = func() (sizeBonus [9]float64) {
+	for size := range sizeBonus {
+		sizeBonus[size] = max(1, 0.8*math.Pow(float64(size), 0.4))
 	}
-	return lifts
+	return sizeBonus
 }()
 
 // A linkage is the state of average-link clustering over one block. Clusters are named by their lowest position in it.
@@ -23,37 +26,40 @@ type linkage struct {
 
 // cluster groups the docs of a block and gives each its leader.
 func (c *corpus) cluster(block []int32) {
-	l, n := &c.linkage, len(block)
-	l.n, l.pairs, l.judges = n, zeroed(l.pairs, n*n), zeroed(l.judges, n)
-	l.size, l.nearest, l.home = zeroed(l.size, n), zeroed(l.nearest, n), zeroed(l.home, n)
+	n := len(block)
+	l := &linkage{
+		n: n, pairs: make([]float64, n*n), judges: make([]judgeSet, n),
+		size: slices.Repeat([]int{1}, n), nearest: make([]int, n), home: make([]int, n),
+	}
 	for i, a := range block {
-		l.size[i], l.home[i], l.judges[i] = 1, i, c.docs[a].judges
-		c.focus(a)
+		l.home[i] = i
+		l.judges[i] = c.docs[a].judges
+		c.selectDoc(a)
 		for j := i + 1; j < n; j++ {
 			score := c.affinity(a, block[j])
 			l.pairs[i*n+j], l.pairs[j*n+i] = score, score
 		}
-		c.blur(a)
+		c.deselect(a)
 	}
 	l.agglomerate()
 	for i := range block {
 		if l.size[i] > 0 {
-			c.elect(block, i)
+			c.chooseLeader(l, block, i)
 		}
 	}
 }
 
 // agglomerate joins the two closest clusters for as long as they clear the bar.
 func (l *linkage) agglomerate() {
-	l.links = append(l.links[:0], l.pairs...)
+	l.links = slices.Clone(l.pairs)
 	for i := range l.n {
 		l.findNearest(i)
 	}
 	for {
 		best, score := -1, groupBar
 		for i, j := range l.nearest {
-			if l.size[i] > 0 && j >= 0 && l.pull(i, j) > score {
-				best, score = i, l.pull(i, j)
+			if l.size[i] > 0 && j >= 0 && l.closeness(i, j) > score {
+				best, score = i, l.closeness(i, j)
 			}
 		}
 		if best < 0 {
@@ -63,16 +69,16 @@ func (l *linkage) agglomerate() {
 	}
 }
 
-// pull is how strongly two clusters attract. A judge seldom makes a point twice, so it fades with the share of
+// closeness scores two clusters as one group. A judge seldom makes a point twice, so the score falls with the share of
 // judges who are in both.
-func (l *linkage) pull(i, j int) float64 {
+func (l *linkage) closeness(i, j int) float64 {
 	mean := l.links[i*l.n+j]
 	if mean <= 0 || mean > repeated/2 {
 		return mean
 	}
 	a, b := l.judges[i], l.judges[j]
 	overlap := float64(a.and(b).count()) / float64(min(a.count(), b.count()))
-	return mean * (1 - overlap) * lifts[min(l.size[i], len(lifts)-1)] * lifts[min(l.size[j], len(lifts)-1)]
+	return mean * (1 - overlap) * sizeBonus[min(l.size[i], len(sizeBonus)-1)] * sizeBonus[min(l.size[j], len(sizeBonus)-1)]
 }
 
 // findNearest looks among the later clusters only, which covers each pair once.
@@ -83,16 +89,19 @@ func (l *linkage) findNearest(i int) {
 		if l.size[j] == 0 {
 			continue
 		}
-		if score := l.pull(i, j); score > best {
-			l.nearest[i], best = j, score
+		if score := l.closeness(i, j); score > best {
+			l.nearest[i] = j
+			best = score
 		}
 	}
 }
 
 // join absorbs cluster b into the earlier cluster a.
 func (l *linkage) join(a, b int) {
-	n, sizeA, sizeB := l.n, float64(l.size[a]), float64(l.size[b])
-	l.size[a], l.size[b] = l.size[a]+l.size[b], 0
+	n := l.n
+	sizeA, sizeB := float64(l.size[a]), float64(l.size[b])
+	l.size[a] += l.size[b]
+	l.size[b] = 0
 	l.judges[a] = l.judges[a].or(l.judges[b])
 	for k := range n {
 		mean := (float64(sizeA*l.links[a*n+k]) + float64(sizeB*l.links[b*n+k])) / (sizeA + sizeB)
@@ -106,15 +115,14 @@ func (l *linkage) join(a, b int) {
 		case l.size[k] == 0:
 		case k == a || j == a || j == b:
 			l.findNearest(k)
-		case k < a && l.pull(k, a) > groupBar && (j < 0 || l.pull(k, a) > l.pull(k, j)):
+		case k < a && l.closeness(k, a) > groupBar && (j < 0 || l.closeness(k, a) > l.closeness(k, j)):
 			l.nearest[k] = a
 		}
 	}
 }
 
-// elect makes the leader of a cluster the member that is most like the others, with a mild preference for brevity.
-func (c *corpus) elect(block []int32, cluster int) {
-	l := &c.linkage
+// chooseLeader picks the member of a cluster that is most like the others, with a mild preference for brevity.
+func (c *corpus) chooseLeader(l *linkage, block []int32, cluster int) {
 	leader, best := block[cluster], 0.0
 	for i := cluster; i < l.n; i++ {
 		if l.home[i] != cluster {
@@ -127,7 +135,8 @@ func (c *corpus) elect(block []int32, cluster int) {
 				support += float64(min(1, l.pairs[i*l.n+j]) * float64(c.docs[block[j]].copies))
 			}
 		}
-		if support *= clarity(d); support > best {
+		support *= clarity(d)
+		if support > best {
 			leader, best = block[i], support
 		}
 	}
@@ -140,10 +149,13 @@ func (c *corpus) elect(block []int32, cluster int) {
 
 // clarity is highest for a title of about one line: a shorter one says too little, and a longer one buries the point.
 func clarity(d *doc) float64 {
-	const line, patience = 80, 400
+	const (
+		line      = 80
+		tolerance = 400 // the distance from that length at which clarity has halved
+	)
 	n := float64(len(d.title))
-	score := patience / (patience + max(n-line, line-n))
-	// Where a defect did merge with the lack of a test for it, the defect is the point.
+	score := tolerance / (tolerance + max(n-line, line-n))
+	// If a defect has merged with the lack of a test for it, the defect should give the title.
 	if d.stance == wantsTests {
 		return score / 2
 	}

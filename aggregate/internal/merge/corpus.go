@@ -31,15 +31,14 @@ type doc struct {
 	copies   int      // how many items have it
 	judges   judgeSet // who raised it
 	terms    []term   // of unit length, once weighed
-	words    float64  // how much it says, in topical words
-	subjects int      // how many of its title's words are more than plain
+	words    float64  // its length in topical words; weak words count as fractions
+	subjects int      // how many of its title's words are not plain words
 	foreign  bool     // whether it is mostly in a script for which there is no lexicon
 
 	stance      testStance
 	cachedClaim *claim
 
-	leader         int32 // the doc that represents its group
-	group, members int   // on a leader: the group's number and size
+	leader int32 // the doc that represents its group
 }
 
 // A term is one stem, identifier or word pair in a doc.
@@ -49,11 +48,11 @@ type term struct {
 }
 
 // subjects is 1 for a word that says what a title is about, else 0.
-func (t term) subjects() (n int) {
+func (t term) subjects() int {
 	if t.word > plainCredit {
-		n = 1
+		return 1
 	}
-	return n
+	return 0
 }
 
 // judgeSet has a bit for each judge. Past 128 judges bits are shared, which only makes merging more cautious.
@@ -67,7 +66,7 @@ func (s judgeSet) shares(t judgeSet) bool { return s.and(t) != judgeSet{} }
 
 func onlyJudge(n int) judgeSet { return judgeSet{1 << (n % 128), 1 << ((n + 64) % 128)} }
 
-// A corpus holds the docs of one call, and the scratch space that calls hand on to each other.
+// A corpus holds the docs of one call, and buffers that later calls reuse.
 type corpus struct {
 	rules  Rules
 	docs   []doc
@@ -76,89 +75,73 @@ type corpus struct {
 	vocab  vocabulary
 	seen   map[Item]int32
 	judges map[string]int
-	doubt  float64 // the cosine that any two docs may owe to chance: few docs cannot tell common words from rare
+	// minChance is the cosine that any two docs may reach by chance. It is higher in a small corpus, where common words
+	// cannot be told from rare ones.
+	minChance float64
 
-	focused []presence // by term
-	rarity  []float32  // by the number of docs that have a term
-	ids     []int32
-	linkage linkage
-	memo    memo
+	selected []float32 // by term: its weight in the selected doc, or zero
+	rarity   []float32 // by the number of docs that have a term; filled as needed
 }
 
-var corpora = sync.Pool{New: func() any { return &corpus{seen: map[Item]int32{}, judges: map[string]int{}} }}
+// corpora keeps buffers between calls. Without it a typical review takes half as long again (BenchmarkGroup/panel).
+var corpora = sync.Pool{New: func() any {
+	return &corpus{seen: map[Item]int32{}, judges: map[string]int{}, vocab: vocabulary{ids: map[uint64]int32{}}}
+}}
 
 func newCorpus(rules Rules) *corpus {
 	c := corpora.Get().(*corpus) //nolint:forcetypeassert // The pool holds nothing else.
 	c.rules = rules
-	c.vocab.reset()
 	return c
 }
 
+// release empties the corpus and returns it to the pool.
 func (c *corpus) release() {
 	if len(c.terms)+len(c.docOf) > maxPooled {
 		return
 	}
 	clear(c.docs)
+	clear(c.seen)
 	clear(c.judges)
-	c.docs, c.docOf, c.terms = c.docs[:0], c.docOf[:0], c.terms[:0]
+	clear(c.vocab.ids)
+	c.vocab.entries = c.vocab.entries[:0]
+	c.docs = c.docs[:0]
+	c.docOf = c.docOf[:0]
+	c.terms = c.terms[:0]
 	corpora.Put(c)
 }
 
 // add reads items into docs. Items of separate calls never share a doc.
 func (c *corpus) add(items []Item) {
-	first := len(c.docs)
-	if !c.rules.Identity {
-		items = withoutIdentity(items)
-	}
-	for i := range items {
-		item := &items[i]
-		id := c.docFor(items, i, first)
-		if int(id) == len(c.docs) {
-			c.docs = append(c.docs, doc{
-				title: head(item.Title, maxTitle), detail: head(item.Detail, maxDetail), category: head(item.Category, maxLabel),
-				place: placeOf(*item), stance: stanceOf(item.Title), item: i, leader: id,
-				tool: item.Tool, rule: item.Rule,
-			})
-			if c.rules.Identity {
-				c.docs[id].advisories = item.Advisories()
-			}
-			c.read(&c.docs[id])
+	clear(c.seen)
+	for i, item := range items {
+		judge := onlyJudge(c.judgeNumber(item.Judge))
+		item.Judge = ""
+		if !c.rules.Identity {
+			item = Item{Title: item.Title, Detail: item.Detail, Category: item.Category, Path: item.Path, Line: item.Line}
+		}
+		id, ok := c.seen[item]
+		if !ok {
+			id = int32(len(c.docs))
+			c.seen[item] = id
+			c.addDoc(item, i)
 		}
 		c.docs[id].copies++
-		c.docs[id].judges = c.docs[id].judges.or(onlyJudge(c.judgeNumber(item.Judge)))
+		c.docs[id].judges = c.docs[id].judges.or(judge)
 		c.docOf = append(c.docOf, id)
 	}
-	clear(c.seen)
 }
 
-func withoutIdentity(items []Item) []Item {
-	plain := make([]Item, len(items))
-	for i, item := range items {
-		plain[i] = Item{Judge: item.Judge, Title: item.Title, Detail: item.Detail, Category: item.Category, Path: item.Path, Line: item.Line}
+func (c *corpus) addDoc(item Item, index int) {
+	d := doc{
+		title: head(item.Title, maxTitle), detail: head(item.Detail, maxDetail), category: head(item.Category, maxLabel),
+		tool: item.Tool, rule: item.Rule, place: placeOf(item), stance: stanceOf(item.Title),
+		item: index, leader: int32(len(c.docs)),
 	}
-	return plain
-}
-
-// docFor returns the doc, from first on, that has the text of items[i], or else the number of the next doc.
-func (c *corpus) docFor(items []Item, i, first int) int32 {
-	const few = 32 // are sooner compared than hashed
-	item := items[i]
-	if len(items) <= few {
-		for id := first; id < len(c.docs); id++ {
-			other := &items[c.docs[id].item]
-			if item.Judge = other.Judge; item.Title == other.Title && item == *other {
-				return int32(id)
-			}
-		}
-		return int32(len(c.docs))
+	if c.rules.Identity {
+		d.advisories = item.Advisories()
 	}
-	item.Judge = ""
-	id, ok := c.seen[item]
-	if !ok {
-		id = int32(len(c.docs))
-		c.seen[item] = id
-	}
-	return id
+	c.read(&d)
+	c.docs = append(c.docs, d)
 }
 
 func (c *corpus) judgeNumber(judge string) int {
@@ -173,9 +156,9 @@ func (c *corpus) judgeNumber(judge string) int {
 // weigh scales terms by their rarity in this corpus, and docs to unit length. The prior keeps a small corpus, where
 // counts say little, from discounting exactly the words that two findings share.
 func (c *corpus) weigh() {
-	c.doubt = 0.5 / float64(len(c.docs))
+	c.minChance = 0.5 / float64(len(c.docs))
 	c.rarity = zeroed(c.rarity, len(c.docs)+1)
-	c.focused = zeroed(c.focused, len(c.vocab.entries))
+	c.selected = zeroed(c.selected, len(c.vocab.entries))
 	terms := c.terms // docs may point into arrays that c.terms has outgrown
 	for i := range c.docs {
 		d := &c.docs[i]
@@ -202,13 +185,13 @@ func (c *corpus) weigh() {
 	}
 }
 
-// span lists the docs in [from, to). The list is valid until the next call.
-func (c *corpus) span(from, to int) []int32 {
-	c.ids = c.ids[:0]
-	for i := from; i < to; i++ {
-		c.ids = append(c.ids, int32(i))
+// span lists the numbers of the docs in [from, to).
+func span(from, to int) []int32 {
+	docs := make([]int32, to-from)
+	for i := range docs {
+		docs[i] = int32(from + i)
 	}
-	return c.ids
+	return docs
 }
 
 // zeroed returns n zero values, in s if they fit.

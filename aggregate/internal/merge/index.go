@@ -10,7 +10,7 @@ import (
 const (
 	maxBlock      = 256 // docs that are all compared with each other
 	maxVisits     = 768 // postings read to find one doc's neighbours
-	maxPerTerm    = 128 // of which for one term
+	maxPerTerm    = 128 // postings read for one term
 	maxNeighbours = 12
 	maxNearby     = 4 // docs on either side, in order of place, that are neighbours whatever they say
 )
@@ -35,10 +35,6 @@ func newIndex(c *corpus, docs []int32) *index {
 	x := &index{corpus: c, byPlace: slices.Clone(docs), sums: make([]float32, len(docs))}
 	slices.SortFunc(x.byPlace, x.comparePlaces)
 	x.postings = make([][]posting, len(c.vocab.entries))
-	free := make([]posting, len(c.terms))
-	for id, e := range c.vocab.entries {
-		x.postings[id], free = free[:0:e.docs], free[e.docs:]
-	}
 	for rank, d := range x.byPlace {
 		for _, t := range c.docs[d].terms {
 			x.postings[t.id] = append(x.postings[t.id], posting{int32(rank), t.weight})
@@ -86,7 +82,8 @@ func (x *index) neighbours(d int32) []int32 {
 
 // visit sums partial cosines with d, rarest terms first. Of a common term it reads the postings nearest to d's place.
 func (x *index) visit(d, rank int32) {
-	x.touched, x.rarest = x.touched[:0], append(x.rarest[:0], x.docs[d].terms...)
+	x.touched = x.touched[:0]
+	x.rarest = append(x.rarest[:0], x.docs[d].terms...)
 	slices.SortFunc(x.rarest, func(a, b term) int {
 		return cmp.Or(len(x.postings[a.id])-len(x.postings[b.id]), int(a.id-b.id))
 	})
@@ -103,7 +100,8 @@ func (x *index) visit(d, rank int32) {
 			}
 			x.sums[p.rank] += float32(p.weight * t.weight)
 		}
-		if visits += len(postings); visits >= maxVisits {
+		visits += len(postings)
+		if visits >= maxVisits {
 			return
 		}
 	}

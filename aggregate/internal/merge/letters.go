@@ -41,7 +41,8 @@ var classes = func() (classes [256]uint8) {
 
 // partLength measures the first part of a token: parseHTTPHeader_v2 is parse, HTTP, Header, _, v and 2.
 func partLength(token string) int {
-	class, n := classes[token[0]], 1
+	class := classes[token[0]]
+	n := 1
 	if class == upper && len(token) > 1 && classes[token[1]] == lower {
 		class = lower
 	}
@@ -55,17 +56,6 @@ func partLength(token string) int {
 		return n + 1
 	}
 	return n - 1
-}
-
-func isASCII(text string) bool {
-	var all byte
-	for ; len(text) >= 8; text = text[8:] {
-		all |= text[0] | text[1] | text[2] | text[3] | text[4] | text[5] | text[6] | text[7]
-	}
-	for i := range len(text) {
-		all |= text[i]
-	}
-	return all < utf8.RuneSelf
 }
 
 // startsAccented reports whether text starts with a Latin letter, which continues a word begun in ASCII.

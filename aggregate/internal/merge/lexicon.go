@@ -24,7 +24,7 @@ better bad poor well like example expect intend mean happen occur present one tw
 const commonWords = `user data code function method class file line value variable case logic behavior behaviour call
 return pass work system feature proposal`
 
-// synonyms has one idea of reviewing a line.
+// Each line of synonyms has words that mean the same in a review.
 const synonyms = `null nil none undefined npe nullable
 crash panic throw thrown raise exception
 race concurrent concurrency thread simultaneous parallel unsynchronized
@@ -71,48 +71,35 @@ send sent`
 
 // A sense is what the lexicon knows about a stem.
 type sense struct {
-	idea   uint64  // the stem that stands for its synonyms, or zero
-	credit float32 // for a plain or common word, else zero
+	synonym uint64  // the stem that stands for all of its synonyms, or zero
+	credit  float32 // for a plain or common word, else zero
 }
 
-// lexicon is built once and only read afterwards.
-var lexicon = newLexicon()
-
-type senses struct {
-	stops  vocabulary // unstemmed, or "theme" would go with "them"
-	stems  vocabulary
-	senses []sense // by the stem's slot value: zero is the unknown word
-}
-
-func newLexicon() *senses {
-	l := &senses{senses: make([]sense, 1)}
-	l.stops.reset()
-	l.stems.reset()
-	define := func(word string) *sense {
-		id := int(l.stems.id(stem(word))) + 1
-		if id == len(l.senses) {
-			l.senses = append(l.senses, sense{})
-		}
-		return &l.senses[id]
-	}
-	for word := range strings.FieldsSeq(stopWords) {
-		l.stops.id(pack(word))
-	}
+// senses holds the sense of each stem that the lists above have.
+var senses = func() map[uint64]sense {
+	senses := map[uint64]sense{}
 	for word := range strings.FieldsSeq(plainWords) {
-		define(word).credit = plainCredit
+		senses[stem(word)] = sense{credit: plainCredit}
 	}
 	for word := range strings.FieldsSeq(commonWords) {
-		define(word).credit = commonCredit
+		senses[stem(word)] = sense{credit: commonCredit}
 	}
 	for line := range strings.Lines(synonyms) {
 		words := strings.Fields(line)
 		for _, word := range words {
-			define(word).idea = stem(words[0])
+			senses[stem(word)] = sense{synonym: stem(words[0])}
 		}
 	}
-	return l
+	return senses
+}()
+
+// stops holds the stop words unstemmed, since "theme" has the stem of "them".
+var stops = hashesOf(stopWords, pack)
+
+func hashesOf(words string, hash func(string) uint64) map[uint64]bool {
+	hashes := map[uint64]bool{}
+	for word := range strings.FieldsSeq(words) {
+		hashes[hash(word)] = true
+	}
+	return hashes
 }
-
-func (l *senses) isStop(word string) bool { return *l.stops.slot(pack(word)) != 0 }
-
-func (l *senses) of(stem uint64) sense { return l.senses[*l.stems.slot(stem)] }

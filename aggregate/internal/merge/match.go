@@ -1,6 +1,6 @@
 package merge
 
-// rivalShare is how well an earlier item must fit a later one, as a share of the best fit, to have it too.
+// rivalShare is how well a second earlier item must fit a later one to match it too, as a share of the best fit.
 const rivalShare = 0.6
 
 // Match gives, for each of earlier, the index in later of the same point, even reworded, or -1. Judge is ignored, and
@@ -26,7 +26,7 @@ func (r Rules) Match(earlier, later []Item) []int {
 	}
 	for i := range matches {
 		matches[i] = -1
-		if l := best[c.docOf[i]]; l.score >= matchBar && !c.outbid(l, claims[l.b]) {
+		if l := best[c.docOf[i]]; l.score >= matchBar && !c.taken(l, claims[l.b]) {
 			matches[i] = c.docs[l.b].item
 		}
 	}
@@ -38,7 +38,7 @@ func (c *corpus) bestMatches(split int) []link {
 	best := make([]link, split)
 	c.align(best)
 	var x *index
-	later := c.span(split, len(c.docs))
+	later := span(split, len(c.docs))
 	if len(later) > maxBlock {
 		x = newIndex(c, later)
 	}
@@ -50,20 +50,20 @@ func (c *corpus) bestMatches(split int) []link {
 		if x != nil {
 			candidates = x.neighbours(a)
 		}
-		c.focus(a)
+		c.selectDoc(a)
 		for _, b := range candidates {
 			if score := c.persistence(a, b); score > best[a].score {
 				best[a] = link{a, b, score}
 			}
 		}
-		c.blur(a)
+		c.deselect(a)
 	}
 	return best
 }
 
-// outbid reports whether l's later item is really the continuation of another earlier one: of one that fits it far
-// better, or of the same message at another place.
-func (c *corpus) outbid(l, claim link) bool {
+// taken reports whether l's later item belongs to another earlier one. That is so if the other fits it far better,
+// or has the same message at another place.
+func (c *corpus) taken(l, claim link) bool {
 	mine, theirs := &c.docs[l.a], &c.docs[claim.a]
 	return l.score < rivalShare*min(1, claim.score) || mine.title == theirs.title && mine.place.differs(theirs.place)
 }

@@ -29,26 +29,20 @@ func (r Rules) Group(items []Item) [][]int {
 	return c.groups()
 }
 
-// groups lays the clustered items out as Group returns them, in two allocations.
+// groups lists the clustered items as Group returns them.
 func (c *corpus) groups() [][]int {
-	count := 0
-	for _, d := range c.docOf {
-		leader := &c.docs[c.docs[d].leader]
-		if leader.members++; leader.members == 1 {
-			leader.group = count
-			count++
-		}
-	}
-	groups, free := make([][]int, count), make([]int, len(c.docOf))
+	var groups [][]int
+	groupOf := map[int32]int{} // by leader
 	for i, d := range c.docOf {
-		leader := &c.docs[c.docs[d].leader]
-		g := &groups[leader.group]
-		if *g == nil {
-			free[0] = leader.item
-			*g, free = free[:1:leader.members], free[leader.members:]
+		leader := c.docs[d].leader
+		n, ok := groupOf[leader]
+		if !ok {
+			n = len(groups)
+			groupOf[leader] = n
+			groups = append(groups, []int{c.docs[leader].item})
 		}
-		if i != leader.item {
-			*g = append(*g, i)
+		if i != groups[n][0] {
+			groups[n] = append(groups[n], i)
 		}
 	}
 	return groups

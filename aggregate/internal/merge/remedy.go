@@ -1,7 +1,7 @@
 package merge
 
-// The least fit at which a suggestion answers a finding. A judge's own
-// suggestions mostly answer its own findings, so there one shared subject will do for a short one.
+// The least score at which a suggestion answers a finding. It is lower when both are from one judge, because a judge's
+// suggestions mostly answer its own findings.
 const (
 	ownRemedyBar   = 0.18
 	otherRemedyBar = 0.3
@@ -17,33 +17,36 @@ func (r Rules) Remedies(findings, suggestions []Item) []int {
 	c.weigh()
 
 	var x *index
-	candidates := c.span(split, len(c.docs))
+	candidates := span(split, len(c.docs))
 	if len(candidates) > maxBlock {
 		x = newIndex(c, candidates)
 	}
 	answered := make([]int, len(suggestions))
 	for i := range suggestions {
-		a, best := c.docOf[i], 0.0
-		if answered[i] = -1; x != nil {
+		a := c.docOf[i]
+		best := 0.0
+		answered[i] = -1
+		if x != nil {
 			candidates = x.neighbours(a)
 		}
-		c.focus(a)
+		c.selectDoc(a)
 		for _, b := range candidates {
 			if fit := c.remedy(&c.docs[a], &c.docs[b]); fit > best {
-				answered[i], best = c.docs[b].item, fit
+				answered[i] = c.docs[b].item
+				best = fit
 			}
 		}
-		c.blur(a)
+		c.deselect(a)
 	}
 	return answered
 }
 
-// remedy scores a suggestion, which is in focus, as the answer to a finding. It is 0 below the bar.
+// remedy scores a suggestion, which is selected, as the answer to a finding. It is 0 below the bar.
 func (c *corpus) remedy(suggestion, finding *doc) float64 {
 	if suggestion.place.otherFile(finding.place) {
 		return 0
 	}
-	if suggestion.judges.and(finding.judges) != (judgeSet{}) {
+	if suggestion.judges.shares(finding.judges) {
 		cosine, _, subjects := c.overlap(finding)
 		if central := subjects > 1 || subjects == 1 && suggestion.subjects <= 3; central && cosine >= ownRemedyBar {
 			return float64(cosine)

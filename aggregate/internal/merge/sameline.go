@@ -57,7 +57,7 @@ func scoreOnOneLine(a, b *doc, wording float64) float64 {
 	switch {
 	case a.advisories.shares(b.advisories):
 		return sameDefect + wording
-	case a.stance.parts(b.stance) || x.ignoresNamesOf(y) && y.ignoresNamesOf(x):
+	case a.stance.separates(b.stance) || x.ignoresNamesOf(y) && y.ignoresNamesOf(x):
 		return wording
 	case x.kinds&y.kinds != 0 || closeWording && !otherKind:
 		return sameDefect + wording

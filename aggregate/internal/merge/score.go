@@ -14,10 +14,10 @@ const (
 
 // The share of a cosine that is put down to chance.
 const (
-	sameSubjectLuck = 0.15 // at most, when only plain words differ
-	shortLuck       = 0.3  // at most, for being short
-	foreignLuck     = 0.35 // where no stop words are known
-	loneLuck        = 0.6  // when fewer than two topical words are shared
+	sameSubjectChance = 0.15 // at most, when only plain words differ
+	shortChance       = 0.3  // at most, for being short
+	foreignChance     = 0.35 // where no stop words are known
+	loneChance        = 0.6  // when fewer than two topical words are shared
 )
 
 // How place and category scale a score.
@@ -29,10 +29,11 @@ const (
 	untestedFactor      = 0.3
 )
 
-// repeated is the score of an outright repeat. No mean of other scores comes near it.
+// repeated is the score of a judge's repeat of its own finding. It is far above any mean of other scores.
 const repeated = 8.0
 
-// apart is the score of two docs that must never share a group. It survives averaging.
+// apart is the score of two docs that must never share a group. Any mean that includes it is infinite too,
+// so no third doc can join them.
 var apart = math.Inf(-1)
 
 // A link is a pair of docs and its score.
@@ -41,37 +42,33 @@ type link struct {
 	score float64
 }
 
-// A presence is a term's part in the doc that is in focus. It is all zero for a term that the doc lacks, so
-// that overlap can multiply where it would have to branch, and no processor can predict which words two texts share.
-type presence struct{ weight, one float32 }
-
-// focus makes a the doc that likeness compares others with, until blur.
-func (c *corpus) focus(a int32) {
+// selectDoc makes a the doc that overlap compares others with, until deselect. Its weights are spread out by term, so
+// that each comparison reads only the other doc's terms.
+func (c *corpus) selectDoc(a int32) {
 	for _, t := range c.docs[a].terms {
-		c.focused[t.id] = presence{t.weight, 1}
+		c.selected[t.id] = t.weight
 	}
 }
 
-func (c *corpus) blur(a int32) {
+func (c *corpus) deselect(a int32) {
 	for _, t := range c.docs[a].terms {
-		c.focused[t.id] = presence{}
+		c.selected[t.id] = 0
 	}
 }
 
-// overlap compares b with a, which is in focus: their cosine, and the words and subjects that they share.
-func (c *corpus) overlap(b *doc) (dot, shared float32, subjects int) {
-	focused := c.focused
+// overlap returns the cosine of b and the selected doc, and how many of b's words and subjects they share.
+func (c *corpus) overlap(b *doc) (cosine, words float32, subjects int) {
 	for _, t := range b.terms {
-		p := focused[t.id]
-		dot += float32(p.weight * t.weight) // The conversion forbids fusing, which rounds differently on some processors.
-		t.word *= p.one
-		shared += t.word
-		subjects += t.subjects()
+		if weight := c.selected[t.id]; weight != 0 {
+			cosine += float32(weight * t.weight) // The conversion forbids fusing, which rounds differently on some processors.
+			words += t.word
+			subjects += t.subjects()
+		}
 	}
-	return dot, shared, subjects
+	return cosine, words, subjects
 }
 
-// likeness scores the wording of b against that of a, which is in focus, from 0 to 1. It also reports whether all
+// likeness scores the wording of b against that of a, which is selected, from 0 to 1. It also reports whether all
 // the words of one are in the other.
 func (c *corpus) likeness(a, b *doc) (score float64, contained bool) {
 	dot, shared, subjects := c.overlap(b)
@@ -83,30 +80,30 @@ func (c *corpus) likeness(a, b *doc) (score float64, contained bool) {
 		return 0, false
 	}
 	contained = float64(shared) > min(a.words, b.words)-0.1
-	luck := c.luck(a, b, shared, subjects)
-	return max(0, (cosine-luck)/(1-luck)), contained
+	chance := c.chance(a, b, shared, subjects)
+	return max(0, (cosine-chance)/(1-chance)), contained
 }
 
-// luck is the cosine that two docs may owe to chance, given the words and subjects that they share. Short findings
+// chance is the cosine that two docs may reach by chance, given the words and subjects that they share. Short findings
 // reach a high one by a single word, so they must clear more, unless they have no other subject: "No rollback plan"
 // and "Rollback strategy is missing" are one point.
-func (c *corpus) luck(a, b *doc, words float32, subjects int) float64 {
-	luck := max(c.doubt, min(1/math.Sqrt(a.words*b.words), shortLuck))
+func (c *corpus) chance(a, b *doc, words float32, subjects int) float64 {
+	chance := max(c.minChance, min(1/math.Sqrt(a.words*b.words), shortChance))
 	switch {
 	case subjects > 0 && subjects == a.subjects && subjects == b.subjects:
-		return min(luck, sameSubjectLuck)
+		return min(chance, sameSubjectChance)
 	case words < 1.9:
-		return loneLuck
+		return loneChance
 	case a.foreign || b.foreign:
-		return max(luck, foreignLuck)
+		return max(chance, foreignChance)
 	}
-	return luck
+	return chance
 }
 
-// affinity scores docs i, which is in focus, and j as members of one group.
+// affinity scores docs i, which is selected, and j as members of one group.
 func (c *corpus) affinity(i, j int32) float64 {
 	a, b := &c.docs[i], &c.docs[j]
-	oneJudge := a.judges.and(b.judges) != judgeSet{}
+	oneJudge := a.judges.shares(b.judges)
 	otherFile, distance := a.place.otherFile(b.place), a.place.distance(b.place)
 	if oneJudge && (otherFile || distance > 0) || a.title == b.title && (otherFile || distance > nearLines) {
 		return apart
@@ -117,18 +114,18 @@ func (c *corpus) affinity(i, j int32) float64 {
 	score, contained := c.likeness(a, b)
 	switch {
 	case c.rules.SameLine && !oneJudge && onOneLine(a.place, b.place) && !swapsSubject(a.title, b.title):
-		return scoreOnOneLine(a, b, score*setting(a, b))
+		return scoreOnOneLine(a, b, score*contextFactor(a, b))
 	case score == 0 || oneJudge && (!contained || score <= repeatBar) || swapsSubject(a.title, b.title):
 		return 0
 	case oneJudge:
 		return repeated
 	}
-	return score * setting(a, b)
+	return score * contextFactor(a, b)
 }
 
-// setting weighs what two docs say besides their wording. Being near counts for little: one line often has several
+// contextFactor scales a score by the place, category and stance on tests of two docs. Being near counts for little: one line often has several
 // problems, and findings about it share its identifiers already.
-func setting(a, b *doc) float64 {
+func contextFactor(a, b *doc) float64 {
 	factor := 1.0
 	if distance := a.place.distance(b.place); a.place.otherFile(b.place) {
 		factor = otherFileFactor
@@ -138,13 +135,13 @@ func setting(a, b *doc) float64 {
 	if a.category != "" && b.category != "" && !strings.EqualFold(a.category, b.category) {
 		factor *= otherCategoryFactor
 	}
-	if a.stance.parts(b.stance) {
+	if a.stance.separates(b.stance) {
 		factor *= untestedFactor
 	}
 	return factor
 }
 
-// persistence scores doc j as a later form of doc i, which is in focus.
+// persistence scores doc j as a later form of doc i, which is selected.
 func (c *corpus) persistence(i, j int32) float64 {
 	a, b := &c.docs[i], &c.docs[j]
 	score, _ := c.likeness(a, b)

@@ -33,9 +33,9 @@ func loneDifference(a, b string) (before, x, y string) {
 	return a[:start], a[start:endA], b[start:endB]
 }
 
-// isName reports whether a word may name something, as opposed to being a way of putting it.
+// isName reports whether a word may name something. The words of the lexicon are only phrasing.
 func isName(word string) bool {
-	return len(word) == 1 || !lexicon.isStop(word) && lexicon.of(stem(word)) == sense{}
+	return len(word) == 1 || !stops[pack(word)] && senses[stem(word)] == sense{}
 }
 
 // swapsPhrase reports whether two titles are one sentence about two places, as in "Key in the test fixture" and "Key

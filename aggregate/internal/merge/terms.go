@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -23,13 +22,13 @@ const (
 	categoryWeight   = 0.1
 	identifierWeight = 2
 	numberWeight     = 0.5
-	ideaWeight       = 1.3 // a word of the thesaurus
+	synonymWeight    = 1.3 // a word of the thesaurus
 	plainWeight      = 0.7
 	pairWeight       = 0.2
 	halfLife         = 60 // the number of words after which weights have halved
 )
 
-// How much of a topical word the weak ones are worth as evidence.
+// What a weak word is worth as evidence, where a topical word has 1.
 const (
 	plainCredit  = 0.25
 	commonCredit = 0.3
@@ -43,7 +42,7 @@ type reader struct {
 	credit   float32 // what a topical word in this field adds to doc.words
 	position float32 // how many words of the field have been read
 	previous uint64  // the word before, or zero at the start of a clause
-	balance  int     // words in other scripts, less those in ASCII
+	balance  int     // the number of words in other scripts, minus the number in ASCII
 }
 
 // read fills in d's terms from its text.
@@ -57,17 +56,12 @@ func (c *corpus) read(d *doc) {
 }
 
 func (r *reader) field(text string, weight, credit float32) {
-	if !isASCII(text) {
-		text = norm.NFKC.String(text)
-	}
-	r.weight, r.credit, r.position, r.previous = weight, credit, 0, 0
+	text = norm.NFKC.String(text)
+	r.weight = weight
+	r.credit = credit
+	r.position = 0
+	r.previous = 0
 	for text != "" {
-		if spelling, n := plainWord(text); n > 0 {
-			r.balance--
-			r.mean(r.memo.meaningOf(text[:n], spelling))
-			text = strings.TrimPrefix(text[n:], " ")
-			continue
-		}
 		n := tokenLength(text)
 		switch {
 		case n < len(text) && classes[text[n]] == wide && (n == 0 || startsAccented(text[n:])):
@@ -75,7 +69,8 @@ func (r *reader) field(text string, weight, credit float32) {
 		case n > 0:
 			r.token(text[:n])
 		default:
-			if n = 1; classes[text[0]] == pause {
+			n = 1
+			if classes[text[0]] == pause {
 				r.previous = 0
 			}
 		}
@@ -92,7 +87,8 @@ func (r *reader) token(token string) {
 		return
 	}
 	var whole uint64
-	parts, weight := 0, r.weight
+	parts := 0
+	weight := r.weight
 	r.weight *= r.rules.PartWeight
 	for token != "" {
 		n := partLength(token)
@@ -102,7 +98,8 @@ func (r *reader) token(token string) {
 		}
 		token = token[n:]
 	}
-	if r.weight = weight; parts > 1 {
+	r.weight = weight
+	if parts > 1 {
 		r.emit(whole, identifierWeight, 0)
 	}
 }
@@ -110,14 +107,10 @@ func (r *reader) token(token string) {
 // part reads a word or a number and returns its hash.
 func (r *reader) part(part string) uint64 {
 	m := meaningOf(part)
-	r.mean(&m)
-	return m.hash
-}
-
-func (r *reader) mean(m *meaning) {
 	if m.weight != 0 {
 		r.word(m.term, m.weight, m.credit)
 	}
+	return m.hash
 }
 
 // word emits a word, and the pair that it makes with the one before.
@@ -152,14 +145,16 @@ func (r *reader) foreign(text string) int {
 		return r.characters(text)
 	}
 	var hash uint64
-	letters, end := 0, len(text)
+	letters := 0
+	end := len(text)
 	for i, c := range text {
 		if unspaced(c) || !isWordCharacter(c) {
 			end = i
 			break
 		}
 		if !unicode.Is(unicode.Mn, c) {
-			if letters++; letters <= foreignStem {
+			letters++
+			if letters <= foreignStem {
 				hash = mix(hash, uint64(unicode.ToLower(c)))
 			}
 		}

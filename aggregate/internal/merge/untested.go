@@ -1,6 +1,9 @@
 package merge
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A testStance is what a title says of tests. A defect and the lack of a test for it
 // share most of their words, but take different work, so they are two points.
@@ -13,17 +16,24 @@ const (
 )
 
 func stanceOf(title string) testStance {
-	const opening, reach = 200, 2 // "no unit tests"
-	if title = head(title, opening); !strings.Contains(title, "est") && !strings.Contains(title, "overage") {
+	const (
+		opening = 200 // bytes that are read
+		reach   = 2   // words that a denial applies to, as in "no unit tests"
+	)
+	title = head(title, opening)
+	if !strings.Contains(title, "est") && !strings.Contains(title, "overage") {
 		return silentOnTests
 	}
-	found, denied := silentOnTests, 0
+	found := silentOnTests
+	denied := 0
 	for word := range strings.FieldsFuncSeq(title, func(r rune) bool { return r|' ' < 'a' || r|' ' > 'z' }) {
-		switch denied--; {
+		denied--
+		switch {
 		case oneOf(word, "untested"):
 			return wantsTests
 		case oneOf(word, "test", "tests", "tested", "testing", "coverage"):
-			if found = namesTests; denied >= 0 {
+			found = namesTests
+			if denied >= 0 {
 				return wantsTests
 			}
 		case oneOf(word, "no", "not", "never", "missing", "lack", "lacks", "without", "insufficient"):
@@ -34,15 +44,10 @@ func stanceOf(title string) testStance {
 }
 
 func oneOf(word string, words ...string) bool {
-	for _, w := range words {
-		if len(w) == len(word) && strings.EqualFold(w, word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(words, func(w string) bool { return len(w) == len(word) && strings.EqualFold(w, word) })
 }
 
-// parts reports whether one title asks for a test and the other is not about tests at all.
-func (t testStance) parts(u testStance) bool {
+// separates reports whether one title asks for a test and the other is not about tests at all.
+func (t testStance) separates(u testStance) bool {
 	return min(t, u) == silentOnTests && max(t, u) == wantsTests
 }

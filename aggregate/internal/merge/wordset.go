@@ -14,8 +14,8 @@ var alarms = wordsOf(`production prod live real valid public remote anonymous un
 injection leak expose bypass corrupt loss crash arbitrary admin root customer`)
 
 // linkingWords join a problem to its place, and one is as good as another.
-var linkingWords = stemsOf(`contain found find detect appear seem look exist remain embed store commit inside locate
-sit hold left leave currently directly simply apparently`)
+var linkingWords = hashesOf(`contain found find detect appear seem look exist remain embed store commit inside locate
+sit hold left leave currently directly simply apparently`, stem)
 
 // compound matches words that are written with a hyphen, with a space or as one.
 var compound = regexp.MustCompile(`\b((?i:hard|plain|clear|time|dead|file|user|end|data|re|un|non|pre))[- ]((?i:cod|text|out|lock|name|point|base|us|check|initial))`)
@@ -92,12 +92,4 @@ func (w wordSet) topicalIn(other wordSet) int {
 		}
 	}
 	return count
-}
-
-func stemsOf(words string) map[uint64]bool {
-	stems := map[uint64]bool{}
-	for word := range strings.FieldsSeq(words) {
-		stems[stem(word)] = true
-	}
-	return stems
 }
