@@ -76,7 +76,7 @@ func worstSeverity(sources []events.Source) events.Level {
 // sameFinding reports whether two points are the very same finding. An id is a short hash, which two findings can
 // share by chance or by design, so it is never enough.
 func sameFinding(a, b *events.Point) bool {
-	if events.Fold(a.Title) != events.Fold(b.Title) || a.ID != "" && b.ID != "" && a.ID != b.ID {
+	if a.ID != "" && b.ID != "" && a.ID != b.ID || events.Fold(a.Title) != events.Fold(b.Title) {
 		return false
 	}
 	return a.Path == "" || b.Path == "" || a.Path == b.Path && a.Line == b.Line
