@@ -15,6 +15,7 @@ import (
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/prompt"
+	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
 // Hear fills the seats that a review awaits and that the roster has agents for.
@@ -96,7 +97,7 @@ func judgeRequest(status *aggregate.Status, seat string) events.Request {
 // judge sends the agent's verdict, or its failure.
 func (h *hearing) judge(ctx context.Context, a *agent, task prompt.Task, status *aggregate.Status) (result, note string, err error) {
 	err = a.consult(ctx, task, func(reply []byte, last bool) error {
-		verdict, err := readVerdict(reply, status.Policy)
+		verdict, err := importer.ParseVerdict("the reply", reply)
 		if err == nil && status.Pending != nil {
 			err = complete(verdict, task, last)
 		}

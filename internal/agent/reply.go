@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,37 +12,9 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// readObject finds the JSON object in a reply. Items that come as a list, as a model's do, are keyed by their ids.
-func readObject(reply []byte) (*jsondoc.Node, error) {
-	data, err := importer.Options{Stdin: bytes.NewReader(reply)}.Object(importer.Stdin)
-	if err != nil {
-		return nil, fmt.Errorf("the reply is not one JSON object: %q", wording.Clip(strings.TrimSpace(string(reply)), 80))
-	}
-	object, err := jsondoc.Parse(data)
-	if err != nil || !object.Get("items").IsArray() {
-		return object, err
-	}
-	keyed := jsondoc.Object()
-	for _, item := range object.Get("items").Elements() {
-		id := item.Get("id").Text()
-		if id == "" {
-			return nil, errors.New("an entry of items has no id")
-		}
-		keyed.Set(id, item)
-	}
-	return object.Set("items", keyed), nil
-}
-
-func readVerdict(reply []byte, policy string) (*events.Verdict, error) {
-	if object, err := readObject(reply); err == nil && object.Has("items") {
-		reply = object.JSON()
-	}
-	return importer.ParseVerdict("the reply", policy, reply)
-}
-
 // readAnswer also takes a bare synthesis, and a bare choice for a request with one item.
 func readAnswer(reply []byte, request events.Request) (*events.Answer, error) {
-	object, err := readObject(reply)
+	object, err := importer.ParseAnswer("the reply", reply)
 	if err != nil {
 		return nil, err
 	}

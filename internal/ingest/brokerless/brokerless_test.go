@@ -57,7 +57,7 @@ func TestDecide(t *testing.T) {
 		"locked, nothing stated":  {locked, approvals("r", "", "abcdef"), "r approved by all, 0 missing"},
 		"answers":                 {input: split, want: "r routed by all, 0 missing, 0 late, closed skipped"},
 		"votes with no manifest":  {input: `{"judge": "a", "items": {"S1": {"vote": "yes"}}}`, want: "add the manifest"},
-		"only an earlier result":  {input: `{"final_verdict": "approved"}`, want: "holds no review"},
+		"only an earlier result":  {input: `{"final_verdict": "approved", "stage_reports": {}}`, want: "holds no review"},
 	} {
 		if got := decide(c.config, c.input); len(got) != 1 || !strings.Contains(got[0], c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -6,16 +6,24 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/reply"
 )
 
 // errUnknown marks content that is none of the formats, as opposed to a format with a mistake in it.
 var errUnknown = errors.New("gavel does not recognise this")
 
-// content is what a file holds once its wrapping is off. One field is set.
+// content is what a file holds once its wrapping is off: JSON objects, a table, or a judge's reply.
 type content struct {
-	objects  iter.Seq2[object, error]
-	markdown *block
-	table    *block
+	objects iter.Seq2[object, error]
+	table   *block
+	// reply is set for a text that has not been read as a verdict yet. Its JSON is in objects.
+	reply *reply.Text
+	// verdict is one that was not written as JSON.
+	verdict *events.Verdict
+	// fromAgent says that the content was a coding agent's last message.
+	fromAgent bool
 }
 
 // block is a part of a file, and where it starts.
@@ -28,12 +36,10 @@ func (b block) objects() iter.Seq2[object, error] {
 	return objects(bufio.NewReader(strings.NewReader(b.text)), b.place)
 }
 
-var jsonLine = regexp.MustCompile(`(?m)(?:^|: )[ \t]*((?:\[\s*)?\{\s*")`)
-
-// sniff tells JSON, which is left to stream, from Markdown and tables.
+// sniff tells data in JSON, which is left to stream, from tables and from replies, which are read whole.
 func sniff(in *bufio.Reader, place Place) (content, error) {
 	if startsAsJSON(in) {
-		return content{objects: objects(in, place.at(1))}, nil
+		return sniffJSON(in, place)
 	}
 	text, err := readText(in, place)
 	if err != nil {
@@ -46,17 +52,75 @@ func sniff(in *bufio.Reader, place Place) (content, error) {
 	if isTable(whole) {
 		return content{table: &whole}, nil
 	}
-	if hasVerdictLabel(text) {
-		return content{markdown: &whole}, nil
+	if session, ok := sessionAfterNotices(whole); ok {
+		return sniffSession(session.objects(), place)
 	}
-	if found, ok := sniffFenced(fencedBlocks(whole)); ok {
-		return found, nil
-	}
-	if at := jsonLine.FindStringSubmatchIndex(text); at != nil {
-		return content{objects: block{text[at[2]:], place.at(1 + strings.Count(text[:at[2]], "\n"))}.objects()}, nil
-	}
-	return content{}, place.Errorf("%w text: it has no JSON object, no **Verdict:** line and no header row with the columns item, judge and vote; `gavel decide --help` lists the formats", errUnknown)
+	return sniffReply(whole)
 }
+
+// sniffJSON goes by the first object. What follows a judge's verdict may take it back, so that text is not streamed.
+func sniffJSON(in *bufio.Reader, place Place) (content, error) {
+	s := &splitter{in: in, place: place.at(1)}
+	for first, err := range s.objects {
+		all := func(yield func(object, error) bool) {
+			if yield(first, err) {
+				s.objects(yield)
+			}
+		}
+		switch {
+		case err != nil:
+			return content{objects: all}, nil
+		case reply.StartsSession(first.Node):
+			return sniffSession(all, place)
+		case !mayStartReply(first) || isLogLine(first) && (s.startsWith("\n{") || s.startsWith(" {") || s.startsWith("\r\n{") || s.startsWith(",")):
+			return content{objects: all}, nil
+		}
+		text := strings.Repeat("\n", first.place.Line-1)
+		if s.inArray {
+			text += "["
+		}
+		rest, err := readText(in, place)
+		if err != nil {
+			return content{}, err
+		}
+		return sniffReply(block{text + string(s.text) + rest, place.at(1)})
+	}
+	return content{}, place.Errorf("%w", errEmpty)
+}
+
+// isLogLine reports whether a verdict says enough about itself to stand in a file of many, where a later one replaces it.
+func isLogLine(o object) bool { return o.Has("item") || o.Has("review") && hasJudge(o.Node) }
+
+func mayStartReply(first object) bool {
+	k := kindOf(first.Node)
+	return k == verdict || k == voteFile || k == unknown || k == reviewFile && !first.Has("verdicts") && first.Has("items")
+}
+
+func sniffReply(whole block) (content, error) {
+	text, err := reply.Parse(whole.text)
+	if err != nil {
+		return content{}, whole.place.explain(err)
+	}
+	if !text.HasVerdictLabel() && len(text.JSON) == 0 {
+		for _, fence := range text.Fences {
+			fenced := block{fence.Text, whole.place.at(fence.Line)}
+			if _, ok := findHeader(fenced); ok {
+				return content{table: &fenced}, nil
+			}
+		}
+	}
+	return content{reply: text, objects: func(yield func(object, error) bool) {
+		for _, json := range text.JSON {
+			for o, err := range (block{json.Text, whole.place.at(json.Line)}).objects() {
+				if !yield(o, err) {
+					return
+				}
+			}
+		}
+	}}, nil
+}
+
+var fenceLine = regexp.MustCompile("(?m)^[ \t]*(?:```|~~~)")
 
 // isTable goes by what stands above the header, because a cell may quote a judge's Markdown, and that may hold a table.
 func isTable(whole block) bool {
@@ -64,88 +128,31 @@ func isTable(whole block) bool {
 	if !ok {
 		return false
 	}
-	above := block{text: whole.text[:len(whole.text)-len(t.body.text)]}
-	if len(fencedBlocks(above)) > 0 {
+	above := whole.text[:len(whole.text)-len(t.body.text)]
+	if fenceLine.MatchString(above) {
 		return false
 	}
 	if t.has(columnJudge) {
-		return !hasVerdictLabel(above.text)
+		return !hasVerdictLabel(above)
 	}
 	return !hasVerdictLabel(whole.text)
 }
 
-// sniffFenced finds a file that was pasted into code fences, with prose around them.
-func sniffFenced(blocks []block) (content, bool) {
-	var inJSON []block
-	for _, b := range blocks {
-		if startsAsJSON(bufio.NewReader(strings.NewReader(b.text))) {
-			inJSON = append(inJSON, b)
-		} else if hasVerdictLabel(b.text) {
-			return content{markdown: &b}, true
-		} else if _, ok := findHeader(b); ok {
-			return content{table: &b}, true
-		}
-	}
-	return content{objects: func(yield func(object, error) bool) {
-		for _, b := range inJSON {
-			for o, err := range b.objects() {
-				if !yield(o, err) {
-					return
-				}
-			}
-		}
-	}}, len(inJSON) > 0
-}
-
-// fence is the marker of the code fence that a line is in, or empty.
-type fence string
-
-// cross takes the next line, and reports whether it is code or one of the fences around code.
-func (f *fence) cross(line string) bool {
-	line = strings.TrimSpace(line)
-	if line == "" || line[0] != '`' && line[0] != '~' {
-		return *f != ""
-	}
-	info := strings.TrimLeft(line, line[:1])
-	marker := line[:len(line)-len(info)]
-	switch {
-	case *f != "":
-		if info == "" && strings.HasPrefix(marker, string(*f)) {
-			*f = ""
-		}
-		return true
-	case len(marker) >= 3 && !strings.Contains(info, "`"):
-		*f = fence(marker)
-	}
-	return *f != ""
-}
-
-// fencedBlocks returns what is between fences. The last may be left open.
-func fencedBlocks(whole block) []block {
-	var blocks []block
-	var open fence
-	offset, start, place := 0, 0, whole.place
-	for line := range strings.Lines(whole.text) {
-		was := open
-		open.cross(line)
-		place.Line++
-		if was == "" && open != "" {
-			start = offset + len(line)
-			blocks = append(blocks, block{whole.text[start:], place})
-		} else if was != "" && open == "" {
-			blocks[len(blocks)-1].text = whole.text[start:offset]
-		}
-		offset += len(line)
-	}
-	return blocks
+func hasVerdictLabel(text string) bool {
+	parsed, err := reply.Parse(text)
+	return err == nil && parsed.HasVerdictLabel()
 }
 
 // onlyObject returns the one JSON object that a file must hold. Prose after it is ignored.
 func onlyObject(in *bufio.Reader, place Place, want string) (object, error) {
 	c, err := sniff(in, place)
-	if err != nil && !errors.Is(err, errUnknown) {
+	if err != nil {
 		return object{}, err
 	}
+	return c.onlyObject(place, want)
+}
+
+func (c content) onlyObject(place Place, want string) (object, error) {
 	var only object
 	if c.objects != nil {
 		for o, err := range c.objects {

@@ -33,7 +33,7 @@ func TestCommitteeRun(t *testing.T) {
 	}.read("runs/r")
 	review := got.only(t)
 	opened := review.Fill(events.Settings{})
-	if all := asJSON(t, []any{opened.Judges, opened.Params, review.Messages[0].Data.(*events.Verdict).Findings}); all != `[["peer","lead"],{"stages":{"lead":3,"peer":1}},[{"line":20,"path":"a/b.py","title":"T"}]]` {
+	if all := asJSON(t, []any{opened.Judges, opened.Params, review.Messages[0].Data.(*events.Verdict).Findings}); all != `[["peer","lead"],{"stages":{"lead":3,"peer":1}},[{"end_line":22,"line":20,"path":"a/b.py","title":"T"}]]` {
 		t.Errorf("got %s", all)
 	}
 	if got.outline() != "r1 synthesis: peer=concerns" || !strings.Contains(string(opened.Context), `"aims":"Ship it."`) {

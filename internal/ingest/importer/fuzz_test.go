@@ -17,14 +17,14 @@ func FuzzMarkdown(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = "**Verdict:** APPROVE\n" + strings.ReplaceAll(text, "\r", "")
-		v, err := importer.ParseVerdict("out", "", []byte(text))
+		v, err := importer.ParseVerdict("out", []byte(text))
 		if err != nil {
 			return
 		}
 		if v.Verdict != "approve" {
 			t.Errorf("what follows the verdict changed it to %q", v.Verdict)
 		}
-		windows, err := importer.ParseVerdict("out", "", []byte("\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")))
+		windows, err := importer.ParseVerdict("out", []byte("\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")))
 		if err != nil || asJSON(t, windows) != asJSON(t, v) {
 			t.Errorf("saved on Windows it is %s, %v; want %s", asJSON(t, windows), err, asJSON(t, v))
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/reply"
 	"github.com/gavel/gavel/internal/ingest/scan"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
@@ -33,7 +34,7 @@ func kindOf(n *jsondoc.Node) kind {
 	switch {
 	case n.Has("specversion"):
 		return cloudEvent
-	case n.Has("final_verdict"), n.Has("evidence_digest"), stage == "arbitration" && n.Has("decision", "winner"):
+	case isFinalReport(n), n.Has("evidence_digest"), stage == "arbitration" && n.Has("decision", "winner"):
 		return earlierResult
 	case n.Has("parsedProposal") && !n.Has("review"):
 		return proposal
@@ -45,14 +46,16 @@ func kindOf(n *jsondoc.Node) kind {
 		return roster
 	case stage == "validation", hasStatuses(n):
 		return validationReport
-	case n.Has("suggestions") && !n.Has("verdict") && (n.Has("review_id", "generated_at") || !hasJudge(n) && firstOf(n.Get("suggestions")).Has("id")):
+	case n.Has("suggestions") && !n.Has(reply.VerdictKeys...) && (n.Has("review_id", "generated_at") || !hasJudge(n) && firstOf(n.Get("suggestions")).Has("id")):
 		return manifest
 	case len(scoreSheets(n)) > 0:
 		return solutionScores
-	case n.Has("verdict"), hasJudge(n), n.Get("items").IsObject(), n.Has("item") && n.Has("vote"):
+	case n.Has(reply.VerdictKeys...), hasJudge(n), n.Get("items").IsObject(), n.Has("item") && n.Has("vote"):
 		return verdict
 	case n.Has("developer"):
 		return solutionPackage
+	case hasFindings(n):
+		return verdict
 	case isVoteFile(n):
 		return voteFile
 	case n.Has("review", "policy", "judges", "size", "items"):
@@ -61,6 +64,15 @@ func kindOf(n *jsondoc.Node) kind {
 		return verdict
 	}
 	return unknown
+}
+
+// isFinalReport tells a committee's report from a judge's file that calls its verdict final.
+func isFinalReport(n *jsondoc.Node) bool {
+	return n.Has("final_verdict") && n.Has("stage_reports", "casting_roster", "key_quotes") && !hasJudge(n)
+}
+
+func hasFindings(n *jsondoc.Node) bool {
+	return (n.Get("findings").IsArray() || n.Get("issues").IsArray()) && !n.Has("policy", "judges")
 }
 
 // hasStatuses knows a validation report that lacks its stage. Passing over one would let a blocked candidate win.

@@ -45,7 +45,7 @@ var markdownCases = map[string]struct{ text, want string }{
 
 func TestMarkdown(t *testing.T) {
 	for name, c := range markdownCases {
-		v, err := importer.ParseVerdict("out", "", []byte(c.text))
+		v, err := importer.ParseVerdict("out", []byte(c.text))
 		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && asJSON(t, v) != c.want {
 			t.Errorf("%s:\n got %s, %v\nwant %s", name, asJSON(t, v), err, c.want)
 		}

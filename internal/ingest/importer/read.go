@@ -163,12 +163,12 @@ func (c *collector) readFile(name string, found bool) {
 }
 
 func (c *collector) readContent(in *bufio.Reader, place Place) error {
-	content, err := sniff(in, place)
+	content, err := readContent(in, place)
 	switch {
 	case err != nil:
 		return err
-	case content.markdown != nil:
-		return c.addMarkdown(*content.markdown)
+	case content.verdict != nil:
+		return c.addMarkdown(content.verdict, place)
 	case content.table != nil:
 		return c.addTable(*content.table)
 	}

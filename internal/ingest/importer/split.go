@@ -19,7 +19,7 @@ type object struct {
 }
 
 var (
-	errStray    = errors.New("this is not a JSON object; mend the line or remove it")
+	errStray    = errors.New("this is not a JSON object; fix the line or remove it")
 	errCutShort = errors.New("the JSON that starts here is never closed; the file may have been cut short, or lack a quote or a bracket")
 )
 
@@ -55,24 +55,34 @@ type splitter struct {
 	text  []byte
 	// inArray says that the objects are elements, and byLine that one has filled a line of its own.
 	inArray, byLine bool
+	// arrayLine is where the array starts.
+	arrayLine int
+	// done says that nothing more can be read.
+	done bool
 }
 
-// objects yields the stream's objects. A file with one a line goes on after a bad line.
 func objects(in *bufio.Reader, start Place) iter.Seq2[object, error] {
-	return func(yield func(object, error) bool) {
-		s := splitter{in: in, place: start}
-		for s.seek() {
-			start := s.place
-			node, err := s.next()
-			if !yield(object{node, start}, err) || err != nil && (s.inArray || s.place.Line > start.Line || s.err != nil) {
-				return
-			}
+	return (&splitter{in: in, place: start}).objects
+}
+
+// objects yields the rest of the stream's objects. A file with one a line goes on after a bad line.
+func (s *splitter) objects(yield func(object, error) bool) {
+	for !s.done && s.seek() {
+		start := s.place
+		node, err := s.next()
+		s.done = err != nil && (s.inArray || s.place.Line > start.Line || s.err != nil)
+		if !yield(object{node, start}, err) {
+			return
 		}
-		if !errors.Is(s.err, io.EOF) {
-			yield(object{}, start.failed(s.err))
-		} else if s.inArray {
-			yield(object{}, start.Errorf("%w", errCutShort))
-		}
+	}
+	if s.done {
+		return
+	}
+	s.done = true
+	if !errors.Is(s.err, io.EOF) {
+		yield(object{}, s.place.failed(s.err))
+	} else if s.inArray {
+		yield(object{}, s.place.at(s.arrayLine).Errorf("%w", errCutShort))
 	}
 }
 
@@ -105,6 +115,7 @@ func (s *splitter) seek() bool {
 			s.take()
 		case c == '[' && !s.inArray, c == ']' && s.inArray:
 			s.inArray = s.take() == '['
+			s.arrayLine = s.place.Line
 		case c == 0xEF && s.startsWith("\ufeff"): // files that were joined each bring their own
 			_, _ = s.in.Discard(len("\ufeff"))
 		case c == 'n' && s.inArray && s.startsWith("null"):

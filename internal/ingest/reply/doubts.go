@@ -1,0 +1,163 @@
+package reply
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+)
+
+var (
+	// decisionLabel matches the labels, other than the verdict's own, under which judges state their conclusion.
+	decisionLabel = regexp.MustCompile(`^(?:(?:my|our|final|overall|review|merge) )*(?:decision|recommendation|vote|answer|conclusion|assessment|status|result|outcome|overall)$`)
+	// mention matches code and quoted phrases, which are not the judge's own words.
+	mention     = regexp.MustCompile("`[^`]*`|\"[^\"]{12,}\"|“[^”]*”")
+	emptyBox    = regexp.MustCompile(`^\W*(?:\[ \]|☐)[^\[☑☒]*$`)
+	danglingEnd = regexp.MustCompile(`(?i)(?:\b(?:the|an|and|or|but|however|because|although|unless|except|if|which|whose|of|into)|\b(?:is|has|found|be|in|with) a|[,(]|^\W*\b(?:however|but)\W*|^\s*(?:[-*+]|\d+\.))$`)
+)
+
+// checkDoubts refuses a verdict that the prose takes back or contradicts. The verdict starts at the given line.
+func (t *Text) checkDoubts(v *events.Verdict, start int, inJSON bool) error {
+	stance := events.StanceOf(v.Verdict)
+	findingsOnly := v.Verdict == "" && v.Score == nil && len(v.Items) == 0
+	if stance == events.StanceRejects || findingsOnly && worst(v.Findings).Rank() >= events.High.Rank() {
+		return nil
+	}
+	clean := stance == events.StanceApproves || findingsOnly
+	if clean && placeholder.MatchString(strings.TrimSpace(v.Reasoning)) {
+		return errorAt(start, "the reasoning, %.60q, is a template's placeholder, so the template was echoed; write the review in its place", v.Reasoning)
+	}
+	if doubt := objection.FindString(ownWords(v.Reasoning)); clean && inJSON && doubt != "" {
+		return errContradiction(start, doubt)
+	}
+	underDecision := false
+	for _, l := range slices.Concat(t.lines, t.around) {
+		found := labelOf(l.own)
+		if l.own == "" || emptyBox.MatchString(l.own) || found.value != "" && earlierVerdict.MatchString(found.text) {
+			continue
+		}
+		text := ownWords(l.own)
+		var doubt string
+		if l.number >= start {
+			doubt = correction.FindString(text)
+		}
+		if clean || stance.Approves() {
+			doubt = cmp.Or(doubt, rejectionIn(l, underDecision))
+		}
+		if clean {
+			doubt = cmp.Or(doubt, objection.FindString(text), inability.FindString(text))
+		}
+		if stance == events.StanceApproves && inJSON && l.number >= start && !l.inList && !courtesy.MatchString(text) {
+			text = harmless.ReplaceAllString(text, "fine")
+			doubt = cmp.Or(doubt, afterthought.FindString(text), namesHarm(text))
+		}
+		if doubt != "" {
+			return errContradiction(l.number, doubt)
+		}
+		underDecision = found.value == "" && decisionLabel.MatchString(found.text)
+	}
+	if clean || stance.Approves() {
+		return cmp.Or(t.checkFences(), t.checkFinished(start))
+	}
+	return nil
+}
+
+func ownWords(text string) string {
+	return strings.ReplaceAll(mention.ReplaceAllString(text, "code"), "’", "'")
+}
+
+func errContradiction(line int, doubt string) error {
+	return errorAt(line, "%.60q contradicts the verdict, or takes it back; give one verdict, and no words against it", trimSymbols(doubt))
+}
+
+// rejectionIn returns the part of a line that states a rejection outside the Verdict label, or "".
+func rejectionIn(l line, underDecision bool) string {
+	text := strings.TrimSpace(strings.TrimPrefix(l.own, bulletMarker.FindString(l.own)))
+	if at := statedRejection.FindStringIndex(text); at != nil && !earlierVerdict.MatchString(text[:at[1]]) {
+		if !l.inList || strings.Count(text[:at[0]], "`")%2 == 0 {
+			return text[at[0]:at[1]]
+		}
+	}
+	found := labelOf(text)
+	switch {
+	case underDecision && startsWithRejection(text):
+		return text
+	case decisionLabel.MatchString(found.text) && startsWithRejection(found.value) && (!l.inList || verdictStem.MatchString(strings.ToLower(found.value))):
+		return text
+	case yesOrNo.MatchString(text) && verdictStem.MatchString(strings.ToLower(text)) && answerOfField(text) == "reject":
+		return text
+	}
+	return ""
+}
+
+// checkFences refuses an approval beside a fenced rejection that nothing marks as a quotation.
+func (t *Text) checkFences() error {
+	for _, fence := range t.Fences {
+		if word, line := fencedVerdict(fence); !fence.Quoted && startsWithRejection(word) {
+			return errSecondVerdict(line, word, "approve")
+		}
+	}
+	return nil
+}
+
+func fencedVerdict(fence Block) (value string, line int) {
+	for i, text := range strings.Split(fence.Text, "\n") {
+		if strings.Contains(strings.ToLower(head(text)), "verdict") {
+			if found := labelOf(text); verdictLabel.MatchString(found.text) {
+				return found.value, fence.Line + i
+			}
+		}
+	}
+	return "", 0
+}
+
+// checkFinished refuses prose that stops in the middle, since the rest may have held a finding or a correction.
+// start is the line of the verdict. Prose above it does not count, because the verdict shows that the judge went on.
+func (t *Text) checkFinished(start int) error {
+	const advice = "so it may have been cut off; ask again, with a higher token limit"
+	if t.unclosedFence > 0 {
+		return errorAt(t.unclosedFence, "the reply ends inside this code fence, %s", advice)
+	}
+	for _, l := range slices.Backward(t.lines) {
+		if l.raw == "" || l.number < start || l.number == start && t.hasAnswerInJSON() {
+			continue
+		}
+		name, _ := sectionFor(labelOf(l.own).text)
+		endsInLabel := strings.HasSuffix(strings.TrimRight(l.own, "*_"), ":") && name != sectionSuggestions && name != sectionStrengths
+		unpaired := strings.Count(mention.ReplaceAllString(l.own, ""), "**")%2 == 1 && strings.HasPrefix(strings.TrimLeft(l.own, "-+ 0123456789."), "**")
+		if endsInLabel || unpaired || danglingEnd.MatchString(l.own) {
+			return errorAt(l.number, "the reply ends in the middle of a sentence, %s", advice)
+		}
+		break
+	}
+	return nil
+}
+
+// missingVerdict explains why a text gives no verdict. It is ErrNoVerdict unless the text seems meant as a reply.
+func (t *Text) missingVerdict() error {
+	for _, l := range t.lines {
+		found := labelOf(strings.TrimLeft(l.raw, " \t>`\"~"))
+		switch {
+		case verdictLabel.MatchString(found.text) && startsWithVerdict(found.value), l.own != l.raw && answerKey.MatchString(l.raw) && strings.Contains(l.raw, `"verdict"`):
+			return errQuoted(l.number)
+		case statedRejection.MatchString(l.own) && rejectionIn(l, false) != "":
+			return errorAt(l.number, "%.60q reads as a rejection, but is not a verdict line; write **Verdict:** REJECT", strings.TrimSpace(l.own))
+		}
+	}
+	if t.draftLine > 0 {
+		return errorAt(t.draftLine, "there is no verdict outside this draft or comment; give the answer after it")
+	}
+	return ErrNoVerdict
+}
+
+func worst(findings []events.Finding) events.Level {
+	var level events.Level
+	for _, f := range findings {
+		if f.Severity.Rank() > level.Rank() {
+			level = f.Severity
+		}
+	}
+	return level
+}

@@ -1,0 +1,198 @@
+package reply
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/gavel/gavel/events"
+)
+
+var (
+	boldText = regexp.MustCompile(`\*\*(\S(?:[^*]*\S)?)\*\*`)
+	// nothingRaised matches what a judge writes in a list that it has no use for.
+	nothingRaised = regexp.MustCompile(`(?i)^[*_(]*(?:n/a|(?:none|nothing|no (?:\w+ )?(?:concerns|suggestions|issues|findings|problems))(?: found| identified| noted| at this time)?)[*_).]*$`)
+	// noneOfSeverity matches the same after a severity, where judges also give counts.
+	noneOfSeverity = regexp.MustCompile(`(?i)^\W*(?:0|n/a|none|nothing|no)` +
+		`(?: (?:major|minor|critical|high|medium|low|significant|serious|blocking|security|other|new|further|severity|priority|or|issues|concerns|findings|problems|blockers|bugs|vulnerabilities))*` +
+		`(?: were)?(?: (?:found|identified|noted|detected|observed|to report))?(?: in th(?:is|e) \w+| at this time)?[*_)]*(?:\.(?: [^.]{0,40}\.?)?)?[*_]*$`)
+	contrast = regexp.MustCompile(`(?i)\b(?:but|however|except|although|though|apart from|other than|besides|yet|so far)\b`)
+	// field matches a line that gives one property of a finding, such as "**Severity:** High".
+	field = regexp.MustCompile(`(?i)^\s*(?:[-*+] +)?[*_]*(severity|priority|level|file|path|location|where|file:line|lines?|category|description|details?|problem|impact|why|evidence|confidence|fix|suggested fix|suggestion|recommendation)[*_]*:[*_]*\s*(.*)$`)
+)
+
+func isField(raw string) bool { return field.MatchString(head(raw)) }
+
+// plainPoints reads a list in which severities and places mean nothing.
+func (s *section) plainPoints() []events.Finding {
+	var all []events.Finding
+	for _, p := range new(pointReader).read(s.lines) {
+		f := withDetail(events.Finding{Title: p.text()}, p.detail)
+		if f.Text() != "" && !nothingRaised.MatchString(f.Text()) {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// findings reads a list of findings or suggestions.
+func (s *section) findings() []events.Finding {
+	var all []events.Finding
+	for _, p := range new(pointReader).read(s.lines) {
+		all = append(all, p.findings(s.severity)...)
+	}
+	return all
+}
+
+// looseFindings reads the points outside any list of findings that name a severity or a place.
+func (s *section) looseFindings() []events.Finding {
+	var all []events.Finding
+	reader := pointReader{everyParagraph: true}
+	for _, p := range reader.read(s.lines) {
+		for _, f := range p.findings("") {
+			if f.Line == 0 && isRemark(p.text(), f) {
+				continue
+			}
+			if p.own && (f.Severity != "" || f.Line > 0) {
+				all = append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+// isRemark reports whether a word such as "major" or "note" in a point is more likely prose than a severity.
+func isRemark(text string, f events.Finding) bool {
+	inParentheses := strings.HasPrefix(text, f.Title) && strings.HasSuffix(text, ")") && f.Severity != events.Critical && !explicitSeverity.MatchString(text)
+	return remarkLead.MatchString(text) || inParentheses || strings.HasPrefix(strings.ToLower(text), "low risk")
+}
+
+var explicitSeverity = regexp.MustCompile(`(?i)severity|priority|\(P\d\)`)
+
+// remarkLead matches the severities that also start an ordinary remark.
+var remarkLead = regexp.MustCompile(`(?i)^[^\pL\[]*(?:note|info\w*|notice|hint|normal|important|error|warning|suggestion)\b`)
+
+func (p *point) text() string {
+	return strings.TrimSpace(boldText.ReplaceAllString(strings.Join(p.title, " "), "$1"))
+}
+
+// findings returns the point as a finding. A point that is only a severity gives it to those nested under it.
+func (p *point) findings(inherited events.Level) []events.Finding {
+	if severity := severityOfLabel(strings.ToLower(trimSymbols(p.text()))); severity != "" && inherited != severity && hasText(p.detail) {
+		group := section{lines: p.detail, severity: severity}
+		return group.findings()
+	}
+	var f events.Finding
+	f.Severity, f.Title = cutSeverity(strings.Join(p.title, " "))
+	f.Title = strings.TrimSpace(boldText.ReplaceAllString(f.Title, "$1"))
+	f.Title = cutPlace(&f, f.Title)
+	if f.Severity == "" && f.Path != "" {
+		f.Severity, f.Title = cutSeverity(f.Title)
+	}
+	var detail []line
+	for _, l := range p.detail {
+		if isProperty := readField(&f, l); !isProperty {
+			detail = append(detail, l)
+		}
+	}
+	f = withDetail(f, detail)
+	f.Severity = cmp.Or(f.Severity, inherited)
+	readSuggestionBlock(&f)
+	if f.Path == "" {
+		cutPlace(&f, head(f.Detail))
+	}
+	text := cmp.Or(f.Text(), p.text())
+	saysNone := nothingRaised.MatchString(text) || f.Severity != "" && noneOfSeverity.MatchString(text) && !contrast.MatchString(text)
+	if text == "" || saysNone && f.Path == "" {
+		return nil
+	}
+	if !strings.ContainsFunc(f.Text(), unicode.IsLetter) {
+		f.Title = strings.TrimSpace(string(f.Severity) + ": " + f.Text())
+		f.Title = cmp.Or(p.text(), f.Title)
+	}
+	return []events.Finding{f}
+}
+
+func withDetail(f events.Finding, detail []line) events.Finding {
+	f.Detail = dedent(detail)
+	if f.Detail != "" {
+		f.Title = strings.TrimSuffix(f.Title, ":")
+	}
+	return f
+}
+
+// readField takes a finding's severity or place from a line of its detail, and reports whether the line says no more.
+func readField(f *events.Finding, l line) bool {
+	found := field.FindStringSubmatch(l.raw)
+	if found == nil || l.code {
+		return false
+	}
+	value := strings.Trim(found[2], "*_` ")
+	switch strings.ToLower(found[1]) {
+	case "severity", "priority", "level":
+		word, rest, _ := strings.Cut(trimSymbols(value), " ")
+		level, known := events.ParseLevel(trimSymbols(word))
+		if level.Rank() > f.Severity.Rank() {
+			f.Severity = level
+		}
+		return known && rest == ""
+	case "file", "path", "location", "where", "file:line":
+		if f.Path != "" {
+			return false
+		}
+		rest := cutPlace(f, value)
+		if f.Path == "" && !strings.Contains(value, " ") {
+			f.Path = value
+			return true
+		}
+		return rest == ""
+	case "line", "lines":
+		if line, end := parseLines(value); line > 0 && f.Line == 0 {
+			f.Line, f.EndLine = line, end
+			return true
+		}
+	}
+	return false
+}
+
+const levelPattern = `(?:(?i:severity|priority)\W{1,4})?([A-Za-z]+\d?|(?i:must.fix|non.blocking))(?i:[ -](?:severity|priority|risk))?(?i: (?:issue|bug|finding))?`
+
+// severityTags are the ways to mark a severity in a line. Each has the severity's word as its group.
+var severityTags = []*regexp.Regexp{
+	regexp.MustCompile(`^[^\pL\d\[(]*[\[(][^\pL\])]*` + levelPattern + `[*_]*(?:[,/|][^\])]{1,30})?[\])][*_]*\s*[-–—:]?`),
+	regexp.MustCompile(`^[^\pL\d]*` + levelPattern + `[*_\x60]*(?: \([^()]{1,30}\)[*_]*)?(?::[*_]*|\s[-–—|]\s|\s?[–—])`),
+	regexp.MustCompile(`^[^\pL\d*]*\*\*[^\pL*]*` + levelPattern + `\.?\*\*\s`),
+	regexp.MustCompile(`^[^\pL\d]*(CRITICAL|HIGH|MEDIUM|LOW|P\d)[*_\x60]*\s`),
+	regexp.MustCompile(`\s[*_]*[\[(][^\pL\])]*` + levelPattern + `[*_]*[\])][*_]*`),
+	regexp.MustCompile(`[\s,;–—-]*[*_]*\b(?i:severity|priority)[*_]*[:=][^\pL]{0,12}([A-Za-z]+\d?)[*_.]*`),
+	regexp.MustCompile(`\s[-–—]\s[*_]*` + levelPattern + `[*_.]*$`),
+}
+
+// cutSeverity returns the severity that a line is marked with, and the line without the mark.
+func cutSeverity(text string) (events.Level, string) {
+	for _, pattern := range severityTags {
+		for _, at := range pattern.FindAllStringSubmatchIndex(text, 4) {
+			level := severityOfLabel(strings.ToLower(strings.Replace(text[at[2]:at[3]], "-", " ", 1)))
+			if level == "" {
+				continue
+			}
+			rest := strings.TrimSpace(text[:at[0]] + text[at[1]:])
+			if strings.Count(rest, "**")%2 == 1 {
+				rest = strings.Replace(rest, "**", "", 1)
+			}
+			return level, rest
+		}
+	}
+	return "", text
+}
+
+// startsFinding reports whether a line starts with a severity or a place, as each line of a linter's output does.
+func startsFinding(raw string) bool {
+	raw = head(raw)
+	if leadingPlace.MatchString(raw) {
+		return true
+	}
+	severity, rest := cutSeverity(raw)
+	return severity != "" && rest != "" && !isField(raw) && !remarkLead.MatchString(raw)
+}

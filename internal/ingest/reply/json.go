@@ -1,0 +1,209 @@
+package reply
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
+)
+
+// VerdictKeys are the names under which judges give their verdict. "overall_correctness" is Codex's.
+var VerdictKeys = []string{"verdict", "final_verdict", "finalVerdict", "overall_verdict", "overallVerdict", "overall_correctness"}
+
+// decisionKeys are the names that may hold a conclusion, or something else. They can count against a verdict, never for it.
+var decisionKeys = []string{"decision", "final_decision", "recommendation", "vote", "status", "state", "result", "outcome", "conclusion", "action", "event", "correction"}
+
+// ReadJSON reads a verdict that a judge wrote as JSON. It edits the object into the spelling of a verdict event,
+// so that the object can be sent with the members that gavel does not know.
+func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
+	if !object.IsObject() {
+		return nil, errors.New(`a verdict must be an object such as {"judge": "…", "verdict": "approve"}`)
+	}
+	if err := checkNames(object); err != nil {
+		return nil, err
+	}
+	if err := readVerdictKeys(object); err != nil {
+		return nil, err
+	}
+	copyText(object, "model", "model_used")
+	copyText(object, "reasoning", "overall_explanation")
+	gatherFindings(object)
+	for _, name := range []string{"findings", "keyConcerns", "issues", "suggestions"} {
+		for _, finding := range object.Get(name).Elements() {
+			if err := checkNames(finding); err != nil {
+				return nil, err
+			}
+			respellFinding(finding)
+		}
+	}
+	if err := checkOtherMembers(object); err != nil {
+		return nil, err
+	}
+	v := new(events.Verdict)
+	if err := v.UnmarshalJSON(object.JSON()); err != nil {
+		return nil, err
+	}
+	// A line about one item of a data set often carries that item's own lists.
+	if len(v.Findings)+len(v.Items) == 0 && v.Verdict != events.VerdictFailed && !object.Has("item") {
+		if name := unreadList(object, 0); name != "" {
+			return nil, fmt.Errorf(`the verdict has no findings, but %.60q is a list that gavel does not read; put findings under "findings", or leave the list out`, name)
+		}
+	}
+	return v, nil
+}
+
+// checkNames refuses two names that differ only in case, since gavel would read one of them.
+func checkNames(object *jsondoc.Node) error {
+	seen := map[string]bool{}
+	for name := range object.Members() {
+		if seen[events.Fold(name)] {
+			return fmt.Errorf("%.80q is given twice in one object; keep one", events.Fold(name))
+		}
+		seen[events.Fold(name)] = true
+	}
+	return nil
+}
+
+// readVerdictKeys leaves the verdict word under "verdict". A "final_verdict" alone is refused,
+// because reports of earlier decisions use that name too, and must not be counted as votes.
+func readVerdictKeys(object *jsondoc.Node) error {
+	word := ""
+	for _, key := range VerdictKeys {
+		next, err := readJSONWord(object.Get(key).Text())
+		switch {
+		case err != nil:
+			return err
+		case next == "":
+		case word == "" && key != "verdict" && key != "overall_correctness":
+			return fmt.Errorf(`%q may be a judge's verdict or an earlier decision; call it "verdict" if it is a judge's, or else leave the file out`, key)
+		case word == "":
+			word = next
+		case !agree(events.Fold(word), events.Fold(next)):
+			return fmt.Errorf("%q is %.60q, which contradicts the verdict %.60q; keep one", key, next, word)
+		}
+	}
+	if word != "" && word != object.Get("verdict").Text() {
+		object.SetText("verdict", word)
+	}
+	return nil
+}
+
+// readJSONWord reads a verdict with a remark as Markdown's is read. It leaves any other label to the policy.
+func readJSONWord(text string) (string, error) {
+	switch folded := events.Fold(text); {
+	case folded == "patch is correct":
+		return "approve", nil
+	case folded == "patch is incorrect":
+		return "reject", nil
+	case events.StanceOf(text) != events.StanceUnknown:
+		return text, nil
+	case choices.MatchString(folded), placeholder.MatchString(folded):
+		return readWord(text)
+	default:
+		if word, _ := cutWord(trimSymbols(folded)); verdictStem.MatchString(word) && events.StanceOf(word) != events.StanceUnknown {
+			return readWord(answerOfField(text))
+		}
+		return text, nil
+	}
+}
+
+// checkOtherMembers holds a verdict that would pass against the members that gavel does not otherwise read.
+func checkOtherMembers(object *jsondoc.Node) error {
+	word := object.Get("verdict").Text()
+	if word != "" && !events.StanceOf(word).Approves() || object.Has("items") {
+		return nil
+	}
+	if cause := failureIn(object); cause != "" {
+		object.SetText("verdict", events.VerdictFailed).SetText("reasoning", cause)
+		return nil
+	}
+	name := rejectingMember(object)
+	for outer, member := range object.Members() {
+		if inner := rejectingMember(member); inner != "" && slices.Contains([]string{"review", "result", "summary", "final", "output", "response", "answer", "decision", "correction"}, events.Fold(outer)) {
+			name = outer + "." + inner
+		}
+	}
+	switch {
+	case name == "":
+	case word == "":
+		object.SetText("verdict", "reject")
+	default:
+		return fmt.Errorf("%.60q rejects, which contradicts the verdict %.60q; keep one", name, word)
+	}
+	return nil
+}
+
+// failureIn returns the cause if the object says that the judge did not finish.
+func failureIn(object *jsondoc.Node) string {
+	message := cmp.Or(object.Get("error", "message").Text(), object.Get("error").Text())
+	stop := events.Fold(cmp.Or(object.Get("finish_reason").Text(), object.Get("stop_reason").Text()))
+	status := events.Fold(object.Get("status").Text())
+	switch {
+	case !slices.Contains([]string{"", "false", "0", "none", "null"}, events.Fold(message)):
+		return "The judge reported an error: " + message
+	case stop == "length" || stop == "max_tokens" || object.Get("truncated").Text() == "true":
+		return "The reply was cut off at the token limit."
+	case status == "incomplete" || status != "none" && events.StanceOf(status) == events.StanceFailed:
+		return "The judge reported the status " + status + "."
+	}
+	return ""
+}
+
+// Rejects reports whether an object that is no verdict still says, under a name such as "decision", that the work is rejected.
+func Rejects(object *jsondoc.Node) bool {
+	name := events.Fold(rejectingMember(object))
+	return name != "" && !slices.Contains([]string{"status", "state", "result", "outcome", "action", "event", "passed", "pass"}, name)
+}
+
+// rejectingMember returns the name of a member such as "decision": "reject" or "approved": false, or "".
+func rejectingMember(object *jsondoc.Node) string {
+	for name, member := range object.Members() {
+		key, value := events.Fold(name), member.Text()
+		isDecision := slices.Contains(decisionKeys, key) || strings.HasSuffix(key, "verdict") && !earlierVerdict.MatchString(strings.ReplaceAll(key, "_", " ")) && !strings.HasPrefix(key, "expected")
+		if isDecision && (events.StanceOf(value) == events.StanceRejects || startsWithRejection(value) && !strings.HasPrefix(events.Fold(value), "no,")) {
+			return name
+		}
+		answer := events.StanceOf(value)
+		stance := events.StanceOf(strings.TrimPrefix(strings.TrimPrefix(key, "is_"), "should_"))
+		decides := verdictStem.MatchString(strings.ReplaceAll(key, "_", " ")) || key == "pass" || key == "passed"
+		if decides && (stance.Approves() && answer == events.StanceRejects || stance == events.StanceRejects && isYes(value)) {
+			return name
+		}
+	}
+	return ""
+}
+
+func isYes(text string) bool { return events.Fold(text) == "true" || events.Fold(text) == "yes" }
+
+// unreadList returns the name of a list that may hold findings and that a verdict event has no place for, or "".
+func unreadList(object *jsondoc.Node, depth int) string {
+	const deepest = 3
+	for name, member := range object.Members() {
+		if depth == 0 && slices.Contains([]string{"suggestions", "strengths"}, events.Fold(name)) {
+			continue
+		}
+		namedAsFindings := depth > 0 && (findingsLabel.MatchString(events.Fold(name)) || severityOfLabel(events.Fold(name)).Rank() >= events.High.Rank())
+		if member.IsArray() && slices.ContainsFunc(member.Elements(), func(element *jsondoc.Node) bool { return element.IsObject() || namedAsFindings }) {
+			return name
+		}
+		if depth < deepest && member.IsObject() {
+			if inner := unreadList(member, depth+1); inner != "" {
+				return name + "." + inner
+			}
+		}
+	}
+	return ""
+}
+
+// copyText fills a member that is absent from the first of the others that has a text.
+func copyText(object *jsondoc.Node, name string, others ...string) {
+	for _, other := range others {
+		if object.Get(name) == nil && object.Get(other).Text() != "" {
+			object.Set(name, object.Get(other))
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package reply
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/jsondoc"
+)
+
+// findingLists are the names that judges give to lists of findings, and the severity that each name implies.
+var findingLists = []struct {
+	name     string
+	severity events.Level
+}{
+	{"key_concerns", ""}, {"concerns", ""}, {"problems", ""}, {"bugs", ""}, {"vulnerabilities", ""}, {"violations", ""},
+	{"critical_issues", events.Critical}, {"blocking_issues", events.Critical}, {"blockers", events.Critical},
+	{"major_issues", events.High}, {"minor_issues", events.Low},
+}
+
+// gatherFindings moves the findings that stand under other names to "findings".
+func gatherFindings(object *jsondoc.Node) {
+	for _, list := range findingLists {
+		if !object.Get(list.name).IsArray() {
+			continue
+		}
+		for _, finding := range object.Get(list.name).Elements() {
+			if !finding.IsObject() {
+				if finding.Text() == "" || noneOfSeverity.MatchString(finding.Text()) && !contrast.MatchString(finding.Text()) {
+					continue
+				}
+				finding = jsondoc.Object().Set("title", finding)
+			}
+			if list.severity != "" && finding.Get("severity") == nil {
+				finding.SetText("severity", string(list.severity))
+			}
+			appendFinding(object, finding)
+		}
+		object.Set(list.name, nil)
+	}
+}
+
+func appendFinding(object, finding *jsondoc.Node) {
+	if !object.Get("findings").IsArray() {
+		list := jsondoc.Array()
+		for _, lone := range object.Get("findings").Elements() {
+			list.Append(lone)
+		}
+		object.Set("findings", list)
+	}
+	object.Get("findings").Append(finding)
+}
+
+// IsFinding reports whether an object is one finding: words about a place, or words with a severity.
+func IsFinding(object *jsondoc.Node) bool {
+	hasWords := slices.ContainsFunc([]string{"title", "message", "description", "body", "comment", "issue", "problem"}, func(name string) bool { return object.Get(name).Text() != "" })
+	hasPlace := object.Has("path", "file") && object.Has("line", "start_line", "line_start", "lines") || object.Has("code_location")
+	return hasWords && (hasPlace || object.Has("severity")) && !object.Has(VerdictKeys...)
+}
+
+// respellFinding adds the members of a verdict event to a finding that has them under other names or in its text.
+func respellFinding(f *jsondoc.Node) {
+	if !f.IsObject() {
+		return
+	}
+	copyText(f, "title", "issue", "problem", "summary")
+	if !f.Has("explanation", "description", "message") {
+		copyText(f, "detail", "body", "comment")
+	}
+	respellSeverity(f)
+	respellPlace(f)
+	for _, name := range []string{"suggestion", "detail", "description"} {
+		replacement, rest := cutSuggestionBlock(f.Get(name).Text())
+		if replacement != "" && f.Get("replacement").Text() == "" && (rest != "" || f.Has("title")) {
+			f.SetText("replacement", replacement).SetText(name, rest)
+		}
+	}
+}
+
+func respellSeverity(f *jsondoc.Node) {
+	if f.Get("severity") != nil {
+		return
+	}
+	severity, title := cutSeverity(f.Get("title").Text())
+	// Only Codex's numbers are known to count from 0 as the worst.
+	if level, known := events.ParseLevel("p" + f.Get("priority").Text()); known && f.Has("code_location") {
+		severity = level
+	}
+	if severity != "" && title != "" {
+		f.SetText("severity", string(severity)).SetText("title", title)
+	}
+}
+
+func respellPlace(f *jsondoc.Node) {
+	path := cmp.Or(f.Get("code_location", "absolute_file_path").Text(), f.Get("location", "path").Text(), f.Get("location", "file").Text())
+	span := cmp.Or(f.Get("code_location", "line_range"), f.Get("line_range"))
+	lines := cmp.Or(span.Get("start").Text(), f.Get("location", "line").Text(), f.Get("lines").Text())
+	if end := span.Get("end").Text(); end != "" {
+		lines += "-" + end
+	}
+	if text := f.Get("location").Text(); text != "" && !f.Get("evidence").IsObject() {
+		path, lines = splitLocation(text)
+	}
+	if path != "" && f.Get("path") == nil {
+		f.SetText("path", path)
+	}
+	if _, isNumber := f.Get("line").Number(); isNumber {
+		return
+	}
+	line, end := parseLines(cmp.Or(f.Get("line").Text(), lines))
+	if line > 0 {
+		f.SetText("line", strconv.Itoa(line))
+	}
+	if end > 0 && f.Get("end_line") == nil {
+		f.SetText("end_line", strconv.Itoa(end))
+	}
+}
+
+// KeyItems turns a list of answers about items, as a model's schema has it, into an object that is keyed by their ids.
+// It leaves any other object as it is.
+func KeyItems(object *jsondoc.Node) error {
+	list := object.Get("items")
+	if !list.IsArray() || !slices.ContainsFunc(list.Elements(), func(item *jsondoc.Node) bool { return item.Has("verdict", "vote", "scores", "choice") }) {
+		return nil
+	}
+	keyed := jsondoc.Object()
+	seen := map[string]bool{}
+	for _, item := range list.Elements() {
+		id := item.Get("id").Text()
+		if id == "" {
+			return errors.New("an entry of items has no id")
+		}
+		if seen[events.Fold(id)] {
+			return fmt.Errorf("items has two entries about %.80q; keep one", id)
+		}
+		seen[events.Fold(id)] = true
+		keyed.Set(id, item)
+	}
+	object.Set("items", keyed)
+	return nil
+}

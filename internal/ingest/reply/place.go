@@ -1,0 +1,93 @@
+package reply
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+)
+
+const (
+	// pathPattern asks for a file's extension or a well-known name, so that "10:30" and "localhost:80" are no places.
+	pathPattern  = `((?:[A-Za-z]:[\\/])?[\pL\d_.@+~$/\\-]*(?:\.[A-Za-z][A-Za-z\d]{0,9}|Dockerfile|Makefile))`
+	placePattern = pathPattern + "[`*]*" + `(?::L?|#L|[,:]? \(?(?i:(?:at |on )?lines?) )(\d{1,9})(?::\d+)?(?: ?[-–] ?L?(\d{1,9}))?\b`
+)
+
+var (
+	placeInText  = regexp.MustCompile(`(?:^|[\s(\[*_"'\x60])` + placePattern)
+	leadingPlace = regexp.MustCompile(`^(?:[Ii]n |[Aa]t )?[\[(*\x60]*` + placePattern + `[\])*\x60]*(?:\([^()\s]*\))?(?:\s*[-–—:,]\s*|\s*$)`)
+	// placedTitle matches a title that ends in its place. Codex writes them so, with the detail on the next line.
+	placedTitle = regexp.MustCompile(`\s(?:[-–—]\s|\()\x60?` + placePattern + `[\x60)]*$`)
+	hostName    = regexp.MustCompile(`\.(?:com|org|net|io|dev|local|internal)$`)
+	lineRange   = regexp.MustCompile(`^\D{0,6}(\d{1,9})(?:\s*(?:[-–]|to|\.\.)\s*L?(\d{1,9}))?`)
+	location    = regexp.MustCompile(`(?i)^(.+?)(?::\s*|#|,? \(?lines? )(L?\d.*)$`)
+
+	suggestionBlock = regexp.MustCompile("(?ms)^([ \t]*)```+suggestion[ \t]*\n(.*?)\n[ \t]*```+[ \t]*$")
+)
+
+// cutPlace gives a finding the first place that a text names, such as "src/a.go:12-14".
+// It returns the text without the place, unless the place is a part of a sentence.
+func cutPlace(f *events.Finding, text string) string {
+	if !strings.ContainsAny(text, "0123456789") {
+		return text
+	}
+	for _, pattern := range []*regexp.Regexp{leadingPlace, placedTitle, placeInText} {
+		found := pattern.FindStringSubmatch(text)
+		if found == nil || hostName.MatchString(found[1]) {
+			continue
+		}
+		f.Path = found[1]
+		f.Line, f.EndLine = parseLines(found[2] + "-" + found[3])
+		if pattern == placeInText {
+			return text
+		}
+		return strings.TrimSpace(strings.Replace(text, found[0], "", 1))
+	}
+	return text
+}
+
+// parseLines reads "12", "L12" or "12-14". The end is 0 unless it is after the start.
+func parseLines(text string) (line, end int) {
+	found := lineRange.FindStringSubmatch(text)
+	if found == nil {
+		return 0, 0
+	}
+	line, _ = strconv.Atoi(found[1])
+	end, _ = strconv.Atoi(found[2])
+	if end <= line {
+		end = 0
+	}
+	return line, end
+}
+
+// splitLocation reads a field that holds only a place, such as "src/train.py:20-22". Of several places it takes the first.
+func splitLocation(text string) (path, lines string) {
+	text = strings.Trim(text, " `")
+	if found := location.FindStringSubmatch(text); found != nil {
+		return found[1], found[2]
+	}
+	return text, ""
+}
+
+// readSuggestionBlock moves a "suggestion" code fence, as GitHub knows it, from the detail to the replacement.
+func readSuggestionBlock(f *events.Finding) {
+	replacement, rest := cutSuggestionBlock(f.Detail)
+	if replacement != "" && (f.Title != "" || rest != "") {
+		f.Replacement = replacement
+		f.Detail = rest
+	}
+}
+
+// cutSuggestionBlock takes a text's only suggestion block. Of several, none is known to be for the finding's lines.
+func cutSuggestionBlock(text string) (replacement, rest string) {
+	if !strings.Contains(text, "```suggestion") {
+		return "", text
+	}
+	blocks := suggestionBlock.FindAllStringSubmatch(text, 2)
+	if len(blocks) != 1 || strings.Contains(blocks[0][2], "```") {
+		return "", text
+	}
+	whole, indent, code := blocks[0][0], blocks[0][1], blocks[0][2]
+	return strings.ReplaceAll("\n"+code, "\n"+indent, "\n")[1:], strings.TrimSpace(strings.Replace(text, whole, "", 1))
+}

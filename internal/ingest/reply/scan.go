@@ -1,0 +1,246 @@
+package reply
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// scanner makes the first pass over a reply, before it is parsed as Markdown. It drops drafts and comments
+// and takes out the JSON, which Markdown would misread. The prose keeps every line end, so line numbers hold.
+type scanner struct {
+	text   string
+	offset int
+	// lineEnds counts the line ends before offset.
+	lineEnds int
+	// blankLines counts the lines at the start of the prose that have already been dropped.
+	blankLines int
+
+	prose         []byte
+	json, fences  []Block
+	unclosedFence int
+	draftLine     int
+	// searches counts the searches for an unknown tag's end, each of which may read the whole text.
+	searches int
+}
+
+var (
+	fenceOpening = regexp.MustCompile("^[ \t]*(```+|~~~+)([^`\n]*)(?:\n|$)")
+	jsonOpening  = regexp.MustCompile(`^(?:\[\s*)?\{\s*(?:"|//|/\*|$)`)
+	jsonContent  = regexp.MustCompile(`^\s*(?:(?://[^\n]*|(?s:/\*.*?\*/))\s*)*(?:\[\s*)?\{`)
+	// answerKey tells JSON that may hold a judge's answer from a sample of other data.
+	answerKey   = regexp.MustCompile(`(?i)(?:verdict|findings|issues|concerns|vote|items|choice|overall_correctness|is_error)["']?\s*:|"(?:yes|no)"\s*[,}]`)
+	quoteOrItem = regexp.MustCompile(`^\s*(?:>|[-*+•]\s|\d{1,3}[.)]\s)`)
+)
+
+func (s *scanner) scan() error {
+	for s.offset < len(s.text) {
+		rest := s.rest()
+		var err error
+		switch c := rest[0]; {
+		case s.atLineStart() && startsFence(rest):
+			s.scanFence()
+		case s.atLineStart() && strings.HasPrefix(rest, "Thinking...\n"): // as Ollama's command line prints it
+			err = s.dropThrough("Thinking...", "...done thinking.")
+		case c == '`':
+			s.keep(codeSpanLength(rest))
+		case (c == '{' || c == '[') && jsonOpening.MatchString(head(rest)):
+			s.scanJSON()
+		case c == '<' || c == '[' || strings.HasPrefix(rest, "◁"):
+			err = s.scanTag()
+		default:
+			s.keep(plainLength(rest))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// head bounds what a pattern looks at, so that the scan takes linear time.
+func head(text string) string { return text[:min(len(text), 200)] }
+
+// plainLength is the length of the text up to the next character that may start something, or to the next line.
+func plainLength(text string) int {
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '\n':
+			return i + 1
+		case i > 0 && (c == '`' || c == '{' || c == '[' || c == '<' || c == "◁"[0]):
+			return i
+		}
+	}
+	return len(text)
+}
+
+// codeSpanLength is the length of the inline code that starts the text, or of its backticks if they do not close on the line.
+func codeSpanLength(text string) int {
+	ticks := len(text) - len(strings.TrimLeft(text, "`"))
+	line, _, _ := strings.Cut(text[ticks:min(len(text), ticks+2000)], "\n")
+	end := strings.Index(line, text[:ticks])
+	if end < 0 || ticks >= 3 {
+		return ticks
+	}
+	return ticks + end + ticks
+}
+
+func (s *scanner) rest() string      { return s.text[s.offset:] }
+func (s *scanner) line() int         { return s.lineEnds + 1 }
+func (s *scanner) atLineStart() bool { return s.offset == 0 || s.text[s.offset-1] == '\n' }
+
+// keep moves n bytes on, and adds them to the prose.
+func (s *scanner) keep(n int) {
+	s.prose = append(s.prose, s.rest()[:n]...)
+	s.lineEnds += strings.Count(s.rest()[:n], "\n")
+	s.offset += n
+}
+
+// drop moves n bytes on, and adds only their line ends to the prose.
+func (s *scanner) drop(n int) {
+	ends := strings.Count(s.rest()[:n], "\n")
+	s.prose = append(s.prose, strings.Repeat("\n", ends)...)
+	s.lineEnds += ends
+	s.offset += n
+}
+
+// recentProse returns the end of the prose so far, cut into the earlier lines and the current one.
+func (s *scanner) recentProse() (earlier, current string) {
+	recent := s.prose[max(0, len(s.prose)-1000):]
+	cut := bytes.LastIndexByte(recent, '\n') + 1
+	return string(recent[:cut]), string(recent[cut:])
+}
+
+// leadIn returns the last line of prose before the current place.
+func (s *scanner) leadIn() string {
+	earlier, current := s.recentProse()
+	text := strings.TrimRight(earlier+current, " \t\n")
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+func startsFence(text string) bool {
+	text = strings.TrimLeft(text, " \t")
+	return (strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~")) && fenceOpening.MatchString(head(text))
+}
+
+// scanFence takes the code fence that starts here.
+func (s *scanner) scanFence() {
+	opening := fenceOpening.FindStringSubmatch(s.rest())
+	if opening == nil {
+		s.keep(1)
+		return
+	}
+	content, closing := cutFence(s.rest()[len(opening[0]):], opening[1])
+	length := len(opening[0]) + len(content) + len(closing)
+	leadIn := s.leadIn()
+	block := Block{Text: content, Line: s.line() + 1, Quoted: presentsQuotation(leadIn)}
+	inList := len(leadingBlanks(opening[0])) > 0 && (quoteOrItem.MatchString(leadIn) || leadingBlanks(leadIn) != "")
+	isJSON := jsonContent.MatchString(content)
+	switch {
+	case draftName.MatchString(strings.TrimSpace(opening[2])) && closing != "":
+		s.drop(length)
+		return
+	case inList:
+	case isJSON && answerKey.MatchString(content):
+		s.drop(len(opening[0]))
+		s.scanFencedAnswer(len(content), block.Quoted)
+		s.drop(len(closing))
+		return
+	case isJSON:
+		block.Sample = closing != ""
+		s.json = append(s.json, block)
+	default:
+		s.fences = append(s.fences, block)
+	}
+	if closing == "" && strings.TrimSpace(content) != "" {
+		s.unclosedFence = s.line()
+	}
+	s.keep(length)
+}
+
+// cutFence returns a fence's content and its closing line, which is empty if the text ends first.
+func cutFence(text, marker string) (content, closing string) {
+	offset := 0
+	for line := range strings.Lines(text) {
+		trimmed := strings.TrimSpace(line)
+		if strings.HasPrefix(trimmed, marker) && strings.Trim(trimmed, marker[:1]) == "" {
+			return text[:offset], line
+		}
+		offset += len(line)
+	}
+	return text, ""
+}
+
+// scanFencedAnswer takes the JSON in the next n bytes. Remarks beside it stay prose, since they may take it back.
+func (s *scanner) scanFencedAnswer(n int, quoted bool) {
+	for end := s.offset + n; s.offset < end; {
+		rest := s.text[s.offset:end]
+		if rest[0] != '{' && (rest[0] != '[' || !jsonOpening.MatchString(head(rest))) {
+			s.keep(plainLength(rest))
+			continue
+		}
+		length, _ := jsonLength(rest)
+		s.json = append(s.json, Block{Text: rest[:length], Line: s.line(), Quoted: quoted})
+		s.drop(length)
+	}
+}
+
+var sentenceGoesOn = regexp.MustCompile(`^["'”]?[ ,]*\p{Ll}`)
+
+// scanJSON takes JSON that has no fence.
+func (s *scanner) scanJSON() {
+	length, closed := jsonLength(s.rest())
+	text, after := s.rest()[:length], s.rest()[length:]
+	_, before := s.recentProse()
+	if quoteOrItem.MatchString(before) {
+		s.keep(length)
+		return
+	}
+	before = strings.TrimRight(strings.TrimSuffix(strings.TrimSpace(before), "json"), " *_`")
+	inSentence := before != "" && !strings.ContainsAny(before[len(before)-1:], ":.!,") || sentenceGoesOn.MatchString(head(after))
+	isAnswer := answerKey.MatchString(text)
+	if isAnswer || !inSentence {
+		quoted := inSentence || presentsQuotation(strings.TrimRight(strings.TrimSuffix(s.leadIn(), "json"), " `"))
+		s.json = append(s.json, Block{Text: text, Line: s.line(), Quoted: quoted, Sample: closed && !isAnswer})
+	}
+	if isAnswer || length > maxProseBytes {
+		s.drop(length)
+	} else {
+		s.keep(length)
+	}
+}
+
+// jsonLength pairs the brackets of the JSON that starts the text. A string that runs past its line ends the JSON there.
+func jsonLength(text string) (length int, closed bool) {
+	depth := 0
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case inString && c == '\n':
+			return i + 1, false
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case strings.HasPrefix(text[i:], "//"):
+			i += lengthThrough(text[i:], "\n") - 1
+		case strings.HasPrefix(text[i:], "/*"):
+			i += lengthThrough(text[i:], "*/") - 1
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+			if depth == 0 {
+				return i + 1, true
+			}
+		}
+	}
+	return len(text), false
+}
+
+// lengthThrough is the length of the text up to the end of the first marker, or of all of it.
+func lengthThrough(text, marker string) int {
+	_, after, _ := strings.Cut(text, marker)
+	return len(text) - len(after)
+}

@@ -1,0 +1,131 @@
+package reply
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/gavel/gavel/events"
+)
+
+var (
+	emphasis = strings.NewReplacer("*", "", "`", "", "__", "", "’", "'", "\ufe0f", "", "\u200b", "", ":white_check_mark:", "✅", ":heavy_check_mark:", "✅", ":x:", "❌")
+	// remarkStart matches what stands between a verdict word and a remark on it.
+	remarkStart  = regexp.MustCompile(` [-–—|/] |--|->|=>|[–—(\[\],;:?|/→\p{So}]|[.!](?: |$)`)
+	choices      = regexp.MustCompile(`\b(?:approved?|reject(?:ed)?|pass|fail|yes|no|block|concerns|abstain|request[ _]changes)[ "'\]>]*(?:\||/|,? or |,)[ "'\[<]*(?:approved?|reject(?:ed)?|pass|fail|yes|no|block|concerns|abstain|request[ _]changes)(?:[ "'\]>]*(?:$|[|/,.]| or )| with conditions)`)
+	placeholder  = regexp.MustCompile(`^(?:<[^<>]*\pL[^<>]*>|\[[^\[\]]*\pL[^\[\]]*\]|\{\{?[^{}]*\}\}?|\$\{?\w+\}?|…|\.\.\.)$`)
+	verdictStem  = regexp.MustCompile(`approv|reject|lgtm|\bblock|changes.requested|request.changes|\bmerge`)
+	leadingWords = regexp.MustCompile(`^(?:(?:i|we) (?:vote to |vote |recommend (?:to )?)?|recommend(?:ed)? |strong(?:ly)? )`)
+	reservation  = regexp.MustCompile(`^approved?\W+(?:with|w/) (?:\w+ )?(conditions|concerns|reservations|caveats)\b`)
+	// plainContinuation matches the words that may follow an approval with no punctuation between.
+	plainContinuation = regexp.MustCompile(`^(?:as.is|as written|this (?:change|pr|patch|proposal)|the (?:change|pr|patch|proposal)|(?:for|to|and) merge|looks? good|lgtm|with (?:(?:a few|a|one|two|some|minor|small|optional|non.blocking) )*(?:nit(?:pick)?s?|comments?|suggestions?|notes?|remarks?|recommendations?))\b`)
+)
+
+// readWord reads a verdict line whole, and returns its verdict word in lower case. A word outside
+// the lexicon is returned as it stands, because the vote policy counts any label.
+func readWord(text string) (string, error) {
+	whole := strings.Join(strings.Fields(strings.ToLower(emphasis.Replace(text))), " ")
+	bare := trimSymbols(whole)
+	switch {
+	case choices.MatchString(bare):
+		return "", fmt.Errorf("the verdict %.60q names both choices, as a template does; keep one", bare)
+	case placeholder.MatchString(whole) && (whole[0] != '[' || events.StanceOf(bare) == events.StanceUnknown):
+		return "", fmt.Errorf("the verdict %.60q is a template's placeholder; write the verdict in its place", whole)
+	case strings.Contains(whole, "\u0336"):
+		return "", errors.New("the verdict is struck out; write the verdict that stands")
+	case bare == "":
+		return wordOfEmoji(whole)
+	}
+	word, remark := cutWord(bare)
+	if found := reservation.FindStringSubmatch(bare); found != nil {
+		word, remark = "approve with "+found[1], bare[len(found[0]):]
+	}
+	start := strings.Index(whole, bare)
+	remark = whole[:start] + " " + remark + whole[start+len(bare):]
+	stance := events.StanceOf(word)
+	if stance == events.StanceUnknown && verdictStem.MatchString(bare) {
+		return "", fmt.Errorf("the verdict %.80q does not start with a plain verdict word; write APPROVE or REJECT, and put the rest in the reasoning", whole)
+	}
+	if doubt := doubtIn(word, remark); doubt != "" {
+		return "", fmt.Errorf("the verdict %.80q is not a plain approval, because of %q; write APPROVE, APPROVE WITH CONDITIONS or REJECT, and put the rest in the reasoning", whole, doubt)
+	}
+	return word, nil
+}
+
+func trimSymbols(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+}
+
+func wordOfEmoji(text string) (string, error) {
+	switch events.StanceOf(text) {
+	case events.StanceApproves:
+		return "approve", nil
+	case events.StanceRejects:
+		return "reject", nil
+	default:
+		return "", errors.New("the Verdict label has no verdict after it; write one such as **Verdict:** APPROVE")
+	}
+}
+
+// cutWord cuts a verdict line into its word or phrase, and the remark after it.
+func cutWord(text string) (word, remark string) {
+	if events.StanceOf(text) != events.StanceUnknown && !strings.ContainsFunc(text, unicode.IsSymbol) {
+		return text, ""
+	}
+	text = leadingWords.ReplaceAllString(text, "")
+	end := len(text)
+	if at := remarkStart.FindStringIndex(text); at != nil {
+		end = at[0]
+	}
+	word = trimSymbols(text[:end])
+	if events.StanceOf(word) != events.StanceUnknown {
+		return word, text[end:]
+	}
+	const longestPhrase = 4
+	words := strings.SplitN(word, " ", longestPhrase+1)
+	for n := len(words) - 1; n > 0; n-- {
+		phrase := strings.Join(words[:n], " ")
+		rest := strings.TrimPrefix(text, phrase)
+		stance := events.StanceOf(phrase)
+		rejects := stance == events.StanceRejects && verdictStem.MatchString(phrase) && !strings.HasPrefix(phrase, "blocking")
+		if rejects || stance.Approves() && (plainContinuation.MatchString(strings.TrimSpace(rest)) || doubtIn(phrase, rest) != "") {
+			return phrase, rest
+		}
+	}
+	return word, text[end:]
+}
+
+// doubtIn returns the part of a remark that casts doubt on an approval, or "".
+func doubtIn(word, remark string) string {
+	stance := events.StanceOf(word)
+	if !stance.Approves() {
+		return ""
+	}
+	remark = harmless.ReplaceAllString(remark, " fine ")
+	// A verdict with concerns goes on to name them, so only an outright rejection contradicts it.
+	if stance == events.StanceConcerns {
+		return outrightRejection.FindString(remark)
+	}
+	if doubt := cmp.Or(refusal.FindString(remark), condition.FindString(remark), namesHarm(remark)); doubt != "" {
+		return strings.TrimSpace(doubt)
+	}
+	// "Yes" may answer any question, as in "Yes, it leaks the key".
+	if (word == "yes" || word == "true") && strings.ContainsFunc(remark, unicode.IsLetter) && !praise.MatchString(remark) {
+		return trimSymbols(remark)
+	}
+	return ""
+}
+
+var outrightRejection = regexp.MustCompile(`^\W*(?:no|false)\W*$|\breject(?:ed)?\b|\bdo not merge\b|\?|[❌🚫⛔🛑👎]`)
+
+// leadingStance is the stance of the word that a text starts with.
+func leadingStance(text string) events.Stance {
+	word, _ := cutWord(trimSymbols(strings.ToLower(emphasis.Replace(head(text)))))
+	return events.StanceOf(word)
+}
+
+func startsWithRejection(text string) bool { return leadingStance(text) == events.StanceRejects }
+func startsWithVerdict(text string) bool   { return leadingStance(text) != events.StanceUnknown }
