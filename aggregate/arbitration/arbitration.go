@@ -47,7 +47,10 @@ type policy struct {
 }
 
 func (p policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: p.version, Size: 1, Wording: []string{"rationale", "notes", "blockers"}}
+	return aggregate.Description{
+		Name: Name, Version: p.version, Summary: "picks the best of several solutions",
+		Size: 1, Wording: []string{"rationale", "notes", "blockers"},
+	}
 }
 
 func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {

@@ -90,7 +90,7 @@ type policy struct {
 }
 
 func (p policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: p.version, Size: 5, Wording: []string{"view"}}
+	return aggregate.Description{Name: Name, Version: p.version, Summary: "approves, returns or rejects a proposal", Size: 5, Wording: []string{"view"}}
 }
 
 func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {

@@ -73,7 +73,7 @@ type policy struct {
 }
 
 func (p policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: p.version, Wording: []string{
+	return aggregate.Description{Name: Name, Version: p.version, Summary: "sums up a committee's review in one verdict and score", Wording: []string{
 		"executive_summary", "what_is_good", "what_is_concerning", "key_quotes", "limitations", "score_reason", "bar_quote", "fallback",
 	}}
 }

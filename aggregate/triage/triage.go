@@ -95,7 +95,7 @@ type policy struct {
 
 func (p policy) Describe() aggregate.Description {
 	return aggregate.Description{
-		Name: Name, Version: p.version,
+		Name: Name, Version: p.version, Summary: "routes each suggestion by its votes",
 		Judges:  []string{"correctness", "consistency", "feasibility"},
 		Wording: []string{"reasoning", "title"},
 	}

@@ -66,7 +66,7 @@ func newPolicy(version int, open func(aggregate.Brief) (aggregate.Rules, error))
 }
 
 func (p policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: p.version, Wording: []string{"warnings"}}
+	return aggregate.Description{Name: Name, Version: p.version, Summary: "picks a label, or averages scores", Wording: []string{"warnings"}}
 }
 
 func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {

@@ -166,3 +166,17 @@ func TestAUsersPolicyIsScoredAsItSays(t *testing.T) {
 		t.Error("a review whose policy panics was scored")
 	}
 }
+
+func TestLabelsInThePoliciesOwnWordsAreRead(t *testing.T) {
+	for want, words := range map[string]string{
+		"approve": "pass,passed,yes,true,approve,approved,concerns,conditional_approval,approve with conditions,approve-with-concerns,approved with conditions,approved with concerns,lgtm",
+		"reject":  "fail,no,false,reject,rejected,block,blocked,needs_revision,request_changes,changes_requested",
+		"":        "none,no_decision,cancelled,failed,maybe,7,",
+	} {
+		for word := range strings.SplitSeq(words, ",") {
+			if got := stance(word); got != want {
+				t.Errorf("%q is read as %q", word, got)
+			}
+		}
+	}
+}
