@@ -48,6 +48,8 @@ linters:
       rules:
         events:
           files: ["**/events/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/gavel/gavel/events/wording]
           deny:
             - {pkg: github.com/gavel/gavel, desc: events is the bottom layer}
         core:

@@ -2,7 +2,8 @@ package events
 
 import (
 	"encoding/json"
-	"strings"
+
+	"github.com/gavel/gavel/events/wording"
 )
 
 // cut bounds every text, in bytes, and every list, in entries.
@@ -48,7 +49,7 @@ func (e Event) Fit(limit int) (Event, error) {
 func (c cut) copy(r *reader, out []byte, depth int) []byte {
 	switch r.next() {
 	case '"':
-		return appendText(out, c.shorten(r.text()))
+		return appendText(out, wording.ClipBytes(r.text(), c.text))
 	case '[':
 		return c.copyList(r, out, depth)
 	case '{':
@@ -97,12 +98,6 @@ func (c cut) copyObject(r *reader, out []byte, depth int) []byte {
 	return closeWith(out, '}')
 }
 
-func (c cut) shorten(text string) string {
-	if len(text) <= c.text {
-		return text
-	}
-	return strings.ToValidUTF8(text[:c.text], "") + "…"
-}
 
 func closeWith(out []byte, bracket byte) []byte {
 	if out[len(out)-1] == ',' {

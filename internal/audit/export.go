@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/broker/logreader"
 	"github.com/gavel/gavel/internal/lib/signing"
 )
@@ -30,7 +31,7 @@ type Exported struct {
 
 // String sums it up for a person.
 func (e Exported) String() string {
-	return fmt.Sprintf("exported %s, %s and %s; the seal's SHA-256 is %s", count(e.Entries, "log record"), count(e.Decisions, "decision"), count(e.Notices, "notice"), e.Seal.SHA256)
+	return fmt.Sprintf("exported %s, %s and %s; the seal's SHA-256 is %s", wording.Count(e.Entries, "log record"), wording.Count(e.Decisions, "decision"), wording.Count(e.Notices, "notice"), e.Seal.SHA256)
 }
 
 // exporter writes lines and keeps the seal up to date.

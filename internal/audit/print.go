@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -23,13 +24,7 @@ func (p Problem) Document() doc.Document {
 }
 
 // brief keeps a digest from filling a table.
-func brief(value string) string {
-	const longest = 32
-	if runes := []rune(value); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return value
-}
+func brief(value string) string { return wording.Clip(value, 31) }
 
 // Document describes the summary to a person.
 func (s Summary) Document() doc.Document {
@@ -37,9 +32,9 @@ func (s Summary) Document() doc.Document {
 	if s.Problems > 0 {
 		verdict = doc.Text("DIFFERENT").Bold().In(doc.Bad)
 	}
-	counts := fmt.Sprintf(" · %s replayed: %d the same, %d different", count(s.Reviews, "review"), s.Same, s.Different)
+	counts := fmt.Sprintf(" · %s replayed: %d the same, %d different", wording.Count(s.Reviews, "review"), s.Same, s.Different)
 	if s.Problems > 0 {
-		counts += "; " + count(s.Problems, "problem")
+		counts += "; " + wording.Count(s.Problems, "problem")
 	}
 	return doc.New(nil, doc.Paragraph(verdict, doc.Text(counts+".")), doc.Bullets(
 		doc.Entry(doc.Text(s.besides())), doc.Entry(doc.Text(s.Seal.sentence())), doc.Entry(doc.Text(s.signatures())), doc.Entry(doc.Text(s.Rest())),
@@ -51,7 +46,7 @@ func (s Summary) rewording() string {
 		return ""
 	}
 	return fmt.Sprintf("Other texts or merged findings than the log gives: %s, such as %s. The cause is another release of gavel, or an edit. "+
-		"--trust tells which for a signed decision, and `gavel show` prints what the log gives.", count(s.Reworded, "decision"), s.FirstReworded)
+		"--trust tells which for a signed decision, and `gavel show` prints what the log gives.", wording.Count(s.Reworded, "decision"), s.FirstReworded)
 }
 
 func (s Summary) besides() string {
@@ -61,7 +56,7 @@ func (s Summary) besides() string {
 		noun string
 	}{{s.Overrides, "override"}, {s.Dismissals, "dismissal"}, {s.Batches, "batch total"}} {
 		if part.n > 0 {
-			parts = append(parts, count(part.n, part.noun))
+			parts = append(parts, wording.Count(part.n, part.noun))
 		}
 	}
 	if len(parts) == 0 {
@@ -104,7 +99,7 @@ func (s Summary) signatures() string {
 	case s.Signed > 0:
 		return fmt.Sprintf("Good signatures on decisions and notices: %d.", s.Signed)
 	case s.Unchecked > 0:
-		return fmt.Sprintf("Not checked: %s. Give the public key with --trust.", count(s.Unchecked, "signature"))
+		return fmt.Sprintf("Not checked: %s. Give the public key with --trust.", wording.Count(s.Unchecked, "signature"))
 	}
 	return ""
 }
@@ -143,9 +138,3 @@ func (s Summary) Rest() string {
 	return "Not compared: " + strings.Join(parts, "; ") + "."
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -28,10 +29,10 @@ func (f Forecast) Document(shifts []Shift) doc.Document {
 		accuracy = fmt.Sprintf("Accuracy on the %d with a label: %.1f%% as decided, %.1f%% with these settings (%+.1f points).", f.Labelled, before, after, after-before)
 	}
 	if f.Skipped > 0 {
-		skipped = fmt.Sprintf("The settings do not fit %s more, such as %s.", count(f.Skipped, "review"), f.WhySkipped)
+		skipped = fmt.Sprintf("The settings do not fit %s more, such as %s.", wording.Count(f.Skipped, "review"), f.WhySkipped)
 	}
 	return doc.New(nil, doc.Table(head, rows), doc.Paragraph(doc.Text(more).In(doc.Muted)),
-		doc.Paragraph(doc.Textf("%d of %s would change", f.Different, count(f.Reviews, "decision")).Bold(), doc.Textf(", %d of them at the gate.", f.Gates)),
+		doc.Paragraph(doc.Textf("%d of %s would change", f.Different, wording.Count(f.Reviews, "decision")).Bold(), doc.Textf(", %d of them at the gate.", f.Gates)),
 		doc.Paragraph(doc.Text(accuracy)), doc.Paragraph(doc.Text(skipped).In(doc.Warning)))
 }
 

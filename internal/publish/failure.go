@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/report/document"
 )
 
@@ -69,10 +70,6 @@ func (s Secrets) Hide(err error) error {
 		}
 	}
 	// A receiver's answer ends up in logs and terminals.
-	failure.Reason = document.Plain(failure.Reason)
-	if len(failure.Reason) > longest {
-		failure.Reason = failure.Reason[:longest] + "…"
-	}
-	failure.Reason = strings.ToValidUTF8(failure.Reason, "")
+	failure.Reason = wording.ClipBytes(document.Plain(failure.Reason), longest)
 	return &failure
 }

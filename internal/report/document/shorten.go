@@ -45,7 +45,7 @@ func (c Cut) block(b Block) (kept Block, lost int) {
 	}
 	if b.Kind == KindEntry && lost > 0 {
 		// A list can hold only entries, so the note goes inside the entry.
-		kept.Blocks = append(kept.Blocks, Paragraph(Text("…")))
+		kept.Blocks = append(kept.Blocks, Paragraph(Text(wording.Ellipsis)))
 		lost = 0
 	}
 	return kept, lost
