@@ -8,6 +8,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 func (a *assessment) ruling() aggregate.Ruling {
@@ -47,7 +48,7 @@ func (a *assessment) ruling() aggregate.Ruling {
 		ruling.Outcome = Commented
 	}
 	if len(a.expired) > 0 {
-		ruling.NextSteps = append(ruling.NextSteps, "Renew or remove "+prose.Count(len(a.expired), "expired ignore rule")+".")
+		ruling.NextSteps = append(ruling.NextSteps, "Renew or remove "+wording.Count(len(a.expired), "expired ignore rule")+".")
 	}
 	return ruling
 }
@@ -115,7 +116,7 @@ func fixes(blocking []events.Point) []string {
 		steps = append(steps, because(statement, prose.Clip(p.Title, longestTitle)))
 	}
 	if len(blocking) > most {
-		steps = append(steps, "Fix "+prose.Count(len(blocking)-most, "more blocking finding")+".")
+		steps = append(steps, "Fix "+wording.Count(len(blocking)-most, "more blocking finding")+".")
 	}
 	return steps
 }

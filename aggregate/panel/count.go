@@ -8,6 +8,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // count is all that the outcome depends on.
@@ -111,7 +112,7 @@ func (c count) reason() string {
 	if cast == 0 {
 		return "No judge voted."
 	}
-	share := fmt.Sprintf("%d of %s approved", c.approve, prose.Count(cast, "voting judge"))
+	share := fmt.Sprintf("%d of %s approved", c.approve, wording.Count(cast, "voting judge"))
 	switch c.outcome() {
 	case band.outcome:
 		return share + "; " + band.rule + "."

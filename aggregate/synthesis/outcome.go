@@ -6,6 +6,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 const (
@@ -38,16 +39,16 @@ func (c *committee) outcome() (outcome, reason string) {
 
 func (c *committee) groundsToBlock() (grounds []string) {
 	if critical := filter(c.findings, finding.critical); len(critical) > 0 {
-		grounds = append(grounds, prose.Count(len(critical), "critical finding")+raisedBy(critical))
+		grounds = append(grounds, wording.Count(len(critical), "critical finding")+raisedBy(critical))
 	}
 	switch blocks := filter(c.voters, (*member).blocks); {
 	case len(blocks) > 1:
-		grounds = append(grounds, prose.Count(len(blocks), "backed block")+named(blocks))
+		grounds = append(grounds, wording.Count(len(blocks), "backed block")+named(blocks))
 	case len(blocks) == 1 && blocks[0].stage == leads:
 		grounds = append(grounds, "a lead's backed block"+named(blocks))
 	}
 	if structural := filter(c.findings, finding.structural); len(structural) > 0 {
-		grounds = append(grounds, prose.Count(len(structural), "high finding")+" needing a structural rewrite"+raisedBy(structural))
+		grounds = append(grounds, wording.Count(len(structural), "high finding")+" needing a structural rewrite"+raisedBy(structural))
 	}
 	if c.missesAims() {
 		grounds = append(grounds, c.graded())
@@ -64,7 +65,7 @@ func (c *committee) conditions() (conditions []string) {
 		conditions = append(conditions, "a backed block"+named(blocks))
 	}
 	if high := filter(c.findings, finding.high); len(high) > mostHighs {
-		conditions = append(conditions, prose.Count(len(high), "high finding"))
+		conditions = append(conditions, wording.Count(len(high), "high finding"))
 	}
 	if concerned := filter(c.voters, (*member).seniorConcern); len(concerned) > mostConcerns {
 		conditions = append(conditions, "concerns from more than one judge above the peers"+named(concerned))
@@ -73,7 +74,7 @@ func (c *committee) conditions() (conditions []string) {
 		conditions = append(conditions, c.graded())
 	}
 	if n := c.unfilled(); n > 0 {
-		conditions = append(conditions, prose.Count(n, "seat")+" without a vote")
+		conditions = append(conditions, wording.Count(n, "seat")+" without a vote")
 	}
 	return conditions
 }
@@ -86,7 +87,7 @@ func (c *committee) graded() string {
 func (c *committee) adjustments() string {
 	var text strings.Builder
 	if moved := filter(c.findings, func(f finding) bool { return f.level != f.Severity }); len(moved) > 0 {
-		fmt.Fprintf(&text, " The %s bar counts %s as %s.", c.bar, prose.Count(len(moved), "security finding"), moved[0].level)
+		fmt.Fprintf(&text, " The %s bar counts %s as %s.", c.bar, wording.Count(len(moved), "security finding"), moved[0].level)
 	}
 	if c.allBlock() {
 		return text.String()

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // ceiling is the most that a change can score, given one signal.
@@ -99,13 +99,13 @@ func (m *member) ceilings() (all []ceiling) {
 // patternCeilings are for what no one judge or finding shows.
 func (c *committee) patternCeilings() (all []ceiling) {
 	if n := len(filter(c.findings, finding.critical)); n > 1 {
-		all = append(all, ceiling{3.5, prose.Count(n, "critical finding")})
+		all = append(all, ceiling{3.5, wording.Count(n, "critical finding")})
 	}
 	if n := len(filter(c.voters, (*member).blocks)); n > 1 {
-		all = append(all, ceiling{5, prose.Count(n, "backed block")})
+		all = append(all, ceiling{5, wording.Count(n, "backed block")})
 	}
 	if n := len(filter(c.findings, finding.high)); n > mostHighs {
-		all = append(all, ceiling{7, prose.Count(n, "high finding")})
+		all = append(all, ceiling{7, wording.Count(n, "high finding")})
 	}
 	if len(filter(c.voters, (*member).seniorConcern)) > mostConcerns {
 		all = append(all, ceiling{7.5, "concerns from more than one judge above the peers"})
@@ -114,7 +114,7 @@ func (c *committee) patternCeilings() (all []ceiling) {
 		all = append(all, ceiling{7, "a block from every judge who voted"})
 	}
 	if n := c.unfilled(); n > 0 {
-		all = append(all, ceiling{7.5, prose.Count(n, "seat") + " without a vote"})
+		all = append(all, ceiling{7.5, wording.Count(n, "seat") + " without a vote"})
 	}
 	return all
 }

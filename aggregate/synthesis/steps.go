@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 func (c *committee) nextSteps(ruling aggregate.Ruling) []string {
@@ -47,7 +47,7 @@ func (c *committee) mends(findings []events.Point) (steps []string) {
 		steps = append(steps, firstStep(must[0]))
 	}
 	if len(must) > 1 {
-		step := "Work through " + prose.Count(len(must)-1, "more finding") + " that must be fixed"
+		step := "Work through " + wording.Count(len(must)-1, "more finding") + " that must be fixed"
 		if len(findings) > len(must) {
 			step += "; the rest can wait"
 		}

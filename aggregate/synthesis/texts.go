@@ -8,6 +8,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 const (
@@ -68,7 +69,7 @@ func census(findings []events.Point) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[level], level))
 		}
 	}
-	text := "The committee raised " + prose.Count(raised, "finding")
+	text := "The committee raised " + wording.Count(raised, "finding")
 	if raised > len(findings) {
 		text += fmt.Sprintf(", or %d without repeats", len(findings))
 	}
@@ -110,7 +111,7 @@ func (c *committee) limitations() (texts []string) {
 		texts = append(texts, text)
 	}
 	if free := len(c.hearing.Seats) - len(c.seats); free > 0 {
-		texts = append(texts, "No judge took "+prose.Count(free, "seat")+".")
+		texts = append(texts, "No judge took "+wording.Count(free, "seat")+".")
 	}
 	if !slices.ContainsFunc(c.seats, func(m *member) bool { return securityJudge.MatchString(m.Judge) }) {
 		texts = append(texts, "No security reviewer was seated.")

@@ -6,6 +6,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
@@ -104,7 +105,7 @@ func (r *rules) reason(routes map[Route][]string) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, words.reason))
 		}
 	}
-	return "The votes route " + prose.Count(len(r.items), "item") + ": " + prose.List(parts) + "."
+	return "The votes route " + wording.Count(len(r.items), "item") + ": " + prose.List(parts) + "."
 }
 
 func (r *rules) nextSteps(routes map[Route][]string) []string {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/exact"
-	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // average are the rules under which the result is the scores' mean or median.
@@ -46,7 +46,7 @@ func (r average) Decide(h aggregate.Hearing) aggregate.Ruling {
 	}
 	score := r.score(samples)
 	ruling.Outcome, ruling.Gate, ruling.Detail = Decided, events.GatePass, Detail{Method: r.Method, Score: &score}
-	result := fmt.Sprintf("The %s of %s is ", r.Method, prose.Count(len(samples), "score"))
+	result := fmt.Sprintf("The %s of %s is ", r.Method, wording.Count(len(samples), "score"))
 	switch {
 	case r.Threshold == nil:
 		ruling.Reason = fmt.Sprintf("%s%.6g.", result, score)

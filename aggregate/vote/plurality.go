@@ -10,6 +10,7 @@ import (
 	"github.com/gavel/gavel/aggregate/internal/exact"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // plurality are the rules under which the heaviest label wins.
@@ -126,7 +127,7 @@ func (r plurality) support(p poll) string {
 	if len(r.Weights) > 0 {
 		return fmt.Sprintf("a weight of %.6g out of %.6g", exact.Float(p.place(0)), exact.Float(p.total))
 	}
-	return fmt.Sprintf("%d of %s", len(p.piles[0].judges), prose.Count(int(exact.Float(p.total)), "vote"))
+	return fmt.Sprintf("%d of %s", len(p.piles[0].judges), wording.Count(int(exact.Float(p.total)), "vote"))
 }
 
 // Certain holds when the leader wins even if all the unheard back its nearest

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // Difference is one figure that a replay did not reproduce. The values are JSON, clipped.
@@ -74,8 +75,5 @@ func shortened(stored, replayed any) bool {
 func show(value any) string {
 	const longest = 200
 	text, _ := json.Marshal(value, tolerant) // it was read from JSON
-	if len(text) > longest {
-		return strings.ToValidUTF8(string(text[:longest]), "") + "…"
-	}
-	return string(text)
+	return wording.ClipBytes(string(text), longest)
 }

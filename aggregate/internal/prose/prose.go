@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gavel/gavel/events/wording"
 )
 
 // List joins names as "a, b and c". Past ten, the rest are counted.
@@ -25,17 +27,11 @@ func join(names []string, last string) string {
 	}
 }
 
-// Count gives "1 item" or "2 items".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
 
-// Clip cuts a text to about limit bytes, between words if it can, and marks the cut.
+// Clip is wording.ClipBytes, but trims the text, and cuts between words if it can.
 func Clip(text string, limit int) string {
-	if text = strings.TrimSpace(text); len(text) <= limit {
+	text = strings.TrimSpace(text)
+	if len(text) <= limit {
 		return text
 	}
 	for limit > 0 && !utf8.RuneStart(text[limit]) {
@@ -44,5 +40,5 @@ func Clip(text string, limit int) string {
 	if space := strings.LastIndexByte(text[:limit], ' '); space > limit/2 {
 		limit = space
 	}
-	return text[:limit] + "…"
+	return wording.ClipBytes(text, limit)
 }

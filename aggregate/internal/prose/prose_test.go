@@ -12,7 +12,6 @@ func TestWording(t *testing.T) {
 		{List([]string{"a"}), "a"},
 		{Choices([]string{"a", "b", "c"}), "a, b or c"},
 		{List(strings.Split("abcdefghijkl", "")), "a, b, c, d, e, f, g, h, i and 3 more"},
-		{Count(1, "vote") + ", " + Count(0, "vote"), "1 vote, 0 votes"},
 		{Clip(" short ", 5), "short"},
 		{Clip("one two three", 10), "one two…"},
 		{Clip("日本語", 4), "日…"},

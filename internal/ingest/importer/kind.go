@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/ingest/reply"
 	"github.com/gavel/gavel/internal/ingest/scan"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
@@ -126,5 +127,5 @@ func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:max(limit-len("…"), 0)], "") + "…"
+	return wording.ClipBytes(text, limit-len(wording.Ellipsis))
 }
