@@ -13,6 +13,7 @@ import (
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
 	doc "github.com/gavel/gavel/internal/report/document"
+	"github.com/gavel/gavel/internal/report/sarif"
 )
 
 // MaxMarkdown is the most bytes in a Markdown report. GitHub takes a comment of 65,536 characters.
@@ -32,7 +33,7 @@ func WriteAll(w io.Writer, decisions []*events.Decision, o Options) (err error) 
 		return err
 	}
 	if o.Format == FormatSARIF {
-		return WriteJSON(w, sarifFile(decisions), jsontext.WithIndent("  "))
+		return WriteJSON(w, sarif.New(decisions), jsontext.WithIndent("  "))
 	}
 	for i, d := range decisions {
 		if err := writeOne(w, d, o, i == 0); err != nil {

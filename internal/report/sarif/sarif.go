@@ -1,4 +1,5 @@
-package report
+// Package sarif writes decisions as SARIF 2.1.0.
+package sarif
 
 import (
 	"cmp"
@@ -10,11 +11,12 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// sarifFile gives each decision a run, and each merged finding a result.
-func sarifFile(decisions []*events.Decision) sarifLog {
-	file := sarifLog{Schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", Version: "2.1.0"}
+// New gives each decision a run, and each merged finding a result.
+func New(decisions []*events.Decision) Log {
+	file := Log{Schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", Version: "2.1.0"}
 	for _, d := range decisions {
 		file.Runs = append(file.Runs, newRun(d))
 	}
@@ -37,7 +39,7 @@ func newRun(d *events.Decision) sarifRun {
 		result := newResult(p)
 		if _, known := rules[result.RuleID]; !known {
 			rules[result.RuleID] = len(rules)
-			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{ID: result.RuleID, ShortDescription: message(capital(phrase(result.RuleID)))})
+			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{ID: result.RuleID, ShortDescription: message(describe(result.RuleID))})
 		}
 		result.RuleIndex = rules[result.RuleID]
 		// The line is left out, so that an edit above a finding does not make it a new one.
@@ -52,8 +54,8 @@ func newRun(d *events.Decision) sarifRun {
 
 func newResult(p events.Point) sarifResult {
 	result := sarifResult{
-		RuleID:     cmp.Or(strings.ReplaceAll(Plain(p.Theme), " ", "-"), "finding"),
-		Level:      sarifLevel(p.Priority),
+		RuleID:     cmp.Or(strings.ReplaceAll(doc.Plain(p.Theme), " ", "-"), "finding"),
+		Level:      level(p.Priority),
 		Message:    message(resultText(p)),
 		Properties: sarifFinding{ID: p.ID, Priority: p.Priority, MustFix: p.MustFix, Judges: p.Judges},
 	}
@@ -86,7 +88,7 @@ func resultText(p events.Point) string {
 	return strings.Join(append(parts, "Raised by "+strings.Join(p.Judges, ", ")+"."), "\n\n")
 }
 
-func sarifLevel(priority events.Level) string {
+func level(priority events.Level) string {
 	switch priority {
 	case events.Critical, events.High:
 		return "error"
@@ -99,11 +101,11 @@ func sarifLevel(priority events.Level) string {
 
 // message keeps text from being read as SARIF's own markup: [links](…) and {0} placeholders.
 func message(text string) sarifMessage {
-	return sarifMessage{Text: sarifMarkup.Replace(text)}
+	return sarifMessage{Text: markup.Replace(text)}
 }
 
 var (
-	sarifMarkup = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+	markup = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 	drive       = regexp.MustCompile(`^[A-Za-z]:/`)
 )
 
@@ -117,4 +119,10 @@ func location(path string, line int) sarifLocation {
 		uri.Scheme = "file"
 	}
 	return sarifLocation{Physical: sarifPhysical{Artifact: sarifArtifact{URI: uri.String()}, Region: sarifRegion{StartLine: max(line, 0)}}}
+}
+
+// describe turns a theme into a heading.
+func describe(theme string) string {
+	words := []rune(strings.ReplaceAll(theme, "_", " "))
+	return strings.ToUpper(string(words[:1])) + string(words[1:])
 }

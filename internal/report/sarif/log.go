@@ -1,10 +1,11 @@
-package report
+package sarif
 
 import "github.com/gavel/gavel/events"
 
 // The part of SARIF 2.1.0 that gavel writes.
 type (
-	sarifLog struct {
+	// Log is a whole SARIF file.
+	Log struct {
 		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
