@@ -1,4 +1,4 @@
-# Copy to .github/workflows/review.yml. Each script in judges/ prints one verdict.
+# Copy to .github/workflows/review.yml. Each script in judges/ prints one verdict, and fails only if it has none.
 name: Review
 on: pull_request
 
@@ -17,17 +17,25 @@ jobs:
       matrix:
         judge: [security, tests, style]
     steps:
+      # The default is a merge commit, whose line numbers are not the pull request's.
       - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: 0
+          persist-credentials: false
+      # The script is the base branch's, and its verdict stays outside the checkout.
       - name: Judge
         env:
           JUDGE: ${{ matrix.judge }}
+          BASE: ${{ github.event.pull_request.base.sha }}
         run: |
-          mkdir -p verdicts
-          "judges/$JUDGE" > "verdicts/$JUDGE.json"
+          git archive "$BASE" judges | tar -x -C "$RUNNER_TEMP"
+          "$RUNNER_TEMP/judges/$JUDGE" > "$RUNNER_TEMP/$JUDGE.json"
       - uses: actions/upload-artifact@v4
         with:
           name: verdict-${{ matrix.judge }}
-          path: verdicts
+          path: ${{ runner.temp }}/${{ matrix.judge }}.json
+          if-no-files-found: error
           overwrite: true
 
   gate:
@@ -36,10 +44,16 @@ jobs:
     if: always()
     runs-on: ubuntu-latest
     permissions:
+      actions: read
       contents: read
       pull-requests: write
       security-events: write
     steps:
+      # This job runs nothing from the checkout. It needs it for the changed lines.
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: 0
       - uses: actions/download-artifact@v5
         with:
           pattern: verdict-*
@@ -49,15 +63,13 @@ jobs:
         uses: gavel/gavel@main
         with:
           paths: ${{ runner.temp }}/verdicts
-          policy: panel
+          judge-files: true
           judges: security, tests, style
+          policy: panel
           title: ${{ github.event.pull_request.title }}
           sarif-file: ${{ runner.temp }}/gavel.sarif
-      # The rest shows the findings in code scanning; leave it out if the repository has none.
-      - if: ${{ !cancelled() && steps.gavel.outputs.sarif-file != '' }}
-        uses: actions/checkout@v5
+      # Remove this step, and the permissions actions and security-events, if the repository has no code scanning.
       - if: ${{ !cancelled() && steps.gavel.outputs.sarif-file != '' }}
         uses: github/codeql-action/upload-sarif@v4
-        continue-on-error: true
         with:
           sarif_file: ${{ steps.gavel.outputs.sarif-file }}

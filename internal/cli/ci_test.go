@@ -1,77 +1,15 @@
 package cli
 
 import (
-	"errors"
 	"maps"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
-
 	"github.com/gavel/gavel/internal/forge/comment/commenttest"
 )
-
-// ciRunner runs a CI job's scripts in a folder of its own.
-type ciRunner struct {
-	t   *testing.T
-	dir string
-	env map[string]string
-}
-
-func newRunner(t *testing.T, env map[string]string) *ciRunner {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("CI scripts need bash")
-	}
-	env["PATH"] = os.Getenv("PATH")
-	return &ciRunner{t, t.TempDir(), env}
-}
-
-func (r *ciRunner) run(script string, want int) string {
-	r.t.Helper()
-	cmd := exec.CommandContext(r.t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)
-	cmd.Dir = r.dir
-	for name, value := range r.env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	out, err := cmd.CombinedOutput()
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || cmd.ProcessState.ExitCode() != want {
-		r.t.Fatalf("%s\ngot %v, want exit status %d:\n%s", script, err, want, out)
-	}
-	return string(out)
-}
-
-func (r *ciRunner) has(text string, parts ...string) {
-	r.t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			r.t.Errorf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
-func (r *ciRunner) onlyComment(host *commenttest.Server, parts ...string) {
-	r.t.Helper()
-	if all := host.Comments(); len(all) != 1 {
-		r.t.Fatalf("the comments are %+v", all)
-	}
-	r.has(host.Comments()[0].Body, parts...)
-}
-
-func readRepoFile(t *testing.T, name string, into any) string {
-	data, err := os.ReadFile(filepath.Join("../..", name))
-	if err == nil && into != nil {
-		err = yaml.Unmarshal(data, into)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
 
 func TestCIHowTo(t *testing.T) {
 	r := newRunner(t, map[string]string{})
@@ -86,21 +24,6 @@ func TestCIHowTo(t *testing.T) {
 const twoVerdicts = `mkdir verdicts; echo '{"verdict": "approve"}' | tee verdicts/security.json > verdicts/tests.json`
 
 func TestCIAction(t *testing.T) {
-	var action struct {
-		Inputs map[string]struct{ Default string }
-		Runs   struct {
-			Steps []struct {
-				Run string
-				Env map[string]string
-			}
-		}
-	}
-	readRepoFile(t, "action.yml", &action)
-	for _, step := range action.Runs.Steps {
-		if strings.Contains(step.Run, "${{") {
-			t.Errorf("an expression is interpolated into a script:\n%s", step.Run)
-		}
-	}
 	host := commenttest.Start(t)
 	r := newRunner(t, map[string]string{
 		"GITHUB_API_URL": host.URL, "GITHUB_REPOSITORY": "acme/api", "GITHUB_EVENT_PATH": "event.json",
@@ -108,20 +31,14 @@ func TestCIAction(t *testing.T) {
 	})
 	decide := func(inputs map[string]string, want int) string {
 		t.Helper()
-		with := map[string]string{"binary": "gavel", "token": commenttest.AppToken, "judges": "security, tests, style", "title": `$(touch ran)"; touch ran`}
+		with := map[string]string{"judges": "security, tests, style", "title": `$(touch ran)"; touch ran`}
 		maps.Copy(with, inputs)
-		step := action.Runs.Steps[len(action.Runs.Steps)-1]
-		for name, expression := range step.Env {
-			input := strings.TrimSuffix(strings.TrimPrefix(expression, "${{ inputs."), " }}")
-			value, given := with[input]
-			if declared, ok := action.Inputs[input]; !ok {
-				t.Fatalf("%s is not an input", expression)
-			} else if !given {
-				value = declared.Default
-			}
-			r.env[name] = value
+		r.run("rm -f summary.md outputs", 0)
+		out, status := r.action("", with)
+		if status != want {
+			t.Fatalf("got exit status %d, want %d:\n%s", status, want, out)
 		}
-		return r.run("rm -f summary.md outputs\n"+step.Run, want)
+		return out
 	}
 	r.run(twoVerdicts+`; echo '{"pull_request": {"number": 7, "head": {"repo": {"full_name": "someone/api"}}}}' > event.json`, 0)
 
@@ -145,21 +62,39 @@ func TestCIAction(t *testing.T) {
 	r.run("test ! -e ran", 0)
 }
 
-func TestCIGitLabExample(t *testing.T) {
-	var pipeline struct{ Gate struct{ Script []string } }
-	readRepoFile(t, "examples/ci/gitlab.yml", &pipeline)
+func TestCIActionTrustsNoCommittedFile(t *testing.T) {
+	const strict, lax = `{"pipelines": {"pr": {"policy": "vote", "judges": ["a"], "params": {"pass": ["good"]}}}}`, `sed s/good/poor/`
+	r := newRunner(t, nil)
+	r.run(`git init -q; echo '`+strict+`' > gavel.yaml; echo '{"pass": ["good"]}' > params.json; git add .; git commit -qm base`, 0)
+	base := strings.TrimSpace(r.run("git rev-parse HEAD", 0))
+	r.run(`for f in gavel.yaml params.json; do git show HEAD:$f | `+lax+` > $f; done; cp gavel.yaml new.yaml
+		mkdir verdicts empty; touch empty/.gitkeep; ln -s verdicts link; echo '{"verdict": "good"}' > verdicts/a.json; git add .; git commit -qm change
+		mkdir made; echo '{"verdict": "poor"}' | tee made/a.json > empty/a.json; cp gavel.yaml made.yaml`, 0)
+	for name, c := range map[string]struct {
+		inputs map[string]string
+		status int
+		says   string
+	}{
+		"verdicts":               {map[string]string{"judges": "a"}, 2, "are committed"},
+		"verdicts behind a link": {map[string]string{"judges": "a", "paths": "link/a.json"}, 2, "are committed"},
+		"configuration":          {map[string]string{"paths": "made", "config": "gavel.yaml"}, 1, "poor"},
+		"by its absolute path":   {map[string]string{"paths": "made", "config": r.dir + "/gavel.yaml"}, 1, "poor"},
+		"params":                 {map[string]string{"paths": "made", "judges": "a", "policy": "vote", "params": "@params.json"}, 1, "poor"},
+		"new configuration":      {map[string]string{"paths": "made", "config": "new.yaml"}, 2, "Merge that file first"},
+		"files that a job made":  {map[string]string{"paths": "empty", "config": "made.yaml"}, 0, "poor"},
+	} {
+		if out, status := r.action(base, c.inputs); status != c.status || !strings.Contains(strings.ToLower(out), strings.ToLower(c.says)) {
+			t.Errorf("%s: got exit status %d, want %d and %q:\n%s", name, status, c.status, c.says, out)
+		}
+	}
+}
+
+func TestCICommentCommand(t *testing.T) {
 	host := commenttest.Start(t)
 	r := newRunner(t, map[string]string{
-		"CI_API_V4_URL": host.URL + "/api/v4", "CI_PROJECT_ID": "42", "CI_MERGE_REQUEST_IID": "7",
-		"CI_MERGE_REQUEST_TITLE": "Retry webhooks", "GITLAB_TOKEN": commenttest.UserToken,
+		"CI_API_V4_URL": host.URL + "/api/v4", "CI_PROJECT_ID": "42", "CI_MERGE_REQUEST_IID": "7", "GITLAB_TOKEN": commenttest.UserToken,
 	})
-	script := strings.Join(pipeline.Gate.Script, "\n")
-	r.run(twoVerdicts, 0)
-	r.run(script, 3)
-	r.run(`echo '{"verdict": "reject", "findings": ["A name is unclear"]}' > verdicts/style.json`, 0)
-	r.run(script, 1)
-	r.onlyComment(host, "Retry webhooks", "A name is unclear")
-
+	r.run("echo Retry webhooks > gavel.md", 0)
 	r.run(`gavel decide --ci `+strconv.Quote(absolute(t, "../../examples/vote")), 3)
 	r.onlyComment(host, "of 2 reviews pass")
 	r.run("gavel comment gavel.md", 0)

@@ -30,7 +30,7 @@ type decideFlags struct {
 	config                         configFile
 	job                            jobFlags
 	pipeline, review, judge, board string
-	closed                         bool
+	closed, judgeFiles             bool
 }
 
 func (a *app) decideCommand() *cobra.Command {
@@ -66,6 +66,7 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
 	flags.StringVarP(&f.pipeline, "pipeline", "p", "", "take the settings of the pipeline `NAME` from --config ($GAVEL_PIPELINE)")
 	flags.StringVarP(&f.review, "review", "r", "", "the review's `ID`, in place of the one in the files")
 	flags.StringVar(&f.judge, "judge", "", "`NAME` of the judge of a verdict that names none, in place of its file's name")
+	flags.BoolVar(&f.judgeFiles, "judge-files", false, "count each file as one verdict, of the judge that the file is named after, whatever it says")
 	flags.StringVar(&f.board, "board", "", "move the review's card on the Kanban board in `FILE` (arbitration)")
 	flags.BoolVar(&f.closed, "closed", false, "for a review with answers, print the end of its follow-ups and exit with that gate")
 	cmd.MarkFlagsMutuallyExclusive("closed", "ci")
@@ -112,6 +113,9 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 			return
 		}
 		reviews := files.Reviews(paths...)
+		if f.judgeFiles {
+			reviews = files.JudgeFiles(paths...)
+		}
 		if f.review != "" || f.previous != "" {
 			reviews = importer.Single(reviews, f.review)
 		}
