@@ -17,6 +17,7 @@ import (
 	"github.com/gavel/gavel/internal/agent/inbox/inboxtest"
 	"github.com/gavel/gavel/internal/agent/model/standin"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/workflow/inprocess"
 	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
 )
@@ -200,7 +201,7 @@ func FuzzReplies(f *testing.F) {
 	}
 	request := events.Request{Role: events.RoleUser, Items: []events.RequestItem{{Item: events.Item{ID: "S1"}}}}
 	f.Fuzz(func(t *testing.T, reply []byte) {
-		if verdict, err := readVerdict(reply, ""); err == nil && verdict == nil {
+		if verdict, err := importer.ParseVerdict("the reply", reply); err == nil && verdict == nil {
 			t.Error("neither a verdict nor an error")
 		}
 		if answer, err := readAnswer(reply, request); err == nil && len(answer.Items) == 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/process"
@@ -29,9 +30,21 @@ func (a *agent) translateScan(task prompt.Task, stdout []byte, ending error) ([]
 	verdict, err := importer.Options{}.ParseScan(output, task.Judge, task.Policy())
 	switch {
 	case errors.Is(err, importer.ErrNoScan):
-		return stdout, ending
+		return stdout, withReportedCause(ending, stdout)
 	case err != nil:
 		return nil, errors.Join(ending, err)
 	}
 	return json.Marshal(verdict)
+}
+
+// withReportedCause adds to a command's error the cause that it printed, since coding agents report theirs on standard output.
+func withReportedCause(ending error, stdout []byte) error {
+	if ending == nil {
+		return nil
+	}
+	verdict, err := importer.ParseVerdict("the reply", stdout)
+	if err == nil && verdict.Verdict == events.VerdictFailed {
+		return fmt.Errorf("%w. %s", ending, verdict.Reasoning)
+	}
+	return ending
 }

@@ -22,7 +22,7 @@ func tasks(mark string) (all []Task) {
 	}
 	for policy, seats := range map[string]string{
 		"panel": "Pragmatist Purist Innovator Skeptic Optimizer", "triage": "correctness consistency feasibility",
-		"synthesis": "peer security lead", "arbitration": mark, "vote": mark,
+		"synthesis": "peer security lead", "arbitration": mark, "vote": mark, "code_review": mark,
 	} {
 		for seat := range strings.FieldsSeq(seats) {
 			t := Task{Request: request, Judge: seat}

@@ -14,8 +14,9 @@ import (
 // open-ended, and numbers have no bounds. So items are a list, not an object
 // keyed by id. Reasoning comes before the choice, because a model writes in that order.
 const (
-	str    = `{"type":"string"}`
-	number = `{"type":"number"}`
+	str     = `{"type":"string"}`
+	number  = `{"type":"number"}`
+	integer = `{"type":"integer"}`
 )
 
 func schemaFor(t Task) json.RawMessage {
@@ -38,9 +39,12 @@ func verdictSchema(policy string) string {
 		return object("findings", list(object(finding...)), "suggestions", list(str), "strengths", list(str),
 			"reasoning", str, "verdict", oneOf("approve", "approve with conditions", "reject"))
 	case "synthesis":
-		finding = append(finding, "path", str, "line", orNull(`{"type":"integer"}`), "structural", `{"type":"boolean"}`)
+		finding = append(finding, "path", str, "line", orNull(integer), "structural", `{"type":"boolean"}`)
 		return object("findings", list(object(finding...)), "strengths", list(str), "reasoning", str,
 			"score", number, "aim_score", orNull(number), "verdict", oneOf("approve", "concerns", "block"))
+	case "code_review":
+		finding = append(finding, "path", str, "line", orNull(integer), "end_line", orNull(integer), "replacement", str)
+		return object("findings", list(object(finding...)), "reasoning", str, "verdict", oneOf("approve", "concerns", "reject", "failed"))
 	case "triage":
 		return items("reasoning", str, "verdict", oneOf("yes", "no"))
 	case "arbitration":
