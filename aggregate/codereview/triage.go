@@ -14,8 +14,10 @@ import (
 // assessment is a review's merged findings, each with its standing.
 type assessment struct {
 	*rules
-	hearing   aggregate.Hearing
-	panel     int
+	hearing aggregate.Hearing
+	panel   int
+	// listed counts the findings in scope of each judge who is no scanner.
+	listed    map[string]int
 	findings  []events.Point
 	dismissed []events.Dismissed
 	// ids are those of the findings.
@@ -27,7 +29,7 @@ type assessment struct {
 // assess sets findings aside one source at a time, and merges only those that are set aside for the same reason.
 // So a finding that blocks can never be lost under the title of one that is out of scope or ignored.
 func (r *rules) assess(h aggregate.Hearing) *assessment {
-	a := &assessment{rules: r, hearing: h, panel: panelSize(h), ids: map[string]bool{}}
+	a := &assessment{rules: r, hearing: h, panel: panelSize(h), listed: map[string]int{}, ids: map[string]bool{}}
 	ignores := a.liveIgnores()
 	var inScope []events.Source
 	var outside, ignored reasons
@@ -38,6 +40,11 @@ func (r *rules) assess(h aggregate.Hearing) *assessment {
 			ignored.add(why, source)
 		} else {
 			inScope = append(inScope, source)
+		}
+	}
+	for _, source := range inScope {
+		if !isScanned(source) {
+			a.listed[source.Judge]++
 		}
 	}
 	merged := h.Merge(inScope)
@@ -130,7 +137,7 @@ func (a *assessment) addWeighed(point events.Point) {
 	case enough:
 		a.add(point, events.StandingReported, point.Judges[0]+" is precise enough to need no second judge.")
 	case len(point.Judges) >= needed(a.panel):
-		a.add(point, events.StandingUnconfirmed, raised+", whose precision is too low.")
+		a.add(point, events.StandingUnconfirmed, raised+", who count for less because of their long lists or low precision.")
 	default:
 		a.add(point, events.StandingUnconfirmed, fmt.Sprintf("%s; it takes %d.", raised, needed(a.panel)))
 	}
@@ -155,9 +162,9 @@ func (a *assessment) complete(point events.Point, standing events.Standing, why 
 }
 
 func (a *assessment) support(point *events.Point) support {
-	s := support{panel: a.panel}
+	s := support{panel: a.panel, reviewers: len(a.listed)}
 	for _, judge := range point.Judges {
-		v := voice{}
+		v := voice{listed: a.listed[judge]}
 		v.precision, v.measured = a.params.Precision[events.Fold(judge)]
 		v.scanner = slices.ContainsFunc(point.Sources, func(s events.Source) bool { return s.Judge == judge && isScanned(s) })
 		s.voices = append(s.voices, v)
