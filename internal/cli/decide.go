@@ -140,7 +140,8 @@ func (a *app) driver(f *decideFlags) (brokerless.Driver, error) {
 	}
 	// Rules that were asked for and not found must not give way to the defaults, which may be laxer.
 	var found bool
-	if driver.Config, found = rules[driver.Pipeline]; !found && len(known) > 0 && (named || driver.Pipeline != "") {
+	driver.Config, found = rules[driver.Pipeline]
+	if !found && len(known) > 0 && (named || driver.Pipeline != "") {
 		return driver, fmt.Errorf("choose one of the pipelines in %s with --pipeline: %s", f.config.path, strings.Join(known, ", "))
 	}
 	if f.job.ci && driver.Config.Settings.Require == nil {

@@ -49,7 +49,8 @@ func (p *printer) printClosed(c *events.Closed) error {
 }
 
 func (p *printer) separate() {
-	if p.printed++; p.printed > 1 && (p.options.Format == report.FormatText || p.options.Format == report.FormatMarkdown) {
+	p.printed++
+	if p.printed > 1 && (p.options.Format == report.FormatText || p.options.Format == report.FormatMarkdown) {
 		_ = p.out.WriteByte('\n') // finish reports a failed write
 	}
 }
@@ -61,7 +62,9 @@ func (p *printer) warn(format string, args ...any) {
 }
 
 func (p *printer) fail(err error) {
-	if p.status, p.wrong = statusBad, p.wrong+1; p.wrong <= mostErrors {
+	p.status = statusBad
+	p.wrong++
+	if p.wrong <= mostErrors {
 		p.warn("%v", err)
 	}
 }

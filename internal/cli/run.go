@@ -48,7 +48,8 @@ func (a *app) bench(f *benchFlags, policy string) (o runner.Options, c *config.C
 	case o.Pipeline == "" && len(suited) == 1:
 		o.Pipeline = suited[0]
 	}
-	o.Rules, o.Pipeline = rules[o.Pipeline], cmp.Or(o.Pipeline, defaultPipeline)
+	o.Rules = rules[o.Pipeline]
+	o.Pipeline = cmp.Or(o.Pipeline, defaultPipeline)
 	look := report.OptionsFor(os.Stderr, report.FormatText)
 	o.Watch = (&agent.Board{Out: os.Stderr, Width: look.Width, Color: look.Color, Live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}).Watch
 	o.Roster, err = agent.NewRoster(c.Agents)

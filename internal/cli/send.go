@@ -130,7 +130,7 @@ func isPath(arg string) bool {
 
 // sender looks up the pipeline's settings if it may. A judge's credential can only send.
 func (s *session) sender(ctx context.Context, pipeline string, over events.Opened) *submit.Sender {
-	sender := &submit.Sender{Client: s.Client, Engine: s.engine, Pipeline: pipeline, Override: over, Patience: confirmTimeout}
+	sender := &submit.Sender{Client: s.Client, Engine: s.engine, Pipeline: pipeline, Override: over, Timeout: confirmTimeout}
 	sender.Lookup = func() submit.Lookup {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()

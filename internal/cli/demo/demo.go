@@ -30,7 +30,7 @@ func Play(ctx context.Context, c *client.Client, engine *aggregate.Engine) ([]ag
 	group.Go(func() error { return playPullRequest(ctx, c) })
 	for i, example := range played {
 		group.Go(func() error {
-			sender := submit.Sender{Client: c, Engine: engine, Pipeline: example.pipeline, Patience: time.Minute, Lookup: func() submit.Lookup { return nil }}
+			sender := submit.Sender{Client: c, Engine: engine, Pipeline: example.pipeline, Timeout: time.Minute, Lookup: func() submit.Lookup { return nil }}
 			for review, err := range (importer.Options{FS: examples.FS}).Reviews(example.policy) {
 				if err == nil {
 					err = sender.Submit(ctx, review).Err

@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Result is a batch's summary, held against a bar.
+// Result is a batch's summary, and whether enough of its reviews passed.
 type Result struct {
 	events.Batch
 	// PassRate is the share that passed, of the reviews that joined or were expected to.
@@ -24,7 +24,7 @@ type Result struct {
 type Comparison struct {
 	Batch    string  `json:"batch"`
 	PassRate float64 `json:"pass_rate"`
-	// Better passes now and did not, and Worse is the reverse. Both are in the order of their items.
+	// Better lists the items that pass now and did not before, and Worse the reverse. Both are sorted by item.
 	Better []Change `json:"better"`
 	Worse  []Change `json:"worse"`
 	// Same counts the other items in both batches, Added those only in this one, and Removed those only in the earlier.
@@ -41,7 +41,7 @@ type Change struct {
 	Now    events.Gate `json:"now"`
 }
 
-// Judge holds a batch against the share of its reviews that must pass.
+// Judge gives a batch its gate. minPass is the share of its reviews that must pass.
 func Judge(b *events.Batch, minPass float64) *Result {
 	r := &Result{Batch: *b, PassRate: share(b, b.Gates[events.GatePass]), MinPass: minPass, Gate: events.GateNone}
 	switch total := size(b); {

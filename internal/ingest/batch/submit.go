@@ -20,16 +20,15 @@ import (
 )
 
 const (
-	// lanes is how many verdicts are in flight. One item's all take the same lane, and so keep their order.
-	lanes = 128
-	// patience is how long one verdict waits for its receipt.
-	patience = time.Minute
+	// senders is how many verdicts are in flight. All the verdicts on an item go to one sender, which keeps their order.
+	senders        = 128
+	receiptTimeout = time.Minute
 )
 
 // ReviewID is the id of an item's review in a batch.
 func ReviewID(batch, item string) string { return batch + "/" + item }
 
-// Item undoes ReviewID. A review that joined under another kind of id is its own item.
+// Item is the reverse of ReviewID. A review id of any other form is returned as it is.
 func Item(batch, review string) string { return strings.TrimPrefix(review, batch+"/") }
 
 // Counts says what became of the rows so far.
@@ -49,36 +48,36 @@ type Upload struct {
 
 	mu     sync.Mutex
 	counts Counts
-	// repeats counts the rows with the same content, so that a judge who goes back to an earlier verdict is not a duplicate.
+	// repeats counts the rows with the same content. It keeps a return to an earlier verdict from looking like a duplicate.
 	repeats map[[12]byte]int
 }
 
-type parcel struct {
+type message struct {
 	place  importer.Place
 	sender string
 	event  events.Event
 }
 
-// Send returns once every row is confirmed. It stops at an error that is no one row's fault.
+// Send returns once every row is confirmed. A refused row is counted; any other error stops the upload.
 func (u *Upload) Send(ctx context.Context, rows iter.Seq2[importer.Row, error]) (Counts, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	queues := make([]chan parcel, lanes)
+	queues := make([]chan message, senders)
 	for i := range queues {
-		queues[i] = make(chan parcel, 8)
+		queues[i] = make(chan message, 8)
 		group.Go(func() error { return u.deliver(ctx, queues[i]) })
 	}
 	seed := maphash.MakeSeed()
 	for row, err := range rows {
-		var p parcel
+		var m message
 		if err == nil {
-			p, err = u.pack(row)
+			m, err = u.encode(row)
 		}
 		if err != nil {
-			u.note(row.Place, events.Refused, err)
+			u.record(row.Place, events.Refused, err)
 			continue
 		}
 		select {
-		case queues[maphash.String(seed, row.Item)%lanes] <- p:
+		case queues[maphash.String(seed, row.Item)%senders] <- m:
 			continue
 		case <-ctx.Done():
 		}
@@ -92,12 +91,12 @@ func (u *Upload) Send(ctx context.Context, rows iter.Seq2[importer.Row, error]) 
 	return u.counts, err
 }
 
-// pack gives the event an id that follows from its content.
-func (u *Upload) pack(row importer.Row) (parcel, error) {
+// encode derives the event's id from its content, so that sending a file again changes nothing.
+func (u *Upload) encode(row importer.Row) (message, error) {
 	row.Verdict.Batch = u.Batch
 	event, err := events.New("urn:gavel:batch", "", ReviewID(u.Batch, row.Item), &row.Verdict)
 	if err != nil {
-		return parcel{}, row.Place.Errorf("%w", err)
+		return message{}, row.Place.Errorf("%w", err)
 	}
 	sum := sha256.Sum256(append([]byte(event.Subject+"\x00"), event.Data...))
 	content := [12]byte(sum[:12])
@@ -106,28 +105,28 @@ func (u *Upload) pack(row importer.Row) (parcel, error) {
 	}
 	event.ID = fmt.Sprintf("%x-%d", content, u.repeats[content])
 	u.repeats[content]++
-	return parcel{row.Place, row.Verdict.Judge, event}, nil
+	return message{row.Place, row.Verdict.Judge, event}, nil
 }
 
-func (u *Upload) deliver(ctx context.Context, queue <-chan parcel) error {
-	for p := range queue {
-		once, cancel := context.WithTimeout(ctx, patience)
-		receipt, err := u.Client.Send(once, u.Pipeline, p.sender, p.event)
+func (u *Upload) deliver(ctx context.Context, queue <-chan message) error {
+	for m := range queue {
+		limited, cancel := context.WithTimeout(ctx, receiptTimeout)
+		receipt, err := u.Client.Send(limited, u.Pipeline, m.sender, m.event)
 		cancel()
 		refusal, refused := errors.AsType[*events.Refusal](err)
 		switch {
 		case refused && refusal.Code == events.NotOpen, !refused && err != nil:
 			return errors.Join(ctx.Err(), err)
 		case refused:
-			u.note(p.place, events.Refused, p.place.Errorf("refused (%s): %w", refusal.Code, err))
+			u.record(m.place, events.Refused, m.place.Errorf("refused (%s): %w", refusal.Code, err))
 		default:
-			u.note(p.place, receipt.Effect, nil)
+			u.record(m.place, receipt.Effect, nil)
 		}
 	}
 	return nil
 }
 
-func (u *Upload) note(place importer.Place, effect events.Effect, refusal error) {
+func (u *Upload) record(place importer.Place, effect events.Effect, refusal error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	switch effect {

@@ -44,7 +44,8 @@ func Update(path string, d *events.Decision) (did string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if did, err = m.apply(document.Root); err != nil {
+		did, err = m.apply(document.Root)
+		if err != nil {
 			return nil, err
 		}
 		return document.Bytes()
@@ -55,7 +56,7 @@ func Update(path string, d *events.Decision) (did string, err error) {
 	return did, nil
 }
 
-// comment also tells one decision from another, so it depends on nothing but the figures.
+// comment describes the decision. It is also how a repeated decision is recognised, so it must depend only on the result.
 func comment(detail arbitration.Detail) string {
 	text := "Returned: no solution can be selected."
 	if detail.Winner != nil {

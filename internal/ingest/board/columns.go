@@ -46,7 +46,7 @@ func idOf(card *jsondoc.Node) string {
 // position is where a card is on a board.
 type position struct {
 	card *jsondoc.Node
-	// column lists entry, which is the card or its id. Both are empty for a card that only stands at the top.
+	// entry is the card or its id, as column lists it. Both are empty for a card that is in no column.
 	column column
 	entry  *jsondoc.Node
 }
@@ -62,7 +62,9 @@ func locate(board *jsondoc.Node, id string) (position, error) {
 			if found.entry != nil {
 				return found, fmt.Errorf("the card %.200q is in both %.80q and %.80q; keep one", id, found.column.id, c.id)
 			}
-			if found.column, found.entry = c, entry; entry.IsObject() {
+			found.column = c
+			found.entry = entry
+			if entry.IsObject() {
 				cards = append(cards, entry)
 			}
 		}

@@ -10,13 +10,13 @@ import (
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
-// errNoReview keeps input that only had warnings from passing a gate.
+// errNoReview keeps an input with nothing but skipped files from passing a gate.
 var errNoReview = errors.New("the input holds no review; give verdicts or review files")
 
 // batchSize is how many reviews are held at a time, to be shared among the processors.
 const batchSize = 128
 
-// task is a review and then its result, or the error that stands in the place of either.
+// task holds a review and its result, or the error from reading or deciding it.
 type task struct {
 	review *importer.Review
 	result *Result

@@ -58,11 +58,11 @@ func (d Driver) Decide(review *importer.Review) (*Result, error) {
 	key := aggregate.Key{Pipeline: cmp.Or(d.Pipeline, DefaultPipeline), Review: review.ID}
 	r := run{review: review, script: d.Engine.Script(key, config, d.Now), requests: map[string]*events.Request{}}
 	if _, err := r.script.Send(events.SenderPipeline, &plan.Opened); err != nil {
-		return nil, r.blame(review.Place, err)
+		return nil, r.errorAt(review.Place, err)
 	}
-	// With no items such a policy decides as it opens, and triage would pass whatever the judges said.
+	// A policy that needs items decides at once when it has none, so triage would pass whatever the judges said.
 	if state := r.script.Review(); len(plan.Opened.Items) == 0 && state.Phase() != aggregate.Open && review.VotesOnWhole() {
-		return nil, r.blame(review.Place, fmt.Errorf("the %s policy takes verdicts on items, and no file lists any; add the file that does, or choose another policy", state.Summary().Policy))
+		return nil, r.errorAt(review.Place, fmt.Errorf("the %s policy takes verdicts on items, and no file lists any; add the file that does, or choose another policy", state.Summary().Policy))
 	}
 	if err := r.sendAll(); err != nil {
 		return nil, err
@@ -75,12 +75,12 @@ type run struct {
 	review *importer.Review
 	script *aggregate.Script
 	result Result
-	// requests maps the ids that answers cite, which are another log's, to this one's requests.
+	// requests maps the request ids in the answers, which come from another log, to the requests of this one.
 	requests map[string]*events.Request
 	answered bool
 }
 
-func (r *run) blame(place importer.Place, err error) error {
+func (r *run) errorAt(place importer.Place, err error) error {
 	if !r.review.Named {
 		return place.Errorf("%w", err)
 	}
@@ -94,9 +94,10 @@ func (r *run) sendAll() error {
 		switch err := r.send(strconv.Itoa(i), message); {
 		case err == nil:
 		case events.AsRefusal(err).Code == events.Late:
-			r.result.Late = append(r.result.Late, r.blame(message.Place, late(message)))
+			r.result.Late = append(r.result.Late, r.errorAt(message.Place, late(message)))
 		default:
-			if refused = append(refused, r.blame(message.Place, err)); len(refused) == mostNamed {
+			refused = append(refused, r.errorAt(message.Place, err))
+			if len(refused) == mostNamed {
 				return errors.Join(refused...)
 			}
 		}
@@ -107,7 +108,7 @@ func (r *run) sendAll() error {
 func late(m importer.Message) error {
 	switch m.Data.(type) {
 	case *events.Verdict:
-		return fmt.Errorf("the verdict of %.200q is late and not counted: the review had heard enough before it", m.Sender)
+		return fmt.Errorf("the verdict of %.200q is late and not counted: the review had closed before it", m.Sender)
 	case *events.Answer:
 		return errors.New("the answer is late and not counted: no request was waiting for it")
 	}
@@ -116,7 +117,7 @@ func late(m importer.Message) error {
 
 func (r *run) send(id string, message importer.Message) error {
 	if answer, ok := message.Data.(*events.Answer); ok {
-		// Nobody is asked while verdicts are taken, so an answer means that their time is up.
+		// Requests are sent only after the verdicts have closed, so an answer implies that their deadline has passed.
 		if err := r.expireWhile(aggregate.Open); err != nil {
 			return err
 		}
@@ -129,15 +130,16 @@ func (r *run) send(id string, message importer.Message) error {
 	return err
 }
 
-// address directs an answer to the request that is waiting, whose id no file can know.
+// address directs an answer to the request that is waiting. A file cannot know that request's id.
 func (r *run) address(message importer.Message, answer events.Answer) importer.Message {
 	r.answered = true
-	// With none waiting, the core calls the answer late, whoever sends it.
+	// If no request is waiting, the core refuses the answer as late, whoever sends it.
 	request := cmp.Or(r.requests[answer.Request], r.script.Review().Status().Request, &events.Request{Request: "none", Role: events.RoleUser})
 	if answer.Request != "" {
 		r.requests[answer.Request] = request
 	}
-	answer.Request, message.Sender = request.Request, cmp.Or(message.Sender, string(request.Role))
+	answer.Request = request.Request
+	message.Sender = cmp.Or(message.Sender, string(request.Role))
 	return message.With(&answer)
 }
 
@@ -156,10 +158,11 @@ func (r *run) end() (*Result, error) {
 		err = r.expireWhile(aggregate.FollowingUp)
 	}
 	if err != nil {
-		return nil, r.blame(r.review.Place, err)
+		return nil, r.errorAt(r.review.Place, err)
 	}
 	status := r.script.Review().Status()
-	if r.result.Decision = status.Decision; r.answered {
+	r.result.Decision = status.Decision
+	if r.answered {
 		r.result.Closed = status.FollowUps
 	}
 	return &r.result, nil

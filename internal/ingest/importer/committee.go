@@ -24,7 +24,8 @@ func (c *collector) addRoster(o object) error {
 		return err
 	}
 	d.name(id, o.place)
-	d.Opened.Judges, d.Opened.Title = judges, o.Get("review_scope", "description").Text()
+	d.Opened.Judges = judges
+	d.Opened.Title = o.Get("review_scope", "description").Text()
 	if d.Implied.Params, err = json.Marshal(map[string]map[string]int{"stages": stages}); err != nil {
 		return err
 	}
@@ -52,7 +53,8 @@ func readCasting(o object) (judges []string, stages map[string]int, err error) {
 				return nil, nil, o.place.element("casting."+key, i).Errorf(`the entry names nobody; give it a "persona"`)
 			case "profiler", "aggregator": // they run the committee and give no verdict
 			default:
-				judges, stages[persona] = append(judges, persona), stage
+				judges = append(judges, persona)
+				stages[persona] = stage
 			}
 		}
 	}

@@ -23,7 +23,7 @@ type draft struct {
 	*Review
 	// policyPlace is the file whose format chose the policy.
 	policyPlace Place
-	// subject tells one proposal or committee run from the next.
+	// subject identifies the proposal or committee run that the draft is about.
 	subject   string
 	solutions solutions
 }
@@ -37,7 +37,8 @@ func (c *collector) draft(policy string, place Place) (*draft, error) {
 	switch {
 	case policy == "" || policy == d.Implied.Policy:
 	case d.Implied.Policy == "":
-		d.Implied.Policy, d.policyPlace = policy, place
+		d.Implied.Policy = policy
+		d.policyPlace = place
 	default:
 		return nil, place.Errorf("this is input for the %s policy, and %s is for %s; several paths make one review, so give them in separate commands",
 			policy, d.policyPlace.File, d.Implied.Policy)
@@ -52,20 +53,24 @@ func (c *collector) draftAbout(subject, policy string, place Place) (*draft, err
 	}
 	d, err := c.draft(policy, place)
 	if err == nil {
-		d.subject, d.Described = subject, true
+		d.subject = subject
+		d.Described = true
 	}
 	return d, err
 }
 
 func (c *collector) startDraft(place Place) {
 	d := &draft{Review: &Review{Place: place}}
-	c.drafts, c.held = append(c.drafts, d), append(c.held, d.Review)
+	c.drafts = append(c.drafts, d)
+	c.held = append(c.held, d.Review)
 }
 
 // name gives the review the id that a file has for it, unless an earlier file did.
 func (d *draft) name(id string, place Place) {
 	if !d.Named && id != "" {
-		d.ID, d.Named, d.Place = id, true, place
+		d.ID = id
+		d.Named = true
+		d.Place = place
 	}
 }
 
@@ -96,7 +101,7 @@ func (d *draft) fallbackID() string {
 	return shorten(cmp.Or(id, "review"), events.MaxNameBytes)
 }
 
-// impliedPolicy tells from bare verdicts whose they are. It is empty for a panel's, which suit other policies too.
+// impliedPolicy returns the policy that bare verdicts were written for. It is empty for a panel's verdicts, which suit other policies too.
 func impliedPolicy(messages []Message) string {
 	for _, m := range messages {
 		v, ok := m.Data.(*events.Verdict)

@@ -33,7 +33,8 @@ func (c *collector) addEvent(o object) error {
 			return nil
 		}
 	case *events.Verdict:
-		if message.Sender = data.Judge; data.Judge == "" {
+		message.Sender = data.Judge
+		if data.Judge == "" {
 			message.Sender = lastSegment(event.Source)
 			c.warnOnce(o.place, "a verdict without a judge is counted under the last part of its source")
 		}
@@ -50,7 +51,10 @@ func (r *Review) open(m Message, opened *events.Opened) (taken bool) {
 	if first := r.opening; first != nil {
 		return first.Source == m.event.Source && first.ID == m.event.ID && bytes.Equal(first.Data, m.event.Data)
 	}
-	r.opening, r.Opened, r.Described, r.Place = m.event, *opened, true, m.Place
+	r.opening = m.event
+	r.Opened = *opened
+	r.Described = true
+	r.Place = m.Place
 	return true
 }
 

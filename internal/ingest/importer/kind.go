@@ -111,7 +111,8 @@ func unknownObject(o object) error {
 	const most = 6
 	var names []string
 	for name := range o.Members() {
-		if names = append(names, shorten(name, 40)); len(names) == most {
+		names = append(names, shorten(name, 40))
+		if len(names) == most {
 			break
 		}
 	}

@@ -71,7 +71,9 @@ func (c *collector) addManifest(o object) error {
 		return err
 	}
 	if !d.Described {
-		d.Described, d.Place, d.Opened.Context = true, o.place, m.Context
+		d.Described = true
+		d.Place = o.place
+		d.Opened.Context = m.Context
 	}
 	d.name(m.ReviewID, o.place)
 	d.Opened.Items = append(d.Opened.Items, m.Items...)

@@ -183,7 +183,8 @@ func (c *collector) readObjects(all iter.Seq2[object, error], place Place) error
 		if errors.Is(err, errStray) && count == 1 && !lines && !c.scans.InList() && first == nil {
 			continue // prose after a judge's JSON
 		}
-		if count++; err == nil {
+		count++
+		if err == nil {
 			k := kindOf(o.Node)
 			lines = lines || k == reviewFile || k == cloudEvent
 			err = c.add(k, o)
@@ -197,7 +198,8 @@ func (c *collector) readObjects(all iter.Seq2[object, error], place Place) error
 				c.fail(err)
 			}
 		}
-		if first = nil; c.stopped {
+		first = nil
+		if c.stopped {
 			break
 		}
 	}

@@ -48,7 +48,8 @@ type Message struct {
 
 // With returns the message with other data, under the same identity.
 func (m Message) With(data events.Data) Message {
-	if m.Data = data; m.event != nil {
+	m.Data = data
+	if m.event != nil {
 		m.event = &events.Event{Source: m.event.Source, ID: m.event.ID}
 	}
 	return m
@@ -74,7 +75,8 @@ func (r *Review) Judges() []string {
 	for _, m := range r.Messages {
 		name := events.Fold(m.Sender)
 		if m.Data.EventType() == events.TypeVerdict && len(judges) <= events.MaxSeats && !slices.Contains(folded, name) {
-			judges, folded = append(judges, m.Sender), append(folded, name)
+			judges = append(judges, m.Sender)
+			folded = append(folded, name)
 		}
 	}
 	return judges

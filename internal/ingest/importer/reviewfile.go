@@ -15,7 +15,8 @@ func (c *collector) addReviewFile(o object) error {
 	if o.Get("review").IsObject() || o.Get("review").IsArray() {
 		return o.place.Errorf("review must be the review's id, as text")
 	}
-	if review.Named = review.ID != ""; !review.Named {
+	review.Named = review.ID != ""
+	if !review.Named {
 		review.ID = cmp.Or(o.place.stem(), "review")
 		if o.place.Line > 1 {
 			review.ID += ":" + strconv.Itoa(o.place.Line)
@@ -69,7 +70,8 @@ func (r *Review) addLists(o object) error {
 		r.Messages = append(r.Messages, message)
 	}
 	for i, element := range o.Get("answers").Elements() {
-		place, answer := o.place.element("answers", i), new(events.Answer)
+		place := o.place.element("answers", i)
+		answer := new(events.Answer)
 		if err := answer.UnmarshalJSON(element.JSON()); err != nil {
 			return place.Errorf("%w", err)
 		}

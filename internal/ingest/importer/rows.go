@@ -65,7 +65,8 @@ func (o Options) row(line object) (Row, error) {
 	if err := row.Verdict.UnmarshalJSON(line.JSON()); err != nil {
 		return row, line.place.Errorf("%w", err)
 	}
-	if row.Verdict.Judge = cmp.Or(row.Verdict.Judge, o.Judge, line.place.stem()); row.Verdict.Judge == "" {
+	row.Verdict.Judge = cmp.Or(row.Verdict.Judge, o.Judge, line.place.stem())
+	if row.Verdict.Judge == "" {
 		return row, line.place.Errorf(`the line does not say whose verdict it is; add "judge" to it, or give --judge`)
 	}
 	return row, nil

@@ -55,7 +55,8 @@ func readScores(o object) (*events.Verdict, error) {
 	for _, s := range scoreSheets(o.Node) {
 		item := events.ItemVerdict{Scores: map[string]float64{}, Notes: map[string]string{}, Reasoning: s.Get("reasoning").Text()}
 		for category, value := range cmp.Or(s.Get("categories"), s.Node).Members() {
-			switch category = events.Fold(category); category {
+			category = events.Fold(category)
+			switch category {
 			case "total_score", "total", "notes", "reasoning", "developer":
 				continue
 			}
@@ -87,7 +88,8 @@ func (s *solutions) verdicts(judge string) []Message {
 			id := s.candidate(sheet.candidate, file.place).id
 			items[id] = file.verdict.Items[candidateID(sheet.candidate)]
 			if file.verdict.Judge == "" {
-				overlap, scored[id] = overlap || scored[id], true
+				overlap = overlap || scored[id]
+				scored[id] = true
 			}
 		}
 		file.verdict.Items = items

@@ -5,7 +5,7 @@ import (
 	"iter"
 )
 
-// Single holds a sequence to one review, and gives it the id unless that is empty.
+// Single limits a sequence to one review, and renames that review if id is not empty.
 // A second review is an error, and then neither is yielded.
 func Single(reviews iter.Seq2[*Review, error], id string) iter.Seq2[*Review, error] {
 	return func(yield func(*Review, error) bool) {
@@ -24,7 +24,8 @@ func Single(reviews iter.Seq2[*Review, error], id string) iter.Seq2[*Review, err
 			}
 		}
 		if only != nil {
-			only.ID, only.Named = cmp.Or(id, only.ID), only.Named || id != ""
+			only.ID = cmp.Or(id, only.ID)
+			only.Named = only.Named || id != ""
 			yield(only, nil)
 		}
 	}

@@ -89,7 +89,8 @@ func (s *solutions) readPackage(o object) error {
 	if c.pack != nil {
 		return o.place.Errorf("%s has a package in %s too; give one package a candidate", c.id, c.place.File)
 	}
-	c.pack, c.place = o.Node, o.place
+	c.pack = o.Node
+	c.place = o.place
 	return nil
 }
 
@@ -121,7 +122,8 @@ func (s *solutions) readValidation(o object) error {
 		case c.status != "" && c.status != status:
 			return o.place.Errorf("%s is both approved and blocked; keep one status", c.id)
 		}
-		c.status, c.blockers = status, blockersOf(entry)
+		c.status = status
+		c.blockers = blockersOf(entry)
 	}
 	return nil
 }

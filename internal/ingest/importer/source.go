@@ -133,7 +133,8 @@ type limited struct {
 
 func (l *limited) Read(into []byte) (int, error) {
 	n, err := l.Reader.Read(into)
-	if l.left -= n; l.left < 0 {
+	l.left -= n
+	if l.left < 0 {
 		return 0, errTooLarge
 	}
 	return n, err

@@ -235,7 +235,8 @@ func (s *splitter) scanString() bool {
 			return false
 		}
 		c := s.take()
-		if s.text = append(s.text, c); c == '"' {
+		s.text = append(s.text, c)
+		if c == '"' {
 			return true
 		}
 		if s.peek() != '\n' && s.err == nil {

@@ -45,7 +45,9 @@ func columnFor(heading string) string {
 
 func (t *table) reader(text string) *csv.Reader {
 	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = t.separator, -1, true
+	r.Comma = t.separator
+	r.FieldsPerRecord = -1
+	r.ReuseRecord = true
 	r.TrimLeadingSpace = t.separator != '\t'
 	return r
 }
@@ -119,7 +121,8 @@ func (t *table) each(wanted []string, read func(row) error) error {
 		line, _ := r.FieldPos(0)
 		current := row{header.at(header.Line + line), t.columns, cells}
 		for i := range cells {
-			if cells[i] = norm.NFC.String(strings.TrimSpace(cells[i])); i >= len(t.columns) && cells[i] != "" {
+			cells[i] = norm.NFC.String(strings.TrimSpace(cells[i]))
+			if i >= len(t.columns) && cells[i] != "" {
 				return current.place.Errorf("the row has more cells than the header; put quotes around a cell that holds %q", t.separator)
 			}
 		}

@@ -101,7 +101,7 @@ func (t *table) votes(add func(Vote)) error {
 	return err
 }
 
-// word reads a vote or a label. Any word is one, so ways of typing it must not split its votes.
+// word reads a vote or a label. Any word can be a label, so different ways of typing it must give the same word.
 func (r row) word(column string) string {
 	word := events.Fold(norm.NFKC.String(r.get(column)))
 	if bare := strings.TrimSuffix(word, "."); bare != "" && !strings.Contains(bare, ".") {

@@ -13,7 +13,7 @@ import (
 // inFlight is how many reviews are sent at once, so that a large file is not held up by round trips.
 const inFlight = 64
 
-// Each sends reviews side by side, and yields the reports in the reviews' order. An
+// Each sends reviews concurrently, and yields the reports in the reviews' order. An
 // input's error becomes a report with only Err. It ends after a report that is Halted.
 func Each(ctx context.Context, reviews iter.Seq2[*importer.Review, error], send func(context.Context, *importer.Review) *Report) iter.Seq[*Report] {
 	type job struct {
@@ -27,26 +27,31 @@ func Each(ctx context.Context, reviews iter.Seq2[*importer.Review, error], send 
 		drainTo := func(left int) bool {
 			for len(queue) > left {
 				report := <-queue[0].done
-				if queue = queue[1:]; !yield(report) || report.Halted {
+				queue = queue[1:]
+				if !yield(report) || report.Halted {
 					return false
 				}
 			}
 			return true
 		}
 		for review, err := range reviews {
+			room := inFlight - 1
+			// A review that comes twice waits for its first part, so that its events stay in order.
+			if err == nil && slices.ContainsFunc(queue, func(j job) bool { return j.review == review.ID }) {
+				room = 0
+			}
+			going := drainTo(room)
+			if !going {
+				return
+			}
 			next := job{done: make(chan *Report, 1)}
 			if err != nil {
 				next.done <- &Report{Err: err}
 			} else {
-				// One review's events stay in order, also when it comes twice.
-				if next.review = review.ID; slices.ContainsFunc(queue, func(j job) bool { return j.review == review.ID }) && !drainTo(0) {
-					return
-				}
+				next.review = review.ID
 				go func() { next.done <- send(ctx, review) }()
 			}
-			if queue = append(queue, next); !drainTo(inFlight - 1) {
-				return
-			}
+			queue = append(queue, next)
 		}
 		drainTo(0)
 	}

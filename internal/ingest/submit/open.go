@@ -20,17 +20,18 @@ type Lookup interface {
 	Show(ctx context.Context, pipeline, review string) (*aggregate.Status, error)
 }
 
-// settings returns the pipeline's, which outrank what files only imply. Those that cannot be read count as none.
+// settings returns the pipeline's settings, or none if they cannot be read.
 func (s *Sender) settings(ctx context.Context) aggregate.Pipeline {
 	s.once.Do(func() {
-		if s.lookup = s.Lookup(); s.lookup != nil {
+		s.lookup = s.Lookup()
+		if s.lookup != nil {
 			s.config, _ = s.lookup.Pipeline(ctx, s.Pipeline)
 		}
 	})
 	return s.config
 }
 
-// policy returns the one that the review has, or is stated to get.
+// policy returns the policy of the review if it is open, and otherwise the one stated for it.
 func (s *Sender) policy(ctx context.Context, review *importer.Review) string {
 	config := s.settings(ctx)
 	if s.lookup != nil {
@@ -41,14 +42,14 @@ func (s *Sender) policy(ctx context.Context, review *importer.Review) string {
 	return cmp.Or(review.Opened.Policy, config.Settings.Policy)
 }
 
-// ensureOpen reports whether the verdicts may follow.
+// ensureOpen opens the review if the files or flags describe it, and reports whether its verdicts may be sent.
 func (s *Sender) ensureOpen(ctx context.Context, r *Report, review *importer.Review) bool {
 	asked := s.Complete != nil || !reflect.ValueOf(s.Override).IsZero()
 	if !asked && !review.Described && !s.needsPolicy(ctx, review) {
 		return true
 	}
 	err := s.open(ctx, r, review, true)
-	// Flags were meant for this review, so its verdicts must not count under other rules.
+	// A review that is already open is fine, unless flags asked for settings that it may not have.
 	if err != nil && !asked && events.AsRefusal(err).Code == events.AlreadyOpen {
 		err = nil
 		r.Sent = nil

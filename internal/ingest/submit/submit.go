@@ -30,8 +30,8 @@ type Sender struct {
 	// Lookup is called at most once, and only if files imply settings. It returns
 	// nil for a credential that may not read, such as a judge's.
 	Lookup func() Lookup
-	// Patience is how long to wait for one receipt.
-	Patience time.Duration
+	// Timeout is how long to wait for one receipt.
+	Timeout time.Duration
 
 	once   sync.Once
 	lookup Lookup
@@ -90,7 +90,8 @@ func (s *Sender) Submit(ctx context.Context, review *importer.Review) *Report {
 		default:
 			err = s.send(ctx, r, message.Sender, event)
 		}
-		if r.note(message.Place, err); r.Halted {
+		r.note(message.Place, err)
+		if r.Halted {
 			break
 		}
 	}
@@ -110,8 +111,8 @@ func (s *Sender) describe(ctx context.Context, review *importer.Review) error {
 	return s.Complete(review, &pipeline)
 }
 
-// idPrefix makes a whole review's file a duplicate when it is sent again. A bare
-// verdict is always new, since a judge may go back to what it said before.
+// idPrefix derives the ids of a whole review's events from their content, so that sending its file again changes
+// nothing. A bare verdict gets a new id each time, because a judge may go back to what it said before.
 func idPrefix(review *importer.Review) string {
 	if !review.Described {
 		return rand.Text()
@@ -128,7 +129,7 @@ func (s *Sender) send(ctx context.Context, r *Report, sender string, event event
 	if err := events.CheckName("the review id", r.Review); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.Patience)
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	receipt, err := s.Client.Send(ctx, s.Pipeline, sender, event)
 	if receipt.Effect != "" {

@@ -17,7 +17,7 @@ import (
 // send submits the input, and returns a line for each report.
 func send(t *testing.T, service *inprocess.Service, pipeline, input string) (lines []string) {
 	sender := &submit.Sender{
-		Client: service.Client, Engine: service.Engine, Pipeline: pipeline, Patience: time.Minute,
+		Client: service.Client, Engine: service.Engine, Pipeline: pipeline, Timeout: time.Minute,
 		Lookup: func() submit.Lookup { return service.Reader },
 	}
 	reviews := importer.Options{Stdin: strings.NewReader(input)}.Reviews(importer.Stdin)
@@ -77,7 +77,7 @@ func TestAScanTakesASeatOnAnOpenPanel(t *testing.T) {
 	service := inprocesstest.Start(t, nil)
 	send(t, service, "p", `{"review": "lint", "judges": ["lint", "b"], "verdicts": [{"judge": "b", "verdict": "approve"}]}`)
 	sender := &submit.Sender{
-		Client: service.Client, Engine: service.Engine, Pipeline: "p", Patience: time.Minute,
+		Client: service.Client, Engine: service.Engine, Pipeline: "p", Timeout: time.Minute,
 		Lookup: func() submit.Lookup { return service.Reader },
 	}
 	const scan = `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [{"message": {"text": "Unused import"}}]}]}`

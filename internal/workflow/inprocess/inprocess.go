@@ -17,7 +17,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/embedded"
 )
 
-// Options are the service's settings. Only Dir is required; starting again on the same one resumes.
+// Options are the service's settings. Only Dir is required; a service that starts on the same Dir again resumes its reviews.
 type Options struct {
 	embedded.Options
 	Pipelines map[string]aggregate.Pipeline
@@ -49,7 +49,8 @@ func Start(ctx context.Context, o Options) (*Service, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.stop, s.stopped = stop, make(chan error, 1)
+	s.stop = stop
+	s.stopped = make(chan error, 1)
 	go func() { s.stopped <- s.Worker.Run(running) }()
 	if err := s.Worker.WaitReady(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -76,7 +77,8 @@ func (s *Service) connect(ctx context.Context, o Options) (err error) {
 func (s *Service) Close() (err error) {
 	if s.stop != nil {
 		s.stop()
-		s.stop, err = nil, <-s.stopped
+		s.stop = nil
+		err = <-s.stopped
 	}
 	if s.Conn != nil {
 		s.Conn.Close()

@@ -88,7 +88,7 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 	return status.Decision, nil
 }
 
-// Open opens a review, and words a refusal for someone who gave files.
+// Open opens a review, and explains a refusal in terms of the files and flags.
 func Open(ctx context.Context, service *inprocess.Service, key aggregate.Key, opened events.Opened) error {
 	err := service.Client.Open(ctx, key.Pipeline, key.Review, opened)
 	switch refusal, refused := errors.AsType[*events.Refusal](err); {
@@ -100,7 +100,7 @@ func Open(ctx context.Context, service *inprocess.Service, key aggregate.Key, op
 	return err
 }
 
-// Hear takes an open review to its decision, unless nobody has voted and nobody can.
+// Hear has the agents take an open review to its decision. It returns ErrNoJudge if nobody has voted and no agent can.
 func Hear(ctx context.Context, bench *agent.Bench, key aggregate.Key) (*aggregate.Status, error) {
 	status, err := bench.Reader.Show(ctx, key.Pipeline, key.Review)
 	if err != nil {

@@ -35,7 +35,8 @@ func (s *seating) byName(policy aggregate.Description, voted []string) (judges [
 	}
 	s.review.NameScansApart(seats)
 	others := without(s.review.Judges(), seats)
-	s.agents, s.beside = len(seats), len(others)
+	s.agents = len(seats)
+	s.beside = len(others)
 	return slices.Concat(others, seats), 0
 }
 

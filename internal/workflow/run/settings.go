@@ -40,7 +40,7 @@ func (o Options) Opened(review *importer.Review) (events.Opened, error) {
 	return plan.Opened, nil
 }
 
-// committee stages the seats by their names, and asks for a synthesizer if there is one.
+// committee returns the params that give each seat a stage by its name, and ask for a synthesizer if an agent takes that role.
 func (o Options) committee(seats []string) []byte {
 	params := synthesis.Params{Stages: map[string]int{}, Synthesizer: o.Roster.Serves(o.Pipeline, events.RoleSynthesizer, "")}
 	for _, seat := range seats {

@@ -35,7 +35,9 @@ func Read(files importer.Options, paths []string) (*importer.Review, error) {
 	id := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	if info, err := os.Stat(name); name == importer.Stdin || err == nil && !info.Mode().IsRegular() {
 		// A pipe cannot be read twice.
-		files.Stdin, paths, id = strings.NewReader(text), append([]string{importer.Stdin}, paths[1:]...), ""
+		files.Stdin = strings.NewReader(text)
+		paths = append([]string{importer.Stdin}, paths[1:]...)
+		id = ""
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, fmt.Errorf("%s is empty, so there is nothing to review", cmp.Or(id, "the input"))
@@ -56,16 +58,16 @@ func Read(files importer.Options, paths []string) (*importer.Review, error) {
 	return review, nil
 }
 
-// describe tells a diff from a proposal, which may quote one in a code fence.
+// describe returns the review of a diff or of a proposal. A diff in a code fence is part of a proposal.
 func describe(text, title, id string) *importer.Review {
-	review, kind := &importer.Review{Implied: events.Settings{Policy: panel.Name}}, "proposal"
+	policy, kind := panel.Name, "proposal"
 	if at := diffStart.FindStringIndex(text); at != nil && !strings.Contains(text[:at[0]], "```") {
-		review.Implied.Policy, kind = synthesis.Name, "diff"
+		policy, kind = synthesis.Name, "diff"
 	} else if first := heading.FindStringSubmatch(text); first != nil {
 		title = cmp.Or(title, first[1])
 	}
-	review.ID, review.Opened.Title, review.Opened.Context = cmp.Or(id, kind), title, jsondoc.Object().SetText(kind, text).JSON()
-	return review
+	opened := events.Opened{Title: title, Context: jsondoc.Object().SetText(kind, text).JSON()}
+	return &importer.Review{ID: cmp.Or(id, kind), Opened: opened, Implied: events.Settings{Policy: policy}}
 }
 
 // Imported returns the one review that the files make.
