@@ -10,11 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/denial"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 const (
@@ -55,9 +57,11 @@ func (c *Client) Send(ctx context.Context, pipeline, sender string, event events
 	defer func() { _ = sub.Unsubscribe() }()
 	// A receipt can be lost with a connection. The resend is a duplicate, and gets its own.
 	var stored uint64
-	for patience := firstResend; ; patience *= 2 {
+	resends := retry.Doubling(firstResend, time.Hour)
+	for {
 		sequence, err := c.store(ctx, msg)
-		if stored = cmp.Or(stored, sequence); stored == 0 {
+		stored = cmp.Or(stored, sequence)
+		if stored == 0 {
 			return events.Receipt{}, err
 		}
 		select {
@@ -65,7 +69,7 @@ func (c *Client) Send(ctx context.Context, pipeline, sender string, event events
 			return readReceipt(reply.Data)
 		case <-ctx.Done():
 			return events.Receipt{Sequence: stored}, fmt.Errorf("the event is stored at sequence %d, but %w", stored, ErrUnconfirmed)
-		case <-time.After(patience):
+		case <-time.After(resends.NextBackOff()):
 		}
 	}
 }
@@ -98,21 +102,26 @@ func (c *Client) message(pipeline, sender string, event events.Event) (*nats.Msg
 
 // store rides out a change of leader. If an attempt was stored after all, the next is a duplicate.
 func (c *Client) store(ctx context.Context, msg *nats.Msg) (uint64, error) {
-	for attempt := 1; ; attempt++ {
+	var sequence uint64
+	err := retry.Do(ctx, retry.Every(0), func() error {
 		once, cancel := context.WithTimeout(ctx, storeTimeout)
+		defer cancel()
 		denials := denial.Watch(c.js.Conn())
 		ack, err := c.js.PublishMsg(once, msg)
-		cancel()
 		if err == nil {
-			return ack.Sequence, nil
+			sequence = ack.Sequence
 		}
 		err = denials.Explain(err)
-		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse)
-		if !passing || attempt == storeAttempts || ctx.Err() != nil {
-			if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-				err = fmt.Errorf("the server does not answer, and may have no leader or a full disk; it is safe to send the event again (%w)", err)
-			}
-			return 0, c.explain("store the event", err)
+		if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) {
+			return err
 		}
+		return backoff.Permanent(err)
+	}, backoff.WithMaxTries(storeAttempts))
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		err = fmt.Errorf("the server does not answer, and may have no leader or a full disk; it is safe to send the event again (%w)", err)
 	}
+	if err != nil {
+		return 0, c.explain("store the event", err)
+	}
+	return sequence, nil
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/broker/denial"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // checkServer refuses a server without subject transforms and stream metadata.
@@ -50,19 +52,15 @@ func checkPermissions(ctx context.Context, conn *nats.Conn, l layout) error {
 
 // patiently waits out an election, so that a process may start while its cluster does.
 func patiently(ctx context.Context, try func() error) error {
-	const patience, noLeader = time.Minute, 10008
-	for began := time.Now(); ; {
+	const noLeader = 10008
+	return retry.Do(ctx, retry.Every(250*time.Millisecond), func() error {
 		err := try()
 		api, answered := errors.AsType[*jetstream.APIError](err)
-		if passing := errors.Is(err, context.DeadlineExceeded) || answered && api.ErrorCode == noLeader; !passing || time.Since(began) > patience {
+		if errors.Is(err, context.DeadlineExceeded) || answered && api.ErrorCode == noLeader {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(250 * time.Millisecond):
-		}
-	}
+		return backoff.Permanent(err)
+	}, backoff.WithMaxElapsedTime(time.Minute))
 }
 
 // explain says what is missing when a JetStream call fails.

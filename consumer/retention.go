@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // Retention removes finished reviews. The zero value removes nothing.
@@ -40,12 +41,7 @@ func (p *partition) retain(ctx context.Context) error {
 		return nil
 	}
 	every, limit := max(after/sweepsInLife, 50*time.Millisecond), leastKeys
-	for wait := min(every, soon); ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(wait):
-		}
+	for wait := min(every, soon); retry.Sleep(ctx, wait) == nil; {
 		s := &sweep{partition: p, cutoff: time.Now().Add(-after), limit: limit, families: map[member]*family{}}
 		err := s.run(ctx)
 		if err == nil && !s.full && !s.behind {
@@ -66,6 +62,7 @@ func (p *partition) retain(ctx context.Context) error {
 			wait, limit = every, leastKeys
 		}
 	}
+	return nil
 }
 
 // inLoop runs work between two inputs. If it fails, the partition starts again from its checkpoint.

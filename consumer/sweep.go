@@ -8,7 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
+
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // sweep is one round of retention in one partition. It runs beside the loop,
@@ -146,13 +149,11 @@ func (s *sweep) remove(ctx context.Context, families []*family) error {
 		return errors.Join(err, s.withdraw(ctx, r))
 	}
 	// From here there is no way back.
-	for err = s.finish(ctx, r); err != nil; err = s.finish(ctx, r) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second):
-			s.worker.config.Logger.Warn("retention cannot finish a removal, and tries again", "partition", s.number, "error", err)
-		}
+	err = retry.Do(ctx, retry.Every(time.Second), func() error { return s.finish(ctx, r) }, backoff.WithNotify(func(err error, _ time.Duration) {
+		s.worker.config.Logger.Warn("retention cannot finish a removal, and tries again", "partition", s.number, "error", err)
+	}))
+	if err != nil {
+		return err
 	}
 	close(gone)
 	s.removed += len(r.Decisions)

@@ -1,23 +1,26 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/gavel/gavel/internal/broker/denial"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 const (
-	writerQueue  = 2048
-	writeTimeout = 3 * time.Second
-	writeRetries = 5
+	writerQueue   = 2048
+	writeTimeout  = 3 * time.Second
+	writeAttempts = 6
 )
 
 // errTaken means that the subject's last message is not the one that the write expected.
@@ -101,27 +104,26 @@ func (w *write) settle(ctx context.Context) error {
 // wait returns the message's sequence, and tries again if it must. Only error
 // 10071 proves a conflict: 10164 speaks of a write in flight, which may yet fail.
 func (w *write) wait(ctx context.Context) (uint64, error) {
-	for attempt := 0; ; attempt++ {
-		sequence, err := w.outcome(ctx)
-		if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
-			err = errTaken
+	var sequence uint64
+	resend := false
+	err := retry.Do(ctx, retry.Doubling(20*time.Millisecond, time.Second), func() (err error) {
+		if resend {
+			*w = *w.writer.start(&nats.Msg{Subject: w.msg.Subject, Header: w.msg.Header, Data: w.msg.Data})
 		}
-		if err == nil {
-			return sequence, nil
+		resend = true
+		sequence, err = w.outcome(ctx)
+		if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
+			return backoff.Permanent(errTaken)
 		}
 		if err := w.denials.Explain(err); errors.Is(err, nats.ErrPermissionViolation) {
-			return 0, explain("store "+w.msg.Subject, err)
+			return backoff.Permanent(err)
 		}
-		if errors.Is(err, errTaken) || attempt == writeRetries {
-			return 0, fmt.Errorf("store %s: %w", w.msg.Subject, err)
-		}
-		select {
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		case <-time.After(20 * time.Millisecond << attempt):
-		}
-		*w = *w.writer.start(&nats.Msg{Subject: w.msg.Subject, Header: w.msg.Header, Data: w.msg.Data})
+		return err
+	}, backoff.WithMaxTries(writeAttempts))
+	if err != nil {
+		return 0, cmp.Or(ctx.Err(), explain("store "+w.msg.Subject, err))
 	}
+	return sequence, nil
 }
 
 func (w *write) outcome(ctx context.Context) (uint64, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/prompt"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // Bench puts a roster to work. It does only what the review still waits for, so
@@ -94,18 +95,9 @@ func (b *Bench) send(ctx context.Context, key aggregate.Key, sender string, data
 		case !errors.Is(err, client.ErrNoService) && !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrPermissionViolation):
 			return err
 		}
-		if err := pause(ctx, time.Second); err != nil {
+		if err := retry.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(length):
-		return nil
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/membership"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // sweepInterval is how often the unfinished reviews are looked over, for work that an error left undone.
@@ -67,7 +68,7 @@ func (s *Server) serve(ctx context.Context) error {
 			if err := d.sweep(ctx); err != nil && ctx.Err() == nil {
 				s.Logger.Warn("cannot list the unfinished reviews", "error", err)
 			}
-			_ = pause(ctx, sweepInterval)
+			_ = retry.Sleep(ctx, sweepInterval)
 		}
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // stagesOf gives each of a committee's seats its stage. It is nil for a review that names no stages.
@@ -42,7 +43,7 @@ func (h *hearing) afterEarlier(ctx context.Context, stage int) (*aggregate.Statu
 			time.Since(now.OpenedAt) > time.Duration(now.Settings.Timeout)/2:
 			return now, nil
 		}
-		if err := pause(ctx, 250*time.Millisecond); err != nil {
+		if err := retry.Sleep(ctx, 250*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 const (
@@ -38,7 +40,7 @@ func newReporter(ctx context.Context, registry *Registry, name string) *reporter
 func (r *reporter) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		r.store(ctx, false)
-		_ = sleep(ctx, reportPause)
+		_ = retry.Sleep(ctx, reportPause)
 		select {
 		case <-ctx.Done():
 		case <-r.changed:

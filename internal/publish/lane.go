@@ -9,6 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // What a publisher holds of one stream at a time. It is this much so that a digest can sum up a long backlog.
@@ -35,7 +37,7 @@ type held map[uint64]jetstream.Msg
 func (l *lane) run(ctx context.Context) error {
 	// What the last owner held comes first, but only once it is due.
 	if l.consumer.CachedInfo().NumAckPending > 0 {
-		if err := sleep(ctx, ackWait+ackWait/10); err != nil {
+		if err := retry.Sleep(ctx, ackWait+ackWait/10); err != nil {
 			return err
 		}
 	}
@@ -127,12 +129,13 @@ func (l *lane) yield(ctx context.Context) error {
 		return err
 	}
 	last := stream.CachedInfo().State.LastSeq
-	for wait := 10 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+	pauses := retry.Doubling(10*time.Millisecond, time.Second)
+	for {
 		other, err := stream.Consumer(ctx, consumerPrefix+l.Name)
 		if err != nil || lag(other.CachedInfo()) == 0 || nextNeeded(other.CachedInfo()) > last {
 			return err
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := retry.Sleep(ctx, pauses.NextBackOff()); err != nil {
 			return err
 		}
 	}

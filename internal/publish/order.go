@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // ErrNotFailing says that a publisher is not stuck on any delivery.
@@ -43,7 +45,7 @@ func (r *Registry) order(ctx context.Context, name string, skip bool) error {
 // pause waits between two attempts, or until there is a new order about this failure.
 func (run *runner) pause(ctx context.Context, span time.Duration, failingSince time.Time) (skip bool) {
 	for until := time.Now().Add(span); time.Now().Before(until); {
-		if sleep(ctx, min(time.Until(until), orderPoll)) != nil {
+		if retry.Sleep(ctx, min(time.Until(until), orderPoll)) != nil {
 			break
 		}
 		var given order

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // Parked is an event that a destination refused for good. The event itself
@@ -114,7 +116,7 @@ func (r *Registry) Await(ctx context.Context, list []Parked) ([]Parked, error) {
 				left = append(left, parked)
 				break
 			}
-			if err := sleep(ctx, poll); err != nil {
+			if err := retry.Sleep(ctx, poll); err != nil {
 				return nil, err
 			}
 		}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // Options tune a running publisher. The zero value is ready to use.
@@ -58,7 +60,7 @@ func (r *Registry) Run(ctx context.Context, p Publisher, options Options) {
 				run.log.Warn("publisher cannot be registered again", "error", err)
 			}
 		}
-		if sleep(ctx, time.Second) != nil {
+		if retry.Sleep(ctx, time.Second) != nil {
 			return
 		}
 	}
@@ -86,13 +88,4 @@ func (run *runner) session(ctx context.Context) error {
 	}
 	group.Go(func() error { return run.retries(ctx) })
 	return group.Wait()
-}
-
-func sleep(ctx context.Context, span time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(span):
-		return nil
-	}
 }

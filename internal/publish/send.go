@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/rand/v2"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 const (
@@ -66,7 +68,9 @@ func (run *runner) deliver(ctx context.Context, group []Message) (failure *Failu
 	defer run.turn.Unlock()
 	ctx, spans := run.telemetry.start(ctx, group)
 	defer func() { spans.end(failure, err) }()
-	for wait, failed := run.options.FirstRetry, ""; ctx.Err() == nil; wait = min(2*wait, run.options.LongestRetry) {
+	pauses := retry.Doubling(run.options.FirstRetry, run.options.LongestRetry)
+	for failed := ""; ctx.Err() == nil; {
+		wait := pauses.NextBackOff()
 		if failure = run.attempt(ctx, group); failure == nil {
 			if run.health.delivered() {
 				run.log.Info("publisher has recovered")

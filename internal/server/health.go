@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // Ready returns nil while events are being processed, or else why they are not.
@@ -23,12 +25,8 @@ func (s *Service) Ready() error {
 
 // WaitReady returns once Ready would return nil, or ctx's error.
 func (s *Service) WaitReady(ctx context.Context) error {
-	for s.Ready() != nil {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(5 * time.Millisecond):
-		}
+	if retry.Do(ctx, retry.Every(5*time.Millisecond), s.Ready) != nil {
+		return ctx.Err()
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // silence is how long the workers may write nothing, once the faults are over, before what is still due counts as lost.
@@ -22,7 +24,7 @@ const silence = 45 * time.Second
 func (s *site) checkSettled(ctx context.Context, reviews []*review) (*checker, error) {
 	var stored streams
 	for outputs, grew := 0, time.Now(); ; {
-		if err := retry(ctx, func() error { return stored.update(ctx, s.js) }); err != nil {
+		if err := eventually(ctx, func() error { return stored.update(ctx, s.js) }); err != nil {
 			return nil, err
 		}
 		stored.delivered = s.hook.received()
@@ -31,7 +33,7 @@ func (s *site) checkSettled(ctx context.Context, reviews []*review) (*checker, e
 		} else if c := check(reviews, stored); c.waiting == 0 || time.Since(grew) > silence {
 			return c, nil
 		}
-		if err := pause(ctx, 500*time.Millisecond); err != nil {
+		if err := retry.Sleep(ctx, 500*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // outage outlasts every deadline and the duplicate window.
@@ -34,7 +36,7 @@ func (f *faults) make(ctx context.Context, seed, series uint64, kinds []fault) e
 				return nil
 			}
 			calm := time.Duration(200+random.IntN(600+min(round, 1)*4000)) * time.Millisecond
-			if err := pause(ctx, calm); err != nil {
+			if err := retry.Sleep(ctx, calm); err != nil {
 				return err
 			}
 			f.made.Add(1)
@@ -78,7 +80,7 @@ func (f *faults) crash(ctx context.Context, length time.Duration, victims ...*pr
 		f.say("kill %s for %s", p.name, length)
 		p.kill()
 	}
-	err := pause(ctx, length)
+	err := retry.Sleep(ctx, length)
 	for _, p := range victims {
 		err = errors.Join(err, p.start())
 	}
@@ -92,13 +94,13 @@ func (f *faults) freeze(ctx context.Context, length time.Duration, p *process) e
 	f.say("pause %s for %s", p.name, length)
 	p.signal(syscall.SIGSTOP)
 	defer p.signal(syscall.SIGCONT)
-	return pause(ctx, length)
+	return retry.Sleep(ctx, length)
 }
 
 func (f *faults) stepDown(ctx context.Context) error {
 	f.say("step every stream's leader down")
 	for _, stream := range []string{logStream, decisionStream, noticeStream, bucketStream} {
-		err := retry(ctx, func() error {
+		err := eventually(ctx, func() error {
 			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 			defer cancel()
 			reply, err := f.js.Conn().RequestWithContext(ctx, "$JS.API.STREAM.LEADER.STEPDOWN."+stream, nil)

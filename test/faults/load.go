@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // load sends the plan as careful senders would: each event until the server acknowledges it.
@@ -48,7 +50,7 @@ func (l *load) send(ctx context.Context) error {
 		if r.start < 0 {
 			continue
 		}
-		if pause(ctx, time.Until(began.Add(r.start))) != nil {
+		if retry.Sleep(ctx, time.Until(began.Add(r.start))) != nil {
 			break
 		}
 		places <- struct{}{}
@@ -66,7 +68,7 @@ func (l *load) send(ctx context.Context) error {
 
 func (l *load) sendReview(ctx context.Context, resends *errgroup.Group, r *review) error {
 	after := func(delay time.Duration, e *event) error {
-		if err := pause(ctx, delay); err != nil {
+		if err := retry.Sleep(ctx, delay); err != nil {
 			return err
 		}
 		return l.store(ctx, r.pipeline, e)
@@ -87,7 +89,7 @@ func (l *load) store(ctx context.Context, pipeline string, e *event) error {
 	if e.sender == "pipeline" {
 		js = l.pipeline
 	}
-	return retry(ctx, func() error {
+	return eventually(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		ack, err := js.Publish(ctx, "gavel.in."+pipeline+"."+e.sender, []byte(e.body))
@@ -115,7 +117,7 @@ func (l *load) measureTakeover(ctx context.Context, victim int) (time.Duration, 
 		}
 		l.reviews = append(l.reviews, r)
 	}
-	if err := retry(ctx, func() error { return l.holds(ctx, decisionStream, len(pipelines)) }); err != nil {
+	if err := eventually(ctx, func() error { return l.holds(ctx, decisionStream, len(pipelines)) }); err != nil {
 		return 0, err
 	}
 	took := time.Since(began)

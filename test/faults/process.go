@@ -13,6 +13,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // process is a server or a worker, which may be killed and started again. One goroutine at a time uses it.
@@ -98,7 +100,7 @@ func (p *process) healthy(ctx context.Context) error {
 func waitHealthy(ctx context.Context, processes ...*process) error {
 	ctx, crashed := context.WithCancelCause(ctx)
 	defer crashed(nil)
-	return retry(ctx, func() (unwell error) {
+	return eventually(ctx, func() (unwell error) {
 		for _, p := range processes {
 			if err := p.revive(); err != nil {
 				crashed(err)
@@ -109,24 +111,10 @@ func waitHealthy(ctx context.Context, processes ...*process) error {
 	})
 }
 
-// retry returns nil once try does, or else the last error when ctx ends.
-func retry(ctx context.Context, try func() error) error {
-	for {
-		err := try()
-		if err == nil {
-			return nil
-		}
-		if ended := pause(ctx, 100*time.Millisecond); ended != nil {
-			return fmt.Errorf("%w: %w", ended, err)
-		}
+// eventually returns nil once try does, or else the last error when ctx ends.
+func eventually(ctx context.Context, try func() error) error {
+	if err := retry.Do(ctx, retry.Every(100*time.Millisecond), try); err != nil {
+		return fmt.Errorf("%w: %w", context.Cause(ctx), err)
 	}
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(length):
-		return nil
-	}
+	return nil
 }

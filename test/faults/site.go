@@ -85,7 +85,7 @@ func (s *site) start(ctx context.Context) (err error) {
 		return err
 	}
 	s.say("three servers and three workers are ready")
-	return retry(ctx, func() error { return s.shortenWindows(ctx) })
+	return eventually(ctx, func() error { return s.shortenWindows(ctx) })
 }
 
 func (s *site) startServers(ctx context.Context) error {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // roomToRestart is how much the store must be able to grow for a restart to be worth it.
@@ -15,16 +17,13 @@ const roomToRestart = 4 << 20
 // do: a failed write freezes its stream, and the store's limit is fixed at the start.
 func (s *Server) watch(ctx context.Context) {
 	defer close(s.stopped)
-	const often, seldom = time.Second, time.Minute
-	for pause := often; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	pauses := retry.Doubling(time.Second, time.Minute)
+	pause := pauses.NextBackOff()
+	for retry.Sleep(ctx, pause) == nil {
 		why, used := stuck(s.nats.Load())
 		if why == "" {
-			pause = often
+			pauses.Reset()
+			pause = pauses.NextBackOff()
 			continue
 		}
 		// The server gives itself three quarters of what is free and what it has.
@@ -35,7 +34,7 @@ func (s *Server) watch(ctx context.Context) {
 		if err := s.restart(); err != nil {
 			s.options.Logger.Error("the embedded NATS server is down", "error", err)
 		}
-		pause = min(2*pause, seldom) // the cause may not be the disk
+		pause = pauses.NextBackOff() // the cause may not be the disk
 	}
 }
 

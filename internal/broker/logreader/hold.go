@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // A hold is a consumer that is given nothing, so whoever may read a stream may hold it.
@@ -36,13 +38,8 @@ func (s *Stream) Hold(ctx context.Context, unusedSubject string) (release func()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(holdLapse / 6):
-				_ = renew(ctx) // the next may work
-			}
+		for retry.Sleep(ctx, holdLapse/6) == nil {
+			_ = renew(ctx) // the next may work
 		}
 	}()
 	return func() {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // job is one spell of running a task.
@@ -41,21 +43,19 @@ func (c *Crew) start(ctx context.Context, task string, earlier *job) *job {
 }
 
 func (c *Crew) persist(ctx context.Context, task string) {
-	const shortest, longest = 50 * time.Millisecond, 2 * time.Second
-	for pause := shortest; ctx.Err() == nil; pause = min(2*pause, longest) {
+	pauses := retry.Doubling(50*time.Millisecond, 2*time.Second)
+	for ctx.Err() == nil {
 		began := time.Now()
 		err := c.Work(ctx, task)
 		if ctx.Err() != nil {
 			return
 		}
-		if time.Since(began) > 5*longest {
-			pause = shortest
+		if time.Since(began) > 5*pauses.MaxInterval {
+			pauses.Reset()
 		}
-		c.Logger.Warn("task stopped, and will start again", "crew", c.Subject, "task", task, "in", pause, "error", err)
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		pause := pauses.NextBackOff()
+		c.Logger.Warn("task stopped, and will start again", "group", c.Subject, "task", task, "in", pause, "error", err)
+		_ = retry.Sleep(ctx, pause)
 	}
 }
 

@@ -9,8 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // patience is long because the machine may be busy. A test that passes never waits for it.
@@ -120,14 +123,9 @@ func Context(t testing.TB) context.Context {
 // Eventually returns once check returns nil. It fails the test with check's error if that never happens.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
-	poll, giveUp := time.NewTicker(10*time.Millisecond), time.After(patience)
-	defer poll.Stop()
-	for err := check(); err != nil; err = check() {
-		select {
-		case <-poll.C:
-		case <-giveUp:
-			t.Fatal(err)
-		}
+	err := retry.Do(context.Background(), retry.Every(10*time.Millisecond), check, backoff.WithMaxElapsedTime(patience))
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

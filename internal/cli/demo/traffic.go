@@ -11,6 +11,7 @@ import (
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // Traffic plays made-up judges until ctx ends: pull requests with their attempts, and evaluations in batches.
@@ -33,12 +34,7 @@ type player struct {
 }
 
 func (p player) pause(seconds float64) error {
-	select {
-	case <-p.ctx.Done():
-		return p.ctx.Err()
-	case <-time.After(time.Duration(seconds * float64(time.Second))):
-		return nil
-	}
+	return retry.Sleep(p.ctx, time.Duration(seconds*float64(time.Second)))
 }
 
 // vote sends a verdict after a while. Some are meant to be late.

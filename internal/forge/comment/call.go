@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 const (
@@ -119,8 +121,10 @@ func (t *Thread) refusal(response *http.Response, body *json.Decoder) *refusal {
 
 // retry tries again after a rate limit, a server's error or a lost connection.
 func (t *Thread) retry(ctx context.Context, try func() error) error {
+	pauses := retry.Doubling(time.Second, longestWait)
 	for attempt := 1; ; attempt++ {
-		err, wait := try(), time.Second<<(attempt-1)
+		err := try()
+		wait := pauses.NextBackOff()
 		refused, answered := errors.AsType[*refusal](err)
 		_, lost := errors.AsType[*url.Error](err)
 		switch {
@@ -137,14 +141,5 @@ func (t *Thread) retry(ctx context.Context, try func() error) error {
 		if err := t.pause(ctx, wait); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, span time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(span):
-		return nil
 	}
 }

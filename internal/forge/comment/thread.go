@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // The reasons for which a job has no comment to write. Neither is a mistake in its set-up.
@@ -41,7 +43,7 @@ type Thread struct {
 // Find returns the thread that a CI job is for, from the variables that GitHub
 // Actions or GitLab CI sets. A number above 0 names another request of the same project.
 func Find(getenv func(string) string, number int) (*Thread, error) {
-	t := &Thread{now: time.Now, pause: sleep}
+	t := &Thread{now: time.Now, pause: retry.Sleep}
 	err := ErrNoRequest
 	switch {
 	case getenv("GITHUB_REPOSITORY") != "":

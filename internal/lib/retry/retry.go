@@ -8,13 +8,13 @@ import (
 	"github.com/cenkalti/backoff/v7"
 )
 
-// Sleep returns nil after the pause, or the context's error as soon as it ends.
+// Sleep returns nil after the pause, or the context's cause as soon as it ends.
 func Sleep(ctx context.Context, pause time.Duration) error {
 	select {
 	case <-ctx.Done():
 	case <-time.After(pause):
 	}
-	return ctx.Err()
+	return context.Cause(ctx)
 }
 
 // Doubling returns pauses that double from first up to longest.

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	"github.com/slack-go/slack"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/lib/retry"
 	post "github.com/gavel/gavel/internal/publish/slack"
 )
 
@@ -81,19 +83,14 @@ func (l *listener) update(ctx context.Context, click slack.InteractionCallback, 
 			blocks[i] = post.Note("No longer waiting for an answer")
 		}
 	}
-	for try := 1; ; try++ {
+	return retry.Do(ctx, retry.Every(0), func() error {
 		_, _, _, err := l.api.UpdateMessageContext(ctx, click.Container.ChannelID, click.Container.MessageTs,
 			slack.MsgOptionText(click.Message.Text, false), slack.MsgOptionBlocks(blocks...))
-		limited, ok := errors.AsType[*slack.RateLimitedError](err)
-		if !ok || try == updateTries {
-			return err
+		if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
+			return backoff.RetryAfter(limited.RetryAfter, err)
 		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(limited.RetryAfter):
-		}
-	}
+		return backoff.Permanent(err)
+	}, backoff.WithMaxTries(updateTries))
 }
 
 func buttonIn(block slack.Block) (post.Button, bool) {

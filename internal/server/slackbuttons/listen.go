@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/lib/retry"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -69,10 +70,7 @@ func (l *listener) connect(ctx context.Context, socket *socketmode.Client) {
 		if err := socket.RunContext(ctx); ctx.Err() == nil {
 			l.Logger.Error("Slack's buttons do not work; check app_token, which needs the scope connections:write", "error", l.secrets.Hide(err))
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(refusedPause):
-		}
+		_ = retry.Sleep(ctx, refusedPause)
 	}
 }
 
