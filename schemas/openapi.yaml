@@ -938,6 +938,7 @@ components:
         kind: {type: string, enum: [paragraph, notice, quote, listing, section, fold, bullets, numbers, entry, table]}
         text: {$ref: "#/components/schemas/Line"}
         blocks: {type: array, items: {$ref: "#/components/schemas/Block"}}
+        closed: {type: boolean, description: A fold that starts collapsed.}
         lines: {type: array, items: {type: string}}
         head: {type: array, items: {$ref: "#/components/schemas/Line"}}
         rows: {type: array, items: {type: array, items: {$ref: "#/components/schemas/Line"}}}

@@ -12,10 +12,11 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// output is the --format flag.
+// output is the --format flag and, for a command that prints decisions, --full.
 type output struct {
 	format  report.Format
 	allowed []report.Format
+	full    bool
 }
 
 // register adds the flag. With no formats named, it takes text, markdown and json.
@@ -25,6 +26,9 @@ func (o *output) register(cmd *cobra.Command, formats ...report.Format) {
 	}
 	o.format, o.allowed = formats[0], formats
 	cmd.Flags().VarP(o, "format", "f", "how to print: "+strings.Join(formats, ", "))
+	if slices.Contains(formats, report.FormatSARIF) {
+		cmd.Flags().BoolVar(&o.full, "full", false, "in a code review's text report, also list the findings that are not reported")
+	}
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -47,7 +51,11 @@ func (o *output) general() bool {
 	return o.json() || o.format == report.FormatText || o.format == report.FormatMarkdown
 }
 
-func (o *output) options() report.Options { return report.OptionsFor(os.Stdout, o.format) }
+func (o *output) options() report.Options {
+	options := report.OptionsFor(os.Stdout, o.format)
+	options.Full = o.full
+	return options
+}
 
 // print writes the value as one line of JSON, or else the document.
 func (o *output) print(value any, document doc.Document) error {

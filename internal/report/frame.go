@@ -24,10 +24,13 @@ func Build(d *events.Decision) doc.Document {
 		doc.Paragraph(doc.Words(d.Reason)),
 		labelled("Vote Breakdown", l.votes),
 		inherited(d),
-		revision(d),
 	}
-	foot := []doc.Block{dismissed(d), nextSteps(d, l.advises), truncated(d.Truncated), provenance(d)}
-	return doc.New(title, slices.Concat(head, l.body(), foot)...)
+	body := l.body()
+	if !l.ownOrder {
+		body = slices.Concat([]doc.Block{revision(d, "below")}, body, []doc.Block{dismissed(d), nextSteps(d, l.advises)})
+	}
+	foot := []doc.Block{truncated(d.Truncated), provenance(d)}
+	return doc.New(title, slices.Concat(head, body, foot)...)
 }
 
 func degraded(d *events.Decision) doc.Block {

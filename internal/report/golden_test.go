@@ -40,7 +40,7 @@ func decide(t testing.TB, name string) *brokerless.Result {
 }
 
 var reviews = []string{
-	"panel-approved", "panel-revised", "panel-rejected", "panel-undecided", "triage", "synthesis", "arbitration", "vote", "vote-median",
+	"panel-approved", "panel-revised", "panel-rejected", "panel-undecided", "triage", "synthesis", "arbitration", "vote", "vote-median", "code-review",
 }
 
 func render(t testing.TB, result *brokerless.Result, o report.Options) string {

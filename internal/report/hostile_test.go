@@ -26,7 +26,7 @@ var hostile = []string{
 
 // senders are the members of a decision that hold text from outside.
 var senders = regexp.MustCompile(`"(title|review|judge|summary|reason|reasoning|text|detail|suggestion|theme|path|id|by|label|quote|verdict|` +
-	`executive_summary|bar_quote|score_reason|winner|code_quality)":"(?:[^"\\]|\\.)*"|` +
+	`executive_summary|bar_quote|score_reason|winner|code_quality|why|rule|replacement)":"(?:[^"\\]|\\.)*"|` +
 	`"(judges|next_steps|what_is_good|what_is_concerning|blockers|developers_scored|tied)":\["(?:[^"\\]|\\.)*"`)
 
 // infest puts a text in all of them.
@@ -100,7 +100,7 @@ func staysText(t testing.TB, result *brokerless.Result, text string, want []stri
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	for _, name := range []string{"panel-revised", "triage", "synthesis", "arbitration", "vote"} {
+	for _, name := range []string{"panel-revised", "triage", "synthesis", "arbitration", "vote", "code-review"} {
 		result := decide(t, name)
 		shape := outline(t, render(t, infest(t, result, "plain"), markdown))
 		for _, text := range hostile {

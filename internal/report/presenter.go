@@ -5,6 +5,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/arbitration"
+	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/aggregate/triage"
@@ -16,6 +17,7 @@ import (
 // presenters has the layout of each built-in policy. Any other policy gets presentGeneric.
 var presenters = map[string]func(*events.Decision) layout{
 	arbitration.Name: presentArbitration,
+	codereview.Name:  presentCodeReview,
 	panel.Name:       presentPanel,
 	synthesis.Name:   presentSynthesis,
 	triage.Name:      presentTriage,
@@ -44,6 +46,8 @@ type layout struct {
 	counts []string
 	// advises says that the first next step is the advice in a few words, and that the others explain it.
 	advises bool
+	// ownOrder says that the body includes the changes since the last review and the next steps, where it wants them.
+	ownOrder bool
 	// body is the sections of the full report, and brief those of a chat message.
 	body, brief func() []doc.Block
 }

@@ -92,21 +92,28 @@ func Markdown(d *events.Decision) string { return boundedMarkdown(Build(d)) }
 func Plain(text string) string { return doc.Plain(text) }
 
 // WriteDocument writes any document as text or Markdown.
-func WriteDocument(w io.Writer, document doc.Document, o Options) (err error) {
-	if o.Link != nil {
-		document = document.Linked(o.Link)
-	}
+func WriteDocument(w io.Writer, document doc.Document, o Options) error {
 	if o.Format == FormatMarkdown {
-		_, err = io.WriteString(w, boundedMarkdown(document))
-	} else {
-		_, err = io.WriteString(w, document.Terminal(o.width(), o.Color))
+		if o.Link != nil {
+			document = document.Linked(o.Link)
+		}
+		_, err := io.WriteString(w, boundedMarkdown(document))
+		return err
 	}
+	if !o.Full {
+		document = document.Collapsed(doc.Text("Add --full to see these.").In(doc.Muted))
+	}
+	_, err := io.WriteString(w, document.Terminal(o.width(), o.Color))
 	return err
 }
 
 // boundedMarkdown cuts no more than is needed to fit MaxMarkdown. Lists are ranked, so it drops their ends.
 func boundedMarkdown(document doc.Document) string {
 	text := document.Markdown()
+	if len(text) > MaxMarkdown {
+		// What is folded away matters least, so it must not crowd out the rest.
+		document = document.ShortenClosed(doc.Cut{Characters: 400, Entries: 15})
+	}
 	for cut := (doc.Cut{Characters: 1600, Entries: 160}); len(text) > MaxMarkdown && cut.Characters > 0; {
 		short := document.Shorten(cut)
 		short.Blocks = append(short.Blocks, doc.Notice(doc.Text("Shortened to fit a comment.").Bold(),

@@ -8,7 +8,8 @@ import (
 )
 
 // revision compares the findings with those of the review that this one revises.
-func revision(d *events.Decision) doc.Block {
+// where says whether the report lists them "above" or "below".
+func revision(d *events.Decision, where string) doc.Block {
 	changes := map[events.Change]int{}
 	for _, p := range d.Findings {
 		changes[p.Change]++
@@ -29,7 +30,7 @@ func revision(d *events.Decision) doc.Block {
 		counts = doc.Join(counts, doc.Text(" Nothing was decided, so none counts as gone."))
 	}
 	if len(d.Findings) > 0 {
-		counts = doc.Join(counts, doc.Text(" Each finding below is marked."))
+		counts = doc.Join(counts, doc.Text(" Each finding "+where+" is marked."))
 	}
 	return doc.Section(heading("🔁", "Since the Last Review"), doc.Paragraph(counts),
 		doc.Bullets(append(earlier(gone, "Gone", doc.Good), earlier(unchecked, "Unchecked, as its judge gave no vote", doc.Warning)...)...))

@@ -27,12 +27,14 @@ func notices(s *aggregate.Status) (blocks []doc.Block) {
 	return blocks
 }
 
-// findingIDs gives the ids that `gavel dismiss` takes.
+// findingIDs gives the ids that `gavel dismiss` takes. A finding that has a standing shows its id in the report.
 func findingIDs(s *aggregate.Status) doc.Block {
 	var rows [][]doc.Line
 	if s.Decision != nil {
 		for _, p := range s.Decision.Findings {
-			rows = append(rows, []doc.Line{doc.Code(p.ID), doc.Words(wording.Clip(p.Title, 80))})
+			if p.Standing == "" {
+				rows = append(rows, []doc.Line{doc.Code(p.ID), doc.Words(wording.Clip(p.Title, 80))})
+			}
 		}
 	}
 	return doc.Fold(doc.Text("Findings by id"), doc.Table([]string{"Id", "Finding"}, rows))

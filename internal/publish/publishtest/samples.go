@@ -18,7 +18,7 @@ import (
 //go:embed reviews/*.json
 var reviews embed.FS
 
-// Samples names the reviews that Sample knows: one for each policy, and a degraded one.
+// Samples names the reviews that every destination is tested with. Sample also knows "code_review".
 func Samples() []string {
 	return []string{"panel", "degraded", "triage", "synthesis", "arbitration", "vote"}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/golden"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 	"github.com/gavel/gavel/internal/publish/slack"
@@ -165,4 +166,12 @@ func TestAUsersPolicyShowsItsFactsAsText(t *testing.T) {
 	if text := posted.String(); !strings.Contains(text, "*Risk*  amber") || !strings.Contains(text, "_MARKUP_  7") {
 		t.Errorf("got %s", text)
 	}
+}
+
+func TestACodeReviewListsWhatIsReportedAndCountsTheRest(t *testing.T) {
+	server, d := channel(t)
+	deliver(t, d, publish.Groups(publishtest.Sample(t, "code_review", ""), 1))
+	golden.File(t, filepath.Join("testdata", "code_review.txt"), server.Messages()[0].Text+"\n"+server.Messages()[0].String()+"\n")
+	deliver(t, d, publish.Groups(publishtest.Sample(t, "code_review", " <!channel> *MARKUP* "+strings.Repeat("&", 500)), 1))
+	checkInert(t, server.Messages()[1])
 }

@@ -36,6 +36,8 @@ type Block struct {
 	Lines  []string `json:"lines,omitempty"`
 	Head   []Line   `json:"head,omitempty"`
 	Rows   [][]Line `json:"rows,omitempty"`
+	// Closed marks a fold whose heading is enough for most readers. Every view starts with it collapsed.
+	Closed bool `json:"closed,omitzero"`
 }
 
 // New returns a document. Like every constructor here it leaves out blocks with
@@ -58,6 +60,13 @@ func Section(heading Line, blocks ...Block) Block { return parent(KindSection, h
 
 // Fold returns blocks that a reader may skip.
 func Fold(heading Line, blocks ...Block) Block { return parent(KindFold, heading, blocks) }
+
+// ClosedFold returns blocks that a reader sees only on request. The heading must sum them up.
+func ClosedFold(heading Line, blocks ...Block) Block {
+	fold := Fold(heading, blocks...)
+	fold.Closed = true
+	return fold
+}
 
 // Bullets returns a list of entries.
 func Bullets(entries ...Block) Block { return parent(KindBullets, nil, entries) }

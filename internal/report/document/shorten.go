@@ -1,6 +1,7 @@
 package document
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/gavel/gavel/events/wording"
@@ -12,6 +13,32 @@ type Cut struct{ Characters, Entries int }
 // Shorten returns the document within the cut. Every section stays, and a list says how many entries it lost.
 func (d Document) Shorten(c Cut) Document {
 	return Document{Title: c.line(d.Title), Blocks: c.blocks(d.Blocks)}
+}
+
+// ShortenClosed is Shorten for the contents of closed folds only.
+func (d Document) ShortenClosed(c Cut) Document {
+	d.Blocks = edited(d.Blocks, func(b *Block) {
+		if b.Closed {
+			b.Blocks = c.blocks(b.Blocks)
+		}
+	})
+	return d
+}
+
+// Collapsed returns the document for a view in which a reader cannot open a fold. A section
+// that has only closed folds becomes a list of their headings, and the hint on how to see more.
+func (d Document) Collapsed(hint Line) Document {
+	d.Blocks = edited(d.Blocks, func(b *Block) {
+		if b.Kind != KindSection || slices.ContainsFunc(b.Blocks, func(inner Block) bool { return !inner.Closed }) {
+			return
+		}
+		var headings []Block
+		for _, fold := range b.Blocks {
+			headings = append(headings, Entry(fold.Text))
+		}
+		b.Blocks = []Block{Bullets(headings...), Paragraph(hint)}
+	})
+	return d
 }
 
 func (c Cut) blocks(blocks []Block) []Block {
@@ -27,7 +54,7 @@ func (c Cut) blocks(blocks []Block) []Block {
 }
 
 func (c Cut) block(b Block) (kept Block, lost int) {
-	kept = Block{Kind: b.Kind, Text: c.line(b.Text), Head: b.Head}
+	kept = Block{Kind: b.Kind, Text: c.line(b.Text), Head: b.Head, Closed: b.Closed}
 	if b.Kind != KindSection && b.Kind != KindFold {
 		lost = max(len(b.Blocks)+len(b.Rows)+len(b.Lines)-c.Entries, 0)
 		b.Blocks = b.Blocks[:min(len(b.Blocks), c.Entries)]

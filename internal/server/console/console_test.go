@@ -37,7 +37,7 @@ func TestInChromium(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(*testing.T, context.Context){
 		"hostile text stays text": hostileTextStaysText, "a review by keyboard": aReviewByKeyboard, "an answer survives new data": anAnswerSurvivesNewData,
-		"tokens": tokens, "themes": themes, "the demo": theDemo,
+		"a code review": aCodeReview, "tokens": tokens, "themes": themes, "the demo": theDemo,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}
@@ -90,6 +90,29 @@ func aReviewByKeyboard(t *testing.T, browser context.Context) {
 	b.visit("", "batches")
 	b.until("!document.querySelector('dialog')")
 	b.sees("The service cannot be reached")
+}
+
+func aCodeReview(t *testing.T, browser context.Context) {
+	b := openTab(t, browser, "pipelines: {p: {policy: code_review, judges: [ann, bo, cy], params: {ignore: [{rule: E501, reason: Long lines are fine}]}}}")
+	for judge, findings := range map[string][]events.Finding{
+		"ann": {{Title: "SQL injection in the search", Severity: events.Critical, Path: "shop/orders.py", Line: 42, Suggestion: "Pass it as a parameter.", Replacement: "db.execute(query, (name,))"}},
+		"bo":  {{Title: "The handler has no docstring", Severity: events.Low, Path: "shop/orders.py", Line: 40}},
+		"cy":  {{Title: "Line too long", Severity: events.Low, Rule: "E501", Path: "shop/orders.py", Line: 58}},
+	} {
+		must(t, b.Client.Submit(t.Context(), "p", "pr-1", events.Verdict{Judge: judge, Findings: findings}))
+	}
+	visible := func(text string) string { return "document.body.innerText.includes(" + quote(text) + ")" }
+	for _, tab := range []string{"findings", "report"} {
+		b.visit("?tab="+tab, "reviews", "p", "pr-1")
+		for _, text := range []string{"SQL injection", "% confidence", "Pass it as a parameter.", "db.execute(query, (name,))", "1 unconfirmed", "1 ignored"} {
+			b.until(visible(text))
+		}
+		b.until("!" + visible("no docstring"))
+		b.focus(".fold > summary")
+		b.keys("\r")
+		b.until(visible("no docstring") + " && " + visible("Raised by 1 of 3") + " && !" + visible("Long lines are fine"))
+		b.photograph("code-review-%s", tab)
+	}
 }
 
 // triage makes a review that asks the user about one item.

@@ -37,7 +37,7 @@ func (a *API) showDecision(c *call) error {
 	// A decision never changes, so what an override has made of its gate goes beside it.
 	c.w.Header().Set("Gavel-Gate", string(standing.Gate()))
 	var body bytes.Buffer
-	if err := report.Write(&body, standing.Decision, report.Options{Format: format}); err != nil {
+	if err := report.Write(&body, standing.Decision, report.Options{Format: format, Full: true}); err != nil {
 		return err
 	}
 	return c.send(http.StatusOK, map[report.Format]string{

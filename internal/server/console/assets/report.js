@@ -11,6 +11,7 @@ const blocks = (list = [], path, level) => list.map((b, i) => block(b, `${path}.
 
 function block(b, path, level) {
   const inner = (deeper = level) => blocks(b.blocks, path, deeper);
+  if (b.closed) return h('details.fold', { key: path }, h('summary', line(b.text)), inner());
   switch (b.kind) {
     case 'section':
     case 'fold':
