@@ -14,11 +14,10 @@ import (
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 // Bundle reads what Export wrote, once.
@@ -84,10 +83,10 @@ func (b *Bundle) decode(from io.Reader) (io.Reader, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot unpack it: %w", err)
 		}
-		return transform.NewReader(unzipped, unicode.BOMOverride(transform.Nop)), nil
+		return textfile.NewReader(unzipped), nil
 	}
 	if !seekable || !bytes.HasPrefix(start, []byte("{")) {
-		return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+		return textfile.NewReader(text), nil
 	}
 	b.index.text = file
 	return text, nil

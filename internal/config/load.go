@@ -9,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 const maxFileBytes = 4 << 20
@@ -30,7 +28,7 @@ func Load(path string, engine *aggregate.Engine, sections ...string) (*Config, e
 		return nil, fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
 	}
 	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxFileBytes+1), unicode.BOMOverride(transform.Nop)))
+	text, err := textfile.Read(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
 	}

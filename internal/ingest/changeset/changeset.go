@@ -12,14 +12,12 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/diff"
 	"github.com/gavel/gavel/internal/ingest/ignorefile"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 // NoIgnoreFile is the value of Options.Ignore with which no ignore file is read.
@@ -103,13 +101,13 @@ func (s *Set) readFile() error {
 	}
 	limited := &io.LimitedReader{R: in, N: importer.MaxFileBytes + 1}
 	var text strings.Builder
-	if _, err := io.Copy(&text, transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
+	if _, err := io.Copy(&text, textfile.NewReader(limited)); err != nil {
 		return err
 	}
 	if limited.N == 0 {
 		return errors.New("the diff is larger than 256 MiB, which is the limit; review it in parts")
 	}
-	return s.SetDiff(text.String())
+	return s.SetDiff(strings.ToValidUTF8(text.String(), "\ufffd"))
 }
 
 // SetDiff takes the changes from a diff's text. Its paths may start at the repository's root or at the current folder.

@@ -2,16 +2,16 @@
 package ignorefile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/gavel/gavel/aggregate/codereview"
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 // Name is the file's name, at the repository's root.
@@ -52,7 +52,7 @@ func Parse(data []byte) ([]codereview.Ignore, error) {
 	if len(data) > maxBytes {
 		return nil, errors.New("the file is larger than 256 KiB, which is the limit; join some rules with *")
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, err := textfile.Read(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}

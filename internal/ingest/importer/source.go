@@ -13,8 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 // MaxFileBytes is the limit for one input file.
@@ -100,26 +99,26 @@ func (o Options) Text(name string) (text string, err error) {
 
 var trailingBlanks = regexp.MustCompile(`[ \t]+\n`)
 
-// decode gives UTF-8 for a file in UTF-8 or UTF-16, and holds it to the limit.
+// decode gives a file's text, and holds it to the limit.
 func decode(raw io.Reader) *bufio.Reader {
 	in := bufio.NewReader(&limited{raw, MaxFileBytes})
 	head, err := in.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return bufio.NewReader(failedReader{err})
 	}
-	return bufio.NewReader(transform.NewReader(in, unicode.BOMOverride(unmarked(head))))
+	return bufio.NewReader(textfile.NewReader(io.MultiReader(strings.NewReader(missingMark(head)), in)))
 }
 
-// unmarked knows UTF-16 without a byte order mark by the zeros in its first two characters.
-func unmarked(head []byte) transform.Transformer {
+// missingMark returns the byte order mark for UTF-16 that lacks one, which shows in the zeros of its first two characters.
+func missingMark(head []byte) string {
 	switch {
 	case len(head) < 4:
 	case head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+		return "\xff\xfe"
 	case head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+		return "\xfe\xff"
 	}
-	return transform.Nop
+	return ""
 }
 
 type failedReader struct{ err error }

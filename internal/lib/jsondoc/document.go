@@ -9,7 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 // Document is a file that holds one JSON object, to be edited through Root.
@@ -29,7 +30,7 @@ var (
 // Load reads a file's content. Its encoding, indentation and line ends, and any
 // text around the object such as a code fence, come back from Bytes.
 func Load(data []byte) (*Document, error) {
-	d := &Document{encoding: encodingOf(data)}
+	d := &Document{encoding: textfile.EncodingOf(data)}
 	text, err := d.encoding.NewDecoder().Bytes(data)
 	if err != nil {
 		return nil, err
@@ -48,16 +49,6 @@ func Load(data []byte) (*Document, error) {
 		d.layout = layout{newline: string(found[1]), indent: string(found[2])}
 	}
 	return d, nil
-}
-
-func encodingOf(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return encoding.Nop
 }
 
 // Explain returns the line of data, from 1, at which Parse failed with err, and the cause.

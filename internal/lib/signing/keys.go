@@ -10,8 +10,7 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 // The files are PEM, as `openssl genpkey -algorithm ed25519` and `openssl pkey -pubout` write them.
@@ -103,7 +102,7 @@ func readBlocks(path string) (blocks []*pem.Block, err error) {
 		return nil, fmt.Errorf("cannot read the key: %w; name a file that `gavel keygen` wrote", err)
 	}
 	defer func() { _ = file.Close() }()
-	raw, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxBytes), unicode.BOMOverride(transform.Nop)))
+	raw, err := textfile.Read(io.LimitReader(file, maxBytes))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the key: %w", err)
 	}

@@ -7,10 +7,8 @@ import (
 	"net/http"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
 // body reads the request's body. A byte order mark picks its encoding, because curl sends files as they were saved.
@@ -30,7 +28,7 @@ func (c *call) body(limit int64) ([]byte, error) {
 		return nil, tooLarge()
 	}
 	if err == nil {
-		body, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+		body, err = textfile.Read(bytes.NewReader(body))
 	}
 	if err != nil {
 		return nil, badRequest("cannot read the body: %v", err)

@@ -7,11 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/internal/lib/atomicfile"
+	"github.com/gavel/gavel/internal/lib/textfile"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -24,7 +22,7 @@ func (f files) addToBacklog(deferred []outcome) error {
 		return fmt.Errorf("cannot write the backlog: %w; name another file with --backlog", err)
 	}
 	return atomicfile.Update(f.backlog, func(old []byte) ([]byte, error) {
-		code := encodingOf(old)
+		code := textfile.EncodingOf(old)
 		text, err := code.NewDecoder().String(string(old))
 		if err != nil {
 			return nil, err
@@ -49,16 +47,6 @@ func (f files) addToBacklog(deferred []outcome) error {
 		tail, err := code.NewEncoder().Bytes([]byte(added))
 		return append(bytes.Clone(old), tail...), err
 	})
-}
-
-func encodingOf(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return encoding.Nop
 }
 
 // entry is one bullet. The mark, which readers do not see, ends its first line.

@@ -1,0 +1,30 @@
+// Package textfile is the one place where a file's bytes become text.
+package textfile
+
+import (
+	"bytes"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// NewReader drops a byte order mark, and turns text that is marked as UTF-16 into UTF-8. Other bytes pass unchanged.
+func NewReader(in io.Reader) io.Reader {
+	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
+}
+
+// Read returns all that NewReader gives.
+func Read(in io.Reader) ([]byte, error) { return io.ReadAll(NewReader(in)) }
+
+// EncodingOf is for editing a file without changing its encoding. A byte order mark stays in the text.
+func EncodingOf(data []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	return encoding.Nop
+}
