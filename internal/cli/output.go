@@ -10,6 +10,7 @@ import (
 
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
+	"github.com/gavel/gavel/internal/report/sarif"
 )
 
 // output is the --format flag and, for a command that prints decisions, --full.
@@ -54,6 +55,7 @@ func (o *output) general() bool {
 func (o *output) options() report.Options {
 	options := report.OptionsFor(os.Stdout, o.format)
 	options.Full = o.full
+	options.Root = sarif.Root()
 	return options
 }
 

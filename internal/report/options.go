@@ -54,6 +54,8 @@ type Options struct {
 	Full bool
 	// Link, if set, makes each finding's place a link in Markdown.
 	Link doc.Linker
+	// Root is the repository's folder. SARIF gives the paths under it relative to it.
+	Root string
 }
 
 const (

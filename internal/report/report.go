@@ -33,7 +33,7 @@ func WriteAll(w io.Writer, decisions []*events.Decision, o Options) (err error) 
 		return err
 	}
 	if o.Format == FormatSARIF {
-		return WriteJSON(w, sarif.New(decisions), jsontext.WithIndent("  "))
+		return WriteJSON(w, sarif.New(decisions, o.Root), jsontext.WithIndent("  "))
 	}
 	for i, d := range decisions {
 		if err := writeOne(w, d, o, i == 0); err != nil {

@@ -38,6 +38,10 @@ func (s *sarifIndex) addResult(run *Run, result *jsondoc.Node) error {
 	if raised := securityLevel(security); raised.Rank() > level.Rank() {
 		n.Severity = raised
 	}
+	// gavel's own logs tell critical from high in this way.
+	if events.Level(result.Get("properties", "priority").Text()) == events.Critical {
+		n.Severity = events.Critical
+	}
 	if security != nil || securityWord.Match(rule.Get("properties", "tags").JSON()) || strings.Contains(n.message, "CWE-") {
 		n.Category = "security"
 	}

@@ -2,76 +2,85 @@ package sarif
 
 import "github.com/gavel/gavel/events"
 
+// Log is a whole SARIF file.
+type Log struct {
+	Schema  string `json:"$schema"`
+	Version string `json:"version"`
+	Runs    []run  `json:"runs"`
+}
+
 // The part of SARIF 2.1.0 that gavel writes.
 type (
-	// Log is a whole SARIF file.
-	Log struct {
-		Schema  string     `json:"$schema"`
-		Version string     `json:"version"`
-		Runs    []sarifRun `json:"runs"`
+	run struct {
+		Tool              tool           `json:"tool"`
+		AutomationDetails automation     `json:"automationDetails"`
+		Invocations       []invocation   `json:"invocations"`
+		Results           []result       `json:"results"`
+		Properties        *runProperties `json:"properties,omitempty"`
 	}
-	sarifRun struct {
-		Tool              sarifTool         `json:"tool"`
-		AutomationDetails sarifAutomation   `json:"automationDetails"`
-		Invocations       []sarifInvocation `json:"invocations"`
-		Results           []sarifResult     `json:"results"`
-		Properties        sarifDecision     `json:"properties"`
+	tool struct {
+		Driver driver `json:"driver"`
 	}
-	sarifTool struct {
-		Driver sarifDriver `json:"driver"`
+	driver struct {
+		Name           string `json:"name"`
+		InformationURI string `json:"informationUri"`
+		Rules          []rule `json:"rules"`
 	}
-	sarifDriver struct {
-		Name           string      `json:"name"`
-		InformationURI string      `json:"informationUri"`
-		Rules          []sarifRule `json:"rules"`
+	rule struct {
+		ID               string         `json:"id"`
+		ShortDescription message        `json:"shortDescription"`
+		FullDescription  message        `json:"fullDescription"`
+		Help             message        `json:"help"`
+		Properties       ruleProperties `json:"properties,omitzero"`
 	}
-	sarifRule struct {
-		ID               string       `json:"id"`
-		ShortDescription sarifMessage `json:"shortDescription"`
-	}
-	sarifAutomation struct {
+	automation struct {
 		ID string `json:"id"`
 	}
-	sarifInvocation struct {
-		ExecutionSuccessful bool                `json:"executionSuccessful"`
-		Notifications       []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+	invocation struct {
+		ExecutionSuccessful bool           `json:"executionSuccessful"`
+		Notifications       []notification `json:"toolExecutionNotifications,omitempty"`
 	}
-	sarifNotification struct {
-		Level   string       `json:"level"`
-		Message sarifMessage `json:"message"`
+	notification struct {
+		Level   string  `json:"level"`
+		Message message `json:"message"`
 	}
-	sarifMessage struct {
+	message struct {
 		Text string `json:"text"`
 	}
-	sarifResult struct {
-		RuleID              string            `json:"ruleId"`
-		RuleIndex           int               `json:"ruleIndex"`
-		Level               string            `json:"level"`
-		Message             sarifMessage      `json:"message"`
-		Locations           []sarifLocation   `json:"locations,omitempty"`
-		RelatedLocations    []sarifLocation   `json:"relatedLocations,omitempty"`
-		PartialFingerprints map[string]string `json:"partialFingerprints"`
-		BaselineState       string            `json:"baselineState,omitempty"`
-		Properties          sarifFinding      `json:"properties"`
+	result struct {
+		RuleID           string           `json:"ruleId"`
+		RuleIndex        int              `json:"ruleIndex"`
+		Level            string           `json:"level"`
+		Message          message          `json:"message"`
+		Locations        []location       `json:"locations"`
+		RelatedLocations []location       `json:"relatedLocations,omitempty"`
+		Fingerprints     fingerprints     `json:"partialFingerprints"`
+		BaselineState    string           `json:"baselineState,omitempty"`
+		Properties       resultProperties `json:"properties"`
 	}
-	sarifLocation struct {
-		Physical sarifPhysical `json:"physicalLocation"`
+	fingerprints struct {
+		Gavel  string `json:"gavel/v1"`
+		GitHub string `json:"primaryLocationLineHash,omitempty"`
 	}
-	sarifPhysical struct {
-		Artifact sarifArtifact `json:"artifactLocation"`
-		Region   sarifRegion   `json:"region,omitzero"`
+	location struct {
+		Physical physicalLocation `json:"physicalLocation"`
 	}
-	sarifArtifact struct {
+	physicalLocation struct {
+		Artifact artifactLocation `json:"artifactLocation"`
+		Region   region           `json:"region"`
+	}
+	artifactLocation struct {
 		URI string `json:"uri"`
 	}
-	sarifRegion struct {
+	region struct {
 		StartLine int `json:"startLine"`
+		EndLine   int `json:"endLine,omitzero"`
 	}
 )
 
 // The property bags, which hold what SARIF has no field for.
 type (
-	sarifDecision struct {
+	runProperties struct {
 		Review   string      `json:"review"`
 		Policy   string      `json:"policy"`
 		Outcome  string      `json:"outcome"`
@@ -79,10 +88,18 @@ type (
 		Reason   string      `json:"reason"`
 		Degraded bool        `json:"degraded"`
 	}
-	sarifFinding struct {
-		ID       string       `json:"id"`
-		Priority events.Level `json:"priority"`
-		MustFix  bool         `json:"mustFix"`
-		Judges   []string     `json:"judges"`
+	ruleProperties struct {
+		Tags             []string `json:"tags"`
+		SecuritySeverity string   `json:"security-severity,omitempty"`
+	}
+	resultProperties struct {
+		ID     string `json:"id"`
+		Review string `json:"review"`
+		// Priority keeps critical apart from high when gavel reads the file again. SARIF's level is error for both.
+		Priority         events.Level `json:"priority"`
+		MustFix          bool         `json:"mustFix"`
+		Judges           []string     `json:"judges"`
+		Confidence       float64      `json:"confidence,omitzero"`
+		SecuritySeverity string       `json:"security-severity,omitempty"`
 	}
 )

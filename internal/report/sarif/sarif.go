@@ -1,128 +1,105 @@
-// Package sarif writes decisions as SARIF 2.1.0.
+// Package sarif writes decisions as SARIF 2.1.0, within the rules by which GitHub code scanning accepts a file.
 package sarif
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gavel/gavel/events"
-	doc "github.com/gavel/gavel/internal/report/document"
+	"github.com/gavel/gavel/events/wording"
 )
 
-// New gives each decision a run, and each merged finding a result.
-func New(decisions []*events.Decision) Log {
-	file := Log{Schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", Version: "2.1.0"}
+// GitHub refuses the whole file if it passes one of its limits.
+const (
+	maxRuns    = 20
+	maxResults = 25_000
+	// maxText bounds the findings' own text, so that the file stays under 10 MB when it is compressed.
+	maxText = 8 << 20
+)
+
+// New returns a log with a run for each decision, or one run for all if they are too many.
+// Paths under root, the repository's folder, are written relative to it.
+func New(decisions []*events.Decision, root string) Log {
+	log := Log{Schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", Version: "2.1.0"}
+	groups := [][]*events.Decision{decisions}
+	if len(decisions) <= maxRuns {
+		groups = slices.Collect(slices.Chunk(decisions, 1))
+	}
+	taken := map[string]bool{}
+	for _, group := range groups {
+		r := newRun(group, root, maxText/len(groups))
+		// GitHub tracks alerts within a category, which is the id up to its last slash. No two runs may share one.
+		name := "gavel/" + cmp.Or(group[0].Pipeline, group[0].Policy)
+		review := url.PathEscape(group[0].Review)
+		if len(groups) > 1 {
+			name += "/" + review
+		}
+		category := name
+		for n := 2; taken[category]; n++ {
+			category = fmt.Sprintf("%s/%d", name, n)
+		}
+		taken[category] = true
+		r.AutomationDetails.ID = category + "/" + review
+		log.Runs = append(log.Runs, r)
+	}
+	return log
+}
+
+// newRun has room for that many bytes of the findings' text.
+func newRun(decisions []*events.Decision, root string, room int) run {
+	r := run{Tool: tool{Driver: driver{Name: "gavel", InformationURI: "https://github.com/gavel/gavel"}}}
+	var findings []finding
 	for _, d := range decisions {
-		file.Runs = append(file.Runs, newRun(d))
-	}
-	return file
-}
-
-func newRun(d *events.Decision) sarifRun {
-	run := sarifRun{
-		Tool: sarifTool{Driver: sarifDriver{Name: "gavel", InformationURI: "https://github.com/gavel/gavel"}},
-		// What precedes the last slash is the category, within which a host tracks alerts from run to run.
-		AutomationDetails: sarifAutomation{ID: "gavel/" + cmp.Or(d.Pipeline, d.Policy) + "/" + url.PathEscape(d.Review)},
-		Invocations:       []sarifInvocation{{ExecutionSuccessful: d.Gate != events.GateNone}},
-		Properties:        sarifDecision{Review: d.Review, Policy: d.Policy, Outcome: d.Outcome, Gate: d.Gate, Reason: d.Reason, Degraded: d.Degraded},
-	}
-	if d.Degraded || d.Gate == events.GateNone {
-		run.Invocations[0].Notifications = []sarifNotification{{Level: "warning", Message: message(cmp.Or(d.Reason, d.Outcome))}}
-	}
-	rules, seen := map[string]int{}, map[string]int{}
-	for _, p := range d.Findings {
-		result := newResult(p)
-		if _, known := rules[result.RuleID]; !known {
-			rules[result.RuleID] = len(rules)
-			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{ID: result.RuleID, ShortDescription: message(describe(result.RuleID))})
-		}
-		result.RuleIndex = rules[result.RuleID]
-		// The line is left out, so that an edit above a finding does not make it a new one.
-		sum := sha256.Sum256([]byte(events.Fold(p.Title) + "\x00" + p.Path))
-		fingerprint := fmt.Sprintf("%x", sum[:16])
-		seen[fingerprint]++
-		result.PartialFingerprints = map[string]string{"gavel/v1": fmt.Sprintf("%s:%d", fingerprint, seen[fingerprint])}
-		run.Results = append(run.Results, result)
-	}
-	return run
-}
-
-func newResult(p events.Point) sarifResult {
-	result := sarifResult{
-		RuleID:     cmp.Or(strings.ReplaceAll(doc.Plain(p.Theme), " ", "-"), "finding"),
-		Level:      level(p.Priority),
-		Message:    message(resultText(p)),
-		Properties: sarifFinding{ID: p.ID, Priority: p.Priority, MustFix: p.MustFix, Judges: p.Judges},
-	}
-	switch p.Change {
-	case events.ChangeNew:
-		result.BaselineState = "new"
-	case events.ChangePersists:
-		result.BaselineState = "unchanged"
-	}
-	if p.Path != "" {
-		result.Locations = []sarifLocation{location(p.Path, p.Line)}
-	}
-	seen := map[sarifLocation]bool{location(p.Path, p.Line): true}
-	for _, s := range p.Sources {
-		if at := location(s.Path, s.Line); s.Path != "" && !seen[at] {
-			result.RelatedLocations, seen[at] = append(result.RelatedLocations, at), true
+		for _, p := range d.Findings {
+			// GitHub opens an alert even for a suppressed result, so the other standings are left out altogether.
+			if p.Standing == "" || p.Standing == events.StandingReported {
+				findings = append(findings, finding{p, d.Review})
+			}
 		}
 	}
-	return result
+	// A decision's findings are ranked already.
+	if len(decisions) > 1 {
+		slices.SortStableFunc(findings, func(a, b finding) int { return b.Priority.Rank() - a.Priority.Rank() })
+	}
+	results := newResults(root)
+	for _, f := range findings {
+		if len(results.all) < maxResults && results.size < room {
+			results.add(f)
+		}
+	}
+	r.Results = results.all
+	r.Tool.Driver.Rules = results.rules
+	r.Invocations = []invocation{newInvocation(decisions, len(findings)-len(results.all))}
+	if len(decisions) == 1 {
+		d := decisions[0]
+		r.Properties = &runProperties{Review: d.Review, Policy: d.Policy, Outcome: d.Outcome, Gate: d.Gate, Reason: d.Reason, Degraded: d.Degraded}
+	}
+	return r
 }
 
-func resultText(p events.Point) string {
-	parts := []string{p.Title}
-	if i := slices.IndexFunc(p.Sources, func(s events.Source) bool { return s.Detail != "" }); i >= 0 {
-		parts = append(parts, p.Sources[i].Detail)
+func newInvocation(decisions []*events.Decision, leftOut int) invocation {
+	const mostWarnings = 100
+	i := invocation{ExecutionSuccessful: true}
+	warn := func(text string) {
+		i.Notifications = append(i.Notifications, notification{Level: "warning", Message: newMessage(text)})
 	}
-	if i := slices.IndexFunc(p.Sources, func(s events.Source) bool { return s.Suggestion != "" }); i >= 0 {
-		parts = append(parts, "Fix: "+p.Sources[i].Suggestion)
+	if leftOut > 0 {
+		warn(wording.Count(leftOut, "finding") + " of the lowest rank did not fit GitHub's limits. The JSON format has them all.")
 	}
-	return strings.Join(append(parts, "Raised by "+strings.Join(p.Judges, ", ")+"."), "\n\n")
-}
-
-func level(priority events.Level) string {
-	switch priority {
-	case events.Critical, events.High:
-		return "error"
-	case events.Low:
-		return "note"
-	default:
-		return "warning"
+	for _, d := range decisions {
+		if d.Gate == events.GateNone {
+			i.ExecutionSuccessful = false
+		}
+		if !d.Degraded && d.Gate != events.GateNone || len(i.Notifications) >= mostWarnings {
+			continue
+		}
+		text := cmp.Or(d.Reason, d.Outcome)
+		if len(decisions) > 1 {
+			text = d.Review + ": " + text
+		}
+		warn(text)
 	}
-}
-
-// message keeps text from being read as SARIF's own markup: [links](…) and {0} placeholders.
-func message(text string) sarifMessage {
-	return sarifMessage{Text: markup.Replace(text)}
-}
-
-var (
-	markup = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-	drive       = regexp.MustCompile(`^[A-Za-z]:/`)
-)
-
-func location(path string, line int) sarifLocation {
-	path = strings.TrimPrefix(strings.ReplaceAll(path, `\`, "/"), "file://")
-	if drive.MatchString(path) {
-		path = "/" + path
-	}
-	uri := url.URL{Path: strings.TrimPrefix(path, "./")}
-	if strings.HasPrefix(path, "/") {
-		uri.Scheme = "file"
-	}
-	return sarifLocation{Physical: sarifPhysical{Artifact: sarifArtifact{URI: uri.String()}, Region: sarifRegion{StartLine: max(line, 0)}}}
-}
-
-// describe turns a theme into a heading.
-func describe(theme string) string {
-	words := []rune(strings.ReplaceAll(theme, "_", " "))
-	return strings.ToUpper(string(words[:1])) + string(words[1:])
+	return i
 }
