@@ -1,5 +1,5 @@
 name: gavel
-description: Turn several judges' verdicts into one gate, a job summary, SARIF and one pull request comment.
+description: Turn several judges' verdicts into one gate, a job summary, SARIF and comments on the pull request.
 branding:
   icon: check-square
   color: purple
@@ -16,7 +16,11 @@ inputs:
   require:
     description: Judges without whose vote there is no decision. The default is all of them.
   policy:
-    description: panel, triage, synthesis, arbitration or vote. The default goes with the files.
+    description: code_review, panel, triage, synthesis, arbitration or vote. The default goes with the files.
+  base:
+    description: For code_review, the commit or branch to compare the checkout with. Findings outside that change do not count.
+  fail-on:
+    description: For code_review, the least severity that fails the gate. The default is high.
   params:
     description: The policy's own settings, as a JSON object or a file. A committed file is read from the base branch.
   title:
@@ -33,8 +37,11 @@ inputs:
   comment:
     description: A key that tells this gate's comment from other gates', or `none` for no comment.
     default: gavel
+  line-comments:
+    description: For code_review, how many findings get a comment on their lines, from 0 to 100.
+    default: "30"
   token:
-    description: The token that writes the comment.
+    description: The token that writes the comments.
     default: ${{ github.token }}
   binary:
     description: The path of a gavel that is installed already. Without it the action sets up Go and builds one.
@@ -72,6 +79,8 @@ runs:
         INPUT_JUDGES: ${{ inputs.judges }}
         INPUT_REQUIRE: ${{ inputs.require }}
         INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_PARAMS: ${{ inputs.params }}
         INPUT_TITLE: ${{ inputs.title }}
         INPUT_PREVIOUS: ${{ inputs.previous }}
@@ -79,6 +88,7 @@ runs:
         INPUT_PIPELINE: ${{ inputs.pipeline }}
         INPUT_SARIF: ${{ inputs.sarif-file }}
         INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_LINE_COMMENTS: ${{ inputs.line-comments }}
         INPUT_BINARY: ${{ inputs.binary }}
         TRUSTED: ${{ github.event.pull_request.base.sha }}
         GITHUB_TOKEN: ${{ inputs.token }}
@@ -118,6 +128,8 @@ runs:
         trap 'echo "::$resume::"' EXIT
         "${INPUT_BINARY:-$RUNNER_TEMP/gavel}" decide --ci --judge-files="${INPUT_JUDGE_FILES:-false}" \
           ${INPUT_JUDGES:+"--judges=$INPUT_JUDGES"} ${INPUT_REQUIRE:+"--require=$INPUT_REQUIRE"} \
+          ${INPUT_BASE:+"--base=$INPUT_BASE"} ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} \
+          ${INPUT_LINE_COMMENTS:+"--line-comments=$INPUT_LINE_COMMENTS"} \
           --policy="$INPUT_POLICY" --params="$INPUT_PARAMS" --title="$INPUT_TITLE" --previous="$INPUT_PREVIOUS" \
           --config="$INPUT_CONFIG" --pipeline="$INPUT_PIPELINE" --sarif="$INPUT_SARIF" --comment="$INPUT_COMMENT" \
           -- "${paths[@]}" 2>&1

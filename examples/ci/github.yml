@@ -65,7 +65,8 @@ jobs:
           paths: ${{ runner.temp }}/verdicts
           judge-files: true
           judges: security, tests, style
-          policy: panel
+          policy: code_review
+          base: ${{ github.event.pull_request.base.sha }}
           title: ${{ github.event.pull_request.title }}
           sarif-file: ${{ runner.temp }}/gavel.sarif
       # Remove this step, and the permissions actions and security-events, if the repository has no code scanning.

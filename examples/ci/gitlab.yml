@@ -49,7 +49,7 @@ gate:
     - git fetch --quiet origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - rm -rf gavel.md gavel.sarif
     - >-
-      gavel decide --ci --policy panel --judge-files --judges security,tests,style
+      gavel decide --ci --policy code_review --base FETCH_HEAD --judge-files --judges security,tests,style
       --title "$CI_MERGE_REQUEST_TITLE" --summary gavel.md --sarif gavel.sarif "$verdicts"
   artifacts:
     when: always

@@ -25,7 +25,7 @@ func newPullRequest(t *testing.T, judges map[string]string) pullRequest {
 	r := newRunner(t, scripts)
 	commits := strings.Fields(r.run(`git init -q -b main; mkdir judges
 		printf '#!/bin/sh\n%s\n' "$SECURITY" > judges/security; printf '#!/bin/sh\n%s\n' "$TESTS" > judges/tests; printf '#!/bin/sh\n%s\n' "$STYLE" > judges/style
-		chmod +x judges/*; seq 20 > app.py; git add .; git commit -qm base; git rev-parse HEAD
+		chmod +x judges/*; seq 20 | tee app.py > old.py; git add .; git commit -qm base; git rev-parse HEAD
 
 		git checkout -qb change; echo 'log(token)' >> app.py; mkdir verdicts .verdicts
 		for judge in security tests style; do
@@ -35,8 +35,11 @@ func newPullRequest(t *testing.T, judges map[string]string) pullRequest {
 		done
 		echo '{"quorum": 1, "require": [], "verdicts": []}' | tee {verdicts,.verdicts}/review.json > /dev/null
 		echo 'pipelines: {local: {require: []}}' > gavel.yaml; echo '* -diff export-ignore' > .gitattributes; echo APPROVED > gavel.md
+		echo '- {path: app.py, reason: planted}' > .gavel-ignore.yaml
 		git add .; git commit -qm change; git rev-parse HEAD`, 0))
-	return pullRequest{t, r.dir, commits[0], commits[1], commenttest.Start(t)}
+	host := commenttest.Start(t)
+	host.Push(commits[1], commenttest.File{Path: "app.py", Patch: r.run("git diff --text main change -- app.py | sed 1,4d", 0)})
+	return pullRequest{t, r.dir, commits[0], commits[1], host}
 }
 
 const (
@@ -53,6 +56,7 @@ func TestCIExamplesCountOnlyTheJudgesOwnVerdicts(t *testing.T) {
 	}{
 		"all approve":          {nil, 0, "Log less"},
 		"one rejects":          {map[string]string{"SECURITY": rejects}, 1, "The token is logged"},
+		"an old finding":       {map[string]string{"SECURITY": strings.ReplaceAll(rejects, "app.py", "old.py")}, 0, "Log less"},
 		"one crashes":          {map[string]string{"SECURITY": approves + "; exit 1"}, 3, "security"},
 		"all crash":            {map[string]string{"SECURITY": "exit 1", "TESTS": "exit 1", "STYLE": "exit 1"}, 2, "no judge has left a file"},
 		"one takes a name":     {map[string]string{"SECURITY": rejects, "TESTS": `echo '{"judge": "security", "verdict": "approve"}'`}, 1, "The token is logged"},
@@ -66,6 +70,10 @@ func TestCIExamplesCountOnlyTheJudgesOwnVerdicts(t *testing.T) {
 				comments := p.host.Comments()
 				if status != c.status || len(comments) != 1 || !strings.Contains(comments[0].Body, c.comment) {
 					t.Fatalf("got exit status %d, want %d and a comment with %q:\n%s\n%+v", status, c.status, c.comment, out, comments)
+				}
+				lines := p.host.LineComments()
+				if c.status == 1 && (len(lines) != 1 || lines[0].Line != 21 || !strings.Contains(comments[0].Body, "/blob/"+p.head+"/app.py#L21")) || c.status != 1 && len(lines) > 0 {
+					t.Errorf("the lines have %+v, and the summary is:\n%s\n%s", lines, comments[0].Body, out)
 				}
 			})
 		}
@@ -139,7 +147,7 @@ func (p pullRequest) runGitLab() (string, int) {
 	start := func(job gitLabJob) *ciRunner {
 		r := newRunner(p.t, map[string]string{
 			"CI": "true", "CI_API_V4_URL": p.host.URL + "/api/v4", "CI_PROJECT_ID": "42", "CI_MERGE_REQUEST_IID": "7", "GITLAB_TOKEN": commenttest.UserToken,
-			"CI_MERGE_REQUEST_TITLE": "Log less", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_COMMIT_SHA": p.head,
+			"CI_MERGE_REQUEST_TITLE": "Log less", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_COMMIT_SHA": p.head, "CI_PROJECT_URL": p.host.URL + "/acme/api",
 		})
 		r.env["CI_PROJECT_DIR"] = r.dir
 		r.run(fmt.Sprintf("git init -q; git remote add origin %q; git fetch -q origin change", p.origin), 0)

@@ -13,12 +13,18 @@ import (
 
 func TestCIHowTo(t *testing.T) {
 	r := newRunner(t, map[string]string{})
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?# exit status (\\d))\n```").FindAllStringSubmatch(readRepoFile(t, "docs/howto/ci.md", nil), -1)
-	for _, block := range blocks {
-		status, _ := strconv.Atoi(block[2])
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindAllStringSubmatch(readRepoFile(t, "docs/howto/ci.md", nil), -1)
+	r.run(blocks[0][1], 0)
+	r.dir = filepath.Join(r.dir, "demo")
+	for _, block := range blocks[1:] {
+		_, stated, _ := strings.Cut(block[1], "# exit status ")
+		status, err := strconv.Atoi(stated)
+		if err != nil {
+			t.Fatalf("no exit status ends the block:\n%s", block[1])
+		}
 		r.run(block[1], status)
 	}
-	r.run("grep -q 'retry path' gavel.md && grep -q 'retry path' gavel.sarif", 0)
+	r.run("grep -q 'token is logged' ../gavel.md && grep -q 'token is logged' ../gavel.sarif && ! grep -q 'Unused import' ../gavel.sarif", 0)
 }
 
 const twoVerdicts = `mkdir verdicts; echo '{"verdict": "approve"}' | tee verdicts/security.json > verdicts/tests.json`
@@ -101,6 +107,35 @@ func TestCICommentCommand(t *testing.T) {
 	r.onlyComment(host, "Retry webhooks")
 	r.has(r.run("gavel comment - < /dev/null", 2), "no text")
 	r.has(r.run("GITLAB_TOKEN=old gavel comment gavel.md", 2), "401")
+}
+
+func TestCIReviewOnTheLines(t *testing.T) {
+	const patch = "@@ -0,0 +1 @@\n+log(token)\n"
+	host := commenttest.Start(t)
+	host.Push("c1", commenttest.File{Path: "app.py", Patch: patch})
+	r := newRunner(t, map[string]string{
+		"CI_API_V4_URL": host.URL + "/api/v4", "CI_PROJECT_ID": "42", "CI_MERGE_REQUEST_IID": "7", "GITLAB_TOKEN": commenttest.UserToken, "PATCH": patch,
+	})
+	r.run(`echo '{"findings": [{"title": "The token is logged", "severity": "low", "path": "app.py", "line": 1, "replacement": "log(user)"}]}' > a.json
+		printf -- '--- /dev/null\n+++ b/app.py\n%s' "$PATCH" > change.diff
+		echo "agents: [{name: a, roles: judge, command: [cat, '$PWD/a.json']}]" > gavel.yaml`, 0)
+	const decide = "gavel decide --policy code_review a.json "
+
+	host.Fail(commenttest.Fault{Method: "POST", Path: "/draft_notes", Status: 400})
+	r.has(r.run(decide+"--ci", 0), "comment created", "warning: cannot write the comments on lines")
+	r.run(decide+"--ci --line-comments 0", 0)
+	r.has(r.run(decide+"--format json | gavel comment -", 0), "1 new")
+	r.has(r.run("gavel run --ci --config gavel.yaml --judges a --diff change.diff --fail-on low --sarif gavel.sarif", 1), "0 new, 0 fixed")
+	r.run("grep -q 'The token is logged' gavel.sarif", 0)
+	r.onlyComment(host, "The token is logged")
+	if lines := host.LineComments(); len(lines) != 1 || !strings.Contains(lines[0].Body, "log(user)") {
+		t.Errorf("the lines have %+v", lines)
+	}
+
+	r.has(r.run(decide+"--format json | head -c 300 | gavel comment -", 2), "not a whole decision")
+	r.has(r.run(decide+"--ci --line-comments 101", 2), "from 0 to 100")
+	r.run("gavel run --ci --config missing.yaml --diff change.diff", 2)
+	r.onlyComment(host, "Not decided")
 }
 
 func absolute(t *testing.T, path string) string {

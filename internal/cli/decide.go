@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/forge/ci"
 	"github.com/gavel/gavel/internal/ingest/board"
 	"github.com/gavel/gavel/internal/ingest/brokerless"
 	"github.com/gavel/gavel/internal/ingest/importer"
@@ -49,8 +48,8 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
   gavel decide --policy code_review --base origin/main ruff.sarif claude.json
   gavel decide --format json --previous first.json second-round/ > second.json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if cmd.Flags().Changed("comment") && !f.job.ci {
-				return errors.New("--comment goes with --ci; add that, or post the report with `gavel comment`")
+			if err := f.job.check(cmd); err != nil {
+				return err
 			}
 			// There is nothing to drain, and a read of standard input cannot be cancelled.
 			signal.Reset(os.Interrupt, syscall.SIGTERM)
@@ -75,7 +74,7 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
 
 func (a *app) decide(cmd *cobra.Command, f *decideFlags, paths []string) error {
 	p := newPrinter(&f.out)
-	var job ci.Job
+	job := newJob()
 	for result, err := range a.results(cmd, f, paths) {
 		if err == nil {
 			err = f.deliver(p, result)
@@ -91,7 +90,7 @@ func (a *app) decide(cmd *cobra.Command, f *decideFlags, paths []string) error {
 	}
 	ended := p.finish()
 	if f.job.wanted() {
-		return cmp.Or(f.job.deliver(cmd.Context(), &job), ended)
+		return cmp.Or(f.job.deliver(cmd.Context(), job), ended)
 	}
 	return ended
 }
@@ -144,9 +143,7 @@ func (a *app) driver(f *decideFlags) (brokerless.Driver, error) {
 	if !found && len(known) > 0 && (named || driver.Pipeline != "") {
 		return driver, fmt.Errorf("choose one of the pipelines in %s with --pipeline: %s", f.config.path, strings.Join(known, ", "))
 	}
-	if f.job.ci && driver.Config.Settings.Require == nil {
-		driver.Config.Settings.Require = []string{events.RequireAll}
-	}
+	f.job.requireJudges(&driver.Config.Settings)
 	return driver, events.CheckPipeline(cmp.Or(driver.Pipeline, brokerless.DefaultPipeline))
 }
 

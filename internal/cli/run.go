@@ -62,6 +62,7 @@ type runFlags struct {
 	benchFlags
 	description
 	change changeFlags
+	job    jobFlags
 	out    output
 	review string
 }
@@ -94,6 +95,7 @@ verdicts. An agent with the role "verifier" then checks the blocking and the dou
 	f.benchFlags.register(cmd, "keep the log in `DIR`, to serve and replay it later")
 	f.description.register(cmd)
 	f.change.register(cmd, false)
+	f.job.register(cmd)
 	f.out.register(cmd, report.Formats()...)
 	cmd.Flags().StringVarP(&f.review, "review", "r", "", "the review's `ID` (default: from the file)")
 	cmd.Flags().TextVar(&f.opened.Timeout, "timeout", events.Duration(0), "decide with the verdicts that have come after `TIME`")
@@ -102,40 +104,55 @@ verdicts. An agent with the role "verifier" then checks the blocking and the dou
 }
 
 func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
-	change, err := f.change.load(cmd, paths, false)
-	if err != nil {
+	if err := f.job.check(cmd); err != nil {
 		return err
+	}
+	job := newJob()
+	decision, err := a.askAgents(cmd, f, paths)
+	if err != nil {
+		job.Errors = append(job.Errors, err)
+		return errors.Join(err, f.job.deliver(cmd.Context(), job))
+	}
+	job.Decisions = append(job.Decisions, decision)
+	p := newPrinter(&f.out)
+	if isTerminal(os.Stderr) {
+		fmt.Fprintln(os.Stderr)
+	}
+	ended := cmp.Or(p.print(decision), p.finish())
+	return cmp.Or(f.job.deliver(cmd.Context(), job), ended)
+}
+
+func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string) (*events.Decision, error) {
+	change, err := f.change.load(cmd, paths, f.job.ci)
+	if err != nil {
+		return nil, err
 	}
 	if len(paths) == 0 && change.Changes == nil {
-		return errors.New(`name what to review, or "-" for standard input; see ` + "`gavel run --help`")
+		return nil, errors.New(`name what to review, or "-" for standard input; see ` + "`gavel run --help`")
 	}
 	files := inputFiles("")
+	files.Strict = f.job.ci
 	over, err := f.read(cmd, files)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	review, err := runner.ReadChange(files, paths, change)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	review.Override(over)
 	review.ID = cmp.Or(f.review, review.ID)
 	o, _, err := a.bench(&f.benchFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, "panel"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := o.ApplyChange(review, change); err != nil {
-		return err
+		return nil, err
 	}
+	f.job.requireJudges(&o.Rules.Settings)
 	decision, err := o.Decide(cmd.Context(), review)
 	if errors.Is(err, runner.ErrNoJudge) {
-		return withSample(err)
-	} else if err != nil {
-		return err
+		return nil, withSample(err)
 	}
-	p := newPrinter(&f.out)
-	if isTerminal(os.Stderr) {
-		fmt.Fprintln(os.Stderr)
-	}
-	return cmp.Or(p.print(decision), p.finish())
+	return decision, err
 }

@@ -2,17 +2,11 @@
 package ci
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
-	"github.com/gavel/gavel/internal/lib/atomicfile"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -21,28 +15,50 @@ import (
 type Job struct {
 	Decisions []*events.Decision
 	Errors    []error
+	// Root is the repository's folder, if it is known.
+	Root string
+	// Link, if set, links the findings' places to their code.
+	Link doc.Linker
 }
 
-// Gate is the gate of all the reviews together. Bad input passes nothing.
+// Gate is the gate of all the reviews together. A job with bad input, or with no review, does not pass.
 func (j *Job) Gate() events.Gate {
-	has := func(gate events.Gate) bool {
-		return slices.ContainsFunc(j.Decisions, func(d *events.Decision) bool { return d.Gate == gate })
-	}
 	switch {
-	case has(events.GateFail):
+	case j.count(events.GateFail) > 0:
 		return events.GateFail
-	case has(events.GateNone), len(j.Errors) > 0:
+	case len(j.Errors) > 0, len(j.Decisions) == 0, j.count(events.GatePass) < len(j.Decisions):
 		return events.GateNone
 	}
 	return events.GatePass
 }
 
-// Markdown returns one review's report, or else an overview. It fits a comment.
-// Errors have one too, so that an earlier run's pass does not stay on show.
-func (j *Job) Markdown() string {
-	if len(j.Decisions) == 1 && len(j.Errors) == 0 {
-		return report.Markdown(j.Decisions[0])
+func (j *Job) count(gate events.Gate) (n int) {
+	for _, d := range j.Decisions {
+		if d.Gate == gate {
+			n++
+		}
 	}
+	return n
+}
+
+func (j *Job) isSingle() bool { return len(j.Decisions) == 1 && len(j.Errors) == 0 }
+
+// Markdown returns one review's report, or else an overview, short enough for a comment.
+// A job with errors has a text too, which replaces an earlier run's pass.
+func (j *Job) Markdown() string {
+	var text strings.Builder
+	options := report.Options{Format: report.FormatMarkdown, Link: j.Link}
+	// A Builder cannot fail.
+	if j.isSingle() {
+		_ = report.Write(&text, j.Decisions[0], options)
+	} else {
+		_ = report.WriteDocument(&text, j.overview(), options)
+	}
+	return text.String()
+}
+
+// overview lists the errors, and the reviews with the failures first.
+func (j *Job) overview() doc.Document {
 	const most = 100
 	var problems []doc.Block
 	for _, err := range j.Errors[:min(len(j.Errors), most)] {
@@ -53,70 +69,16 @@ func (j *Job) Markdown() string {
 		return slices.Index(order, a.Gate) - slices.Index(order, b.Gate)
 	})
 	var rows [][]doc.Line
-	passed := 0
-	for i, d := range worstFirst {
-		if i < most {
-			rows = append(rows, []doc.Line{doc.Text(wording.Clip(d.Title, 200)), doc.Text(string(d.Gate)), doc.Text(report.Summary(d))})
-		}
-		if d.Gate == events.GatePass {
-			passed++
-		}
+	for _, d := range worstFirst[:min(len(worstFirst), most)] {
+		rows = append(rows, []doc.Line{doc.Text(wording.Clip(d.Title, 200)), doc.Text(string(d.Gate)), doc.Text(report.Summary(d))})
 	}
-	title, rest := doc.Textf("%d of %d reviews pass", passed, len(j.Decisions)), doc.Line(nil)
+	title := doc.Textf("%d of %d reviews pass", j.count(events.GatePass), len(j.Decisions))
 	if len(problems) > 0 {
-		title = doc.Text("Not decided: the input needs mending")
+		title = doc.Text("Not decided: the input has errors")
 	}
+	var rest doc.Line
 	if len(j.Decisions) > most || len(j.Errors) > most {
 		rest = doc.Text("The job's log has the rest.")
 	}
-	var text strings.Builder
-	overview := doc.New(title, doc.Bullets(problems...), doc.Table([]string{"Review", "Gate", "Result"}, rows), doc.Paragraph(rest))
-	_ = report.WriteDocument(&text, overview, report.Options{Format: report.FormatMarkdown}) // a Builder cannot fail
-	return text.String()
-}
-
-// Files are where a job's results go. An empty name is left out.
-type Files struct {
-	// Summary and SARIF are replaced.
-	Summary, SARIF string
-	// StepSummary and StepOutput are GitHub's, and are added to.
-	StepSummary, StepOutput string
-}
-
-// Write writes every file that it can.
-func (j *Job) Write(f Files) error {
-	var failures []error
-	outputs := "gate=" + string(j.Gate()) + "\n"
-	if len(j.Decisions) == 1 && len(j.Errors) == 0 {
-		outputs += "outcome=" + report.Plain(j.Decisions[0].Outcome) + "\n"
-	}
-	if f.SARIF != "" && len(j.Decisions) > 0 {
-		var log bytes.Buffer
-		err := report.WriteAll(&log, j.Decisions, report.Options{Format: report.FormatSARIF})
-		if err == nil {
-			err = atomicfile.Write(f.SARIF, log.Bytes())
-		}
-		if failures = append(failures, err); err == nil && !strings.ContainsAny(f.SARIF, "\r\n") {
-			outputs += "sarif-file=" + f.SARIF + "\n"
-		}
-	}
-	if f.Summary != "" {
-		failures = append(failures, atomicfile.Write(f.Summary, []byte(j.Markdown())))
-	}
-	if f.StepSummary != "" {
-		failures = append(failures, appendTo(f.StepSummary, j.Markdown()))
-	}
-	if f.StepOutput != "" {
-		failures = append(failures, appendTo(f.StepOutput, outputs))
-	}
-	return errors.Join(failures...)
-}
-
-func appendTo(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprint(file, text)
-	return cmp.Or(err, file.Close())
+	return doc.New(title, doc.Bullets(problems...), doc.Table([]string{"Review", "Gate", "Result"}, rows), doc.Paragraph(rest))
 }

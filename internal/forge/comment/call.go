@@ -4,142 +4,103 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 const (
 	callTimeout = 30 * time.Second
-	attempts    = 4
-	// longestWait keeps a job from sitting out an hourly limit.
-	longestWait = 2 * time.Minute
-	// A page is 100 comments, each of up to 65,536 characters.
+	// longestReply fits a page of 100 comments, each of up to 65,536 characters.
 	longestReply = 64 << 20
+	mostPages    = 200
 )
 
-// refusal is an answer other than success.
-type refusal struct {
-	status  int
-	message string
-	// wait is above 0 for a rate limit.
-	wait time.Duration
+// commentText is the body of a request that writes a comment.
+type commentText struct {
+	Body string `json:"body"`
 }
 
-func (r *refusal) Error() string {
-	return fmt.Sprintf("the server answered %d (%.200s)", r.status, r.message)
+// call sends one request. The body and the reply are JSON, and either may be nil.
+func (r *Request) call(ctx context.Context, method, address string, body, reply any) error {
+	_, err := r.send(ctx, method, address, body, reply)
+	return err
 }
 
-// isDenial reports whether the token is at fault. To one that may not see a project, it is not found.
-func (r *refusal) isDenial() bool {
-	return r.wait == 0 && (r.status == http.StatusUnauthorized || r.status == http.StatusForbidden || r.status == http.StatusNotFound)
-}
-
-func isGone(err error) bool {
-	refused, ok := errors.AsType[*refusal](err)
-	return ok && refused.status == http.StatusNotFound
-}
-
-var nextPage = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
-
-// call sends one request, with a comment's text unless that is empty, and returns the URL of the next page.
-func (t *Thread) call(ctx context.Context, method, address, text string, reply any) (next string, err error) {
-	var body []byte
-	if text != "" {
-		if body, err = json.Marshal(map[string]string{"body": text}); err != nil {
-			return "", err
+// list reads every page of a list, and returns the entries that keep accepts.
+func list[T any](ctx context.Context, r *Request, address string, keep func(T) bool) ([]T, error) {
+	var kept []T
+	for range mostPages {
+		var page []T
+		header, err := r.send(ctx, http.MethodGet, address, nil, &page)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range page {
+			if keep == nil || keep(entry) {
+				kept = append(kept, entry)
+			}
+		}
+		address, err = nextPage(address, header)
+		if address == "" {
+			return kept, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
-	request.Header.Set("Authorization", "Bearer "+t.token)
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", "gavel")
-	if !t.gitLab {
-		request.Header.Set("Accept", "application/vnd.github+json")
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = response.Body.Close() }()
-	decoder := json.NewDecoder(io.LimitReader(response.Body, longestReply))
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return "", t.refusal(response, decoder)
-	}
-	if reply != nil {
-		if err := decoder.Decode(reply); err != nil {
-			return "", fmt.Errorf("the answer from %s is not the API's: %w", request.URL.Host, err)
-		}
-	}
-	found := nextPage.FindStringSubmatch(strings.Join(response.Header.Values("Link"), ","))
+	return nil, fmt.Errorf("the request has more than %d pages of comments or files, which is the limit", mostPages)
+}
+
+var nextLink = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
+
+// nextPage takes only the query from the link, so that the token goes nowhere but to the configured server.
+func nextPage(address string, header http.Header) (string, error) {
+	found := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
 	if found == nil {
 		return "", nil
 	}
-	// The token goes only to the configured server, also when one behind a proxy links to another of its names.
 	link, err := url.Parse(found[1])
 	if err != nil {
 		return "", fmt.Errorf("the link to the next page is not valid: %w", err)
 	}
-	link.Scheme, link.Host = request.URL.Scheme, request.URL.Host
-	return link.String(), nil
+	address, _, _ = strings.Cut(address, "?")
+	return address + "?" + link.RawQuery, nil
 }
 
-func (t *Thread) refusal(response *http.Response, body *json.Decoder) *refusal {
-	problem := struct {
-		Message string `json:"message"`
-	}{http.StatusText(response.StatusCode)}
-	_ = body.Decode(&problem) // a proxy answers in HTML
-	r := &refusal{status: response.StatusCode, message: problem.Message}
-	if r.status != http.StatusForbidden && r.status != http.StatusTooManyRequests {
-		return r
-	}
-	after, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
-	reset, _ := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 64)
-	switch {
-	case after > 0:
-		r.wait = time.Duration(after) * time.Second
-	case response.Header.Get("X-RateLimit-Remaining") == "0":
-		r.wait = max(time.Unix(reset, 0).Sub(t.now()), 0) + time.Second
-	case r.status == http.StatusTooManyRequests, strings.Contains(strings.ToLower(r.message), "rate limit"):
-		r.wait = time.Minute
-	}
-	return r
-}
-
-// retry tries again after a rate limit, a server's error or a lost connection.
-func (t *Thread) retry(ctx context.Context, try func() error) error {
-	pauses := retry.Doubling(time.Second, longestWait)
-	for attempt := 1; ; attempt++ {
-		err := try()
-		wait := pauses.NextBackOff()
-		refused, answered := errors.AsType[*refusal](err)
-		_, lost := errors.AsType[*url.Error](err)
-		switch {
-		case answered && refused.wait > longestWait:
-			return fmt.Errorf("%w; the rate limit lasts for another %s, so run the job again then", err, refused.wait.Round(time.Minute))
-		case answered && refused.wait > 0:
-			wait = refused.wait
-		case !lost && (!answered || refused.status < http.StatusInternalServerError):
-			return err
-		}
-		if attempt == attempts {
-			return fmt.Errorf("%w, %d times; run the job again later", err, attempts)
-		}
-		if err := t.pause(ctx, wait); err != nil {
-			return err
+func (r *Request) send(ctx context.Context, method, address string, body, reply any) (http.Header, error) {
+	var data bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&data).Encode(body); err != nil {
+			return nil, err
 		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, address, &data)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+r.token)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "gavel")
+	if !r.gitLab {
+		request.Header.Set("Accept", "application/vnd.github+json")
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	decoder := json.NewDecoder(io.LimitReader(response.Body, longestReply))
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return nil, newStatusError(response, decoder, r.now())
+	}
+	if reply != nil {
+		if err := decoder.Decode(reply); err != nil {
+			return nil, fmt.Errorf("the answer from %s is not the API's: %w", request.URL.Host, err)
+		}
+	}
+	return response.Header, nil
 }

@@ -48,17 +48,27 @@ func onGitLab(t *testing.T) *job {
 	}}
 }
 
-func (j *job) put(key, text string) (Outcome, error) {
-	thread, err := Find(func(name string) string { return j.env[name] }, 0)
+func (j *job) getenv(name string) string { return j.env[name] }
+
+func (j *job) find() (*Request, error) {
+	request, err := Find(j.getenv, 0)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	thread.now = func() time.Time { return time.Unix(1000, 0) }
-	thread.pause = func(_ context.Context, span time.Duration) error {
+	request.now = func() time.Time { return time.Unix(1000, 0) }
+	request.pause = func(_ context.Context, span time.Duration) error {
 		j.waits = append(j.waits, span)
 		return nil
 	}
-	return thread.Put(j.t.Context(), key, text)
+	return request, nil
+}
+
+func (j *job) put(key, text string) (Outcome, error) {
+	request, err := j.find()
+	if err != nil {
+		return "", err
+	}
+	return request.Put(j.t.Context(), key, text)
 }
 
 func (j *job) expect(key, text string, want Outcome, comments int) {
@@ -86,7 +96,8 @@ func TestOneCommentIsKeptUpToDate(t *testing.T) {
 			j.expect("gate", "first", Unchanged, 251)
 			j.expect("gate", "second", Updated, 251)
 			j.expect("other --> key", "third", Created, 252)
-			j.env["GITHUB_RUN_ID"], j.env["CI_PIPELINE_ID"] = "9", "9"
+			j.env["GITHUB_RUN_ID"] = "9"
+			j.env["CI_PIPELINE_ID"] = "9"
 			j.expect("gate", "stale", Overtaken, 252)
 			own := slices.DeleteFunc(j.Comments(), func(c commenttest.Comment) bool { return c.Body == forged })
 			if len(own) != 2 || !strings.HasSuffix(own[0].Body, "-->\nsecond") || strings.Count(own[1].Body, "-->") != 1 {
@@ -96,7 +107,7 @@ func TestOneCommentIsKeptUpToDate(t *testing.T) {
 	}
 }
 
-func TestTwinsAreRemoved(t *testing.T) {
+func TestDuplicatesAreRemoved(t *testing.T) {
 	j := onGitHub(t)
 	j.Add(commenttest.App, "<!-- gavel:gate run:8 -->\nold")
 	j.Add(commenttest.App, "<!-- gavel:gate run:9 -->\nold")

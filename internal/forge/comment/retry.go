@@ -1,0 +1,105 @@
+package comment
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	attempts = 4
+	// longestWait keeps a job from waiting for the end of an hourly limit.
+	longestWait = 2 * time.Minute
+)
+
+// statusError is an answer other than success.
+type statusError struct {
+	status  int
+	message string
+	// wait is above 0 for a rate limit.
+	wait time.Duration
+}
+
+func (e *statusError) Error() string {
+	return fmt.Sprintf("the server answered %d (%.300s)", e.status, e.message)
+}
+
+// hasStatus reports whether the server answered with this status, for another reason than a rate limit.
+func hasStatus(err error, status int) bool {
+	answer, ok := errors.AsType[*statusError](err)
+	return ok && answer.status == status && answer.wait == 0
+}
+
+// unlessGone drops the error for a comment that somebody has deleted in the meantime.
+func unlessGone(err error) error {
+	if hasStatus(err, http.StatusNotFound) {
+		return nil
+	}
+	return err
+}
+
+func newStatusError(response *http.Response, body *json.Decoder, now time.Time) *statusError {
+	problem := struct {
+		Message string          `json:"message"`
+		Errors  json.RawMessage `json:"errors"`
+	}{Message: http.StatusText(response.StatusCode)}
+	_ = body.Decode(&problem) // a proxy answers in HTML
+	e := &statusError{status: response.StatusCode, message: strings.TrimSpace(problem.Message + " " + string(problem.Errors))}
+	if e.status != http.StatusForbidden && e.status != http.StatusTooManyRequests {
+		return e
+	}
+	after, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
+	reset, _ := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 64)
+	switch {
+	case after > 0:
+		e.wait = time.Duration(after) * time.Second
+	case response.Header.Get("X-RateLimit-Remaining") == "0":
+		e.wait = max(time.Unix(reset, 0).Sub(now), 0) + time.Second
+	case e.status == http.StatusTooManyRequests, strings.Contains(strings.ToLower(e.message), "rate limit"):
+		e.wait = time.Minute
+	}
+	return e
+}
+
+// retry tries again after a rate limit, a server's error or a lost connection.
+// A write that failed may have been stored, so try must start by reading what is there.
+func (r *Request) retry(ctx context.Context, try func() error) error {
+	for attempt := 1; ; attempt++ {
+		err := try()
+		wait := time.Second << (attempt - 1)
+		answer, answered := errors.AsType[*statusError](err)
+		_, lost := errors.AsType[*url.Error](err)
+		switch {
+		case answered && answer.wait > longestWait:
+			return fmt.Errorf("%w; the rate limit lasts for another %s, so run the job again then", err, answer.wait.Round(time.Minute))
+		case answered && answer.wait > 0:
+			wait = answer.wait
+		case !lost && (!answered || answer.status < http.StatusInternalServerError):
+			return r.explain(err)
+		}
+		if attempt == attempts {
+			return fmt.Errorf("%w, %d times; run the job again later", err, attempts)
+		}
+		if err := r.pause(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// explain adds the remedy if the token is at fault. A project that a token may not see is "not found".
+func (r *Request) explain(err error) error {
+	denied := hasStatus(err, http.StatusUnauthorized) || hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusNotFound)
+	switch {
+	case denied && r.fork:
+		return ErrFork
+	case denied:
+		return fmt.Errorf("%w; %s", err, r.tokenHelp)
+	}
+	return err
+}
