@@ -5,76 +5,80 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 )
+
+// anthropicVersion is the version of the Messages API that the types in this file follow.
+const anthropicVersion = "2026-10-21"
+
+type anthropicRequest struct {
+	Model        string             `json:"model"`
+	MaxTokens    int                `json:"max_tokens"`
+	System       []anthropicBlock   `json:"system"`
+	Messages     []anthropicMessage `json:"messages"`
+	OutputConfig struct {
+		Format anthropicFormat `json:"format"`
+	} `json:"output_config"`
+}
+
+type anthropicFormat struct {
+	Type string `json:"type"`
+	// Schema is raw to keep its order of properties, which is the order that the model writes in.
+	Schema json.RawMessage `json:"schema"`
+}
+
+type anthropicMessage struct {
+	Role    string           `json:"role"`
+	Content []anthropicBlock `json:"content"`
+}
+
+type anthropicBlock struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+type anthropicReply struct {
+	Content    []anthropicBlock `json:"content"`
+	StopReason string           `json:"stop_reason"`
+}
 
 // Anthropic returns a model behind Anthropic's Messages API.
 func Anthropic(o Options) *Model {
-	options := []option.RequestOption{
-		option.WithEnvironmentProduction(), option.WithAPIKey(o.APIKey),
-		option.WithMaxRetries(o.Retries), option.WithRequestTimeout(o.Timeout),
-	}
-	if o.BaseURL != "" {
-		options = append(options, option.WithBaseURL(o.BaseURL))
-	}
-	// The one service, not the client, which would look for credentials of its own.
-	messages := anthropic.NewMessageService(options...)
+	api := newEndpoint(o, "https://api.anthropic.com", "v1/messages")
+	api.header.Set("Anthropic-Version", anthropicVersion)
 	return &Model{options: o, send: func(ctx context.Context, call Call) (string, error) {
-		params, err := anthropicParams(o, call)
-		if err != nil {
+		var reply anthropicReply
+		if err := post(ctx, api, newAnthropicRequest(o, call), &reply); err != nil {
 			return "", err
 		}
-		message, err := messages.New(ctx, params)
-		if failed, ok := errors.AsType[*anthropic.Error](err); ok {
-			return "", statusError(failed.StatusCode, failed.Message)
-		} else if err != nil {
-			return "", unreadable(err)
-		}
-		return anthropicText(message)
+		return reply.text()
 	}}
 }
 
-func anthropicParams(o Options, call Call) (anthropic.MessageNewParams, error) {
-	params := anthropic.MessageNewParams{
-		Model:     o.Model,
-		MaxTokens: int64(o.MaxTokens),
-		System:    []anthropic.TextBlockParam{{Text: call.System}},
-	}
+func newAnthropicRequest(o Options, call Call) anthropicRequest {
+	request := anthropicRequest{Model: o.Model, MaxTokens: o.MaxTokens, System: []anthropicBlock{{Type: "text", Text: call.System}}}
+	request.OutputConfig.Format = anthropicFormat{Type: "json_schema", Schema: call.Schema}
 	for i, turn := range call.Turns {
-		message := anthropic.NewUserMessage
-		if i%2 == 1 {
-			message = anthropic.NewAssistantMessage
-		}
-		params.Messages = append(params.Messages, message(anthropic.NewTextBlock(turn)))
+		request.Messages = append(request.Messages, anthropicMessage{Role: roleOfTurn(i), Content: []anthropicBlock{{Type: "text", Text: turn}}})
 	}
-	// Raw members keep the schema's order of properties, which is the order that the model writes in.
-	var members map[string]json.RawMessage
-	err := json.Unmarshal(call.Schema, &members)
-	params.OutputConfig.Format.Schema = map[string]any{}
-	for name, value := range members {
-		params.OutputConfig.Format.Schema[name] = value
-	}
-	return params, err
+	return request
 }
 
-func anthropicText(message *anthropic.Message) (string, error) {
-	if message == nil {
+func (r anthropicReply) text() (string, error) {
+	if r.Content == nil && r.StopReason == "" {
 		return "", errors.New("sent no message")
 	}
 	var text strings.Builder
-	for _, block := range message.Content {
+	for _, block := range r.Content {
 		if block.Type == "text" {
 			text.WriteString(block.Text)
 		}
 	}
-	switch message.StopReason {
-	case anthropic.StopReasonRefusal:
+	switch r.StopReason {
+	case "refusal":
 		return "", refusal(text.String())
-	case anthropic.StopReasonMaxTokens:
+	case "max_tokens":
 		return text.String(), ErrCutOff
-	case anthropic.StopReasonModelContextWindowExceeded:
+	case "model_context_window_exceeded":
 		return "", errors.New("ran out of context; review less at a time")
 	default:
 		return text.String(), nil

@@ -1,4 +1,4 @@
-// Package model asks a language model for JSON, through Anthropic's SDK or OpenAI's.
+// Package model asks a language model for JSON, through Anthropic's API or OpenAI's.
 package model
 
 import (
@@ -17,7 +17,7 @@ import (
 // ErrCutOff comes with the part of a reply that fitted into Options.MaxTokens.
 var ErrCutOff = errors.New("the reply was cut off at max_tokens; it must be shorter")
 
-// Options say which model to ask, where, and how patiently.
+// Options say which model to ask, where, and for how long.
 type Options struct {
 	Model string
 	// BaseURL is empty for the vendor's own API. Neither it nor the key is taken from the environment.
@@ -66,6 +66,14 @@ func (m *Model) Ask(ctx context.Context, call Call) (string, error) {
 		message = strings.ReplaceAll(message, m.options.APIKey, "[api_key]")
 	}
 	return "", fmt.Errorf("%s %.400s", m.options.Model, message)
+}
+
+// roleOfTurn returns who speaks in one of Call.Turns, counted from 0.
+func roleOfTurn(turn int) string {
+	if turn%2 == 1 {
+		return "assistant"
+	}
+	return "user"
 }
 
 func statusError(status int, message string) error {

@@ -2,58 +2,71 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 )
+
+type openaiRequest struct {
+	Model               string          `json:"model"`
+	MaxCompletionTokens int             `json:"max_completion_tokens"`
+	Messages            []openaiMessage `json:"messages"`
+	ResponseFormat      openaiFormat    `json:"response_format"`
+}
+
+type openaiFormat struct {
+	Type       string       `json:"type"`
+	JSONSchema openaiSchema `json:"json_schema"`
+}
+
+type openaiSchema struct {
+	Name   string          `json:"name"`
+	Strict bool            `json:"strict"`
+	Schema json.RawMessage `json:"schema"`
+}
+
+type openaiMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	Refusal string `json:"refusal,omitempty"`
+}
+
+type openaiReply struct {
+	Choices []struct {
+		Message      openaiMessage `json:"message"`
+		FinishReason string        `json:"finish_reason"`
+	} `json:"choices"`
+}
 
 // OpenAI returns a model behind the Chat Completions API, which OpenAI and many other servers offer.
 func OpenAI(o Options) *Model {
-	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithMaxRetries(o.Retries)}
-	if o.APIKey != "" {
-		options = append(options, option.WithAPIKey(o.APIKey))
-	}
-	if o.BaseURL != "" {
-		options = append(options, option.WithBaseURL(o.BaseURL))
-	}
-	// The one service, not the client, which would send OPENAI_API_KEY to any base URL.
-	completions := openai.NewChatCompletionService(options...)
+	api := newEndpoint(o, "https://api.openai.com/v1", "chat/completions")
 	return &Model{options: o, send: func(ctx context.Context, call Call) (string, error) {
-		completion, err := completions.New(ctx, openaiParams(o, call))
-		if failed, ok := errors.AsType[*openai.Error](err); ok {
-			return "", statusError(failed.StatusCode, failed.Message)
-		} else if err != nil {
-			return "", unreadable(err)
+		var reply openaiReply
+		if err := post(ctx, api, newOpenAIRequest(o, call), &reply); err != nil {
+			return "", err
 		}
-		return openaiText(completion)
+		return reply.text()
 	}}
 }
 
-func openaiParams(o Options, call Call) openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{
+func newOpenAIRequest(o Options, call Call) openaiRequest {
+	request := openaiRequest{
 		Model:               o.Model,
-		MaxCompletionTokens: openai.Int(int64(o.MaxTokens)),
-		Messages:            []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(call.System)},
-	}
-	params.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{
-		JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Strict: openai.Bool(true), Schema: call.Schema},
+		MaxCompletionTokens: o.MaxTokens,
+		Messages:            []openaiMessage{{Role: "system", Content: call.System}},
+		ResponseFormat:      openaiFormat{Type: "json_schema", JSONSchema: openaiSchema{Name: "answer", Strict: true, Schema: call.Schema}},
 	}
 	for i, turn := range call.Turns {
-		message := openai.UserMessage(turn)
-		if i%2 == 1 {
-			message = openai.AssistantMessage(turn)
-		}
-		params.Messages = append(params.Messages, message)
+		request.Messages = append(request.Messages, openaiMessage{Role: roleOfTurn(i), Content: turn})
 	}
-	return params
+	return request
 }
 
-func openaiText(completion *openai.ChatCompletion) (string, error) {
-	if completion == nil || len(completion.Choices) == 0 {
+func (r openaiReply) text() (string, error) {
+	if len(r.Choices) == 0 {
 		return "", errors.New("sent no choices")
 	}
-	choice := completion.Choices[0]
+	choice := r.Choices[0]
 	switch {
 	case choice.Message.Refusal != "":
 		return "", refusal(choice.Message.Refusal)

@@ -1,0 +1,147 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+
+	"github.com/gavel/gavel/internal/lib/retry"
+)
+
+const (
+	// maxReplyBytes is far above any reply that fits max_tokens, and stops a wrong base URL from filling the memory.
+	maxReplyBytes = 32 << 20
+
+	firstPause   = 500 * time.Millisecond
+	longestPause = 8 * time.Second
+	// jitter keeps judges that hit one rate limit together from coming back together.
+	jitter = 0.25
+)
+
+// endpoint is one POST route of a vendor's API.
+type endpoint struct {
+	baseURL, path string
+	header        http.Header
+	retries       int
+}
+
+func newEndpoint(o Options, vendorURL, path string) endpoint {
+	e := endpoint{baseURL: o.BaseURL, path: path, retries: o.Retries, header: http.Header{}}
+	if e.baseURL == "" {
+		e.baseURL = vendorURL
+	}
+	e.header.Set("Accept", "application/json")
+	e.header.Set("Content-Type", "application/json")
+	e.header.Set("User-Agent", "gavel")
+	if o.APIKey != "" {
+		e.header.Set("Authorization", "Bearer "+o.APIKey)
+	}
+	return e
+}
+
+// post sends a request as JSON and reads the reply. It tries again as the vendors' own SDKs do.
+func post[Request, Reply any](ctx context.Context, e endpoint, request Request, reply *Reply) error {
+	address, err := url.JoinPath(e.baseURL, e.path)
+	if err != nil {
+		return err
+	}
+	body, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	pauses := retry.Doubling(firstPause, longestPause)
+	pauses.RandomizationFactor = jitter
+	var answer []byte
+	err = retry.Do(ctx, pauses, func() (err error) {
+		answer, err = e.try(ctx, address, body)
+		return err
+	}, backoff.WithMaxTries(uint(max(e.retries, 0))+1))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(answer, reply); err != nil {
+		return unreadable(err)
+	}
+	return nil
+}
+
+// try makes one request. Its error is a backoff.Permanent unless another try may succeed.
+func (e endpoint) try(ctx context.Context, address string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, backoff.Permanent(err)
+	}
+	request.Header = e.header.Clone()
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	switch {
+	case response.StatusCode >= http.StatusBadRequest:
+		return nil, withRetry(ctx, response, statusError(response.StatusCode, errorMessage(answer)))
+	case err != nil:
+		return nil, fmt.Errorf("broke off its reply: %w", err)
+	case len(answer) > maxReplyBytes:
+		return nil, backoff.Permanent(unreadable(fmt.Errorf("the reply is over %d MiB", maxReplyBytes>>20)))
+	}
+	return answer, nil
+}
+
+// withRetry marks a response's error with whether, and when, to try again.
+func withRetry(ctx context.Context, response *http.Response, err error) error {
+	if !retryable(response) {
+		return backoff.Permanent(err)
+	}
+	pause, stated := retryAfter(response.Header)
+	if !stated {
+		return err
+	}
+	// A pause that outlasts the call would only replace the server's reason with a timeout.
+	if deadline, ok := ctx.Deadline(); ok && pause > time.Until(deadline) {
+		return backoff.Permanent(err)
+	}
+	return backoff.RetryAfter(pause, err)
+}
+
+func retryable(response *http.Response) bool {
+	if stated, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil {
+		return stated
+	}
+	status := response.StatusCode
+	return status == http.StatusRequestTimeout || status == http.StatusConflict ||
+		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+func retryAfter(header http.Header) (pause time.Duration, stated bool) {
+	if pause, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
+		return pause, true
+	}
+	if pause, err := time.ParseDuration(header.Get("Retry-After") + "s"); err == nil {
+		return pause, true
+	}
+	at, err := http.ParseTime(header.Get("Retry-After"))
+	return time.Until(at), err == nil
+}
+
+// errorMessage reads the body of an error, which has one shape in both APIs. It returns "" for any other.
+func errorMessage(body []byte) string {
+	var failure struct {
+		Error struct {
+			Message string `json:"message"`
+		} `json:"error"`
+	}
+	if json.Unmarshal(body, &failure) != nil {
+		return ""
+	}
+	return failure.Error.Message
+}
