@@ -20,6 +20,8 @@ const DefaultPipeline = "local"
 
 const source = "urn:gavel:decide"
 
+var errMixed = errors.New("the scans among the files chose the synthesis policy, under which one rejection may still pass; to count a scanner beside judges who approve or reject, add --policy panel")
+
 // Driver decides reviews as one pipeline would.
 type Driver struct {
 	Engine *aggregate.Engine
@@ -47,6 +49,9 @@ func (d Driver) Decide(review *importer.Review) (*Result, error) {
 	review.Override(d.Override)
 	if !review.Described && review.JudgesItems() {
 		return nil, review.Place.Errorf("these are verdicts on items, but no file lists the items; add the manifest, or the solution packages")
+	}
+	if cmp.Or(review.Opened.Policy, d.Config.Settings.Policy) == "" && review.RejectsBesideScans() {
+		return nil, review.Place.Errorf("%w", errMixed)
 	}
 	plan := opening.New(d.Engine, review, d.Config, opening.SeatVoters)
 	config := d.Config

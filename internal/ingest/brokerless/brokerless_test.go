@@ -101,7 +101,7 @@ func BenchmarkDecideAll(b *testing.B) {
 func TestAScanBesideAPanelsJudge(t *testing.T) {
 	const input = `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [{"message": {"text": "Unused import"}}]}]}
 {"judge": "security", "verdict": "reject"}`
-	if got := decide(aggregate.Pipeline{}, input); len(got) != 1 || !strings.Contains(got[0], "conditional_approval by all, 0 missing") {
+	if got := decide(aggregate.Pipeline{}, input); len(got) != 1 || !strings.HasSuffix(got[0], "add --policy panel") {
 		t.Errorf("with no policy stated: got %q", got)
 	}
 	panel := aggregate.Pipeline{Settings: events.Settings{Policy: "panel", Size: 2}}

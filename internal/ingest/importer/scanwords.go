@@ -28,3 +28,11 @@ func (r *Review) WordScans(policy string) {
 		}
 	}
 }
+
+// RejectsBesideScans reports whether a judge beside a scanner rejects in a word other than the synthesis policy's "block".
+func (r *Review) RejectsBesideScans() bool {
+	return r.HasScans() && slices.ContainsFunc(r.Messages, func(m Message) bool {
+		v, ok := m.Data.(*events.Verdict)
+		return ok && v.Verdict != "block" && events.StanceOf(v.Verdict) == events.StanceRejects
+	})
+}
