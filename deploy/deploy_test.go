@@ -22,11 +22,12 @@ import (
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/broker/logreader"
-	"github.com/gavel/gavel/internal/server/httpapi"
 	"github.com/gavel/gavel/internal/broker/natstest"
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/server"
+	"github.com/gavel/gavel/internal/server/httpapi"
 )
 
 func configuration(t *testing.T) *config.Config {
@@ -44,7 +45,7 @@ func TestTheAPIAnswersToItsServicesName(t *testing.T) {
 
 func TestTheAccountsAreThoseOfTheConfiguration(t *testing.T) {
 	c := configuration(t)
-	if have, err := os.ReadFile("nats/accounts.conf"); err != nil || string(have) != c.Accounts().Config() {
+	if have, err := os.ReadFile("nats/accounts.conf"); err != nil || string(have) != server.Accounts(c).Config() {
 		t.Errorf("run: gavel config accounts deploy/gavel.yaml > deploy/nats/accounts.conf (%v)", err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/publish/destinations"
 	"github.com/gavel/gavel/internal/report"
 )
 
@@ -25,7 +26,11 @@ func (f *configFile) register(cmd *cobra.Command) {
 // load reads the file, if one is named. See config.Load for the sections.
 func (a *app) load(f *configFile, sections ...string) (*config.Config, error) {
 	f.path = cmp.Or(f.path, os.Getenv("GAVEL_CONFIG"))
-	return config.Load(f.path, a.engine, sections...)
+	c, err := config.Load(f.path, a.engine, sections...)
+	if err == nil && (len(sections) == 0 || slices.Contains(sections, "publishers")) {
+		err = destinations.Check(c)
+	}
+	return c, err
 }
 
 func (a *app) configCommand() *cobra.Command {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gavel/gavel/internal/server"
 )
 
 func (a *app) accountsCommand() *cobra.Command {
@@ -30,7 +32,7 @@ Print them again when you add a user or a publisher.`,
 			if len(c.NATS.Users) == 0 {
 				return errors.New("there are no users; name a file that lists them under nats.users")
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), c.Accounts().Config())
+			_, err = fmt.Fprint(cmd.OutOrStdout(), server.Accounts(c).Config())
 			return err
 		},
 	}

@@ -103,7 +103,7 @@ func (a *app) inbox(ctx context.Context, f *inboxFlags) error {
 		return err
 	}
 	defer s.close()
-	in := inbox.Inbox{Client: s.Client, People: c.Answerers()}
+	in := inbox.Inbox{Client: s.Client, People: inbox.PeopleOf(c)}
 	if in.Reader, err = s.reader(ctx); err != nil {
 		return err
 	}

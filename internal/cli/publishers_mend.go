@@ -12,6 +12,7 @@ import (
 
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/publish/destinations"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -114,7 +115,7 @@ that is undone. The exit status is 1 if any fails.`,
 			if err != nil {
 				return err
 			}
-			all, err := c.OpenPublishers()
+			all, err := destinations.Open(c)
 			if err != nil {
 				return err
 			}

@@ -127,7 +127,7 @@ func (f *serveFlags) broker(c *config.Config, log *slog.Logger) (conn *nats.Conn
 	}
 	broker, err := embedded.Start(embedded.Options{
 		Dir: f.data, Listen: f.listen, SyncAlways: f.sync == "always", Logger: log,
-		Accounts: c.Accounts(), TLS: embedded.TLS(c.NATS.TLS),
+		Accounts: server.Accounts(c), TLS: embedded.TLS(c.NATS.TLS),
 	})
 	if err != nil {
 		return nil, "", nil, err

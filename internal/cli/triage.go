@@ -84,7 +84,7 @@ func (a *app) triage(cmd *cobra.Command, f *triageFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	o.Options, o.People, o.By, o.Terminal, o.Say = bench, c.Answerers(), f.name(), promptTerminal(), warn
+	o.Options, o.People, o.By, o.Terminal, o.Say = bench, inbox.PeopleOf(c), f.name(), promptTerminal(), warn
 	o.Backlog = cmp.Or(o.Backlog, filepath.Join(importer.ProjectRoot(here), "docs", "BACKLOG.md"))
 	result, err := o.Run(cmd.Context(), review)
 	switch {

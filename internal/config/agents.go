@@ -85,7 +85,7 @@ func (c *Config) checkAgents() error {
 			err = fmt.Errorf("name %q is taken by an earlier agent; give each its own", a.Name)
 		}
 		if err != nil {
-			return at(err, strconv.Itoa(i))
+			return At(err, strconv.Itoa(i))
 		}
 	}
 	return nil
@@ -115,15 +115,15 @@ func (a *Agent) check() error {
 		return fmt.Errorf("parallel is %d; give 1 or more", a.Parallel)
 	}
 	return cmp.Or(events.CheckName("name", a.Name),
-		at(checkEach(a.Roles, checkRole), "roles"), at(checkEach(a.Judges, events.CheckJudge), "judges"),
-		at(checkEach(a.Pipelines, events.CheckPipeline), "pipelines"),
-		at(a.Anthropic.check(), "anthropic"), at(a.OpenAI.check(), "openai"), at(a.TestFirst.check(), "test_first"))
+		At(checkEach(a.Roles, checkRole), "roles"), At(checkEach(a.Judges, events.CheckJudge), "judges"),
+		At(checkEach(a.Pipelines, events.CheckPipeline), "pipelines"),
+		At(a.Anthropic.check(), "anthropic"), At(a.OpenAI.check(), "openai"), At(a.TestFirst.check(), "test_first"))
 }
 
 func checkEach(names Names, check func(string) error) error {
 	for i, name := range names {
 		if err := check(name); err != nil {
-			return at(err, strconv.Itoa(i))
+			return At(err, strconv.Itoa(i))
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-// Package config reads gavel's configuration file.
+// Package config reads and checks gavel's configuration file. It opens nothing that the file names.
 //
 // Each top-level key is a section with a file of its own here. The comments on
 // the fields are the reference documentation, so they are written for users.
@@ -31,9 +31,12 @@ type Config struct {
 	Signing Signing `yaml:"signing"`
 	// Retention, such as `400d`, is how long a finished review is kept after its last event. Unless it is set, nothing is deleted.
 	Retention events.Duration `yaml:"retention"`
+
+	// file is where the configuration came from. It is the zero value if there was none.
+	file source
 }
 
-// section is one top-level key and its validation. A check places its errors with at.
+// section is one top-level key and its validation. A check places its errors with At.
 type section struct {
 	key   string
 	check func() error
@@ -61,8 +64,8 @@ type placed struct {
 func (p *placed) Error() string { return p.err.Error() }
 func (p *placed) Unwrap() error { return p.err }
 
-// at says where in its section an error is, by keys and list indexes. It passes nil through.
-func at(err error, path ...string) error {
+// At says where in its section an error is, by keys and list indexes. It passes nil through.
+func At(err error, path ...string) error {
 	if err == nil {
 		return nil
 	}

@@ -58,24 +58,24 @@ func (t *Token) Secret() string { return strings.TrimSpace(t.Token) }
 func (h *HTTP) check() error {
 	if u, err := url.Parse(h.PublicURL); h.PublicURL != "" &&
 		(err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "") {
-		return at(errors.New("expected a URL such as https://gavel.example.com, with no password, query or fragment"), "public_url")
+		return At(errors.New("expected a URL such as https://gavel.example.com, with no password, query or fragment"), "public_url")
 	}
 	for i, host := range h.AllowedHosts {
 		if host == "" || strings.ContainsAny(host, ":/* ") {
-			return at(fmt.Errorf("%.80q is not a host name; give one such as gavel.internal, with no scheme, port or wildcard", host), "allowed_hosts", strconv.Itoa(i))
+			return At(fmt.Errorf("%.80q is not a host name; give one such as gavel.internal, with no scheme, port or wildcard", host), "allowed_hosts", strconv.Itoa(i))
 		}
 	}
 	for i, token := range h.Tokens {
 		err := token.check()
 		for _, earlier := range h.Tokens[:i] {
 			if err == nil && earlier.Name == token.Name {
-				err = at(fmt.Errorf("%q names an earlier token too; give each its own name", token.Name), "name")
+				err = At(fmt.Errorf("%q names an earlier token too; give each its own name", token.Name), "name")
 			} else if err == nil && earlier.Secret() == token.Secret() {
-				err = at(fmt.Errorf("%q has the same secret; give each token its own", earlier.Name), "token")
+				err = At(fmt.Errorf("%q has the same secret; give each token its own", earlier.Name), "token")
 			}
 		}
 		if err != nil {
-			return at(err, "tokens", strconv.Itoa(i))
+			return At(err, "tokens", strconv.Itoa(i))
 		}
 	}
 	return nil
@@ -87,28 +87,28 @@ func (t *Token) check() error {
 	case t.Name == "":
 		return errors.New("the token has no name; give it one, such as ci")
 	case len(secret) < shortestSecret || strings.ContainsFunc(secret, func(c rune) bool { return c <= ' ' || c > '~' }):
-		return at(fmt.Errorf("a token needs at least %d ASCII characters and no spaces; make one with `openssl rand -hex 24`", shortestSecret), "token")
+		return At(fmt.Errorf("a token needs at least %d ASCII characters and no spaces; make one with `openssl rand -hex 24`", shortestSecret), "token")
 	case len(t.Access) == 0:
 		return errors.New("the token has no access; give it read, write or override")
 	case t.Pipelines != nil && len(t.Pipelines) == 0:
-		return at(errors.New("the list is empty; name the pipelines, or leave the key out for all"), "pipelines")
+		return At(errors.New("the list is empty; name the pipelines, or leave the key out for all"), "pipelines")
 	case events.AuthorityName(events.Fold(t.Sender)) != "":
-		return at(errors.New("to let a person override, set person to their name and add override to the access"), "sender")
+		return At(errors.New("to let a person override, set person to their name and add override to the access"), "sender")
 	case t.Sender != "" && t.Grants(Override):
-		return at(errors.New("a token that is bound to a sender cannot override; give the person a token of their own"), "access")
+		return At(errors.New("a token that is bound to a sender cannot override; give the person a token of their own"), "access")
 	case t.Sender != "" && !t.Grants(Write):
-		return at(errors.New("only a token that writes has a sender; add write to its access"), "sender")
+		return At(errors.New("only a token that writes has a sender; add write to its access"), "sender")
 	case len(t.Sender) > events.MaxNameBytes || len(t.Person) > events.MaxNameBytes:
 		return fmt.Errorf("the limit for a sender's or a person's name is %d bytes", events.MaxNameBytes)
 	}
 	for _, word := range t.Access {
 		if !slices.Contains([]Access{Read, Write, Override}, Access(events.Fold(word))) {
-			return at(fmt.Errorf("there is no access %.40q; choose from read, write and override", word), "access")
+			return At(fmt.Errorf("there is no access %.40q; choose from read, write and override", word), "access")
 		}
 	}
 	for _, name := range t.Pipelines {
 		if err := events.CheckPipeline(name); err != nil {
-			return at(err, "pipelines")
+			return At(err, "pipelines")
 		}
 	}
 	return nil

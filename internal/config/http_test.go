@@ -24,7 +24,7 @@ func TestHTTPErrorsNameTheMendAndNoSecret(t *testing.T) {
 		"tokens: [{" + token + "access: write, sender: authority.alice}]":    "set person",
 		"tokens: [{" + token + "access: read}, {" + token + "access: read}]": "tokens.1.name",
 	} {
-		_, err := parse([]byte("http: {"+text+"}"), aggregate.New(), nil)
+		_, err := parse(source{text: "http: {" + text + "}"}, aggregate.New(), nil)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret-") {
 			t.Errorf("%s gave %v, want %q", text, err, want)
 		}

@@ -35,35 +35,51 @@ func Load(path string, engine *aggregate.Engine, sections ...string) (*Config, e
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s is larger than 4 MiB, which is the limit for a configuration", path)
 	}
-	c, err := parse(text, engine, sections)
-	if err != nil {
-		err = blameWhitespace(string(text), err)
-	}
-	if p, ok := errors.AsType[*problem](err); ok {
-		p.file = path
-	}
-	return c, err
+	return parse(source{path: path, text: string(text)}, engine, sections)
 }
 
-func parse(text []byte, engine *aggregate.Engine, used []string) (*Config, error) {
-	root, err := parseTree(text)
-	if err != nil {
-		return nil, err
+// source is a configuration file, which is kept so that a later error can name its line.
+type source struct {
+	path, text string
+	root       *node
+}
+
+func parse(file source, engine *aggregate.Engine, used []string) (*Config, error) {
+	var err error
+	if file.root, err = parseTree([]byte(file.text)); err != nil {
+		return nil, file.explain(err)
 	}
-	c := new(Config)
+	c := &Config{file: file}
 	uses := func(key string) bool { return len(used) == 0 || slices.Contains(used, key) }
-	if err := (decoder{uses}).decode(root, nil, reflect.ValueOf(c).Elem()); err != nil {
-		return nil, err
+	if err := (decoder{uses}).decode(file.root, nil, reflect.ValueOf(c).Elem()); err != nil {
+		return nil, file.explain(err)
 	}
 	for _, s := range c.sections(engine) {
 		if !uses(s.key) {
 			continue
 		}
-		if p, ok := errors.AsType[*placed](at(s.check(), s.key)); ok {
-			return nil, &problem{line: root.lineOf(p.path, p.err.Error()), path: p.path, err: p.err}
+		if err := s.check(); err != nil {
+			return nil, c.Locate(At(err, s.key))
 		}
 	}
 	return c, nil
+}
+
+// Locate adds the file and the line to an error that At has given its path from the top of the file.
+func (c *Config) Locate(err error) error {
+	p, ok := errors.AsType[*placed](err)
+	if !ok || c.file.root == nil {
+		return err
+	}
+	return c.file.explain(&problem{line: c.file.root.lineOf(p.path, p.err.Error()), path: p.path, err: p.err})
+}
+
+func (s source) explain(err error) error {
+	err = blameWhitespace(s.text, err)
+	if p, ok := errors.AsType[*problem](err); ok {
+		p.file = s.path
+	}
+	return err
 }
 
 // problem is an error with its place. It never quotes the file, which may hold secrets.

@@ -131,7 +131,7 @@ func FuzzParse(f *testing.F) {
 	engine := aggregate.New(builtin.Policies()...)
 	f.Fuzz(func(t *testing.T, text string) {
 		// The publishers are left unchecked, so that no generated path is opened.
-		c, err := parse([]byte(text), engine, []string{"storage", "pipelines"})
+		c, err := parse(source{text: text}, engine, []string{"storage", "pipelines"})
 		if (c == nil) == (err == nil) {
 			t.Errorf("got %v and %v", c, err)
 		}

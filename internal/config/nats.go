@@ -7,7 +7,6 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/access"
-	"github.com/gavel/gavel/internal/publish"
 )
 
 // NATS sets up the embedded server. For your own servers, `gavel config accounts` prints the same users.
@@ -44,7 +43,8 @@ type NATSTLS struct {
 	ClientCA string `yaml:"client_ca"`
 }
 
-func (n *NATS) users() (users []access.User) {
+// AccessUsers returns the users as the broker takes them.
+func (n *NATS) AccessUsers() (users []access.User) {
 	for _, u := range n.Users {
 		user := access.User{Name: u.Name, Password: strings.TrimSpace(u.Password), NKey: strings.TrimSpace(u.NKey), Pipelines: u.Pipelines, As: u.As}
 		for _, role := range u.Roles {
@@ -57,22 +57,13 @@ func (n *NATS) users() (users []access.User) {
 
 func (n *NATS) check() error {
 	if n.TLS != (NATSTLS{}) && (n.TLS.Cert == "" || n.TLS.Key == "") {
-		return at(errors.New("give both cert and key"), "tls")
+		return At(errors.New("give both cert and key"), "tls")
 	}
-	users := n.users()
+	users := n.AccessUsers()
 	for i, user := range users {
 		if err := user.Check(users[:i]); err != nil {
-			return at(err, "users", strconv.Itoa(i))
+			return At(err, "users", strconv.Itoa(i))
 		}
 	}
 	return nil
-}
-
-// Accounts returns who may use the NATS server.
-func (c *Config) Accounts() access.Accounts {
-	accounts := access.Accounts{Namespace: c.Storage.Prefix, Users: c.NATS.users()}
-	for _, p := range c.Publishers {
-		accounts.Durables = append(accounts.Durables, publish.Durable(p.Name))
-	}
-	return accounts
 }

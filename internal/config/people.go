@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/agent/inbox"
 )
 
 // Person is someone who may answer requests.
@@ -23,22 +22,10 @@ type Person struct {
 	Pipelines Names `yaml:"pipelines"`
 }
 
-// Answerers returns the people as an inbox takes them.
-func (c *Config) Answerers() (people inbox.People) {
-	for _, p := range c.People {
-		person := inbox.Person{Name: p.Name, Slack: p.Slack, Pipelines: p.Pipelines}
-		for _, role := range p.Roles {
-			person.Roles = append(person.Roles, events.Role(events.Fold(role)))
-		}
-		people = append(people, person)
-	}
-	return people
-}
-
 func (c *Config) checkPeople() error {
 	for i, p := range c.People {
 		err := cmp.Or(events.CheckName("name", p.Name),
-			at(checkEach(p.Roles, checkRole), "roles"), at(checkEach(p.Pipelines, events.CheckPipeline), "pipelines"))
+			At(checkEach(p.Roles, checkRole), "roles"), At(checkEach(p.Pipelines, events.CheckPipeline), "pipelines"))
 		switch {
 		case p.Name == "":
 			err = errors.New("name is missing; give the name that the person answers under")
@@ -46,7 +33,7 @@ func (c *Config) checkPeople() error {
 			err = fmt.Errorf("name %q is listed twice; join the two entries", p.Name)
 		}
 		if err != nil {
-			return at(err, strconv.Itoa(i))
+			return At(err, strconv.Itoa(i))
 		}
 	}
 	return nil
@@ -68,7 +55,7 @@ func (c *Config) checkButtons() error {
 		default:
 			continue
 		}
-		return at(errors.New(problem), strconv.Itoa(i), "slack")
+		return At(errors.New(problem), strconv.Itoa(i), "slack")
 	}
 	return nil
 }

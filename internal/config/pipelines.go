@@ -52,7 +52,7 @@ func (c *Config) checkPipelines(engine *aggregate.Engine) error {
 	rules := c.Rules()
 	for _, name := range slices.Sorted(maps.Keys(rules)) {
 		if err := cmp.Or(events.CheckPipeline(name), engine.Check(rules[name])); err != nil {
-			return at(err, name)
+			return At(err, name)
 		}
 	}
 	return nil

@@ -19,10 +19,10 @@ type Storage struct {
 func (s *Storage) check() error {
 	const maxPartitions, maxReplicas = 256, 5
 	if s.Partitions < 0 || s.Partitions > maxPartitions {
-		return at(fmt.Errorf("%d is out of range; give from 1 to %d", s.Partitions, maxPartitions), "partitions")
+		return At(fmt.Errorf("%d is out of range; give from 1 to %d", s.Partitions, maxPartitions), "partitions")
 	}
 	if s.Replicas < 0 || s.Replicas > maxReplicas {
-		return at(fmt.Errorf("%d is out of range; give from 1 to %d", s.Replicas, maxReplicas), "replicas")
+		return At(fmt.Errorf("%d is out of range; give from 1 to %d", s.Replicas, maxReplicas), "replicas")
 	}
-	return at(s.Prefix.Check(), "prefix")
+	return At(s.Prefix.Check(), "prefix")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/publish/destinations"
 )
 
 // addPublishers fixes where each new publisher starts before this process can
@@ -19,7 +20,7 @@ func (s *Service) addPublishers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	publishers, err := s.Config.OpenPublishers()
+	publishers, err := destinations.Open(s.Config)
 	if err != nil {
 		return err
 	}

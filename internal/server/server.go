@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -19,6 +20,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/lib/signing"
 	"github.com/gavel/gavel/internal/lib/telemetry"
 	"github.com/gavel/gavel/internal/publish"
 )
@@ -108,9 +110,11 @@ func (s *Service) addAggregate(ctx context.Context) error {
 		return err
 	}
 	retention := consumer.Retention{After: time.Duration(s.Config.Retention), Needed: publish.NewRegistry(js, storage.Namespace).Needed}
-	key, err := s.Config.Signing.Load()
-	if err != nil {
-		return fmt.Errorf("signing.key: %w", err)
+	var key ed25519.PrivateKey
+	if path := s.Config.Signing.Key; path != "" {
+		if key, err = signing.LoadKey(path); err != nil {
+			return fmt.Errorf("signing.key: %w", err)
+		}
 	}
 	worker, err := consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
 	if err != nil {

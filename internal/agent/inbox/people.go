@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
 )
 
 // ErrNotListed says that the config file's people do not let someone give an answer.
@@ -29,6 +30,18 @@ type Person struct {
 
 // People are those who may answer.
 type People []Person
+
+// PeopleOf returns the people whom a configuration lists.
+func PeopleOf(c *config.Config) (people People) {
+	for _, p := range c.People {
+		person := Person{Name: p.Name, Slack: p.Slack, Pipelines: p.Pipelines}
+		for _, role := range p.Roles {
+			person.Roles = append(person.Roles, events.Role(events.Fold(role)))
+		}
+		people = append(people, person)
+	}
+	return people
+}
 
 // Check returns ErrNotListed unless someone of this name may answer for a role in a pipeline, or nobody is listed.
 func (people People) Check(name, pipeline string, role events.Role) error {

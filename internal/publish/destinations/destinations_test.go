@@ -1,4 +1,4 @@
-package config_test
+package destinations_test
 
 import (
 	"os"
@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/publish/destinations"
 )
 
 func loadPublishers(t *testing.T, entries ...string) (*config.Config, error) {
@@ -20,7 +21,11 @@ func loadPublishers(t *testing.T, entries ...string) (*config.Config, error) {
 	if err := os.WriteFile(path, []byte("publishers:\n  - "+strings.Join(entries, "\n  - ")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return config.Load(path, aggregate.New(builtin.Policies()...))
+	c, err := config.Load(path, aggregate.New(builtin.Policies()...))
+	if err != nil {
+		return nil, err
+	}
+	return c, destinations.Check(c)
 }
 
 func TestPublishersTakeTheirFiltersAndDefaults(t *testing.T) {
@@ -33,7 +38,7 @@ func TestPublishersTakeTheirFiltersAndDefaults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := c.OpenPublishers()
+	got, err := destinations.Open(c)
 	if err != nil || publish.CloseAll(got) != nil {
 		t.Fatal(err)
 	}

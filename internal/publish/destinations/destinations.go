@@ -1,0 +1,97 @@
+// Package destinations builds the publishers that a configuration describes.
+// It is the only package that links every kind of destination.
+package destinations
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/publish/slack"
+)
+
+// Open returns the publishers, for the caller to close. It reaches no destination: any may be down.
+// An error names its line in the configuration file.
+func Open(c *config.Config) ([]publish.Publisher, error) {
+	common := shared{publicURL: c.HTTP.PublicURL, pacer: slack.NewPacer(slack.Interval)}
+	var opened []publish.Publisher
+	for i, p := range c.Publishers {
+		publisher, err := open(p, common)
+		if err != nil {
+			_ = publish.CloseAll(opened)
+			return nil, c.Locate(config.At(err, "publishers", strconv.Itoa(i)))
+		}
+		opened = append(opened, publisher)
+	}
+	return opened, nil
+}
+
+// Check reports what is wrong with the publishers' settings, beyond what config.Load can tell.
+func Check(c *config.Config) error {
+	opened, err := Open(c)
+	if err != nil {
+		return err
+	}
+	return publish.CloseAll(opened)
+}
+
+func open(p config.Publisher, common shared) (publish.Publisher, error) {
+	if err := publish.CheckName(p.Name); err != nil {
+		return publish.Publisher{}, err
+	}
+	filter, err := filterOf(p)
+	if err != nil {
+		return publish.Publisher{}, err
+	}
+	given := slices.DeleteFunc(kinds(p), func(k kind) bool { return !k.given })
+	if len(given) != 1 {
+		return publish.Publisher{}, errors.New("give exactly one of slack, webhook, blob and sql; each destination needs a publisher of its own")
+	}
+	kind := given[0]
+	for _, topic := range filter.Topics {
+		if kind.topics != nil && !slices.Contains(kind.topics, topic) {
+			return publish.Publisher{}, fmt.Errorf("events has %q, which %s cannot take; remove it, or use a blob publisher", topic, kind.name)
+		}
+	}
+	if len(filter.Topics) == 0 || slices.Contains(filter.Topics, publish.Decisions) {
+		filter.Topics = append(filter.Topics, publish.Decisions, publish.Overrides)
+		filter.Quiet = p.Slack != nil
+		if filter.Quiet {
+			filter.Topics = append(filter.Topics, publish.Batches)
+		}
+		slices.Sort(filter.Topics)
+		filter.Topics = slices.Compact(filter.Topics)
+	}
+	destination, err := kind.open(p, common)
+	if err != nil {
+		return publish.Publisher{}, config.At(err, kind.name)
+	}
+	return publish.Publisher{Name: p.Name, Kind: kind.name, Filter: filter, Backfill: *cmp.Or(p.Backfill, &kind.stores), Destination: destination}, nil
+}
+
+func filterOf(p config.Publisher) (publish.Filter, error) {
+	topics, badTopic := oneOfEach(p.Events, publish.Topics())
+	gates, badGate := oneOfEach(p.Gates, []events.Gate{events.GatePass, events.GateFail, events.GateNone})
+	filter := publish.Filter{Topics: topics, Pipelines: p.Pipelines, Gates: gates, Degraded: p.Degraded}
+	for _, outcome := range p.Outcomes {
+		filter.Outcomes = append(filter.Outcomes, events.Fold(outcome))
+	}
+	return filter, cmp.Or(config.At(badTopic, "events"), config.At(badGate, "gates"))
+}
+
+// oneOfEach reads names that must each be one of some words.
+func oneOfEach[Word ~string](names config.Names, known []Word) (words []Word, err error) {
+	for _, name := range names {
+		word := Word(events.Fold(name))
+		if !slices.Contains(known, word) {
+			return nil, fmt.Errorf("%.40q is unknown; choose from %v", name, known)
+		}
+		words = append(words, word)
+	}
+	return words, nil
+}

@@ -1,0 +1,70 @@
+package destinations
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/publish/blob"
+	"github.com/gavel/gavel/internal/publish/slack"
+	"github.com/gavel/gavel/internal/publish/sql"
+	"github.com/gavel/gavel/internal/publish/webhook"
+)
+
+// shared is what all of a process's destinations have in common.
+type shared struct {
+	publicURL string
+	pacer     *slack.Pacer
+}
+
+// kind is one of the keys that give a publisher its destination.
+type kind struct {
+	name  string
+	given bool
+	// stores says that it keeps a record, which should be whole.
+	stores bool
+	// topics, if not nil, are all that it can take.
+	topics []publish.Topic
+	open   func(config.Publisher, shared) (publish.Destination, error)
+}
+
+func kinds(p config.Publisher) []kind {
+	return []kind{
+		{name: "slack", given: p.Slack != nil, open: openSlack},
+		{name: "webhook", given: p.Webhook != nil, open: openWebhook},
+		{name: "blob", given: p.Blob != nil, stores: true, open: openBlob},
+		{name: "sql", given: p.SQL != nil, stores: true, topics: sql.Topics(), open: openSQL},
+	}
+}
+
+func openSlack(p config.Publisher, common shared) (publish.Destination, error) {
+	s := p.Slack
+	return slack.New(slack.Options{
+		WebhookURL: s.WebhookURL, Token: s.Token, Channel: s.Channel, APIURL: s.APIURL, PublicURL: common.publicURL, Pacer: common.pacer,
+		Buttons: s.AppToken != "",
+	})
+}
+
+func openWebhook(p config.Publisher, _ shared) (publish.Destination, error) {
+	w := p.Webhook
+	// An empty environment variable must not turn signing off.
+	if w.Secret != nil && strings.TrimSpace(*w.Secret) == "" {
+		return nil, errors.New("secret is empty; give one, or remove the key to send events unsigned")
+	}
+	return webhook.New(w.URL, *cmp.Or(w.Secret, new("")))
+}
+
+func openBlob(p config.Publisher, _ shared) (publish.Destination, error) {
+	b := p.Blob
+	// A value that was read from a file often ends in a newline.
+	return blob.New(blob.Options{
+		URL: strings.TrimSpace(b.URL), Endpoint: b.Endpoint, Region: b.Region,
+		AccessKeyID: strings.TrimSpace(b.AccessKeyID), SecretAccessKey: strings.TrimSpace(b.SecretAccessKey),
+	})
+}
+
+func openSQL(p config.Publisher, _ shared) (publish.Destination, error) {
+	return sql.New(strings.TrimSpace(p.SQL.URL))
+}
