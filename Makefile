@@ -20,11 +20,12 @@ bench:
 	for scenario in $(SCENARIOS); do dist/gavel-bench $$scenario --gavel dist/gavel --runs $(RUNS) || exit; done
 
 # Static archives and their checksums. PLATFORMS=linux/amd64 builds one.
+# The tag drops gRPC's debug pages, whose templates stop the linker from removing unused methods.
 dist:
 	rm -rf dist && mkdir dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=gavel-$(VERSION)-$$os-$$arch; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -tags grpcnotrace -trimpath \
 			-ldflags "-s -w -X github.com/gavel/gavel/internal/cli.release=$(VERSION)" -o dist/$$name/ ./cmd/gavel; \
 		cp LICENSE README.md dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \

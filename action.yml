@@ -68,7 +68,7 @@ runs:
     - if: inputs.binary == ''
       name: Build gavel
       shell: bash
-      run: CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/gavel" ./cmd/gavel
+      run: CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -tags grpcnotrace -o "$RUNNER_TEMP/gavel" ./cmd/gavel
     # Inputs reach the script only as variables, so none of them is ever read as code.
     - id: decide
       name: Decide

@@ -6,7 +6,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X github.com/gavel/gavel/internal/cli.release=$VERSION" -o /out/gavel ./cmd/gavel \
+    go build -tags grpcnotrace -trimpath -ldflags "-s -w -X github.com/gavel/gavel/internal/cli.release=$VERSION" -o /out/gavel ./cmd/gavel \
     && mkdir /out/data /out/tmp
 
 FROM scratch

@@ -48,10 +48,7 @@ Exit status: 0 pass, 1 fail, 2 bad usage, bad input or no connection, 3 no decis
   gavel serve`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	// With a flag of this name already there, cobra adds no -v.
-	root.Version = version()
-	root.Flags().Bool("version", false, "print the version")
-	root.SetVersionTemplate("gavel {{.Version}}\n")
+	addVersionFlag(root)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {

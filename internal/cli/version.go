@@ -52,3 +52,18 @@ func versionCommand() *cobra.Command {
 	out.register(cmd, report.FormatText, report.FormatJSON)
 	return cmd
 }
+
+// addVersionFlag adds --version. Cobra's own flag needs a template for this wording, and a
+// program that can run text/template keeps every method of every type, which is megabytes.
+func addVersionFlag(root *cobra.Command) {
+	asked := root.Flags().Bool("version", false, "print the version")
+	// The root has no action of its own, so cobra answers it with the help.
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		if *asked && !cmd.Flags().Changed("help") {
+			_, _ = fmt.Fprintln(cmd.OutOrStdout(), "gavel", version())
+			return
+		}
+		help(cmd, args)
+	})
+}
