@@ -52,16 +52,21 @@ func (r Reply) String() string {
 
 // Post sends a body once. Its error names the host and no more of the URL.
 func Post(ctx context.Context, client *http.Client, address *url.URL, header http.Header, body []byte) (Reply, error) {
-	const longestReply = 64 << 10
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return Reply{}, unreachable(address, err)
 	}
 	request.Header = header
+	return Do(client, request)
+}
+
+// Do is Post for a request that is already built.
+func Do(client *http.Client, request *http.Request) (Reply, error) {
+	const longestReply = 64 << 10
 	request.Header.Set("User-Agent", "gavel")
 	response, err := client.Do(request)
 	if err != nil {
-		return Reply{}, unreachable(address, err)
+		return Reply{}, unreachable(request.URL, err)
 	}
 	defer response.Body.Close()
 	// The status has said what happened; a body that breaks off only says less.

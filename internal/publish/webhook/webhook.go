@@ -2,6 +2,7 @@
 package webhook
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -15,6 +16,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cloudevents/sdk-go/v2/binding/format"
+	"github.com/cloudevents/sdk-go/v2/binding/utils"
+	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"go.opentelemetry.io/otel/propagation"
 
@@ -81,9 +85,21 @@ func (d *Destination) Close() error {
 	return nil
 }
 
-func (d *Destination) post(ctx context.Context, eventID string, body []byte) error {
-	id, now := webhookID(eventID), time.Now()
-	header := http.Header{"Content-Type": {events.ContentType}}
+// request has the SDK write the event in structured mode. The stored bytes go out unchanged, because signatures are over them.
+func (d *Destination) request(ctx context.Context, eventID string, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.url.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := cehttp.WriteRequest(ctx, utils.NewStructuredMessage(format.JSON, bytes.NewReader(body)), request); err != nil {
+		return nil, err
+	}
+	propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(request.Header))
+	return request, d.sign(request.Header, webhookID(eventID), body)
+}
+
+func (d *Destination) sign(header http.Header, id string, body []byte) error {
+	now := time.Now()
 	header.Set(standard.HeaderWebhookID, id)
 	header.Set(standard.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	var signatures []string
@@ -97,8 +113,15 @@ func (d *Destination) post(ctx context.Context, eventID string, body []byte) err
 	if len(signatures) > 0 {
 		header.Set(standard.HeaderWebhookSignature, strings.Join(signatures, " "))
 	}
-	propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(header))
-	reply, err := publish.Post(ctx, d.client, d.url, header, body)
+	return nil
+}
+
+func (d *Destination) post(ctx context.Context, eventID string, body []byte) error {
+	request, err := d.request(ctx, eventID, body)
+	if err != nil {
+		return err
+	}
+	reply, err := publish.Do(d.client, request)
 	if err != nil || reply.OK() {
 		return err
 	}

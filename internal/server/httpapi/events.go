@@ -34,31 +34,18 @@ func (a *API) postEvents(c *call) error {
 	if err != nil {
 		return err
 	}
-	header := nats.Header{"Content-Type": {events.ContentType}}
-	if mediaType != events.ContentType && c.r.Header.Get("Ce-Specversion") != "" {
-		header = binaryHeader(c.r.Header)
-	} else if bytes.HasPrefix(body, []byte("[")) {
+	entry, err := readBinding(c.ctx, c.r.Header, body)
+	if err != nil {
+		return err
+	}
+	if entry.structured && bytes.HasPrefix(body, []byte("[")) {
 		return events.Malformed.Errorf("the body is a list; send a batch with Content-Type: %s", batchType)
 	}
-	msg, err := a.message(c, header, body)
+	msg, err := a.message(c, entry.header, entry.body)
 	if err != nil {
 		return err
 	}
 	return a.store(c, msg)
-}
-
-// binaryHeader keeps the event's attributes, and so nothing that is secret or that NATS would act on.
-func binaryHeader(from http.Header) nats.Header {
-	header := nats.Header{}
-	for name, values := range from {
-		if name = strings.ToLower(name); strings.HasPrefix(name, "ce-") {
-			header[name] = values
-		}
-	}
-	if contentType := from.Get("Content-Type"); contentType != "" {
-		header.Set("ce-datacontenttype", contentType)
-	}
-	return header
 }
 
 func (a *API) postBatch(c *call) error {
