@@ -784,6 +784,7 @@ components:
         title: {type: string}
         policy: {type: string}
         policy_version: {type: integer}
+        rules_version: {type: integer}
         settings: {$ref: "#/components/schemas/Settings"}
         outcome: {type: string}
         gate: {$ref: "#/components/schemas/Gate"}
@@ -820,6 +821,9 @@ components:
         must_fix: {type: boolean}
         path: {type: string}
         line: {type: integer}
+        standing: {type: string, enum: [reported, unconfirmed, out_of_scope, refuted, ignored]}
+        why: {type: string}
+        confidence: {type: number}
         change: {type: string, enum: [new, persists]}
         judges: {$ref: "#/components/schemas/Names"}
         sources:
@@ -830,6 +834,10 @@ components:
             properties:
               judge: {type: string}
               index: {type: integer}
+              tool: {type: string}
+              rule: {type: string}
+              end_line: {type: integer}
+              replacement: {type: string}
               text: {type: string}
               detail: {type: string}
               severity: {type: string}

@@ -11,13 +11,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/lib/signing"
 )
 
 type exportFlags struct {
 	connection
 	selection audit.Selection
-	signing   config.Signing
+	keyFile   string
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -37,13 +37,13 @@ need. Its last line seals it with a count and a hash, which --sign signs.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.export(cmd.Context(), &f) },
 	}
 	registerSelection(cmd, &f.selection)
-	cmd.Flags().StringVar(&f.signing.Key, "sign", "", "sign the seal with the private key in `FILE`")
+	cmd.Flags().StringVar(&f.keyFile, "sign", "", "sign the seal with the private key in `FILE`")
 	f.register(cmd)
 	return cmd
 }
 
 func (a *app) export(ctx context.Context, f *exportFlags) error {
-	key, err := f.signing.Load()
+	key, err := signing.LoadKey(f.keyFile)
 	if err = errors.Join(err, f.selection.Check()); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package server
 
 import (
 	"context"
-	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -110,11 +109,9 @@ func (s *Service) addAggregate(ctx context.Context) error {
 		return err
 	}
 	retention := consumer.Retention{After: time.Duration(s.Config.Retention), Needed: publish.NewRegistry(js, storage.Namespace).Needed}
-	var key ed25519.PrivateKey
-	if path := s.Config.Signing.Key; path != "" {
-		if key, err = signing.LoadKey(path); err != nil {
-			return fmt.Errorf("signing.key: %w", err)
-		}
+	key, err := signing.LoadKey(s.Config.Signing.Key)
+	if err != nil {
+		return fmt.Errorf("signing.key: %w", err)
 	}
 	worker, err := consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
 	if err != nil {

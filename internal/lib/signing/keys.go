@@ -56,8 +56,11 @@ func create(path string, mode os.FileMode, block *pem.Block) error {
 	return nil
 }
 
-// LoadKey reads a private key. Its errors never quote the file.
+// LoadKey reads a private key. An empty path gives no key, and nothing is signed. Its errors never quote the file.
 func LoadKey(path string) (ed25519.PrivateKey, error) {
+	if path == "" {
+		return nil, nil
+	}
 	blocks, err := readBlocks(path)
 	if err != nil {
 		return nil, err
