@@ -21,7 +21,7 @@ import (
 	"github.com/gavel/gavel/internal/config"
 )
 
-// maxOutput leaves a command room for chatter around an answer that must fit one event.
+// maxOutput is larger than an event, because a command may print other text around its answer.
 const maxOutput = 8 * events.MaxEventBytes
 
 // agent is one configured agent, ready to run.
@@ -30,15 +30,15 @@ type agent struct {
 	// model is nil for a command.
 	model     *model.Model
 	modelName string
-	// turns holds a token for each task in hand.
-	turns chan struct{}
+	// slots holds a token for each running task, to limit how many run at once.
+	slots chan struct{}
 }
 
 // fault is an agent's failure, which is recorded. Any other error is gavel's own, and leaves the task to be done.
 type fault struct{ error }
 
-// consult asks the agent and gives its reply to use. When use returns a fault, a
-// model gets one chance to repair its reply; last says that no such chance is left.
+// consult asks the agent and passes its reply to use. If use returns a fault, a
+// model is asked once more. last tells use that there will be no further try.
 func (a *agent) consult(ctx context.Context, task prompt.Task, use func(reply []byte, last bool) error) error {
 	p := prompt.For(task, a.Prompt)
 	var repair []string
@@ -57,7 +57,7 @@ func (a *agent) consult(ctx context.Context, task prompt.Task, use func(reply []
 		if _, repairable := errors.AsType[fault](err); last || !repairable {
 			return err
 		}
-		repair = []string{cmp.Or(reply, "(nothing)"), fmt.Sprintf("That reply could not be used: %q. Give the whole answer again, mended.", err)}
+		repair = []string{cmp.Or(reply, "(nothing)"), fmt.Sprintf("That reply could not be used: %q. Correct it, and give the whole answer again.", err)}
 	}
 }
 
@@ -94,7 +94,7 @@ func (a *agent) input(task prompt.Task, p prompt.Prompt) ([]byte, error) {
 	return append(line, '\n'), err
 }
 
-// environment spares a small script from parsing JSON. It holds names, and nobody's prose.
+// environment saves a small script from parsing JSON. It holds only names, never free text from an event.
 func environment(task prompt.Task) []string {
 	item := ""
 	if len(task.Items) == 1 {

@@ -7,8 +7,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Decide takes a review to its decision where nobody but this bench will take
-// part, so that a seat or a request without an agent is not waited for.
+// Decide takes a review to its decision when only this bench's agents take part.
+// A seat or a request that has no agent fails at once, since nobody else will answer it.
 func (b *Bench) Decide(ctx context.Context, key aggregate.Key) (*aggregate.Status, error) {
 	for {
 		status, err := b.Reader.Show(ctx, key.Pipeline, key.Review)
@@ -16,12 +16,13 @@ func (b *Bench) Decide(ctx context.Context, key aggregate.Key) (*aggregate.Statu
 		case err != nil || status.Decision != nil:
 			return status, err
 		case status.Phase == aggregate.Open && len(b.SeatsIn(status)) > 0:
-			// The others go first, or a committee's later stages would wait for them.
-			if err = b.excuseOthers(ctx, status); err == nil {
+			// Seats without an agent fail first, or a committee's later stages would wait for them.
+			err = b.failUnservedSeats(ctx, status)
+			if err == nil {
 				err = b.Hear(ctx, status)
 			}
 		case status.Phase == aggregate.Open && len(status.Awaited) > 0:
-			err = b.excuseOthers(ctx, status)
+			err = b.failUnservedSeats(ctx, status)
 		case status.Phase == aggregate.Open:
 			err = b.Client.Cancel(ctx, key.Pipeline, key.Review, "there are more seats than agents; name the judges")
 		case b.Roster.Serves(key.Pipeline, status.Waiting, ""):
@@ -35,13 +36,13 @@ func (b *Bench) Decide(ctx context.Context, key aggregate.Key) (*aggregate.Statu
 	}
 }
 
-func (b *Bench) excuseOthers(ctx context.Context, status *aggregate.Status) error {
+func (b *Bench) failUnservedSeats(ctx context.Context, status *aggregate.Status) error {
 	for _, seat := range status.Awaited {
 		if b.Roster.Serves(status.Pipeline, events.RoleJudge, seat) {
 			continue
 		}
 		const why = "no agent takes this seat"
-		if err := b.Excuse(ctx, status, seat, why); err != nil {
+		if err := b.failSeat(ctx, status, seat, why); err != nil {
 			return err
 		}
 		b.Watch(Progress{Key: status.Key, Role: events.RoleJudge, Judge: seat, Done: true, Result: events.VerdictFailed, Note: why})

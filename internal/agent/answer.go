@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/agent/prompt"
 )
 
-// Answer has an agent answer what is open of the review's request, if the roster has one for its role.
+// Answer asks an agent about the unanswered items of the review's request, if the roster has one for its role.
 func (b *Bench) Answer(ctx context.Context, status *aggregate.Status) error {
 	task := prompt.Task{Request: inbox.Unanswered(status)}
 	a := b.Roster.find(task.Pipeline, task.Role, "")
@@ -24,7 +24,7 @@ func (b *Bench) Answer(ctx context.Context, status *aggregate.Status) error {
 	waits := func(now *aggregate.Status) bool {
 		return now.Request != nil && now.Request.Request == task.Request.Request
 	}
-	return b.while(ctx, status.Key, waits, func(ctx context.Context) error {
+	return b.runWhile(ctx, status.Key, waits, func(ctx context.Context) error {
 		return b.work(ctx, a, task, func() (result, note string, err error) {
 			answer, err := b.answer(ctx, a, task)
 			if err != nil {
@@ -39,11 +39,13 @@ func (b *Bench) Answer(ctx context.Context, status *aggregate.Status) error {
 // answer sends the agent's answer, or its failure, and returns what it sent.
 func (b *Bench) answer(ctx context.Context, a *agent, task prompt.Task) (answer *events.Answer, err error) {
 	send := func() error {
-		answer.Request, answer.By = task.Request.Request, a.Name
+		answer.Request = task.Request.Request
+		answer.By = a.Name
 		return b.send(ctx, keyOf(task.Request), string(task.Role), answer)
 	}
 	if a.TestFirst != nil {
-		if answer, err = a.implement(ctx, task, b.Series); err == nil {
+		answer, err = a.implement(ctx, task, b.Series)
+		if err == nil {
 			err = send()
 		}
 	} else {
@@ -67,7 +69,8 @@ func describe(answer *events.Answer) (result, note string) {
 	}
 	var choices, reasons []string
 	for _, id := range slices.Sorted(maps.Keys(answer.Items)) {
-		choices, reasons = append(choices, answer.Items[id].Choice), append(reasons, answer.Items[id].Reasoning)
+		choices = append(choices, answer.Items[id].Choice)
+		reasons = append(reasons, answer.Items[id].Reasoning)
 	}
 	return cmp.Or(strings.Join(choices, ", "), "answered"), strings.Join(reasons, " ")
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// Bench puts a roster to work. It does only what the review still waits for, so
-// calling it again, after a crash or for a request that came twice, repeats nothing.
+// Bench runs a roster's agents on reviews. It does only what a review still waits for, so
+// it is safe to call again after a crash, or for a request that was delivered twice.
 type Bench struct {
 	Roster Roster
 	Client *client.Client
@@ -36,7 +36,7 @@ type Progress struct {
 	aggregate.Key
 	Agent string
 	Role  events.Role
-	// Judge is the seat, and Stage its stage on a committee. Items are the other roles'.
+	// Judge is the seat, and Stage its stage on a committee. Items are set for the other roles.
 	Judge string
 	Stage int
 	Items []string
@@ -51,14 +51,14 @@ func (p Progress) name() string {
 	return cmp.Or(p.Judge, strings.TrimSpace(string(p.Role)+" "+strings.Join(p.Items, " ")))
 }
 
-// errMoot ends work that the review no longer waits for.
-var errMoot = errors.New("the review no longer waits for this")
+// errNotNeeded ends work that the review no longer waits for.
+var errNotNeeded = errors.New("the review no longer waits for this")
 
-// work runs one task in one of the agent's turns, and reports its progress.
+// work runs one task once the agent has a free slot, and reports its progress.
 func (b *Bench) work(ctx context.Context, a *agent, task prompt.Task, do func() (result, note string, err error)) error {
 	select {
-	case a.turns <- struct{}{}:
-		defer func() { <-a.turns }()
+	case a.slots <- struct{}{}:
+		defer func() { <-a.slots }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -71,15 +71,18 @@ func (b *Bench) work(ctx context.Context, a *agent, task prompt.Task, do func() 
 	b.Watch(p)
 	start := time.Now()
 	result, note, err := do()
-	if p.Done, p.Took = true, time.Since(start); err == nil {
-		p.Result, p.Note = result, note
+	p.Done = true
+	p.Took = time.Since(start)
+	if err == nil {
+		p.Result = result
+		p.Note = note
 	}
 	b.Watch(p)
 	return err
 }
 
-// send delivers what an agent said, through an outage of any length, so that the work is not done
-// twice. A refusal is the agent's fault, unless it only came too late.
+// send delivers what an agent said. It retries for as long as the service is down, so that the work
+// is not done twice. A refusal counts as the agent's fault, unless the event only came too late.
 func (b *Bench) send(ctx context.Context, key aggregate.Key, sender string, data events.Data) error {
 	event, err := events.New("urn:gavel:agent", rand.Text(), key.Review, data)
 	if err != nil {
@@ -89,7 +92,7 @@ func (b *Bench) send(ctx context.Context, key aggregate.Key, sender string, data
 		_, err := b.Client.Send(ctx, key.Pipeline, sender, event)
 		switch refusal, refused := errors.AsType[*events.Refusal](err); {
 		case refused && refusal.Code == events.Late:
-			return errMoot
+			return errNotNeeded
 		case refused:
 			return fault{refusal}
 		case !errors.Is(err, client.ErrNoService) && !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrPermissionViolation):
@@ -101,8 +104,8 @@ func (b *Bench) send(ctx context.Context, key aggregate.Key, sender string, data
 	}
 }
 
-// while runs do, and stops it once the review has moved on: it may be cancelled, time out or be answered by another.
-func (b *Bench) while(ctx context.Context, key aggregate.Key, wanted func(*aggregate.Status) bool, do func(context.Context) error) error {
+// runWhile runs do, and stops it if the review is cancelled, times out or gets its answer from somebody else.
+func (b *Bench) runWhile(ctx context.Context, key aggregate.Key, wanted func(*aggregate.Status) bool, do func(context.Context) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	done := make(chan error, 1)
@@ -112,13 +115,13 @@ func (b *Bench) while(ctx context.Context, key aggregate.Key, wanted func(*aggre
 	for {
 		select {
 		case err := <-done:
-			if errors.Is(err, errMoot) || errors.Is(context.Cause(ctx), errMoot) {
+			if errors.Is(err, errNotNeeded) || errors.Is(context.Cause(ctx), errNotNeeded) {
 				return nil
 			}
 			return err
 		case <-ticker.C:
 			if status, err := b.Reader.Show(ctx, key.Pipeline, key.Review); err == nil && !wanted(status) {
-				stop(errMoot)
+				stop(errNotNeeded)
 			}
 		}
 	}

@@ -181,7 +181,7 @@ func TestServingRepeatsNoWork(t *testing.T) {
 
 func TestASweepReadsAReviewThatAsksNoJudgeOnce(t *testing.T) {
 	service := inprocesstest.Start(t, nil)
-	d := newDocket(&Server{Bench: *newBench(service, script("judge", "exit 1")), Logger: slog.New(slog.DiscardHandler)})
+	d := newQueue(&Server{Bench: *newBench(service, script("judge", "exit 1")), Logger: slog.New(slog.DiscardHandler)})
 	must(0, service.Client.Open(t.Context(), "p", "others", events.Opened{}))
 	must(0, d.sweep(t.Context()))
 	d.working.Wait()

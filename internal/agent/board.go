@@ -14,7 +14,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// Board shows progress to a person: a line as each task ends and, on a terminal, a clock for those at work.
+// Board shows progress to a person: a line as each task ends and, on a terminal, a timer for the running tasks.
 type Board struct {
 	Out   io.Writer
 	Width int
@@ -29,7 +29,7 @@ type Board struct {
 	stage   int
 }
 
-// Watch is for Bench.Watch.
+// Watch shows the start or the end of a task. It fits Bench.Watch.
 func (b *Board) Watch(p Progress) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -64,7 +64,7 @@ func (b *Board) line(name string, p Progress) doc.Line {
 		doc.Textf(": %s", cmp.Or(p.Result, "stopped")), doc.Textf(" (%s)", p.Took.Round(100*time.Millisecond)).In(doc.Muted))
 	note := doc.Plain(p.Note)
 	if p.Result != events.VerdictFailed {
-		// Only a failure is worth more than the one line; the report has the rest.
+		// Only a failure is shown in full. The report has the rest of any other note.
 		note = wording.Clip(note, max(b.width()-len([]rune(head.String()))-3, 20))
 	}
 	return doc.Join(head, doc.Text(note).After(" ").In(doc.Muted))

@@ -16,8 +16,8 @@ import (
 	"github.com/gavel/gavel/internal/report/document"
 )
 
-// UnfitError says that the implementer can implement nothing as things stand,
-// as when the suite fails before any change. The item is not marked as failed.
+// UnfitError says that the implementer cannot work on any item, for example
+// because the suite fails before any change. The item is not marked as failed.
 type UnfitError struct{ error }
 
 // implement takes the request's one item through the test-first protocol.
@@ -25,22 +25,24 @@ func (a *agent) implement(ctx context.Context, task prompt.Task, series string) 
 	if len(task.Items) != 1 {
 		return nil, fault{fmt.Errorf("the implementer takes one item at a time, and the request has %d", len(task.Items))}
 	}
-	item, c := task.Items[0].Item, a.TestFirst
+	item := task.Items[0].Item
+	c := a.TestFirst
 	series = cmp.Or(series, task.Review)
 	job := implement.Job{
 		Repository: cmp.Or(a.Dir, "."), Branch: a.branch(series),
 		Message: commitMessage(item, series), Env: environment(task),
 		Input: func(step implement.Step, failure string) ([]byte, error) {
-			task.Step, task.Failure = string(step), failure
+			task.Step = string(step)
+			task.Failure = failure
 			return a.input(task, prompt.For(task, a.Prompt))
 		},
 	}
 	commands := implement.Commands{Setup: c.Setup, Test: c.Test, WriteTest: c.WriteTest, Change: c.Change, Timeout: time.Duration(a.Timeout)}
 	commit, err := implement.Do(ctx, commands, job)
 	choice := events.Choice{Choice: triage.ChoiceImplemented, Reasoning: fmt.Sprintf("Commit %.10s on %s.", commit, job.Branch)}
-	switch breach, broke := errors.AsType[*implement.Breach](err); {
-	case broke:
-		choice = events.Choice{Choice: triage.ChoiceFailed, Reasoning: "Undone: " + breach.Reason}
+	switch stepError, rejected := errors.AsType[*implement.StepError](err); {
+	case rejected:
+		choice = events.Choice{Choice: triage.ChoiceFailed, Reasoning: "Undone: " + stepError.Reason}
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:

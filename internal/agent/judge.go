@@ -19,7 +19,7 @@ import (
 )
 
 // Hear fills the seats that a review awaits and that the roster has agents for.
-// They work at once, except that a committee sits stage by stage.
+// The agents run in parallel, except that a committee's stages run one after another.
 func (b *Bench) Hear(ctx context.Context, status *aggregate.Status) error {
 	h := hearing{Bench: b, key: status.Key, stages: stagesOf(status.Settings)}
 	seats := map[int][]string{}
@@ -27,9 +27,9 @@ func (b *Bench) Hear(ctx context.Context, status *aggregate.Status) error {
 		seats[h.stages[seat]] = append(seats[h.stages[seat]], seat)
 	}
 	isOpen := func(now *aggregate.Status) bool { return now.Phase == aggregate.Open }
-	return b.while(ctx, status.Key, isOpen, func(ctx context.Context) error {
+	return b.runWhile(ctx, status.Key, isOpen, func(ctx context.Context) error {
 		for _, stage := range slices.Sorted(maps.Keys(seats)) {
-			if err := h.sit(ctx, stage, seats[stage]); err != nil {
+			if err := h.runStage(ctx, stage, seats[stage]); err != nil {
 				return err
 			}
 		}
@@ -46,13 +46,14 @@ func (b *Bench) SeatsIn(status *aggregate.Status) []string {
 	for _, name := range b.Roster.Seats(status.Pipeline) {
 		seated := slices.ContainsFunc(status.Judges, func(j events.Judge) bool { return events.Fold(j.Judge) == events.Fold(name) })
 		if free > 0 && !seated {
-			seats, free = append(seats, name), free-1
+			seats = append(seats, name)
+			free--
 		}
 	}
 	return seats
 }
 
-// hearing is one review before the bench.
+// hearing is the judges' work on one review.
 type hearing struct {
 	*Bench
 	key aggregate.Key
@@ -60,8 +61,8 @@ type hearing struct {
 	stages map[string]int
 }
 
-func (h *hearing) sit(ctx context.Context, stage int, seats []string) error {
-	status, err := h.afterEarlier(ctx, stage)
+func (h *hearing) runStage(ctx context.Context, stage int, seats []string) error {
+	status, err := h.awaitEarlierStages(ctx, stage)
 	if err != nil {
 		return err
 	}
@@ -104,23 +105,24 @@ func (h *hearing) judge(ctx context.Context, a *agent, task prompt.Task, status 
 		if err != nil {
 			return fault{err}
 		}
-		verdict.Judge, verdict.Stage = task.Judge, cmp.Or(task.Stage, verdict.Stage)
+		verdict.Judge = task.Judge
+		verdict.Stage = cmp.Or(task.Stage, verdict.Stage)
 		if a.model != nil {
-			verdict.Model, verdict.PromptVersion = a.modelName, prompt.For(task, a.Prompt).Version
+			verdict.Model = a.modelName
+			verdict.PromptVersion = prompt.For(task, a.Prompt).Version
 		}
-		if result, note = verdict.Verdict, verdict.Reasoning; result == "" {
-			result = gist(verdict)
-		}
+		result = cmp.Or(verdict.Verdict, summarize(verdict))
+		note = verdict.Reasoning
 		return h.send(ctx, h.key, task.Judge, verdict)
 	})
 	if failure, failed := errors.AsType[fault](err); failed {
-		return events.VerdictFailed, failure.Error(), h.Excuse(ctx, status, task.Judge, failure.Error())
+		return events.VerdictFailed, failure.Error(), h.failSeat(ctx, status, task.Judge, failure.Error())
 	}
 	return result, note, err
 }
 
-// gist sums up a verdict that has no word of its own.
-func gist(v *events.Verdict) string {
+// summarize describes a verdict that has no word of its own.
+func summarize(v *events.Verdict) string {
 	votes := map[string]int{}
 	for _, item := range v.Items {
 		votes[cmp.Or(item.Verdict, "scored")]++
@@ -132,14 +134,15 @@ func gist(v *events.Verdict) string {
 	return cmp.Or(strings.Join(parts, ", "), "scored")
 }
 
-// Excuse ends the wait for a seat that will not be filled. Triage votes that it has given stand.
-func (b *Bench) Excuse(ctx context.Context, status *aggregate.Status, seat, why string) error {
+// failSeat ends the wait for a seat that will not be filled. Any triage votes that the seat has given still count.
+func (b *Bench) failSeat(ctx context.Context, status *aggregate.Status, seat, why string) error {
 	verdict := &events.Verdict{Judge: seat, Verdict: events.VerdictFailed, Reasoning: why}
 	if status.Verdicts[seat] != nil && status.Policy == triage.Name {
-		verdict.Verdict, verdict.Items = "", map[string]events.ItemVerdict{}
+		verdict.Verdict = ""
+		verdict.Items = map[string]events.ItemVerdict{}
 		abstainOnTheRest(verdict, judgeRequest(status, seat).Items)
 	}
-	if err := b.send(ctx, status.Key, seat, verdict); !errors.Is(err, errMoot) {
+	if err := b.send(ctx, status.Key, seat, verdict); !errors.Is(err, errNotNeeded) {
 		return err
 	}
 	return nil

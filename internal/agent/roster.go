@@ -34,7 +34,7 @@ const Sample = `agents:
 // Roster is the configured agents. The zero value has none.
 type Roster struct{ agents []*agent }
 
-// NewRoster readies agents whose settings have been checked. It looks for their
+// NewRoster prepares agents whose settings have been checked. It looks for their
 // programs now, so that a typing mistake does not fail one task after another.
 func NewRoster(configured []config.Agent) (Roster, error) {
 	var r Roster
@@ -50,18 +50,22 @@ func NewRoster(configured []config.Agent) (Roster, error) {
 
 func newAgent(c config.Agent) (a *agent, err error) {
 	if c.Takes(events.RoleImplementer) {
-		c.Timeout, c.Parallel = cmp.Or(c.Timeout, implementTimeout), cmp.Or(c.Parallel, 1)
+		c.Timeout = cmp.Or(c.Timeout, implementTimeout)
+		c.Parallel = cmp.Or(c.Parallel, 1)
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	a = &agent{Agent: c, turns: make(chan struct{}, cmp.Or(c.Parallel, defaultParallel))}
+	a = &agent{Agent: c, slots: make(chan struct{}, cmp.Or(c.Parallel, defaultParallel))}
 	switch {
 	case c.Anthropic != nil:
-		a.model, a.modelName = model.Anthropic(a.options(c.Anthropic)), c.Anthropic.Model
+		a.model = model.Anthropic(a.options(c.Anthropic))
+		a.modelName = c.Anthropic.Model
 	case c.OpenAI != nil:
-		a.model, a.modelName = model.OpenAI(a.options(c.OpenAI)), c.OpenAI.Model
+		a.model = model.OpenAI(a.options(c.OpenAI))
+		a.modelName = c.OpenAI.Model
 	case c.TestFirst != nil:
 		located := *c.TestFirst
-		if located.WriteTest, err = locate(c.Dir, located.WriteTest); err == nil {
+		located.WriteTest, err = locate(c.Dir, located.WriteTest)
+		if err == nil {
 			located.Change, err = locate(c.Dir, located.Change)
 		}
 		a.TestFirst = &located
@@ -88,7 +92,7 @@ func locate(dir string, command []string) (located []string, err error) {
 		}
 	}
 	if program, err = exec.LookPath(program); err != nil {
-		return nil, fmt.Errorf("%w; install the program, or mend the command, which is a list such as [python3, judge.py]", err)
+		return nil, fmt.Errorf("%w; install the program, or fix the command, which is a list such as [python3, judge.py]", err)
 	}
 	return append([]string{program}, command[1:]...), nil
 }
@@ -106,8 +110,7 @@ func (r Roster) Branch(pipeline, series string) string {
 	return ""
 }
 
-// Seats returns the names under which agents sit where a review names no seats:
-// those that an agent lists, or else its own.
+// Seats returns the judges' names for a review that names no seats: those that each agent lists, or else its own name.
 func (r Roster) Seats(pipeline string) (seats []string) {
 	for _, a := range r.agents {
 		names := a.Judges

@@ -16,10 +16,10 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// sweepInterval is how often the unfinished reviews are looked over, for work that an error left undone.
+// sweepInterval is how often the unfinished reviews are checked for work that an error left undone.
 const sweepInterval = 30 * time.Second
 
-// Server keeps a bench at work for a running service.
+// Server runs agents for a service.
 type Server struct {
 	Bench
 	Conn      *nats.Conn
@@ -31,22 +31,22 @@ type Server struct {
 
 // Run works until ctx ends. Of several processes with the same agents, one works and the others stand by.
 func (s *Server) Run(ctx context.Context) error {
-	duties := sha256.New()
+	identity := sha256.New()
 	for _, a := range s.Roster.agents {
-		_, _ = fmt.Fprintf(duties, "%q %q %q %q %q\n", s.Pipeline, a.Name, a.Roles, a.Judges, a.Pipelines)
+		_, _ = fmt.Fprintf(identity, "%q %q %q %q %q\n", s.Pipeline, a.Name, a.Roles, a.Judges, a.Pipelines)
 	}
 	members := membership.Crew{
 		Conn: s.Conn, Subject: s.Namespace.String() + ".crew.agents", Logger: s.Logger,
-		Tasks: []string{fmt.Sprintf("%.8x", duties.Sum(nil))},
+		Tasks: []string{fmt.Sprintf("%.8x", identity.Sum(nil))},
 		Work:  func(ctx context.Context, _ string) error { return s.serve(ctx) },
 	}
 	return members.Run(ctx)
 }
 
-// serve takes a request only as news that a review has changed. What to do comes from the review itself.
+// serve treats a request only as a sign that a review has changed. It reads the review to see what to do.
 func (s *Server) serve(ctx context.Context) error {
-	d := newDocket(s)
-	defer d.working.Wait()
+	q := newQueue(s)
+	defer q.working.Wait()
 	// The place in the stream is fixed before the first sweep, so that nothing falls between the two.
 	from, err := s.nextNotice(ctx)
 	if err != nil {
@@ -58,14 +58,14 @@ func (s *Server) serve(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			d.add(ctx, duty{keyOf(*stored.Data), stored.Data.Role})
+			q.add(ctx, job{keyOf(*stored.Data), stored.Data.Role})
 		}
 		return nil
 	})
 	group.Go(func() error {
 		s.Logger.Info("ready", "agents", len(s.Roster.agents))
 		for ctx.Err() == nil {
-			if err := d.sweep(ctx); err != nil && ctx.Err() == nil {
+			if err := q.sweep(ctx); err != nil && ctx.Err() == nil {
 				s.Logger.Warn("cannot list the unfinished reviews", "error", err)
 			}
 			_ = retry.Sleep(ctx, sweepInterval)

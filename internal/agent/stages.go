@@ -29,16 +29,16 @@ func stagesOf(settings events.Settings) map[string]int {
 	return stages
 }
 
-// afterEarlier returns the review once the stages before this one are heard. Seats that others fill
-// are awaited for half of the review's time, so that a silent one cannot keep the leads from sitting.
-func (h *hearing) afterEarlier(ctx context.Context, stage int) (*aggregate.Status, error) {
+// awaitEarlierStages returns the review once the earlier stages have voted. It waits for at most half
+// of the review's timeout, so that a silent judge cannot keep the later stages from running.
+func (h *hearing) awaitEarlierStages(ctx context.Context, stage int) (*aggregate.Status, error) {
 	for {
 		now, err := h.Reader.Show(ctx, h.key.Pipeline, h.key.Review)
 		switch {
 		case err != nil:
 			return nil, err
 		case now.Phase != aggregate.Open:
-			return nil, errMoot
+			return nil, errNotNeeded
 		case !slices.ContainsFunc(now.Awaited, func(seat string) bool { return h.stages[seat] < stage }),
 			time.Since(now.OpenedAt) > time.Duration(now.Settings.Timeout)/2:
 			return now, nil

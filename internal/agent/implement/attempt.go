@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/internal/agent/process"
 )
 
-// attempt is one job's way through the protocol.
+// attempt takes one job through the test-first steps.
 type attempt struct {
 	commands Commands
 	job      Job
@@ -25,7 +25,7 @@ func (a attempt) run(ctx context.Context, message string) (commit string, err er
 	if err != nil {
 		return "", err
 	}
-	failure, err := a.seeFail(ctx, red)
+	failure, err := a.expectFailure(ctx, red)
 	if err != nil {
 		return "", err
 	}
@@ -33,11 +33,11 @@ func (a attempt) run(ctx context.Context, message string) (commit string, err er
 	if err != nil {
 		return "", err
 	}
-	if err := a.testStands(ctx, red, green); err != nil {
+	if err := a.checkTestKept(ctx, red, green); err != nil {
 		return "", err
 	}
 	if _, err := a.command(a.commands.Test, nil).Run(ctx); err != nil {
-		return "", breach("the suite does not pass after the change: %v", err)
+		return "", stepError("the suite does not pass after the change: %v", err)
 	}
 	return a.commit(ctx, green, message)
 }
@@ -49,7 +49,7 @@ func (a attempt) command(args []string, stdin []byte, env ...string) process.Com
 	}
 }
 
-// baseline sees the suite pass, without which its failing would prove nothing.
+// baseline checks that the suite passes first. Otherwise its later failure would prove nothing.
 func (a attempt) baseline(ctx context.Context) error {
 	if len(a.commands.Setup) > 0 {
 		if _, err := a.command(a.commands.Setup, nil).Run(ctx); err != nil {
@@ -57,7 +57,7 @@ func (a attempt) baseline(ctx context.Context) error {
 		}
 	}
 	if _, err := a.command(a.commands.Test, nil).Run(ctx); err != nil {
-		return fmt.Errorf("the suite must pass in a fresh checkout of %.10s before any change; mend it or the setup command: %w", a.base, err)
+		return fmt.Errorf("the suite must pass in a fresh checkout of %.10s before any change; fix it or the setup command: %w", a.base, err)
 	}
 	return a.restore(ctx, a.base)
 }
@@ -71,27 +71,27 @@ func (a attempt) write(ctx context.Context, step Step, args []string, from, fail
 	if _, err := a.command(args, input, "GAVEL_STEP="+string(step)).Run(ctx); errors.Is(err, process.ErrNotStarted) {
 		return "", fmt.Errorf("the implementer's %s command: %w", step, err)
 	} else if err != nil {
-		return "", breach("%s failed: %v", step, err)
+		return "", stepError("%s failed: %v", step, err)
 	}
 	tree, err := a.worktree.script(ctx, []string{"add", "--all"}, []string{"write-tree"})
 	if err != nil {
-		return "", breach("%s left files that git cannot record: %v", step, err)
+		return "", stepError("%s left files that git cannot record: %v", step, err)
 	}
 	changed, err := a.worktree.git(ctx, "diff-tree", "--name-only", from, tree)
 	if err == nil && changed == "" {
-		err = breach("%s changed no file", step)
+		err = stepError("%s changed no file", step)
 	}
 	return tree, err
 }
 
-// seeFail returns the failing suite's output.
-func (a attempt) seeFail(ctx context.Context, red string) (string, error) {
+// expectFailure returns the failing suite's output.
+func (a attempt) expectFailure(ctx context.Context, red string) (string, error) {
 	output, err := a.command(a.commands.Test, nil).Run(ctx)
 	if err == nil {
-		return "", breach("the suite passes with the new test and no change, so the test proves nothing")
+		return "", stepError("the suite passes with the new test and no change, so the test proves nothing")
 	}
 	if _, failed := errors.AsType[*process.ExitError](err); !failed {
-		return "", breach("the suite gave no result with the new test: %v", err)
+		return "", stepError("the suite gave no result with the new test: %v", err)
 	}
 	return output, a.restore(ctx, red)
 }
@@ -116,7 +116,7 @@ func (a attempt) commit(ctx context.Context, tree, message string) (string, erro
 	}
 	args = append(args, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
 	if _, err := a.command(args, []byte(message)).Run(ctx); err != nil {
-		return "", breach("the commit was refused: %v", err)
+		return "", stepError("the commit was refused: %v", err)
 	}
 	return a.worktree.git(ctx, "rev-parse", "HEAD")
 }

@@ -19,7 +19,8 @@ const ownBranches = "gavel/"
 // Branch returns the name of the branch for a manifest's or a review's commits.
 func Branch(name string) string {
 	slug := regexp.MustCompile(`[^A-Za-z0-9_]+`).ReplaceAllString(name, "-")
-	if slug = strings.Trim(slug, "-"); slug != name || len(slug) > 80 {
+	slug = strings.Trim(slug, "-")
+	if slug != name || len(slug) > 80 {
 		// Names that differ only in what a branch cannot hold must not share one.
 		slug = strings.TrimPrefix(fmt.Sprintf("%.60s-%.6s", slug, digest(name)), "-")
 	}
@@ -34,8 +35,8 @@ func digest(parts ...string) string {
 type branch struct {
 	repository folder
 	name       string
-	// tip is the commit to build on, and was is the branch's, or empty before the branch exists.
-	tip, was string
+	// tip is the commit to build on. oldHead is the branch's own commit, or empty if the branch does not exist yet.
+	tip, oldHead string
 	// prefix begins the name of each of the branch's worktrees.
 	prefix string
 	lock   *flock.Flock
@@ -43,7 +44,7 @@ type branch struct {
 
 func (b *branch) ref() string { return "refs/heads/" + b.name }
 
-// claim waits for the branch, and clears away what a killed run left of its worktree.
+// claim locks the branch, and removes any worktree that a killed run left behind.
 func claim(ctx context.Context, repository folder, name string) (*branch, error) {
 	common, err := repository.git(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
@@ -71,22 +72,26 @@ func (b *branch) prepare(ctx context.Context) error {
 	var path string
 	for line := range strings.SplitSeq(listed, "\n") {
 		if named, ok := strings.CutPrefix(line, "worktree "); ok {
-			if path = named; strings.HasPrefix(filepath.Base(path), b.prefix) {
+			path = named
+			if strings.HasPrefix(filepath.Base(path), b.prefix) {
 				b.discard(ctx, folder(path))
 			}
 		} else if line == "branch "+b.ref() {
 			return fmt.Errorf("the branch %s is checked out in %s, and a commit would change it under you; switch to another branch there", b.name, path)
 		}
 	}
-	if b.was, err = b.repository.git(ctx, "rev-parse", "--verify", "--quiet", b.ref()); err == nil && !b.merged(ctx) {
-		b.tip = b.was
-	} else if b.tip, err = b.repository.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
+	b.oldHead, err = b.repository.git(ctx, "rev-parse", "--verify", "--quiet", b.ref())
+	if err == nil && !b.merged(ctx) {
+		b.tip = b.oldHead
+		return nil
+	}
+	if b.tip, err = b.repository.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
 		return fmt.Errorf("the repository in %s has no commit to start from; make one", b.repository)
 	}
 	return nil
 }
 
-// merged reports whether the user has taken all of gavel's own branch, so that more work belongs on top of theirs.
+// merged reports whether the user has merged all of gavel's own branch. New work then starts from their HEAD.
 func (b *branch) merged(ctx context.Context) bool {
 	_, err := b.repository.git(ctx, "merge-base", "--is-ancestor", b.ref(), "HEAD")
 	return err == nil && strings.HasPrefix(b.name, ownBranches)
@@ -104,7 +109,8 @@ func (b *branch) find(ctx context.Context, line string) (string, error) {
 	// Each revert undoes the one before it.
 	stands := true
 	for last := commit; ; stands = !stands {
-		if last, err = latest("This reverts commit " + last); last == "" {
+		last, err = latest("This reverts commit " + last)
+		if last == "" {
 			break
 		}
 	}
@@ -128,7 +134,7 @@ func (b *branch) checkout(ctx context.Context) (folder, error) {
 	return folder(path), nil
 }
 
-// discard removes a worktree. One that will not go is tried again by the next claim.
+// discard removes a worktree. If that fails, the next claim tries again.
 func (b *branch) discard(ctx context.Context, worktree folder) {
 	_ = os.RemoveAll(string(worktree))
 	_, _ = b.repository.git(ctx, "worktree", "remove", "--force", "--force", string(worktree))
@@ -136,6 +142,6 @@ func (b *branch) discard(ctx context.Context, worktree folder) {
 
 // advance moves the branch to a commit, unless someone else has moved it.
 func (b *branch) advance(ctx context.Context, commit string) error {
-	_, err := b.repository.git(ctx, "update-ref", "-m", "gavel", b.ref(), commit, b.was)
+	_, err := b.repository.git(ctx, "update-ref", "-m", "gavel", b.ref(), commit, b.oldHead)
 	return err
 }

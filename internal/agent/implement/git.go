@@ -16,10 +16,12 @@ type folder string
 
 // git returns what the command printed, without the last line break.
 func (f folder) git(ctx context.Context, args ...string) (string, error) {
-	// Git is left to finish: killed, it would leave lock files in the user's repository.
+	// Git is never cancelled, because it would leave lock files in the user's repository.
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), "git", args...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr = string(f), environment(), &stderr
+	cmd.Dir = string(f)
+	cmd.Env = environment()
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))

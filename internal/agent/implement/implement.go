@@ -1,6 +1,6 @@
 // Package implement carries out one suggestion at a time, test first, with the
-// operator's own commands. Each gets a fresh git worktree and, if it keeps to
-// the protocol, one commit on gavel's branch. The user's files, index and
+// operator's own commands. Each gets a fresh git worktree and, if it passes
+// every step, one commit on gavel's branch. The user's files, index and
 // branches are never written.
 package implement
 
@@ -45,13 +45,13 @@ type Job struct {
 	Input func(step Step, failure string) ([]byte, error)
 }
 
-// Breach is the error for a suggestion that did not get through the protocol.
-// Any other error is a fault of the setting, which no suggestion would get past.
-type Breach struct{ Reason string }
+// StepError says that a suggestion failed one of the test-first steps.
+// Any other error is a problem with the setup, which would stop every suggestion.
+type StepError struct{ Reason string }
 
-func (b *Breach) Error() string { return b.Reason }
+func (e *StepError) Error() string { return e.Reason }
 
-func breach(format string, args ...any) error { return &Breach{fmt.Sprintf(format, args...)} }
+func stepError(format string, args ...any) error { return &StepError{fmt.Sprintf(format, args...)} }
 
 // Do returns the id of the job's commit. After an error the branch is as it was.
 func Do(ctx context.Context, commands Commands, job Job) (string, error) {
@@ -71,10 +71,11 @@ func Do(ctx context.Context, commands Commands, job Job) (string, error) {
 	defer branch.discard(ctx, worktree)
 	work := attempt{commands: commands, job: job, worktree: worktree, base: branch.tip}
 	commit, err := work.run(ctx, job.Message+"\n\n"+trailer+"\n")
-	if _, broke := errors.AsType[*Breach](err); broke && ctx.Err() != nil {
+	if _, failed := errors.AsType[*StepError](err); failed && ctx.Err() != nil {
 		// An interruption is not the suggestion's fault.
 		return "", ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	return commit, branch.advance(ctx, commit)

@@ -106,7 +106,7 @@ func TestBreachesAreUndone(t *testing.T) {
 			s, commands := newScratch(t), honest()
 			spoil(&commands)
 			_, err := s.do(t.Context(), commands)
-			if _, broke := errors.AsType[*Breach](err); !broke || !strings.Contains(err.Error(), want) {
+			if _, broke := errors.AsType[*StepError](err); !broke || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v", err)
 			}
 			if branches := s.run("git branch --list 'gavel/*'"); branches != "" {
@@ -127,7 +127,7 @@ func TestFaultsOfTheSettingAreNotBreaches(t *testing.T) {
 			s, commands := newScratch(t), honest()
 			spoil(s, &commands)
 			_, err := s.do(t.Context(), commands)
-			if _, broke := errors.AsType[*Breach](err); broke || err == nil || !strings.Contains(err.Error(), want) {
+			if _, broke := errors.AsType[*StepError](err); broke || err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v", err)
 			}
 		})

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// testStands checks that the change did not pass by undoing the test. It goes
-// by lines, not files, because some languages keep tests beside the code.
-func (a attempt) testStands(ctx context.Context, red, green string) error {
+// checkTestKept checks that the change did not pass by undoing the test. It compares
+// lines, not files, because some languages keep tests beside the code.
+func (a attempt) checkTestKept(ctx context.Context, red, green string) error {
 	written, err := a.changed(ctx, a.base, red, "d")
 	if err != nil {
 		return err
@@ -24,7 +24,7 @@ func (a attempt) testStands(ctx context.Context, red, green string) error {
 		before, after := a.lines(ctx, a.base, path), a.lines(ctx, green, path)
 		for line, count := range a.lines(ctx, red, path) {
 			if added := count - before[line]; added > 0 && after[line] < added {
-				return breach("the change altered the new test in %s", path)
+				return stepError("the change altered the new test in %s", path)
 			}
 		}
 	}

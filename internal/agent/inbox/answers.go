@@ -17,7 +17,9 @@ func ReadAnswers(flags []string) (map[string]events.Choice, error) {
 	for _, flag := range flags {
 		item, rest, _ := strings.Cut(flag, "=")
 		word, reason, _ := strings.Cut(rest, ":")
-		if item, word = strings.TrimSpace(item), events.Fold(word); item == "" || word == "" {
+		item = strings.TrimSpace(item)
+		word = events.Fold(word)
+		if item == "" || word == "" {
 			return nil, fmt.Errorf("--answer is %.80q; write it like S007=apply or 'S007=skip: too risky'", flag)
 		}
 		if _, twice := choices[item]; twice {
@@ -52,19 +54,18 @@ func (in Inbox) give(ctx context.Context, w Waiting, by string, choices map[stri
 	return in.Answer(ctx, key, w.Role, events.Answer{Request: w.Request.Request, By: by, Items: choices})
 }
 
-// Converse puts each request that a person may answer to them once, until none is
-// left or they quit, and returns how many items they answered. An answer that
-// another person beat is reported to late.
+// Converse asks a person about each request that they may answer, until none is left or they quit.
+// It returns how many items they answered, and calls late when somebody else answered first.
 func (in Inbox) Converse(ctx context.Context, f Filter, by string, t *Terminal, late func(error)) (answered int, err error) {
 	asked := map[string]bool{}
 	var forbidden error
 	// An answer often brings the next request, so the list is read again until it holds nothing new.
-	for news := true; news; {
+	for foundNew := true; foundNew; {
 		waiting, err := in.Pending(ctx, f)
 		if err != nil {
 			return answered, err
 		}
-		news = false
+		foundNew = false
 		for _, w := range waiting {
 			if err := in.People.Check(by, w.Pipeline, w.Role); err != nil {
 				forbidden = err
@@ -73,7 +74,8 @@ func (in Inbox) Converse(ctx context.Context, f Filter, by string, t *Terminal, 
 			if asked[w.Request.Request] || len(w.Choices) == 0 {
 				continue
 			}
-			asked[w.Request.Request], news = true, true
+			asked[w.Request.Request] = true
+			foundNew = true
 			err := t.Ask(ctx, w.Request, func(item string, choice events.Choice) error {
 				err := in.give(ctx, w, by, map[string]events.Choice{item: choice})
 				if IsLate(err) {

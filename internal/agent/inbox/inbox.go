@@ -31,7 +31,7 @@ type Inbox struct {
 type Filter struct {
 	Pipeline, Review string
 	Roles            []events.Role
-	// Limit keeps only so many of the oldest.
+	// Limit is the most requests to return, oldest first.
 	Limit int
 }
 

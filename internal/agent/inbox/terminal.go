@@ -30,13 +30,13 @@ type Terminal struct {
 	Out   io.Writer
 	Width int
 	Color bool
-	// Live says that In is a keyboard, where a line typed during a long wait must not answer a question that was never seen.
+	// Live says that In is a keyboard. Lines typed before a question is shown are then dropped.
 	Live bool
 
 	lines chan string
 }
 
-// Ask puts each of a request's items to the person, and hands every choice to
+// Ask asks the person about each of a request's items. It passes each choice to
 // answer at once, so that an interruption loses none. Items may be left for later.
 func (t *Terminal) Ask(ctx context.Context, request events.Request, answer func(item string, choice events.Choice) error) error {
 	if t.Live {

@@ -1,4 +1,4 @@
-// Package process runs the operator's commands so that none outlives its turn:
+// Package process runs the operator's commands and leaves nothing running:
 // whatever a command starts ends with it, and with gavel, even when gavel is killed.
 package process
 
@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// grace is how long a command has to end once asked, and its children to let go of its output.
+// grace is how long a command has to end once asked, and its children to close its output.
 const grace = time.Second
 
 // ErrNotStarted says that a program is missing or may not be run.
@@ -59,7 +59,9 @@ func (c Command) run(ctx context.Context, stdout, stderr io.Writer) error {
 	ctx, stop := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("did not finish within %s", events.Duration(c.Timeout)))
 	defer stop()
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = c.Dir, c.Env, grace
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env
+	cmd.WaitDelay = grace
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.Stdin), stdout, stderr
 	end, err := start(cmd)
 	if err != nil {

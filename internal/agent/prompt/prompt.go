@@ -70,8 +70,8 @@ func For(t Task, instructions string) Prompt {
 // String is the whole prompt as one text.
 func (p Prompt) String() string { return paragraphs(p.System, p.Material) + "\n" }
 
-// lens says what one judge looks for. A seat's name comes from an event, so it
-// selects a text here and is itself given only among the material.
+// lens says what one judge looks for. A seat's name comes from an event and cannot be
+// trusted, so it only selects a text here. The name itself appears only in the material.
 func lens(t Task, instructions string) string {
 	if instructions != "" {
 		return instructions

@@ -50,7 +50,8 @@ func verdictSchema(policy string) string {
 	case "arbitration":
 		var notes, scores []string
 		for _, category := range []string{"syntax_structure", "test_quality", "functional_correctness", "code_quality", "simplicity_bonus"} {
-			notes, scores = append(notes, category, str), append(scores, category, number)
+			notes = append(notes, category, str)
+			scores = append(scores, category, number)
 		}
 		scores = append(scores, "tdd_compliance", orNull(number), "test_coverage", orNull(number))
 		return items("notes", object(notes...), "scores", object(scores...))

@@ -53,7 +53,7 @@ type splitter struct {
 	place Place
 	err   error
 	text  []byte
-	// inArray says that the objects are elements, and byLine that one has filled a line of its own.
+	// inArray says that the objects are in an array, and byLine that the last one was on a single line.
 	inArray, byLine bool
 	// arrayLine is where the array starts.
 	arrayLine int
@@ -89,14 +89,16 @@ func (s *splitter) objects(yield func(object, error) bool) {
 // peek returns the next byte, or 0 with s.err set.
 func (s *splitter) peek() byte {
 	head, err := s.in.Peek(1)
-	if s.err = err; err != nil {
+	s.err = err
+	if err != nil {
 		return 0
 	}
 	return head[0]
 }
 
 func (s *splitter) take() (c byte) {
-	if c, s.err = s.in.ReadByte(); c == '\n' {
+	c, s.err = s.in.ReadByte()
+	if c == '\n' {
 		s.place.Line++
 	}
 	return c
@@ -114,37 +116,39 @@ func (s *splitter) seek() bool {
 		case isSpace(c) || c == ',':
 			s.take()
 		case c == '[' && !s.inArray, c == ']' && s.inArray:
-			s.inArray = s.take() == '['
+			s.take()
+			s.inArray = c == '['
 			s.arrayLine = s.place.Line
 		case c == 0xEF && s.startsWith("\ufeff"): // files that were joined each bring their own
 			_, _ = s.in.Discard(len("\ufeff"))
 		case c == 'n' && s.inArray && s.startsWith("null"):
 			_, _ = s.in.Discard(len("null"))
-		case c != '/' || !s.skipComment():
+		case s.atComment():
+			s.skipComment()
+		default:
 			return true
 		}
 	}
 	return false
 }
 
+func (s *splitter) atComment() bool { return s.startsWith("//") || s.startsWith("/*") }
+
 // skipComment keeps only a comment's line ends, so that errors name the right line.
-func (s *splitter) skipComment() bool {
-	switch {
-	case s.startsWith("//"):
+func (s *splitter) skipComment() {
+	if s.startsWith("//") {
 		s.skipLine()
-	case s.startsWith("/*"):
-		_, _ = s.in.Discard(len("/*"))
-		for s.err == nil && !s.startsWith("*/") {
-			if s.take() == '\n' {
-				s.text = append(s.text, '\n')
-			}
-		}
-		_, _ = s.in.Discard(len("*/"))
-		s.text = append(s.text, ' ')
-	default:
-		return false
+		return
 	}
-	return true
+	_, _ = s.in.Discard(len("/*"))
+	for s.err == nil && !s.startsWith("*/") {
+		c := s.take()
+		if c == '\n' {
+			s.text = append(s.text, c)
+		}
+	}
+	_, _ = s.in.Discard(len("*/"))
+	s.text = append(s.text, ' ')
 }
 
 func (s *splitter) skipLine() {
@@ -179,9 +183,11 @@ func (s *splitter) scan() error {
 	// A review file wraps a verdict in two levels.
 	const deepest = events.MaxNesting + 2
 	s.text = s.text[:0]
-	depth, last, firstLine := 0, 0, s.place.Line
+	firstLine := s.place.Line
+	var depth, last int // last is the index of the last byte that is not a space
 	for c := s.peek(); s.err == nil; c = s.peek() {
-		if c == '/' && s.skipComment() {
+		if c == '/' && s.atComment() {
+			s.skipComment()
 			continue
 		}
 		if c == '\n' && s.place.Line == firstLine && s.lineIsCut(s.text[last]) {
@@ -190,11 +196,13 @@ func (s *splitter) scan() error {
 		s.text = append(s.text, s.take())
 		switch c {
 		case '"':
-			if !s.scanString() {
+			closed := s.scanString()
+			if !closed {
 				return s.unclosedString(firstLine)
 			}
 		case '{', '[':
-			if depth++; depth > deepest {
+			depth++
+			if depth > deepest {
 				s.skipLine()
 				return events.TooLarge.Errorf("the JSON is nested deeper than %d levels, which is the limit", events.MaxNesting)
 			}
@@ -202,7 +210,8 @@ func (s *splitter) scan() error {
 			if s.text[last] == ',' {
 				s.text[last] = ' '
 			}
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return nil
 			}
 		}

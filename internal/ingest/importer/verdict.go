@@ -27,7 +27,7 @@ func votesAsVerdict(o object) object {
 	return object{jsondoc.Object().Set("items", o.Node), o.place}
 }
 
-// voteAsVerdict lets a line about an item use a vote table's word.
+// voteAsVerdict lets a line about an item say "vote", as a vote table does, in place of "verdict".
 func voteAsVerdict(line object) {
 	if line.Has("vote") && !line.Has("verdict") {
 		line.Set("verdict", line.Get("vote"))
@@ -54,7 +54,8 @@ func verdictMessage(o object, fallback string) (Message, error) {
 }
 
 func judged(v *events.Verdict, fallback string, place Place) (Message, error) {
-	if v.Judge = cmp.Or(v.Judge, strings.TrimSpace(fallback)); v.Judge == "" {
+	v.Judge = cmp.Or(v.Judge, strings.TrimSpace(fallback))
+	if v.Judge == "" {
 		return Message{}, place.Errorf(`the verdict does not say whose it is; add "judge" to it, or put it in a file named after the judge`)
 	}
 	return Message{Place: place, Sender: v.Judge, Data: v}, nil
@@ -63,16 +64,20 @@ func judged(v *events.Verdict, fallback string, place Place) (Message, error) {
 // addVerdict reads a bare verdict or a vote file. One that names its review, or its item as a batch's
 // lines do, joins the others that name it.
 func (c *collector) addVerdict(k kind, o object) error {
-	policy, id := "", cmp.Or(o.Get("review").Text(), strings.TrimSpace(o.Get("item").Text()))
+	policy := ""
+	id := cmp.Or(o.Get("review").Text(), strings.TrimSpace(o.Get("item").Text()))
 	if k == voteFile {
-		policy, id, o = policyTriage, "", votesAsVerdict(o)
+		policy = policyTriage
+		id = ""
+		o = votesAsVerdict(o)
 	} else if o.Has("item") {
 		voteAsVerdict(o)
 	}
 	message, err := verdictMessage(o, cmp.Or(c.Judge, o.place.stem()))
 	if id != "" && len(id) <= events.MaxNameBytes {
 		review := c.named(id, o.place)
-		review.Messages, review.broken = append(review.Messages, message), review.broken || err != nil
+		review.Messages = append(review.Messages, message)
+		review.broken = review.broken || err != nil
 		return err
 	}
 	if err != nil {

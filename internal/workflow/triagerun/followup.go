@@ -20,13 +20,14 @@ import (
 const nobody = "gavel (nobody to ask)"
 
 // followUp answers the review's requests until it ends.
-func (s *session) followUp(ctx context.Context, status *aggregate.Status) (_ *aggregate.Status, err error) {
+func (s *session) followUp(ctx context.Context, status *aggregate.Status) (*aggregate.Status, error) {
 	routed := routesOf(status)
 	if err := s.takeAnswers(status, routed); err != nil {
 		return nil, err
 	}
-	for err == nil {
-		if err = s.write(status); err != nil || status.Request == nil {
+	for {
+		err := s.write(status)
+		if err != nil || status.Request == nil {
 			return status, err
 		}
 		if s.canGoOn(status, routed) {
@@ -38,15 +39,17 @@ func (s *session) followUp(ctx context.Context, status *aggregate.Status) (_ *ag
 		if err == nil || inbox.IsLate(err) {
 			status, err = s.show(ctx)
 		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return nil, err
 }
 
 func (s *session) show(ctx context.Context) (*aggregate.Status, error) {
 	return s.service.Reader.Show(ctx, s.key.Pipeline, s.key.Review)
 }
 
-// routesOf gives the role that each routed item goes to first.
+// routesOf returns the first role that is asked about each item.
 func routesOf(status *aggregate.Status) map[string]events.Role {
 	var detail triage.Detail
 	_ = json.Unmarshal(status.Decision.Detail, &detail) // the policy wrote it
@@ -84,7 +87,7 @@ func (s *session) takeAnswers(status *aggregate.Status, routed map[string]events
 	return nil
 }
 
-// canGoOn reports whether any item that is left can be moved, which spares passing over them one by one.
+// canGoOn reports whether any remaining item can make progress. If none can, the review is cancelled in one step.
 func (s *session) canGoOn(status *aggregate.Status, routed map[string]events.Role) bool {
 	if s.canAsk(status.Waiting) {
 		return true
@@ -112,7 +115,7 @@ func (s *session) canAsk(role events.Role) bool {
 	return s.Roster.Serves(s.Pipeline, role, "") || role == events.RoleUser && s.Terminal != nil
 }
 
-// answer moves the outstanding request on, by at least one item.
+// answer answers at least one item of the waiting request.
 func (s *session) answer(ctx context.Context, status *aggregate.Status) error {
 	request := inbox.Unanswered(status)
 	send := func(answer events.Answer) error {
@@ -161,7 +164,8 @@ func (s *session) askUser(ctx context.Context, request events.Request, send func
 		return s.write(status)
 	})
 	if errors.Is(err, inbox.ErrQuit) {
-		s.Terminal, err = nil, nil
+		s.Terminal = nil
+		err = nil
 	}
 	return left == 0, err
 }

@@ -67,7 +67,7 @@ func (f files) read() ([]outcome, error) {
 		all[i] = outcome{events.ClosedItem{ID: item.ID, Status: statusPending}, item}
 		fields, _ := jsondoc.Parse(item.Fields) // nil for an item that is only an id
 		if status := events.Fold(fields.Get(statusKey).Text()); !isPending(status) {
-			all[i].Status, all[i].By, all[i].Reasoning = status, fields.Get(byKey).Text(), fields.Get(reasonKey).Text()
+			all[i].ClosedItem = events.ClosedItem{ID: item.ID, Status: status, By: fields.Get(byKey).Text(), Reasoning: fields.Get(reasonKey).Text()}
 		}
 	}
 	return all, nil
@@ -75,7 +75,7 @@ func (f files) read() ([]outcome, error) {
 
 func isPending(status string) bool { return triage.Suggestion{Status: status}.Pending() }
 
-// items returns the suggestions for a review, without gavel's own notes, which would sway the judges.
+// items returns the suggestions for a review, without gavel's own notes, which would influence the judges.
 func (f files) items(retryFailed bool) (items []events.Item, err error) {
 	all, err := f.read()
 	for _, o := range all {
@@ -97,16 +97,15 @@ func (f files) record(outcomes []outcome) error {
 	if err != nil {
 		return err
 	}
-	now, byID := map[string]events.Item{}, map[string]outcome{}
-	for _, item := range manifest.Items {
-		now[item.ID] = item
-	}
+	now := itemsByID(manifest.Items)
+	byID := map[string]outcome{}
 	var deferred []outcome
 	for _, o := range outcomes {
 		if s, _ := triage.ReadSuggestion(now[o.ID]); !s.Pending() || fingerprint(now[o.ID]) != fingerprint(o.item) {
 			continue
 		}
-		if byID[o.ID] = o; o.Status == triage.StatusDeferred {
+		byID[o.ID] = o
+		if o.Status == triage.StatusDeferred {
 			deferred = append(deferred, o)
 		}
 	}
@@ -132,7 +131,7 @@ func (f files) edit(change func(suggestion *jsondoc.Node)) error {
 	return atomicfile.Update(f.manifest, func(old []byte) ([]byte, error) {
 		document, err := jsondoc.Load(old)
 		if err != nil {
-			return nil, fmt.Errorf("%s can no longer be read; mend it and run again, and nothing is lost: %w", f.manifest, err)
+			return nil, fmt.Errorf("%s can no longer be read; fix it and run again, and nothing is lost: %w", f.manifest, err)
 		}
 		for _, suggestion := range document.Root.Get("suggestions").Elements() {
 			change(suggestion)

@@ -19,16 +19,16 @@ import (
 	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
-// bookmark is the little that the log cannot say.
+// bookmark is the state that is not in the log.
 type bookmark struct {
-	// Forgotten is how many of the first runs are set aside.
+	// Forgotten is how many of the first runs are ignored, because of --fresh.
 	Forgotten int `json:"forgotten"`
 	// Written is the progress that the manifest is known to have. It tells a status
 	// that was never written from one that the user has taken out again.
 	Written string `json:"written"`
 }
 
-// memory is what earlier runs learnt. It goes by an item's fingerprint, so an edited item starts afresh.
+// memory holds the votes and rulings of earlier runs. They are keyed by an item's fingerprint, so an edited item starts again.
 type memory struct {
 	bookmark
 	path string
@@ -42,7 +42,7 @@ type memory struct {
 	rulings map[string]ruling
 }
 
-// ruling is the owner's or the user's word on an item.
+// ruling is the owner's or the user's choice for an item.
 type ruling struct {
 	role   events.Role
 	by     string
@@ -62,9 +62,10 @@ func recall(ctx context.Context, service *inprocess.Service, dir, pipeline, seri
 	if data, err := os.ReadFile(m.path); err == nil {
 		_ = json.Unmarshal(data, &m.bookmark) // without it, the log is still right
 	}
+	// The id leaves room for the run's number.
+	prefix := strings.ToValidUTF8(series[:min(len(series), events.MaxNameBytes-10)], "")
 	for ; ; m.runs++ {
-		// The id leaves room for the run's number.
-		m.next = aggregate.Key{Pipeline: pipeline, Review: fmt.Sprintf("%s/%d", strings.ToValidUTF8(series[:min(len(series), events.MaxNameBytes-10)], ""), m.runs+1)}
+		m.next = aggregate.Key{Pipeline: pipeline, Review: fmt.Sprintf("%s/%d", prefix, m.runs+1)}
 		status, err := service.Reader.Show(ctx, pipeline, m.next.Review)
 		if errors.Is(err, consumer.ErrNoReview) {
 			return m, nil
@@ -85,28 +86,28 @@ func recall(ctx context.Context, service *inprocess.Service, dir, pipeline, seri
 }
 
 func (m *memory) learn(status *aggregate.Status) {
-	prints := map[string]string{}
+	fingerprints := map[string]string{}
 	for _, item := range status.Items {
-		prints[item.ID] = fingerprint(item)
+		fingerprints[item.ID] = fingerprint(item)
 	}
 	for seat, verdict := range status.Verdicts {
 		m.seats = status.Settings.Judges
 		for id, vote := range verdict.Items {
 			if vote.Verdict != events.VerdictAbstain {
-				m.votes[[2]string{events.Fold(seat), prints[id]}] = vote
+				m.votes[[2]string{events.Fold(seat), fingerprints[id]}] = vote
 			}
 		}
 	}
-	// Only an acceptance is carried on. Any other ruling settled its item, which is pending again only if the user wants to be asked.
+	// Only an acceptance is remembered. Any other ruling settled its item, so if that is pending again, the user wants a new ruling.
 	for _, answer := range status.Answers {
 		for id, choice := range answer.Items {
 			switch choice.Choice {
 			case triage.ChoiceImplement:
-				m.rulings[prints[id]] = ruling{events.RoleOwner, answer.By, choice}
+				m.rulings[fingerprints[id]] = ruling{events.RoleOwner, answer.By, choice}
 			case triage.ChoiceApply:
-				m.rulings[prints[id]] = ruling{events.RoleUser, answer.By, choice}
+				m.rulings[fingerprints[id]] = ruling{events.RoleUser, answer.By, choice}
 			case triage.ChoiceDefer, triage.ChoiceReject, triage.ChoiceSkip:
-				delete(m.rulings, prints[id])
+				delete(m.rulings, fingerprints[id])
 			}
 		}
 	}
@@ -130,7 +131,8 @@ func (m *memory) rulingOn(item events.Item, role events.Role) (ruling, bool) {
 func (m *memory) forget() error {
 	clear(m.votes)
 	clear(m.rulings)
-	m.Forgotten, m.seats = m.runs, nil
+	m.Forgotten = m.runs
+	m.seats = nil
 	return m.save()
 }
 
@@ -142,7 +144,7 @@ func (m *memory) save() error {
 	return atomicfile.Write(m.path, data)
 }
 
-// fingerprint stands for what an item suggests, whatever its status.
+// fingerprint identifies what an item suggests, whatever its status.
 func fingerprint(item events.Item) string {
 	s, _ := triage.ReadSuggestion(item) // the review does not open with an item that cannot be read
 	return digest(append([]string{s.ID, s.Title, s.Description, s.SuggestedApproach}, s.Files...)...)
@@ -158,12 +160,10 @@ type outcome struct {
 	item events.Item
 }
 
-// settled leaves out the items that the review put aside only because nobody answered for them.
+// settled returns the closed items, without those that were deferred only because nobody answered.
 func settled(status *aggregate.Status) (outcomes []outcome) {
-	items, deferred := map[string]events.Item{}, map[string]bool{}
-	for _, item := range status.Items {
-		items[item.ID] = item
-	}
+	items := itemsByID(status.Items)
+	deferred := map[string]bool{}
 	for _, answer := range status.Answers {
 		for id, choice := range answer.Items {
 			deferred[id] = deferred[id] || choice.Choice == triage.ChoiceDefer
@@ -175,6 +175,14 @@ func settled(status *aggregate.Status) (outcomes []outcome) {
 		}
 	}
 	return outcomes
+}
+
+func itemsByID(items []events.Item) map[string]events.Item {
+	byID := map[string]events.Item{}
+	for _, item := range items {
+		byID[item.ID] = item
+	}
+	return byID
 }
 
 func progress(status *aggregate.Status) string {

@@ -35,7 +35,8 @@ func (s *session) open(ctx context.Context, review *importer.Review) error {
 	if opened.Policy != triage.Name {
 		return fmt.Errorf("the pipeline %s has the policy %s; choose one whose policy is triage with --pipeline", s.Pipeline, opened.Policy)
 	}
-	opened.Items, opened.Title = items, cmp.Or(opened.Title, review.ID)
+	opened.Items = items
+	opened.Title = cmp.Or(opened.Title, review.ID)
 	opened.Params = importer.Overlay(opened.Params, fmt.Appendf(nil, `{"dry_run":%t}`, s.DryRun))
 	verdicts, err := s.votes(opened, review.Messages)
 	if err != nil {
@@ -62,7 +63,8 @@ type ballot struct {
 	place   importer.Place
 }
 
-// votes lays the files' votes over the remembered ones. A seat's are sent together, as the first to cover every item ends its turn.
+// votes merges the files' votes with the remembered ones, which they replace. A seat's votes
+// are sent in one verdict, because the seat is no longer awaited once every item has a vote.
 func (s *session) votes(opened events.Opened, given []importer.Message) (ballots []ballot, err error) {
 	for _, m := range given {
 		if len(opened.Judges) > 0 && m.Data.EventType() == events.TypeVerdict && !importer.AllSeated([]string{m.Sender}, opened.Judges) {
@@ -78,7 +80,9 @@ func (s *session) votes(opened events.Opened, given []importer.Message) (ballots
 		for _, m := range given {
 			if v, ok := m.Data.(*events.Verdict); ok && events.Fold(m.Sender) == events.Fold(seat) {
 				maps.Copy(b.verdict.Items, v.Items)
-				b.verdict.Verdict, b.verdict.Reasoning, b.place = v.Verdict, v.Reasoning, m.Place
+				b.verdict.Verdict = v.Verdict
+				b.verdict.Reasoning = v.Reasoning
+				b.place = m.Place
 			}
 		}
 		if len(b.verdict.Items) > 0 || b.verdict.Verdict != "" {

@@ -33,16 +33,19 @@ func (s *session) result(status *aggregate.Status) (*Result, error) {
 		Summary: events.ClosedSummary{ByStatus: map[string]int{}, ByDecider: map[string]int{}},
 	}
 	s.past.learn(status)
-	routed, waiting := routesOf(status), map[events.Role][]string{}
+	routed := routesOf(status)
+	waiting := map[events.Role][]string{}
 	for _, o := range all {
 		if o.Status != statusPending {
 			o.By = cmp.Or(o.By, triage.ByEarlier)
 			closed.Summary.ByDecider[o.By]++
 		} else if role := routed[o.ID]; role != "" {
 			if r, ruled := s.past.rulingOn(o.item, role); ruled && r.accepts() {
-				role, o.Reasoning = events.RoleImplementer, "Accepted by "+r.by+". "
+				role = events.RoleImplementer
+				o.Reasoning = "Accepted by " + r.by + ". "
 			}
-			waiting[role], o.Reasoning = append(waiting[role], o.ID), o.Reasoning+"Waits for the "+string(role)+"."
+			waiting[role] = append(waiting[role], o.ID)
+			o.Reasoning += "Waits for the " + string(role) + "."
 		}
 		closed.Summary.ByStatus[o.Status]++
 		closed.Items = append(closed.Items, o.ClosedItem)
@@ -70,7 +73,7 @@ func (s *session) advice(closed *events.Closed, waiting map[events.Role][]string
 		how := "add an agent with the role " + string(role) + " to the config file and run again"
 		switch {
 		case s.Roster.Serves(s.Pipeline, role, ""):
-			how = "mend its agent and run again"
+			how = "fix its agent and run again"
 		case role == events.RoleUser:
 			how = "run again in a terminal"
 		}

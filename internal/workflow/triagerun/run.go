@@ -33,7 +33,7 @@ type Options struct {
 	// By names the person behind Terminal and Answers, who must be among People if any are listed.
 	By     string
 	People inbox.People
-	// Say is told what a person would want to know on the way.
+	// Say receives progress messages and warnings.
 	Say func(format string, args ...any)
 
 	DryRun, RetryFailed bool
@@ -89,7 +89,7 @@ func (o Options) Run(ctx context.Context, review *importer.Review) (_ *Result, e
 	return s.result(status)
 }
 
-// resume reads the earlier runs, and finishes the writing that the last may have been stopped in.
+// resume reads the earlier runs, and writes any results that the last run was stopped before writing.
 func (s *session) resume(ctx context.Context) (err error) {
 	if s.past, err = recall(ctx, s.service, s.Dir, s.Pipeline, s.files.series); err != nil {
 		return err
@@ -107,16 +107,16 @@ func (s *session) resume(ctx context.Context) (err error) {
 	return nil
 }
 
-// write brings the backlog and the manifest up to a review's state, and then notes that they are.
+// write adds a review's newly settled items to the backlog and the manifest, and then records that it has.
 func (s *session) write(status *aggregate.Status) error {
-	news := slices.DeleteFunc(settled(status), func(o outcome) bool { return s.written[o.ID] })
-	if len(news) == 0 {
+	unwritten := slices.DeleteFunc(settled(status), func(o outcome) bool { return s.written[o.ID] })
+	if len(unwritten) == 0 {
 		return nil
 	}
-	if err := s.files.record(news); err != nil {
+	if err := s.files.record(unwritten); err != nil {
 		return err
 	}
-	for _, o := range news {
+	for _, o := range unwritten {
 		s.written[o.ID] = true
 	}
 	s.past.Written = progress(status)
