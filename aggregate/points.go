@@ -66,14 +66,22 @@ func (h Hearing) sources(list func(*events.Verdict) []events.Finding) []events.S
 // category and its priority their worst severity, for the policy to refine.
 //
 // The grouping follows the rules that the review opened under, so a replay gives the same points.
-func (h Hearing) Merge(sources []events.Source) []events.Point { return h.core().merge(sources) }
+func (h Hearing) Merge(sources []events.Source) []events.Point {
+	return h.core().merge(h.core().merger, sources)
+}
+
+// MergeLoosely is like Merge, but joins long findings on less evidence. It suits a policy that sets aside what too few
+// judges raised, because there a missed merge hides a problem too.
+func (h Hearing) MergeLoosely(sources []events.Source) []events.Point {
+	return h.core().merge(h.core().looseMerger, sources)
+}
 
 // Merge is Hearing.Merge under the latest rules. A policy should call that method, because what this
 // function returns changes with the rules, and the findings of its stored decisions would too.
 func Merge(sources []events.Source) []events.Point { return Hearing{}.Merge(sources) }
 
-func (rs *ruleset) merge(sources []events.Source) []events.Point {
-	groups := rs.merger.Group(sourceItems(sources))
+func (rs *ruleset) merge(merger merge.Rules, sources []events.Source) []events.Point {
+	groups := merger.Group(sourceItems(sources))
 	points := make([]events.Point, len(groups))
 	taken := map[uint32]bool{}
 	for n, group := range groups {

@@ -38,6 +38,8 @@ type ruleset struct {
 	isFiller func(events.Finding) bool
 	// merger groups findings, follows them into the next attempt, and ties suggestions to them.
 	merger merge.Rules
+	// looseMerger groups findings for Hearing.MergeLoosely.
+	looseMerger merge.Rules
 	// pointTitle gives the title of a point with these sources.
 	pointTitle func([]events.Source) string
 	// sameFinding reports whether two points are the very same finding, so that a dismissal of one is that of the other.
@@ -68,6 +70,7 @@ var latestRules = &ruleset{
 
 	isFiller:         isFiller,
 	merger:           merge.Latest,
+	looseMerger:      merge.Loose,
 	pointTitle:       titleWithAdvisories,
 	sameFinding:      sameFinding,
 	placesDismissals: true,

@@ -30,6 +30,7 @@ var rulesV1 = &ruleset{
 
 	isFiller:         isFillerV1,
 	merger:           merge.Rules{PartWeight: 0.6, UnsharedWeight: 1},
+	looseMerger:      merge.Rules{PartWeight: 0.6, UnsharedWeight: 1},
 	pointTitle:       func(sources []events.Source) string { return sources[0].Text },
 	sameFinding:      sameIDOrTitle,
 	placesDismissals: false,

@@ -233,14 +233,14 @@ func TestSignal(t *testing.T) {
 		bestBot[len(panel)] += best
 	}
 	var trials []trial
-	merger := merge.Latest
+	merger := merge.Loose
 	for _, merger.PartWeight = range []float32{0.6, 0.3} {
 		for _, merger.UnsharedWeight = range []float32{1, 0.7, 0.5} {
 			trials = append(trials, try(pulls, panels, merger, 0.12, 0.14, 0.16, 0.18, 0.2, 0.22, 0.24)...)
 		}
 	}
 	heldOut := holdOut(t, trials, projects)
-	shipped := try(pulls, panels, merge.Latest, weightPerReviewer)[0].bySize
+	shipped := try(pulls, panels, merge.Loose, weightPerReviewer)[0].bySize
 	for _, size := range slices.Sorted(maps.Keys(shipped)) {
 		ours, best := meanF1(shipped[size], ""), bestBot[size]/float64(len(shipped[size]))
 		t.Logf("%2d bots: F1 %.3f, held out %.3f, the panel's best bot %.3f", size, ours, meanF1(heldOut[size], ""), best)
@@ -255,7 +255,7 @@ func TestSignalConfidence(t *testing.T) {
 	pulls, _, bots := readPulls(t)
 	var bands [5]struct{ findings, confidence, known float64 }
 	for _, panel := range drawPanels(bots) {
-		for _, c := range candidates(merge.Latest, pulls, panel) {
+		for _, c := range candidates(merge.Loose, pulls, panel) {
 			band := &bands[int(c.support.confidence()*5)]
 			band.findings++
 			band.confidence += c.support.confidence()

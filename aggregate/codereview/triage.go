@@ -47,7 +47,7 @@ func (r *rules) assess(h aggregate.Hearing) *assessment {
 			a.listed[source.Judge]++
 		}
 	}
-	merged := h.Merge(inScope)
+	merged := a.merge(inScope)
 	dismissals := h.Dismissals(merged)
 	for i, point := range merged {
 		if excuse := ignores.excuseMerged(&point); excuse != nil {
@@ -61,6 +61,14 @@ func (r *rules) assess(h aggregate.Hearing) *assessment {
 	a.addAll(ignored, events.StandingIgnored)
 	a.addAll(outside, events.StandingOutOfScope)
 	return a
+}
+
+// merge groups the findings in scope. A small panel's are all reported, so there a doubtful merge could only hide one.
+func (a *assessment) merge(sources []events.Source) []events.Point {
+	if a.panel <= smallPanel {
+		return a.hearing.Merge(sources)
+	}
+	return a.hearing.MergeLoosely(sources)
 }
 
 // reasons groups sources by why they are set aside, in the order in which the reasons first came up.

@@ -82,6 +82,9 @@ func TestPairs(t *testing.T) {
 			if got := len(Latest.Group(items)) == 1; got != same {
 				t.Errorf("Group joins %q: %v", p, got)
 			}
+			if got := len(Loose.Group(items)) == 1; got != same {
+				t.Errorf("the loose Group joins %q: %v", p, got)
+			}
 			if got := Latest.Match(items[:1], items[1:])[0] == 0; got != same {
 				t.Errorf("Match joins %q: %v", p, got)
 			}

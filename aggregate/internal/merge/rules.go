@@ -16,5 +16,8 @@ type Rules struct {
 	UnsharedWeight float32
 }
 
-// Latest is the rules of the newest version.
-var Latest = Rules{Identity: true, PhraseSwaps: true, SameLine: true, PartWeight: 0.3, UnsharedWeight: 0.7}
+// The rules of the newest version. Under Loose more long findings merge, both rightly and wrongly.
+var (
+	Latest = Rules{Identity: true, PhraseSwaps: true, SameLine: true, PartWeight: 0.3, UnsharedWeight: 1}
+	Loose  = Rules{Identity: true, PhraseSwaps: true, SameLine: true, PartWeight: 0.3, UnsharedWeight: 0.7}
+)
