@@ -98,7 +98,6 @@ func (c cut) copyObject(r *reader, out []byte, depth int) []byte {
 	return closeWith(out, '}')
 }
 
-
 func closeWith(out []byte, bracket byte) []byte {
 	if out[len(out)-1] == ',' {
 		out = out[:len(out)-1]

@@ -42,7 +42,7 @@ func New() aggregate.Policy { return policy{} }
 type policy struct{}
 
 func (policy) Describe() aggregate.Description {
-	return aggregate.Description{Name: Name, Version: 1, Summary: "a change to code, by its findings and not by a count of votes", Wording: []string{"problem"}}
+	return aggregate.Description{Name: Name, Version: 1, Summary: "reports the findings on a change to code, and blocks on severe ones", Wording: []string{"problem"}}
 }
 
 func (policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
