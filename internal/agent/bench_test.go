@@ -186,12 +186,12 @@ func TestASweepReadsAReviewThatAsksNoJudgeOnce(t *testing.T) {
 	must(0, d.sweep(t.Context()))
 	d.working.Wait()
 	must(0, service.Client.Open(t.Context(), "p", "new", events.Opened{}))
-	if left := d.dropPassed(must(service.Reader.Unfinished(t.Context(), ""))); len(left) != 1 || left[0].Review != "new" {
+	if left := d.dropSkipped(must(service.Reader.Unfinished(t.Context(), ""))); len(left) != 1 || left[0].Review != "new" {
 		t.Errorf("the next sweep would read %+v", left)
 	}
 	must(0, service.Client.Cancel(t.Context(), "p", "others", ""))
-	if d.dropPassed(must(service.Reader.Unfinished(t.Context(), ""))); len(d.passed) > 0 {
-		t.Errorf("%v is still remembered", d.passed)
+	if d.dropSkipped(must(service.Reader.Unfinished(t.Context(), ""))); len(d.skipped) > 0 {
+		t.Errorf("%v is still remembered", d.skipped)
 	}
 }
 
