@@ -111,6 +111,7 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 			yield(nil, err)
 			return
 		}
+		change.Configure(&files, over.Settings, driver.Config.Settings)
 		reviews := files.Reviews(paths...)
 		if f.judgeFiles {
 			reviews = files.JudgeFiles(paths...)

@@ -54,11 +54,12 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 	if err != nil {
 		return err
 	}
-	reviews, err := f.reviews(files, args)
+	over, err := f.read(cmd, files)
 	if err != nil {
 		return err
 	}
-	over, err := f.read(cmd, files)
+	change.Configure(&files, over.Settings, events.Settings{})
+	reviews, err := f.reviews(files, args)
 	if err != nil {
 		return err
 	}

@@ -117,11 +117,20 @@ func (s *Set) applyChanges(o *events.Opened, withCode bool) error {
 	return err
 }
 
-// InScope returns a test for importer.Options.Keep, or nil if every finding is in scope.
-func InScope(changes *events.Changes, scope codereview.Scope) func(events.Finding) bool {
-	if changes == nil {
-		return nil
+// Configure has the importer write scanners' paths from the root, and leave out the results that are out of scope
+// when a scan has too many. review and pipeline are the settings that are known before the files are read.
+func (s *Set) Configure(files *importer.Options, review, pipeline events.Settings) {
+	if !s.Asked() && cmp.Or(review.Policy, events.Fold(pipeline.Policy)) != codereview.Name {
+		return
 	}
+	files.Root = cmp.Or(s.Root(), files.Root)
+	if s.Changes != nil {
+		files.Keep = InScope(s.Changes, cmp.Or(codereview.Scope(s.Scope), Params(review, pipeline).Scope))
+	}
+}
+
+// InScope returns a test for importer.Options.Keep.
+func InScope(changes *events.Changes, scope codereview.Scope) func(events.Finding) bool {
 	index := changes.Index()
 	scope = cmp.Or(codereview.Scope(events.Fold(string(scope))), codereview.ScopeHunks)
 	return func(f events.Finding) bool { return scope.OutOfScope(index, f.Path, f.Line, f.EndLine) == "" }
