@@ -16,14 +16,22 @@ func (in *Input) earlierKey() (Key, bool) {
 }
 
 // handDown gives an attempt that sets nothing the settings that the earlier one was opened with, so that a re-run is no laxer.
+// An attempt at the same revision also keeps its changes.
 func (s *step) handDown(opened *events.Opened) *events.Opened {
 	key, _ := s.in.earlierKey()
 	earlier := s.ledger.reviews[key]
-	if earlier == nil || firstSet(opened.Settings) != "" || opened.Batch != "" || s.ledger.rulebook.Pipelines[key.Pipeline].Locked {
+	if earlier == nil {
 		return opened
 	}
 	filled := *opened
-	if filled.Settings = earlier.opened.Settings; filled.Items == nil && earlier.itemised {
+	if opened.Changes == nil && opened.Revision != "" && opened.Revision == earlier.revision {
+		filled.Changes = earlier.opened.Changes
+	}
+	if firstSet(opened.Settings) != "" || opened.Batch != "" || s.ledger.rulebook.Pipelines[key.Pipeline].Locked {
+		return &filled
+	}
+	filled.Settings = earlier.opened.Settings
+	if filled.Items == nil && earlier.itemised {
 		filled.Items = earlier.opened.Items
 	}
 	return &filled

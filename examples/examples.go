@@ -5,5 +5,5 @@ import "embed"
 
 // FS has a folder for each built-in policy, under its name. The files may change from release to release.
 //
-//go:embed panel triage synthesis arbitration vote
+//go:embed code_review panel triage synthesis arbitration vote
 var FS embed.FS

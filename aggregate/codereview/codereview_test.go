@@ -160,7 +160,7 @@ func TestRulings(t *testing.T) {
 func TestAnIgnoreRuleTakesAFindingsID(t *testing.T) {
 	verdict := says("reject", finding(race, "high", "shop/cart.go:13"), finding(leak, "low", "shop/cart.go:40"))
 	first, _ := policytest.Decide[codereview.Detail](hear(t, "", verdict))
-	second, _ := policytest.Decide[codereview.Detail](hear(t, `"params":{"ignore":[{"finding":"`+first.Findings[0].ID+`","reason":"one goroutine"}]}`, verdict))
+	second, _ := policytest.Decide[codereview.Detail](hear(t, `"params":{"ignore":[{"finding":"`+first.Findings[0].ID+`","path":"shop/cart.go","reason":"one goroutine"}]}`, verdict))
 	if got := gist(second); got != "commented reported/low ignored/high" || second.Findings[1].Why != "Ignored: one goroutine." {
 		t.Errorf("got %q, and %+v", got, second.Findings)
 	}
@@ -194,6 +194,7 @@ func TestRefusals(t *testing.T) {
 		`"params":{"severity":[{"level":"low"}]}`:                            "would match every finding",
 		`"params":{"severity":[{"tool":"x"}]}`:                               "severity[0].level",
 		`"params":{"ignore":[{"reason":"x"}]}`:                               "would match every finding",
+		`"params":{"ignore":[{"finding":"0a1b2c3d","reason":"x"}]}`:          "add its path",
 		`"params":{"ignore":[{"rule":"x"}]}`:                                 "has no reason",
 		`"params":{"ignore":[{"rule":"x","reason":"y","expires":"1/2/30"}]}`: "2030-01-31",
 		`"params":{"precision":{"a":60}}`:                                    "from 0 to 1",

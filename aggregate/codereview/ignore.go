@@ -59,49 +59,34 @@ func (rules ignoreRules) excuseMerged(point *events.Point) *excuse {
 			continue
 		}
 		if found == nil {
-			found = &excuse{why: rules[n].why, samePlace: true}
+			found = &excuse{why: rules[n].why}
 		}
 		found.named = append(found.named, *source)
 	}
 	return found
 }
 
-// excuse is a person's word that one finding is no problem. The finding may have been merged with others since.
+// excuse is the ignore rules' word that one finding is no problem. The finding may have been merged with others.
 type excuse struct {
 	why string
-	// named are the findings that the person saw.
+	// named are the sources that the rules name.
 	named []events.Source
-	// samePlace says that their lines are those of this revision.
-	samePlace bool
-	// dismissal is nil for an ignore rule.
-	dismissal *events.Dismissed
-}
-
-func dismissalExcuse(d *events.Dismissed) *excuse {
-	e := &excuse{why: because("Dismissed by "+d.By, d.Reason), dismissal: d}
-	// A dismissal that gives only a title says nothing of severity.
-	seen := events.Source{Path: d.Finding.Path, Severity: d.Finding.Priority}
-	if seen.Severity == "" {
-		seen.Severity = events.Critical
-	}
-	e.named = append([]events.Source{seen}, d.Finding.Sources...)
-	return e
 }
 
 // covers reports whether the excuse extends to a source that could block. Merging goes by wording and may be wrong,
-// so the source must be no more severe than one that the person saw, and must not be somewhere else.
+// so the source must be no more severe than one that is named, and must not be somewhere else.
 func (e *excuse) covers(source events.Source) bool {
 	return slices.ContainsFunc(e.named, func(named events.Source) bool {
-		if severity(source).Rank() > severity(named).Rank() {
+		switch {
+		case severity(source).Rank() > severity(named).Rank():
 			return false
-		}
-		if named.Path == "" || source.Path == "" {
+		case named.Path == "" || source.Path == "":
 			return true
-		}
-		if events.CleanPath(named.Path) != events.CleanPath(source.Path) {
+		case events.CleanPath(named.Path) != events.CleanPath(source.Path):
 			return false
+		default:
+			return named.Line == 0 || source.Line == 0 || linesOf(named).Overlaps(linesOf(source))
 		}
-		return !e.samePlace || named.Line == 0 || source.Line == 0 || linesOf(named).Overlaps(linesOf(source))
 	})
 }
 

@@ -3,6 +3,7 @@ package codereview
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,7 @@ type SeverityRule struct {
 
 // Ignore excuses the findings that match all of its Finding, Tool, Rule and Path that are set.
 type Ignore struct {
-	// Finding is a merged finding's id, or the whole title that a judge gave it.
+	// Finding is a merged finding's id, which needs a Path, or the whole title that a judge gave it.
 	Finding string `json:"finding,omitempty"`
 	// Tool, Rule and Path are as in a SeverityRule.
 	Tool   string `json:"tool,omitempty"`
@@ -129,11 +130,15 @@ func (p *Params) normalisePrecision() error {
 	return nil
 }
 
+var findingID = regexp.MustCompile(`^\s*[0-9a-fA-F]{8}\s*$`)
+
 // Check validates an ignore rule. The error's text follows the rule's name in a sentence.
 func (i Ignore) Check() error {
 	switch {
 	case isBlank(i.Finding + i.Tool + i.Rule + i.Path):
 		return events.Invalid.Errorf("would match every finding; give it a finding, a rule, a tool or a path")
+	case findingID.MatchString(i.Finding) && isBlank(i.Path):
+		return events.Invalid.Errorf("has a finding's id, which a finding in another file could share; add its path, or give its title")
 	case isBlank(i.Reason):
 		return events.Invalid.Errorf("has no reason; say why, for whoever reads the report")
 	}

@@ -53,7 +53,7 @@ func (r *rules) assess(h aggregate.Hearing) *assessment {
 		if excuse := ignores.excuseMerged(&point); excuse != nil {
 			a.addExcused(point, excuse)
 		} else if dismissals[i] != nil {
-			a.addExcused(point, dismissalExcuse(dismissals[i]))
+			a.addDismissed(point, *dismissals[i])
 		} else {
 			a.addWeighed(point)
 		}
@@ -106,25 +106,20 @@ func (a *assessment) addExcused(point events.Point, e *excuse) {
 		}
 	}
 	if len(others) == 0 {
-		a.addIgnored(point, e)
+		a.add(point, events.StandingIgnored, e.why)
 		return
 	}
 	for _, part := range a.hearing.Merge(others) {
 		a.addWeighed(part)
 	}
 	for _, part := range a.hearing.Merge(covered) {
-		a.addIgnored(part, e)
+		a.add(part, events.StandingIgnored, e.why)
 	}
 }
 
-func (a *assessment) addIgnored(point events.Point, e *excuse) {
-	if e.dismissal == nil {
-		a.add(point, events.StandingIgnored, e.why)
-		return
-	}
-	entry := *e.dismissal
-	entry.Finding = a.complete(point, events.StandingIgnored, e.why)
-	a.dismissed = append(a.dismissed, entry)
+func (a *assessment) addDismissed(point events.Point, dismissal events.Dismissed) {
+	dismissal.Finding = a.complete(point, events.StandingIgnored, because("Dismissed by "+dismissal.By, dismissal.Reason))
+	a.dismissed = append(a.dismissed, dismissal)
 }
 
 // addWeighed reports a finding if it has enough support, or needs none.

@@ -71,7 +71,7 @@ func (h *hearing) runStage(ctx context.Context, stage int, seats []string) error
 		if !slices.Contains(seats, seat) {
 			continue
 		}
-		task := prompt.Task{Request: judgeRequest(status, seat), Judge: seat, Stage: stage, Earlier: h.earlier(status, stage)}
+		task := prompt.Task{Request: judgeRequest(status, seat), Judge: seat, Stage: stage, Earlier: h.earlier(status, stage), Changes: status.Changes}
 		a := h.Roster.find(task.Pipeline, events.RoleJudge, seat)
 		group.Go(func() error {
 			return h.work(ctx, a, task, func() (result, note string, err error) { return h.judge(ctx, a, task, status) })

@@ -10,6 +10,7 @@ import (
 	"github.com/gavel/gavel/internal/agent/process"
 	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/ingest/changeset"
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
@@ -27,7 +28,12 @@ func (a *agent) translateScan(task prompt.Task, stdout []byte, ending error) ([]
 	case exited:
 		output.Status = exit.Status
 	}
-	verdict, err := importer.Options{}.ParseScan(output, task.Judge, task.Policy())
+	var files importer.Options
+	if task.Changes != nil && task.Settings != nil {
+		files.Root = task.Changes.Root
+		files.Keep = changeset.InReview(task.Changes, *task.Settings)
+	}
+	verdict, err := files.ParseScan(output, task.Judge, task.Policy())
 	switch {
 	case errors.Is(err, importer.ErrNoScan):
 		return stdout, withReportedCause(ending, stdout)

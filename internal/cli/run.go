@@ -136,6 +136,7 @@ func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string) (*event
 	if err != nil {
 		return nil, err
 	}
+	change.Configure(&files, over.Settings, events.Settings{})
 	review, err := runner.ReadChange(files, paths, change)
 	if err != nil {
 		return nil, err

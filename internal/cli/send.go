@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/changeset"
 	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/ingest/submit"
 	"github.com/gavel/gavel/internal/report"
@@ -59,11 +61,17 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 		return err
 	}
 	change.Configure(&files, over.Settings, events.Settings{})
+	var s *session
+	if files.Keep == nil {
+		// The files are read only after the connection is made.
+		scope := sync.OnceValue(func() func(events.Finding) bool { return s.scope(cmd.Context(), f.pipeline, f.review) })
+		files.Keep = func(finding events.Finding) bool { return scope() == nil || scope()(finding) }
+	}
 	reviews, err := f.reviews(files, args)
 	if err != nil {
 		return err
 	}
-	s, err := a.connect(&f.connection)
+	s, err = a.connect(&f.connection)
 	if err != nil {
 		return err
 	}
@@ -141,6 +149,21 @@ func (s *session) sender(ctx context.Context, pipeline string, over events.Opene
 		return nil
 	}
 	return sender
+}
+
+// scope returns the test of an open review's scope, or nil if it has none or this credential may not read it.
+func (s *session) scope(ctx context.Context, pipeline, review string) func(events.Finding) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	reader, err := s.reader(ctx)
+	if err != nil {
+		return nil
+	}
+	status, err := reader.Show(ctx, pipeline, review)
+	if err != nil {
+		return nil
+	}
+	return changeset.InReview(status.Changes, status.Settings)
 }
 
 // findings returns those of a review's whole decision.

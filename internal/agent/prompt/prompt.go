@@ -22,6 +22,8 @@ type Task struct {
 	Stage int    `json:"stage,omitzero"`
 	// Earlier are the verdicts of a committee's earlier stages.
 	Earlier []events.Verdict `json:"earlier,omitempty"`
+	// Changes are the lines under review, by which a scanner's results are scoped.
+	Changes *events.Changes `json:"-"`
 	// Step is the implementer's step, and Failure the end of the failing suite's output.
 	Step    string `json:"step,omitempty"`
 	Failure string `json:"failure,omitempty"`

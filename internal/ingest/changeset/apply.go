@@ -18,6 +18,10 @@ import (
 // as it is. pipeline is nil if the service does not let this user read its settings.
 func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error {
 	o, rules := &review.Opened, cmp.Or(pipeline, &aggregate.Pipeline{})
+	if o.Supersedes != "" && !review.StatesSettings() && s.FailOn+s.Scope == "" && s.Ignore == NoIgnoreFile {
+		// The attempt will get the earlier one's settings, which are not known here.
+		pipeline = nil
+	}
 	switch policy := cmp.Or(o.Policy, events.Fold(rules.Settings.Policy)); {
 	case policy == codereview.Name:
 	case !s.Asked():
@@ -27,7 +31,7 @@ func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error
 	case pipeline != nil:
 		o.Policy = codereview.Name
 	default:
-		// The pipeline may be locked, so no policy is stated, and none that the files imply.
+		// Stating a policy, or one that the files imply, would be refused by a locked pipeline.
 		review.Implied = events.Settings{}
 	}
 	if pipeline == nil && o.Params == nil && s.FailOn+s.Scope != "" {
@@ -43,18 +47,17 @@ func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error
 	if (o.AskJudges || rules.Settings.AskJudges) && !context.Has("diff") {
 		o.Context = importer.Overlay(jsondoc.Object().SetText("diff", s.Text).JSON(), o.Context)
 	}
-	return s.applyChanges(o, pipeline == nil || Params(o.Settings, rules.Settings).Verify)
+	return s.applyChanges(o, pipeline == nil || paramsOf(o.Settings, rules.Settings).Verify)
 }
 
-// Params returns those in force: the review's own if it states any, and else the pipeline's.
-// It leaves the reporting of bad ones to the policy.
-func Params(review, pipeline events.Settings) codereview.Params {
+// paramsOf reads the params in force. It leaves the reporting of bad ones to the policy.
+func paramsOf(review, pipeline events.Settings) codereview.Params {
 	var params codereview.Params
 	_ = aggregate.ReadFields("params", RawParams(review, pipeline), &params)
 	return params
 }
 
-// RawParams is like Params, for their JSON.
+// RawParams returns the JSON of the params in force: the review's own if it states any, and else the pipeline's.
 func RawParams(review, pipeline events.Settings) json.RawMessage {
 	if review.Params == nil && events.Fold(pipeline.Policy) == codereview.Name {
 		return pipeline.Params
@@ -125,12 +128,19 @@ func (s *Set) Configure(files *importer.Options, review, pipeline events.Setting
 	}
 	files.Root = cmp.Or(s.Root(), files.Root)
 	if s.Changes != nil {
-		files.Keep = InScope(s.Changes, cmp.Or(codereview.Scope(s.Scope), Params(review, pipeline).Scope))
+		files.Keep = inScope(s.Changes, cmp.Or(codereview.Scope(s.Scope), paramsOf(review, pipeline).Scope))
 	}
 }
 
-// InScope returns a test for importer.Options.Keep.
-func InScope(changes *events.Changes, scope codereview.Scope) func(events.Finding) bool {
+// InReview returns a test for importer.Options.Keep that follows an open review's scope.
+func InReview(changes *events.Changes, settings events.Settings) func(events.Finding) bool {
+	if changes == nil || settings.Policy != codereview.Name {
+		return nil
+	}
+	return inScope(changes, paramsOf(settings, events.Settings{}).Scope)
+}
+
+func inScope(changes *events.Changes, scope codereview.Scope) func(events.Finding) bool {
 	index := changes.Index()
 	scope = cmp.Or(codereview.Scope(events.Fold(string(scope))), codereview.ScopeHunks)
 	return func(f events.Finding) bool { return scope.OutOfScope(index, f.Path, f.Line, f.EndLine) == "" }

@@ -12,9 +12,11 @@ import (
 
 const sample = `# Agreed in review.
 - finding: 00123456
+  path: a.go
   reason: "One goroutine: no race"
   expires: 2030-01-31
 - finding: 12e45678
+  path: b.go
   reason: >
     Two
     lines
@@ -23,8 +25,8 @@ const sample = `# Agreed in review.
 
 func TestParse(t *testing.T) {
 	want := []codereview.Ignore{
-		{Finding: "00123456", Reason: "One goroutine: no race", Expires: "2030-01-31"},
-		{Finding: "12e45678", Reason: "Two lines"},
+		{Finding: "00123456", Path: "a.go", Reason: "One goroutine: no race", Expires: "2030-01-31"},
+		{Finding: "12e45678", Path: "b.go", Reason: "Two lines"},
 		{Tool: "lint", Rule: "501", Path: "**/*_test.go", Reason: "no"},
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)

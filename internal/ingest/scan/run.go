@@ -114,7 +114,7 @@ func (r *Run) store(next result) error {
 		r.inScope++
 	}
 	if r.inScope > events.MaxFindings && r.keep != nil {
-		return fmt.Errorf("the scan has more than %d findings in the change, which is the limit for a judge; scan less at a time, or raise the tool's threshold", events.MaxFindings)
+		return fmt.Errorf("the scan has more than %d findings in scope, which is the limit for a judge; scan less at a time, or raise the tool's threshold", events.MaxFindings)
 	}
 	if r.inScope > events.MaxFindings {
 		return fmt.Errorf("the scan has more than %d findings, which is the limit for a judge; scan less at a time, raise the tool's threshold, or use the code_review policy with --diff", events.MaxFindings)

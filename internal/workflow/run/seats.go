@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/aggregate/triage"
@@ -57,7 +58,7 @@ func (s *seating) makeRoom(settings *events.Settings) error {
 	case s.beside == 0:
 	case settings.Quorum > 0:
 		settings.Quorum = max(settings.Quorum, s.beside+1)
-	case settings.Policy == "code_review":
+	case settings.Policy == codereview.Name:
 		// With no stated quorum, this policy already needs every seat.
 	default:
 		settings.Quorum = max(settings.Size/2+1, s.beside+s.agents/2+1)
