@@ -32,6 +32,10 @@ func New(source, id, review string, data Data) (Event, error) {
 	if err != nil {
 		return Event{}, fmt.Errorf("encode %s: %w", data.EventType(), err)
 	}
+	// A verdict with no word is a clean review only if it has its empty list, which the struct's tag leaves out.
+	if v, ok := data.(*Verdict); ok && v != nil && v.Verdict == "" && v.Findings != nil && len(v.Findings) == 0 {
+		raw = joinObjects([]byte(`{"findings":[]}`), raw)
+	}
 	return Event{ID: id, Source: source, Type: data.EventType(), Subject: review, Data: raw}, nil
 }
 

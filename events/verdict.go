@@ -18,7 +18,7 @@ type Verdict struct {
 	// Verdict is one of the policy's words, VerdictFailed or VerdictAbstain.
 	Verdict     string    `json:"verdict,omitempty"`
 	Reasoning   string    `json:"reasoning,omitempty"`
-	Findings    []Finding `json:"findings,omitzero"`
+	Findings    []Finding `json:"findings,omitempty"`
 	Suggestions []Finding `json:"suggestions,omitempty"`
 	Strengths   []Finding `json:"strengths,omitempty"`
 
