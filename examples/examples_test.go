@@ -6,14 +6,14 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/builtin"
-	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/examples"
-	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/ingest/brokerless"
+	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
 func TestExamplesDecideAsTheReadmeSays(t *testing.T) {
 	want := map[string][]string{
+		"code_review": {"changes_requested fail"},
 		"panel":       {"needs_revision fail"},
 		"triage":      {"routed pass"},
 		"synthesis":   {"conditional_approval pass"},
@@ -24,9 +24,6 @@ func TestExamplesDecideAsTheReadmeSays(t *testing.T) {
 	files := importer.Options{FS: examples.FS, Warn: func(message string) { t.Error(message) }}
 	for _, policy := range builtin.Policies() {
 		name := policy.Describe().Name
-		if name == codereview.Name {
-			continue // It needs flags, so the command line's code_review script runs it.
-		}
 		var got []string
 		for review, err := range files.Reviews(name) {
 			if err != nil {

@@ -20,7 +20,7 @@ const DefaultPipeline = "local"
 
 const source = "urn:gavel:decide"
 
-var errMixed = errors.New("the scans among the files chose the synthesis policy, under which one rejection may still pass; to count a scanner beside judges who approve or reject, add --policy panel")
+var errMixed = errors.New("the scans among the files chose the synthesis policy, under which one rejection may still pass; to count a scanner beside judges who review code, add --policy code_review; to count votes, add --policy panel")
 
 // Driver decides reviews as one pipeline would.
 type Driver struct {
