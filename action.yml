@@ -112,6 +112,7 @@ runs:
           paths+=("$path")
         done <<<"$INPUT_PATHS"
         # A pull request must not choose its own rules, so a committed file of settings is read from its base.
+        TRUSTED=${TRUSTED:-$INPUT_BASE}
         for input in INPUT_CONFIG INPUT_PARAMS INPUT_PREVIOUS; do
           file=${!input#@}
           if [ -z "$TRUSTED" ] || [ -z "$(committed "$file")" ]; then continue; fi

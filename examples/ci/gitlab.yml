@@ -18,7 +18,7 @@ judge:
       - JUDGE: [security, tests, style]
   script:
     # The script is the target branch's, and its verdict stays outside the checkout until it has ended.
-    - git fetch --quiet origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
+    - git fetch --quiet origin "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - export BASE="$(git rev-parse FETCH_HEAD)"
     - outside="$(mktemp -d)"
     - git archive "$BASE" judges | tar -x -C "$outside"
@@ -46,7 +46,7 @@ gate:
     - if [ -d .verdicts ]; then mv .verdicts/* "$verdicts"; fi
     # The job runs nothing from the checkout. It needs it for the changed lines.
     - git checkout --quiet --force "$CI_COMMIT_SHA"
-    - git fetch --quiet origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
+    - git fetch --quiet origin "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - rm -rf gavel.md gavel.sarif
     - >-
       gavel decide --ci --policy code_review --base FETCH_HEAD --judge-files --judges security,tests,style

@@ -202,8 +202,8 @@ func TestTheLongestFindingFitsAComment(t *testing.T) {
 	onBothServers(t, func(t *testing.T, j *job) {
 		long := strings.Repeat("😀<", 20_000)
 		source := events.Source{Path: "app.py", Line: 11, Detail: "```\n/merge\n```\n" + long, Suggestion: long, Rule: long, Replacement: long[:10_000]}
-		body := j.expectReview(Reviewed{Posted: 1}, 1, reported(long, 11, source))[0].Body
-		if !strings.HasSuffix(body, long[:10_000]+"\n```") || j.isGitLab() && strings.Contains(body, "\n/merge") {
+		body := j.expectReview(Reviewed{Posted: 1}, 1, reported(long, 11, source, events.Source{Detail: "b" + long}, events.Source{Detail: "c" + long}, events.Source{Detail: "d" + long}))[0].Body
+		if !strings.HasSuffix(body, long[:10_000]+"\n```") || !strings.Contains(body, "\nc😀") || j.isGitLab() && strings.Contains(body, "\n/merge") {
 			t.Errorf("got %.300q…%q", body, body[len(body)-50:])
 		}
 	})

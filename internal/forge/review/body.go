@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,9 +16,14 @@ import (
 // describe returns a finding as Markdown in which the judges' words are only text.
 // Its parts are short enough that a comment, with every character escaped, fits GitHub's limit.
 func describe(p events.Point) string {
-	var detail, fix, rule string
+	const mostDetails = 3
+	var details []string
+	var fix, rule string
 	for _, s := range p.Sources {
-		detail = cmp.Or(detail, s.Detail)
+		// A linter's detail is often just a link, where a model's explains the problem.
+		if s.Detail != "" && s.Detail != p.Title && len(details) < mostDetails && !slices.Contains(details, s.Detail) {
+			details = append(details, s.Detail)
+		}
 		fix = cmp.Or(fix, s.Suggestion)
 		rule = cmp.Or(rule, s.Rule)
 	}
@@ -26,8 +32,8 @@ func describe(p events.Point) string {
 		severity += ", must fix"
 	}
 	blocks := []doc.Block{doc.Paragraph(doc.Words(wording.Clip(p.Title, 500)).Bold(), doc.Textf(" (%s)", severity))}
-	if detail != p.Title {
-		blocks = append(blocks, doc.Prose(wording.Clip(detail, 2000))...)
+	for _, detail := range details {
+		blocks = append(blocks, doc.Prose(wording.Clip(detail, 1500))...)
 	}
 	if fix != "" {
 		blocks = append(blocks, doc.Prose("Fix: "+wording.Clip(strings.Replace(fix, "```", "\n```", 1), 1000))...)
