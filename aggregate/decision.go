@@ -71,6 +71,7 @@ func (r *Review) judges() []events.Judge {
 		if v := seat.Verdict; v != nil {
 			judge.Verdict, judge.Summary, judge.Score = cmp.Or(v.Verdict, seat.Word), v.Reasoning, v.Score
 			judge.Model, judge.PromptVersion = v.Model, v.PromptVersion
+			judge.Partial = v.Partial
 		}
 		if seat.cause != "" {
 			judge.Summary = strings.TrimSpace(seat.cause + " " + judge.Summary)

@@ -116,6 +116,8 @@ type Judge struct {
 	HeardAt time.Time `json:"heard_at,omitzero"`
 	// InheritedFrom names the earlier attempt that the verdict was given in.
 	InheritedFrom string `json:"inherited_from,omitempty"`
+	// Partial says that the judge voted without finishing, so its findings may be incomplete.
+	Partial bool `json:"partial,omitzero"`
 }
 
 // Change says how a finding stands to the review that was revised.

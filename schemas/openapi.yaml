@@ -772,6 +772,7 @@ components:
         prompt_version: {type: string}
         refusal: {type: string}
         inherited_from: {type: string}
+        partial: {type: boolean}
         heard_at: {$ref: "#/components/schemas/Time"}
     Decision:
       type: object

@@ -132,6 +132,13 @@ func TestCIReviewOnTheLines(t *testing.T) {
 		t.Errorf("the lines have %+v", lines)
 	}
 
+	// The finding's absence from a scan that broke off is no sign of a fix.
+	host.Push("c2")
+	r.run(`mkdir later; echo '{"verdict": "approve", "partial": true}' > later/a.json`, 0)
+	r.has(r.run("gavel decide --ci --policy code_review later/a.json", 3), "0 fixed")
+	r.run(`echo '{"verdict": "approve"}' > later/a.json`, 0)
+	r.has(r.run("gavel decide --ci --policy code_review later/a.json", 0), "1 fixed")
+
 	r.has(r.run(decide+"--format json | head -c 300 | gavel comment -", 2), "not a whole decision")
 	r.has(r.run(decide+"--ci --line-comments 101", 2), "from 0 to 100")
 	r.run("gavel run --ci --config missing.yaml --diff change.diff", 2)

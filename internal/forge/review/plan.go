@@ -141,7 +141,7 @@ func (c *earlierComment) isFixed(results Results, commit string) bool {
 	return c.rule != "" || c.file == nil || c.file.digest != "" && c.file.digest != c.fileDigest
 }
 
-// hasVoted reports whether a judge has a seat, and a vote wherever it has one.
+// hasVoted reports whether a judge has a seat, and has finished and voted wherever it has one.
 func hasVoted(decisions []*events.Decision, judgeDigest string) bool {
 	seated := false
 	for _, d := range decisions {
@@ -149,7 +149,7 @@ func hasVoted(decisions []*events.Decision, judgeDigest string) bool {
 			if digest(events.Fold(judge.Judge)) != judgeDigest {
 				continue
 			}
-			if judge.Status != events.Counted {
+			if judge.Status != events.Counted || judge.Partial {
 				return false
 			}
 			seated = true

@@ -106,6 +106,7 @@ func TestWhenAMissingFindingIsFixed(t *testing.T) {
 		"the job ran again":          {byScanner("S1", "No test", 1), "c1", decided(), before, false},
 		"the patch is too large":     {finding, "c2", decided(), File{Path: "a.py"}, false},
 		"its judge failed":           {finding, "c2", with(func(d *events.Decision) { d.Judges[0].Status = events.Failed }), after, false},
+		"its scan broke off":         {finding, "c2", with(func(d *events.Decision) { d.Judges[0].Partial = true }), after, false},
 		"its judge has no seat":      {finding, "c2", with(func(d *events.Decision) { d.Judges = nil }), after, false},
 		"the decision was cut":       {finding, "c2", with(func(d *events.Decision) { d.Truncated = true }), after, false},
 		"a person dismissed it":      {finding, "c2", with(func(d *events.Decision) { d.Dismissed = []events.Dismissed{{Finding: finding}} }), after, false},
