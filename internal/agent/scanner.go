@@ -1,9 +1,9 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"fmt"
 
 	"github.com/gavel/gavel/events"
@@ -14,6 +14,8 @@ import (
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
+var reportStart = regexp.MustCompile(`^\s*(<|(\[\s*)?\{)`)
+
 // translateScan turns a linter's or a scanner's output into a verdict in JSON. Its exit status then
 // counts as that kind of tool means it. Any other output, and its error, is returned unchanged.
 func (a *agent) translateScan(task prompt.Task, stdout []byte, ending error) ([]byte, error) {
@@ -22,8 +24,8 @@ func (a *agent) translateScan(task prompt.Task, stdout []byte, ending error) ([]
 	switch {
 	case task.Role != events.RoleJudge, ending != nil && !exited:
 		return stdout, ending
-	case a.Input == config.InputPrompt && !bytes.ContainsAny(stdout, "{<"):
-		// "[]" is a clean result from a linter, but no answer from a model.
+	case a.Input == config.InputPrompt && !reportStart.Match(stdout):
+		// From a model, neither "[]" nor a scan that is quoted in prose is a verdict.
 		return stdout, ending
 	case exited:
 		output.Status = exit.Status

@@ -76,3 +76,10 @@ func TestEveryScanHasASeatOfItsOwn(t *testing.T) {
 		t.Errorf("got %q and the errors %q", got.outline(), got.errors)
 	}
 }
+
+func TestALongListIsRefusedOnce(t *testing.T) {
+	got := files{"in": strings.Repeat(`{"message": "M", "location": {"path": "a"}}`+"\n", 1100)}.read()
+	if len(got.reviews) > 0 || len(got.errors) != 1 || !strings.Contains(got.errors[0], "in:1001: the scan has more than 1000 findings") {
+		t.Errorf("got %d reviews and %d errors", len(got.reviews), len(got.errors))
+	}
+}

@@ -199,7 +199,8 @@ func (c *collector) readObjects(all iter.Seq2[object, error], place Place) error
 			}
 		}
 		first = nil
-		if c.stopped {
+		// A linter's list is one verdict, so one error refuses all of it.
+		if c.stopped || err != nil && c.scans.InList() {
 			break
 		}
 	}

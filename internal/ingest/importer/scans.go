@@ -171,7 +171,7 @@ func (o Options) ParseScan(output Output, judge, policy string) (*events.Verdict
 // readOnlyScans returns ErrNoScan unless the text's first JSON object is a scanner's. Then all the others must be too.
 func readOnlyScans(scans *scan.Reader, in *bufio.Reader, place Place) error {
 	c, err := sniff(in, place)
-	if err != nil || c.objects == nil || c.reply != nil && c.reply.HasVerdictLabel() {
+	if err != nil || c.objects == nil || c.fromAgent || c.reply != nil && c.reply.HasVerdictLabel() {
 		return ErrNoScan
 	}
 	for o, err := range c.objects {

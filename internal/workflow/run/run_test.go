@@ -113,8 +113,11 @@ func TestFilesSitBesideTheAgents(t *testing.T) {
 
 func TestOnlyALintersExitStatusIsExcused(t *testing.T) {
 	const warning = `echo '{"message": "M", "location": {"path": "a"}}'`
-	asksAModel := script("echo []", "x")
-	asksAModel.Input = config.InputPrompt
+	model := func(text string) config.Agent {
+		a := script(text, "x")
+		a.Input = config.InputPrompt
+		return a
+	}
 	for _, c := range []struct {
 		agent config.Agent
 		want  string
@@ -126,7 +129,9 @@ func TestOnlyALintersExitStatusIsExcused(t *testing.T) {
 		{script("echo []; exit 1", "x"), "none: x=failed"},
 		{script(approves+"; exit 1", "x"), "none: x=failed"},
 		{script("true", "x"), "none: x=failed"},
-		{asksAModel, "none: x=failed"},
+		{model("echo []"), "none: x=failed"},
+		{model(`echo 'I could not read the diff. The linter said: {"diagnostics": []}'`), "none: x=failed"},
+		{model(`echo '{"type": "result", "subtype": "success", "is_error": false, "result": "{\"diagnostics\": []}"}'`), "none: x=failed"},
 	} {
 		if got := outline(decide(t, options(t, aggregate.Pipeline{}, c.agent), folder(t, "change.diff", diff))); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.agent.Command, got, c.want)
