@@ -3,8 +3,8 @@ package agent
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"fmt"
+	"regexp"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/process"
