@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -43,7 +42,9 @@ func (c *Client) WaitBatch(ctx context.Context, pipeline, batch string) (*events
 // BatchDecisions yields each decision of a batch that has ended. An error ends it.
 func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.Seq2[*events.Decision, error] {
 	return func(yield func(*events.Decision, error) bool) {
-		stream, filter, left := logreader.Open(c.js, c.ns.DecisionStream()), c.ns.Filter("decision", batch.Pipeline), batch.Decided
+		stream := logreader.Open(c.js, c.ns.DecisionStream())
+		filter := c.ns.Filter("decision", batch.Pipeline)
+		left := batch.Decided
 		// The streams' leaders may be servers whose clocks differ.
 		start, err := stream.SequenceAt(ctx, filter, batch.OpenedAt.Add(-time.Minute))
 		if err != nil {
@@ -59,7 +60,8 @@ func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.S
 				if decision == nil && err == nil {
 					continue
 				}
-				if left--; !yield(decision, err) || err != nil {
+				left--
+				if !yield(decision, err) || err != nil {
 					return
 				}
 			}
@@ -75,9 +77,6 @@ func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.S
 
 // memberOf returns the decision in a message, or nil if it is not in the batch.
 func memberOf(batch string, body []byte) (*events.Decision, error) {
-	if !bytes.Contains(body, []byte(`"batch":`)) {
-		return nil, nil
-	}
 	var event events.Event
 	var decision events.Decision
 	err := event.UnmarshalJSON(body)

@@ -29,7 +29,7 @@ type Stored[T any] struct {
 }
 
 // Decisions yields a pipeline's decisions in order, or every pipeline's if it is
-// empty, until ctx ends. It rides out reconnections. An error ends it.
+// empty, until ctx ends. It goes on after a reconnection. An error ends it.
 //
 // A decision never changes, so this never tells of an override. To act on gates, use Updates.
 func (c *Client) Decisions(ctx context.Context, pipeline string, from uint64) iter.Seq2[Stored[events.Decision], error] {

@@ -100,7 +100,7 @@ func (c *Client) message(pipeline, sender string, event events.Event) (*nats.Msg
 	return &nats.Msg{Subject: c.ns.In(pipeline, sender), Header: nats.Header{"Content-Type": {events.ContentType}}, Data: body}, nil
 }
 
-// store rides out a change of leader. If an attempt was stored after all, the next is a duplicate.
+// store tries again during a change of leader. If an attempt was stored after all, the next is a duplicate.
 func (c *Client) store(ctx context.Context, msg *nats.Msg) (uint64, error) {
 	var sequence uint64
 	err := retry.Do(ctx, retry.Every(0), func() error {

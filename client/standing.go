@@ -72,10 +72,12 @@ func (c *Client) Latest(ctx context.Context, pipeline, review string) (string, e
 	// Attempts that name ones not yet opened can form a ring.
 	for seen := map[string]bool{}; !seen[review]; {
 		var standing Standing
-		if err := c.amend(ctx, pipeline, review, &standing); err != nil || standing.Superseded == nil {
+		err := c.amend(ctx, pipeline, review, &standing)
+		if err != nil || standing.Superseded == nil {
 			return review, err
 		}
-		seen[review], review = true, standing.Superseded.By
+		seen[review] = true
+		review = standing.Superseded.By
 	}
 	return review, nil
 }

@@ -37,10 +37,9 @@ type cache struct {
 	budget     *budget
 	partitions int
 	// spare are slots that may be of no more use after the next commit.
-	spare    []*slot
-	rulebook *aggregate.Input
-	// glanceAfter is when to try again a glance at the bucket, after one got no answer.
-	glanceAfter time.Time
+	spare []*slot
+	// peekAfter is when to peek at the bucket again, after a peek got no answer.
+	peekAfter time.Time
 }
 
 // beyond reports whether the worker is past a level, and this partition past its
@@ -52,7 +51,8 @@ func (c *cache) beyond(l level) bool {
 
 func (c *cache) resize(s *slot, size int) {
 	growth := int64(size - s.size)
-	c.bytes, s.size = c.bytes+growth, size
+	c.bytes += growth
+	s.size = size
 	c.budget.used.Add(growth)
 }
 
@@ -92,7 +92,8 @@ func (p *partition) unload(s *slot) {
 	}
 	p.ledger.Forget(s.key)
 	p.cache.resize(s, 0)
-	if s.loaded = false; s.place == 0 {
+	s.loaded = false
+	if s.place == 0 {
 		delete(p.slots, s.key)
 	}
 }

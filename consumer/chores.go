@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/retention"
+	"github.com/gavel/gavel/consumer/internal/store"
 )
 
 const (
@@ -23,11 +25,11 @@ func (p *partition) doChores(ctx context.Context) error {
 		return nil
 	}
 	// An idle owner would not otherwise notice that the bucket was lost.
-	revision := p.commits.revision
 	p.commits.inFlight = true
-	done, unchanged := p.commits.done, &commit{checkpoint: p.commits.stored, revision: revision}
-	return p.writer.then(ctx, func(ctx context.Context) error {
-		err := p.checkOwner(ctx, p.number, revision)
+	done := p.commits.done
+	unchanged := &commit{Commit: store.Commit{Checkpoint: p.commits.stored}}
+	return p.writer.Then(ctx, func(ctx context.Context) error {
+		err := p.CheckOwner(ctx, p.number, unchanged.Checkpoint.Revision)
 		if err == nil {
 			done <- unchanged
 		}
@@ -38,15 +40,16 @@ func (p *partition) doChores(ctx context.Context) error {
 // raiseFloor keeps a restart quick however long the history grows. A review that
 // stays open for long would hold the floor down, so its record is written again.
 func (p *partition) raiseFloor(ctx context.Context) error {
-	latest := p.commits.revision
-	reach := uint64(floorSlack + 4*p.partitions*len(p.timers))
-	floor, old := latest, []aggregate.Key(nil)
+	latest := p.commits.stored.Revision
+	reach := uint64(floorSlack + 4*p.Partitions*len(p.timers))
+	floor := latest
+	var old []aggregate.Key
 	for _, s := range p.timers {
 		if s.revision == 0 || s.batch {
 			continue
 		}
 		floor = min(floor, s.revision)
-		if s.revision+reach < latest && len(old) < writesAtOnce {
+		if s.revision+reach < latest && len(old) < store.WritesAtOnce {
 			old = append(old, s.key)
 		}
 	}
@@ -54,13 +57,15 @@ func (p *partition) raiseFloor(ctx context.Context) error {
 		if s.revision == 0 {
 			continue
 		}
-		if floor = min(floor, s.revision); s.revision+reach < latest {
+		floor = min(floor, s.revision)
+		if s.revision+reach < latest {
 			s.dirty = true
 			p.commits.touch()
 		}
 	}
 	// After a burst, no event may come to carry the new floor into a checkpoint.
-	if p.commits.floor = floor; floor > p.commits.stored.Floor+floorSlack/10 {
+	p.commits.floor = floor
+	if floor > p.commits.stored.Floor+floorSlack/10 {
 		p.commits.touch()
 	}
 	if err := p.load(ctx, old); err != nil {
@@ -70,6 +75,29 @@ func (p *partition) raiseFloor(ctx context.Context) error {
 		if review := p.ledger.Review(key); review != nil {
 			p.changed(review)
 			p.commits.touch()
+		}
+	}
+	return nil
+}
+
+// Progress implements retention.Owner.
+func (p *partition) Progress() retention.Progress {
+	return retention.Progress{Applied: p.position, Committed: p.commits.stored.Position, LogTime: p.logTime, Lag: p.lag}
+}
+
+// Confirm implements retention.Owner.
+func (p *partition) Confirm(ctx context.Context, removal string, members []retention.Member) error {
+	p.removal = removal
+	p.commits.touch()
+	if err := p.drain(ctx); err != nil {
+		return err
+	}
+	for _, m := range members {
+		if m.Batch {
+			p.ledger.ForgetBatch(m.Key)
+			delete(p.batches, m.Key)
+		} else if s := p.slots[m.Key]; s != nil {
+			p.unload(s)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/denial"
 )
@@ -55,7 +56,8 @@ func (r *Reader) List(ctx context.Context, q Query) (Page, error) {
 	}
 	sources := r.sources(ctx, q)
 	low = max(low, slices.MinFunc(sources, func(a, b source) int { return cmp.Compare(a.floor, b.floor) }).floor)
-	limit, budget := max(cmp.Or(q.Limit, defaultPage), 1), searchBudget
+	limit := max(cmp.Or(q.Limit, defaultPage), 1)
+	budget := searchBudget
 	q.Search = strings.ToLower(q.Search)
 	// A stream reads only forwards, so go back through it in ever larger windows.
 	for window := uint64(4 * limit); high >= low && budget > 0; window *= 2 {
@@ -66,12 +68,13 @@ func (r *Reader) List(ctx context.Context, q Query) (Page, error) {
 		}
 		for _, match := range slices.Backward(matches) {
 			if len(page.Reviews) == limit {
-				page.Next = match.revision
+				page.Next = match.Revision
 				return page, nil
 			}
 			page.Reviews = append(page.Reviews, match.Summary)
 		}
-		high, budget = start-1, budget-read
+		high = start - 1
+		budget -= read
 	}
 	if high >= low {
 		page.Next = high
@@ -81,20 +84,18 @@ func (r *Reader) List(ctx context.Context, q Query) (Page, error) {
 
 // span returns the bucket revisions that can hold a match.
 func (r *Reader) span(ctx context.Context, q Query) (low, high uint64, err error) {
-	denials := denial.Watch(r.store.js.Conn())
-	if q.Pipeline != "" {
-		if err := events.CheckPipeline(q.Pipeline); err != nil {
-			return 0, 0, err
-		}
+	denials := denial.Watch(r.store.JS.Conn())
+	if err := checkFilter(q.Pipeline); err != nil {
+		return 0, 0, err
 	}
 	if q.Cursor == 0 {
 		if err := r.sync(ctx, q.Pipeline); err != nil {
 			return 0, 0, err
 		}
 	}
-	bucket, err := r.store.js.Stream(ctx, r.store.bucketStream())
+	bucket, err := r.store.JS.Stream(ctx, r.store.BucketStream())
 	if err != nil {
-		return 0, 0, explain("read the bucket "+r.store.ns.Bucket(), denials.Explain(err))
+		return 0, 0, store.Explain("read the bucket "+r.store.NS.Bucket(), denials.Explain(err))
 	}
 	state := bucket.CachedInfo().State
 	return max(state.FirstSeq, 1), min(cmp.Or(q.Cursor, state.LastSeq), state.LastSeq), nil
@@ -109,40 +110,35 @@ type source struct {
 // sources gives each partition its own floor in a search for unfinished reviews, since an idle one's lies far below the others'.
 func (r *Reader) sources(ctx context.Context, q Query) (sources []source) {
 	if !q.Unfinished && q.Waiting == "" && (q.Phase == "" || q.Phase == aggregate.Finished) {
-		return []source{{filter: r.store.recordFilter(q.Pipeline)}}
+		return []source{{filter: r.store.RecordFilter(q.Pipeline)}}
 	}
-	for partition := range r.store.partitions {
-		if q.Pipeline != "" && partition != r.store.partitionOf(q.Pipeline) {
-			continue
-		}
-		var from checkpoint
-		if entry, err := r.store.bucket.Last(ctx, r.store.checkpointSubject(partition)); err == nil {
-			from, _ = readCheckpoint(entry) // if in doubt, from the start
-		}
-		sources = append(sources, source{r.store.bucketSubject(partition, cmp.Or(q.Pipeline, "*")+".*"), from.Floor})
+	for _, partition := range r.store.PartitionsOf(q.Pipeline) {
+		from, _ := r.store.Checkpoint(ctx, partition) // if in doubt, from the start
+		sources = append(sources, source{r.store.BucketSubject(partition, cmp.Or(q.Pipeline, "*")+".*"), from.Floor})
 	}
 	return sources
 }
 
-func (r *Reader) matches(ctx context.Context, q Query, sources []source, start, end uint64) (matches []record, read int, err error) {
+func (r *Reader) matches(ctx context.Context, q Query, sources []source, start, end uint64) (matches []store.Record, read int, err error) {
 	for _, s := range sources {
 		if s.floor > end {
 			continue
 		}
-		for entry, err := range r.store.bucket.Scan(ctx, s.filter, max(start, s.floor), end) {
+		for entry, err := range r.store.Bucket.Scan(ctx, s.filter, max(start, s.floor), end) {
 			if err != nil {
 				return nil, 0, err
 			}
-			found, err := readRecord(entry)
+			found, err := store.ReadRecord(entry)
 			if err != nil {
 				return nil, 0, err
 			}
-			if read++; q.selects(&found.Summary) {
+			read++
+			if q.selects(&found.Summary) {
 				matches = append(matches, found)
 			}
 		}
 	}
-	slices.SortFunc(matches, func(a, b record) int { return cmp.Compare(a.revision, b.revision) })
+	slices.SortFunc(matches, func(a, b store.Record) int { return cmp.Compare(a.Revision, b.Revision) })
 	return matches, read, nil
 }
 

@@ -37,7 +37,7 @@ func TestABacklogOfNewReviewsIsNotLookedUpOneByOne(t *testing.T) {
 	}
 }
 
-// A replica stands in for the server that answers a glance. It has the latest checkpoint's subject and sequence.
+// A replica stands in for the server that answers a peek. It has the latest checkpoint's subject and sequence.
 type replica func(reply func(nats.Header), checkpoint string, sequence uint64)
 
 func stored(stream, subject string, sequence, previous uint64) nats.Header {

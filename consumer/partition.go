@@ -8,37 +8,41 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/retention"
+	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
 )
 
 // drainTimeout bounds the last commit. Without it, a successor only repeats more work.
 const drainTimeout = 5 * time.Second
 
-// partition is one spell of owning a partition. Only its loop touches it.
+// partition is a worker's state for one partition, from taking it over until giving it up. Only its loop touches it.
 type partition struct {
-	store
+	store.Store
 	worker *Worker
 	number int
 	ledger *aggregate.Ledger
-	writer *writer
+	writer *store.Writer
 
 	// position is the last log sequence applied, logTime when it was stored, and lag how much is behind it.
 	position uint64
 	logTime  time.Time
 	lag      uint64
 
-	slots    map[aggregate.Key]*slot
-	batches  map[aggregate.Key]*slot
-	cache    cache
-	timers   timers
-	commits  commits
-	sweeping sweeping
+	slots   map[aggregate.Key]*slot
+	batches map[aggregate.Key]*slot
+	cache   cache
+	timers  timers
+	commits commits
+	sweeper *retention.Sweeper
+	// removal names the latest removal that this owner, or an earlier one, has confirmed.
+	removal string
 
 	telemetry *telemetry
 }
 
-// stretch is part of the log, parsed.
-type stretch struct {
+// chunk is part of the log, parsed.
+type chunk struct {
 	inputs []*aggregate.Input
 	// receipts has the token that each input's sender gave, if any.
 	receipts []string
@@ -46,20 +50,21 @@ type stretch struct {
 }
 
 // runPartition runs three stages, so that none waits on another's round trips:
-// one reads and parses, the loop applies, and the writer sees to what must be stored.
+// one reads and parses, the loop applies, and the writer waits for what must be stored.
 func (w *Worker) runPartition(ctx context.Context, number int) error {
-	p := &partition{store: w.store, worker: w, number: number, ledger: w.config.Engine.Ledger(), slots: map[aggregate.Key]*slot{}, batches: map[aggregate.Key]*slot{}}
-	p.cache = cache{budget: &w.budget, partitions: w.store.partitions}
+	p := &partition{Store: w.store, worker: w, number: number, ledger: w.config.Engine.Ledger(), slots: map[aggregate.Key]*slot{}, batches: map[aggregate.Key]*slot{}}
+	p.cache = cache{budget: &w.budget, partitions: w.store.Partitions}
 	defer func() { w.budget.used.Add(-p.cache.bytes) }()
 	var err error
-	if p.writer, err = newWriter(w.store.js.Conn()); err != nil {
+	p.writer, err = store.NewWriter(w.store.JS.Conn())
+	if err != nil {
 		return err
 	}
-	defer p.writer.close()
+	defer p.writer.Close()
 	p.telemetry = newTelemetry(w, number)
 	defer p.telemetry.stop()
 	syncs := make(chan *nats.Msg, 1024)
-	sub, err := p.js.Conn().ChanSubscribe(p.syncSubject(number), syncs)
+	sub, err := p.JS.Conn().ChanSubscribe(p.SyncSubject(number), syncs)
 	if err != nil {
 		return err
 	}
@@ -74,13 +79,17 @@ func (w *Worker) runPartition(ctx context.Context, number int) error {
 	defer stop()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTimeout, stop) })()
 	group, live := errgroup.WithContext(draining)
-	stretches, start := make(chan stretch, 2), p.position+1
-	group.Go(func() error { return p.read(live, number, start, stretches) })
-	group.Go(func() error { return p.writer.run(live) })
-	p.sweeping.calls = make(chan func() error)
-	group.Go(func() error { return p.retain(live) })
+	chunks := make(chan chunk, 2)
+	start := p.position + 1
+	group.Go(func() error { return p.read(live, start, chunks) })
+	group.Go(func() error { return p.writer.Run(live) })
+	p.sweeper = &retention.Sweeper{
+		Store: w.store, Partition: number, After: w.config.Retention.After, Needed: w.config.Retention.Needed,
+		Logger: w.config.Logger.With("partition", number), Calls: make(chan func(retention.Owner) error),
+	}
+	group.Go(func() error { return p.sweeper.Run(live) })
 	group.Go(func() error {
-		if err := p.loop(live, ctx.Done(), stretches, syncs); err != nil {
+		if err := p.loop(live, ctx.Done(), chunks, syncs); err != nil {
 			return err
 		}
 		return context.Canceled
@@ -88,17 +97,19 @@ func (w *Worker) runPartition(ctx context.Context, number int) error {
 	return group.Wait()
 }
 
-func (s store) read(ctx context.Context, partition int, start uint64, stretches chan<- stretch) error {
-	for read, err := range s.log.Follow(ctx, s.logFilter(partition), start) {
+// read runs beside the loop, so it uses only fields that never change.
+func (p *partition) read(ctx context.Context, start uint64, chunks chan<- chunk) error {
+	for read, err := range p.Log.Follow(ctx, p.LogFilter(p.number), start) {
 		if err != nil {
 			return err
 		}
-		b := stretch{inputs: make([]*aggregate.Input, len(read.Entries)), receipts: make([]string, len(read.Entries)), lag: read.Pending}
+		b := chunk{inputs: make([]*aggregate.Input, len(read.Entries)), receipts: make([]string, len(read.Entries)), lag: read.Pending}
 		for i, entry := range read.Entries {
-			b.inputs[i], b.receipts[i] = s.parse(entry, partition), nats.Header(entry.Header).Get(events.ReceiptHeader)
+			b.inputs[i] = p.Parse(entry, p.number)
+			b.receipts[i] = nats.Header(entry.Header).Get(events.ReceiptHeader)
 		}
 		select {
-		case stretches <- b:
+		case chunks <- b:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -106,12 +117,13 @@ func (s store) read(ctx context.Context, partition int, start uint64, stretches 
 	return nil
 }
 
-func (p *partition) loop(ctx context.Context, stopping <-chan struct{}, stretches <-chan stretch, syncs <-chan *nats.Msg) error {
-	alarm, chores := time.NewTimer(time.Hour), time.NewTicker(choreInterval)
+func (p *partition) loop(ctx context.Context, stopping <-chan struct{}, chunks <-chan chunk, syncs <-chan *nats.Msg) error {
+	alarm := time.NewTimer(time.Hour)
 	defer alarm.Stop()
+	chores := time.NewTicker(choreInterval)
 	defer chores.Stop()
 	for choresDue := false; ; {
-		reading := stretches
+		reading := chunks
 		if p.commits.inFlight && p.cache.beyond(overflowing) {
 			reading = nil // nothing can be shed until the commit is stored
 		}
@@ -129,12 +141,13 @@ func (p *partition) loop(ctx context.Context, stopping <-chan struct{}, stretche
 			p.committed(done)
 		case <-chores.C:
 			choresDue = true
-		case call := <-p.sweeping.calls:
-			err = call()
+		case call := <-p.sweeper.Calls:
+			err = call(p)
 		case <-alarm.C:
 		}
 		if err == nil && choresDue && !p.commits.inFlight {
-			choresDue, err = false, p.doChores(ctx)
+			choresDue = false
+			err = p.doChores(ctx)
 		}
 		if err != nil {
 			return err
@@ -151,8 +164,8 @@ func (p *partition) loop(ctx context.Context, stopping <-chan struct{}, stretche
 	}
 }
 
-func (p *partition) apply(ctx context.Context, b stretch) error {
-	if err := p.guardFamilies(ctx, b.inputs); err != nil {
+func (p *partition) apply(ctx context.Context, b chunk) error {
+	if err := p.sweeper.Guard(ctx, b.inputs); err != nil {
 		return err
 	}
 	keys := make([]aggregate.Key, 0, len(b.inputs))
@@ -170,7 +183,8 @@ func (p *partition) apply(ctx context.Context, b stretch) error {
 		if err != nil {
 			return err
 		}
-		p.position, p.logTime = in.Sequence, in.Time
+		p.position = in.Sequence
+		p.logTime = in.Time
 		for _, output := range result.Outputs {
 			if err := p.emit(ctx, output); err != nil {
 				return err

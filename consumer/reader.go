@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
@@ -27,7 +28,7 @@ var ErrNoReview = errors.New("no such review")
 // It sees every event that was stored before the call, unless the workers are
 // stopped or more than two seconds behind. It then sees what they have reached.
 type Reader struct {
-	store  store
+	store  store.Store
 	engine *aggregate.Engine
 }
 
@@ -37,68 +38,97 @@ func NewReader(ctx context.Context, conn *nats.Conn, ns events.Namespace, engine
 	if err != nil {
 		return nil, err
 	}
-	l, err := readLayout(ctx, js, ns)
+	l, err := store.ReadLayout(ctx, js, ns)
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{store: newStore(js, l), engine: engine}, nil
+	return &Reader{store: store.New(js, l), engine: engine}, nil
 }
 
 // Show returns all that is known of a review, or ErrNoReview.
 func (r *Reader) Show(ctx context.Context, pipeline, review string) (*aggregate.Status, error) {
-	if err := events.CheckPipeline(pipeline); err != nil {
+	if err := r.syncOne(ctx, pipeline); err != nil {
 		return nil, err
 	}
-	if err := r.sync(ctx, pipeline); err != nil {
-		return nil, err
+	status, err := r.status(ctx, aggregate.Key{Pipeline: pipeline, Review: review})
+	if status == nil && err == nil {
+		err = fmt.Errorf("%w: %q in the pipeline %s", ErrNoReview, review, pipeline)
 	}
-	key := aggregate.Key{Pipeline: pipeline, Review: review}
-	records, err := r.store.records(ctx, []aggregate.Key{key})
+	return status, err
+}
+
+// Statuses is like Show for reviews that List has returned, and does not wait for the
+// workers again. The status of one that retention has since removed is nil.
+func (r *Reader) Statuses(ctx context.Context, keys []aggregate.Key) ([]*aggregate.Status, error) {
+	return store.FetchAll(ctx, keys, func(ctx context.Context, key aggregate.Key) (*aggregate.Status, error) {
+		status, err := r.status(ctx, key)
+		return status, store.IgnoreNotFound(err)
+	})
+}
+
+// status returns nil for a review that has no record, or only an orphaned one.
+func (r *Reader) status(ctx context.Context, key aggregate.Key) (*aggregate.Status, error) {
+	record, err := r.store.Record(ctx, key)
 	if err != nil {
 		return nil, err
 	}
-	sequences := records[0].sequences(math.MaxUint64)
-	inputs, err := r.store.inputs(ctx, sequences)
+	sequences := record.Sequences(math.MaxUint64)
+	inputs, err := r.store.Inputs(ctx, sequences)
 	if errors.Is(err, logreader.ErrNotFound) {
-		if orphan, _ := r.store.orphaned(ctx, sequences); orphan { // if in doubt, the first error stands
-			inputs, err = nil, nil
+		if orphan, _ := r.store.Orphaned(ctx, sequences); orphan { // if in doubt, the first error stands
+			return nil, nil
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
 	found, err := r.engine.Ledger().RestoreRecord(key, inputs)
-	if err != nil {
+	if found == nil || err != nil {
 		return nil, err
-	}
-	if found == nil {
-		return nil, fmt.Errorf("%w: %q in the pipeline %s", ErrNoReview, review, pipeline)
 	}
 	return found.Status(), nil
 }
 
-// sync asks the owner of a pipeline's partition, or of each partition, to bring the bucket up to date.
-func (r *Reader) sync(ctx context.Context, pipeline string) error {
-	partitions := []int{r.store.partitionOf(pipeline)}
-	if pipeline == "" {
-		partitions = make([]int, r.store.partitions)
-		for i := range partitions {
-			partitions[i] = i
-		}
+// syncOne is like sync, and refuses an empty name.
+func (r *Reader) syncOne(ctx context.Context, pipeline string) error {
+	if err := events.CheckPipeline(pipeline); err != nil {
+		return err
 	}
-	_, err := fetchAll(ctx, partitions, func(ctx context.Context, partition int) (none struct{}, err error) {
-		last, err := r.store.log.Last(ctx, r.store.logFilter(partition))
-		if errors.Is(err, logreader.ErrNotFound) {
-			return none, nil
-		}
+	return r.sync(ctx, pipeline)
+}
+
+// sync checks a pipeline's name, and asks its partition's owner to bring the bucket up to date. With no name it asks every owner.
+func (r *Reader) sync(ctx context.Context, pipeline string) error {
+	if err := checkFilter(pipeline); err != nil {
+		return err
+	}
+	_, err := store.FetchAll(ctx, r.store.PartitionsOf(pipeline), func(ctx context.Context, partition int) (none struct{}, err error) {
+		last, err := r.store.Log.Last(ctx, r.store.LogFilter(partition))
 		if err != nil {
-			return none, err
+			return none, store.IgnoreNotFound(err)
 		}
 		ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 		defer cancel()
 		// No answer means no worker, or a busy one.
-		_, _ = r.store.js.Conn().RequestWithContext(ctx, r.store.syncSubject(partition), strconv.AppendUint(nil, last.Sequence, 10))
+		_, _ = r.store.JS.Conn().RequestWithContext(ctx, r.store.SyncSubject(partition), strconv.AppendUint(nil, last.Sequence, 10))
 		return none, nil
 	})
 	return err
+}
+
+// checkFilter accepts a pipeline's name, or an empty one, which stands for all.
+func checkFilter(pipeline string) error {
+	if pipeline == "" {
+		return nil
+	}
+	return events.CheckPipeline(pipeline)
+}
+
+// Pipeline returns the settings that the log holds for a pipeline's next review. One that is not configured has none.
+func (r *Reader) Pipeline(ctx context.Context, name string) (aggregate.Pipeline, error) {
+	books, err := r.store.Rulebooks(ctx, r.store.PartitionOf(name))
+	if err != nil {
+		return aggregate.Pipeline{}, err
+	}
+	return books.Ledger.Rulebook().Pipelines[name], nil
 }

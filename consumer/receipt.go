@@ -20,13 +20,13 @@ func (p *partition) answer(ctx context.Context, in *aggregate.Input, token strin
 	if err != nil {
 		return err
 	}
-	conn, subject := p.js.Conn(), p.ns.Receipt(in.Key.Pipeline, in.Sender, token)
+	subject := p.NS.Receipt(in.Key.Pipeline, in.Sender, token)
 	send := func(context.Context) error {
-		_ = conn.Publish(subject, body) // a sender that hears nothing sends again
+		_ = p.JS.Conn().Publish(subject, body) // a sender that hears nothing sends again
 		return nil
 	}
 	if slices.ContainsFunc(result.Outputs, isAmendment) {
-		return p.writer.then(ctx, send)
+		return p.writer.Then(ctx, send)
 	}
 	return send(ctx)
 }

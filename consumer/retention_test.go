@@ -58,7 +58,7 @@ func (r *rig) holds(stream string, messages uint64) {
 	})
 }
 
-func TestRetentionRemovesWholeFamiliesAndNothingNeeded(t *testing.T) {
+func TestRetentionRemovesRelatedReviewsTogetherAndNothingNeeded(t *testing.T) {
 	r := newRig(t)
 	for _, timeout := range []time.Duration{time.Minute, time.Hour} {
 		r.configure(seats(2, timeout))

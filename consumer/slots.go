@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
@@ -49,7 +51,8 @@ func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 	var cold []aggregate.Key
 	for _, key := range keys {
 		if s := p.slot(key); !s.loaded {
-			s.loaded, cold = true, append(cold, key)
+			s.loaded = true
+			cold = append(cold, key)
 		}
 	}
 	if len(cold) == 0 {
@@ -61,7 +64,8 @@ func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 	}
 	inputs, err := p.inputsOf(ctx, records)
 	if errors.Is(err, logreader.ErrNotFound) {
-		if err = p.dropOrphans(ctx, records); err == nil {
+		err = p.dropOrphans(ctx, records)
+		if err == nil {
 			inputs, err = p.inputsOf(ctx, records)
 		}
 	}
@@ -76,44 +80,37 @@ func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 	return nil
 }
 
-func (p *partition) inputsOf(ctx context.Context, records []record) (map[uint64]*aggregate.Input, error) {
+func (p *partition) inputsOf(ctx context.Context, records []store.Record) (map[uint64]*aggregate.Input, error) {
 	inputs := map[uint64]*aggregate.Input{}
 	for _, r := range records {
-		for _, sequence := range r.sequences(p.position) {
+		for _, sequence := range r.Sequences(p.position) {
 			inputs[sequence] = nil
 		}
 	}
-	book := p.cache.rulebook
-	if book != nil {
-		delete(inputs, book.Sequence)
-	}
-	fetched, err := p.inputs(ctx, slices.Sorted(maps.Keys(inputs)))
+	fetched, err := p.Inputs(ctx, slices.Sorted(maps.Keys(inputs)))
 	if err != nil {
 		return nil, err
 	}
-	if book != nil {
-		inputs[book.Sequence] = book
-	}
 	for _, in := range fetched {
-		if inputs[in.Sequence] = in; in.IsRulebook() {
-			p.cache.rulebook = in
-		}
+		inputs[in.Sequence] = in
 	}
 	return inputs, nil
 }
 
-func (p *partition) restore(s *slot, r record, inputs map[uint64]*aggregate.Input) error {
-	if r.revision < s.revision {
+func (p *partition) restore(s *slot, r store.Record, inputs map[uint64]*aggregate.Input) error {
+	if r.Revision < s.revision {
 		return fmt.Errorf("the record of %s has gone from the bucket", s.key.Review)
 	}
-	s.revision, s.stored, s.revisited = r.revision, len(r.Gaps), false
+	s.revision = r.Revision
+	s.stored = len(r.Gaps)
+	s.revisited = false
 	var trail []*aggregate.Input
-	for _, sequence := range r.sequences(p.position) {
+	for _, sequence := range r.Sequences(p.position) {
 		trail = append(trail, inputs[sequence])
 	}
 	p.cache.spare = append(p.cache.spare, s)
-	if r.revision != 0 {
-		p.commits.floor = min(p.commits.floor, r.revision)
+	if r.Revision != 0 {
+		p.commits.floor = min(p.commits.floor, r.Revision)
 	}
 	if len(trail) == 0 {
 		p.timers.set(s, aggregate.Timer{}, p.logTime)
@@ -132,7 +129,8 @@ func (p *partition) restore(s *slot, r record, inputs map[uint64]*aggregate.Inpu
 func (p *partition) changed(review *aggregate.Review) {
 	s := p.slots[review.Key()]
 	if !s.dirty {
-		s.dirty, p.commits.dirty = true, append(p.commits.dirty, s)
+		s.dirty = true
+		p.commits.dirty = append(p.commits.dirty, s)
 	}
 	if review.Phase() == aggregate.Finished {
 		if summary := review.Summary(); summary.Heard == summary.Seats {
@@ -149,4 +147,18 @@ func (p *partition) track(s *slot, review *aggregate.Review) {
 		p.cache.resize(s, footprint(review))
 	}
 	p.timers.set(s, timer, p.logTime)
+}
+
+// dropOrphans puts "none" in place of the orphans among the records that the loop is loading.
+func (p *partition) dropOrphans(ctx context.Context, records []store.Record) error {
+	purged, err := store.FetchAll(ctx, records, func(ctx context.Context, r store.Record) (bool, error) {
+		return p.PurgeOrphan(ctx, store.RecordRef{Subject: p.RecordSubject(r.Summary.Key), Revision: r.Revision}, r.Sequences(math.MaxUint64))
+	})
+	for i := range records {
+		if purged[i] {
+			p.slots[records[i].Summary.Key].revision = 0
+			records[i] = store.Record{}
+		}
+	}
+	return err
 }

@@ -8,12 +8,15 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Survey is a consistent cut through streams that may be growing, for an audit
 // to read. Every output within it follows from the log within it.
+//
+// It is for gavel's own audit commands, and not for users.
 type Survey struct {
 	// Log has the pipeline's events and settings, and perhaps other pipelines' too.
 	Log Extent
@@ -26,7 +29,7 @@ type Survey struct {
 	Sequences []uint64
 }
 
-// Extent is the messages of a stream that match Filter, up to and including End.
+// Extent is the messages of a stream that match Filter, up to and including End. Like Survey, it is not for users.
 type Extent struct {
 	Stream, Filter string
 	End            uint64
@@ -34,15 +37,17 @@ type Extent struct {
 	Skip []uint64
 }
 
-// Survey returns a cut for one review, for a pipeline if review is empty, or for all if pipeline is.
+// Survey returns a cut for one review, for a pipeline if review is empty, or for all if pipeline is. It is not for users.
 func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey, err error) {
-	ns, outputs := r.store.ns, r.store.ns.Filter("*", pipeline)
+	ns := r.store.NS
+	outputs := ns.Filter("*", pipeline)
 	s.Log = Extent{Stream: ns.LogStream(), Filter: ns.String() + ".>"}
 	if pipeline != "" {
 		if err := events.CheckPipeline(pipeline); err != nil {
 			return s, err
 		}
-		if s.Log.Filter = r.store.logFilter(r.store.partitionOf(pipeline)); review != "" {
+		s.Log.Filter = r.store.LogFilter(r.store.PartitionOf(pipeline))
+		if review != "" {
 			outputs = ns.String() + ".*." + pipeline + "." + events.Escape(review)
 		}
 	}
@@ -51,13 +56,14 @@ func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey,
 		return s, err
 	}
 	// A worker writes in the order log, outputs, checkpoint, so they are read in the opposite order.
-	if s.Reached, err = r.reached(ctx, pipeline); err != nil {
+	s.Reached, err = r.reached(ctx, pipeline)
+	if err != nil {
 		return s, err
 	}
 	for _, extent := range []*Extent{&s.Outputs[1], &s.Outputs[0], &s.Log} {
-		last, err := logreader.Open(r.store.js, extent.Stream).Last(ctx, extent.Filter)
+		last, err := logreader.Open(r.store.JS, extent.Stream).Last(ctx, extent.Filter)
 		if err != nil && !errors.Is(err, logreader.ErrNotFound) {
-			return s, explain("read the stream "+extent.Stream, err)
+			return s, store.Explain("read the stream "+extent.Stream, err)
 		}
 		extent.End = last.Sequence
 	}
@@ -68,18 +74,20 @@ func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey,
 }
 
 func (r *Reader) skipRemovals(ctx context.Context, s *Survey) error {
-	removals, err := r.store.removals(ctx, r.store.ns.String()+".log.*.removal")
+	removals, err := r.store.Removals(ctx, r.store.NS.String()+".log.*.removal")
 	if err != nil {
-		return explain("read the stream "+s.Log.Stream, err)
+		return store.Explain("read the stream "+s.Log.Stream, err)
 	}
-	var all remains
+	var all store.Places
 	for _, removal := range removals {
 		// One that is not whole has either not begun, or is done.
-		if removal.whole() {
-			all.add(removal.remains)
+		if removal.Whole() {
+			all.Add(removal.Places)
 		}
 	}
-	s.Log.Skip, s.Outputs[0].Skip, s.Outputs[1].Skip = sorted(all.Log), sorted(all.Decisions), sorted(all.Notices)
+	s.Log.Skip = sorted(all.Log)
+	s.Outputs[0].Skip = sorted(all.Decisions)
+	s.Outputs[1].Skip = sorted(all.Notices)
 	return nil
 }
 
@@ -90,18 +98,11 @@ func (r *Reader) reached(ctx context.Context, pipeline string) ([]uint64, error)
 	if err := r.sync(ctx, pipeline); err != nil {
 		return nil, err
 	}
-	positions := make([]uint64, r.store.partitions)
+	positions := make([]uint64, r.store.Partitions)
 	for partition := range positions {
-		entry, err := r.store.bucket.Last(ctx, r.store.checkpointSubject(partition))
-		if errors.Is(err, logreader.ErrNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
-			continue
-		}
-		if err != nil {
-			return nil, explain("read the bucket "+r.store.ns.Bucket(), err)
-		}
-		c, err := readCheckpoint(entry)
-		if err != nil {
-			return nil, err
+		c, err := r.store.Checkpoint(ctx, partition)
+		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+			return nil, store.Explain("read the bucket "+r.store.NS.Bucket(), err)
 		}
 		positions[partition] = c.Position
 	}
@@ -110,20 +111,18 @@ func (r *Reader) reached(ctx context.Context, pipeline string) ([]uint64, error)
 
 func (r *Reader) sequencesAt(ctx context.Context, key aggregate.Key, end uint64) ([]uint64, error) {
 	positions, err := r.reached(ctx, key.Pipeline)
-	if err != nil || end == 0 || positions[r.store.partitionOf(key.Pipeline)] < end {
+	if err != nil || end == 0 || positions[r.store.PartitionOf(key.Pipeline)] < end {
 		return nil, err
 	}
-	records, err := r.store.records(ctx, []aggregate.Key{key})
+	record, err := r.store.Record(ctx, key)
+	sequences := record.Sequences(end)
+	if err != nil || record.Summary.SupersededBy == "" || sequences == nil {
+		return sequences, err
+	}
+	successor, err := r.store.Record(ctx, aggregate.Key{Pipeline: key.Pipeline, Review: record.Summary.SupersededBy})
 	if err != nil {
 		return nil, err
 	}
-	sequences := records[0].sequences(end)
-	if key.Review = records[0].Summary.SupersededBy; key.Review == "" || sequences == nil {
-		return sequences, nil
-	}
-	if records, err = r.store.records(ctx, []aggregate.Key{key}); err != nil {
-		return nil, err
-	}
-	sequences = append(sequences, records[0].sequences(sequences[len(sequences)-1])...)
+	sequences = append(sequences, successor.Sequences(sequences[len(sequences)-1])...)
 	return slices.Compact(sorted(sequences)), nil
 }

@@ -26,7 +26,7 @@ const (
 	otherLabel                          = "(other)"
 )
 
-// telemetry measures one spell of owning a partition, through OpenTelemetry's global providers.
+// telemetry measures a partition for as long as this worker owns it, through OpenTelemetry's global providers.
 // Only the partition's loop calls it.
 type telemetry struct {
 	worker                        *Worker
@@ -37,26 +37,6 @@ type telemetry struct {
 
 	pipelines labels
 	outcomes  map[string]labels // by policy
-	// series spares each verdict the making of its attribute set.
-	series map[verdictSeries][]metric.AddOption
-	// endings does the same for each decision.
-	endings map[decisionSeries]decisionOptions
-}
-
-type decisionSeries struct {
-	pipeline, policy, outcome string
-	gate                      events.Gate
-	trigger                   events.Trigger
-}
-
-type decisionOptions struct {
-	duration []metric.RecordOption
-	count    []metric.AddOption
-}
-
-type verdictSeries struct {
-	pipeline string
-	effect   events.Effect
 }
 
 // labels are the values that one label has taken.
@@ -71,9 +51,9 @@ func (l labels) admit(value string, limit int) string {
 }
 
 func newTelemetry(w *Worker, partition int) *telemetry {
-	t := &telemetry{worker: w, tracer: otel.Tracer(scope), pipelines: labels{}, outcomes: map[string]labels{}, series: map[verdictSeries][]metric.AddOption{}}
-	t.endings = map[decisionSeries]decisionOptions{}
-	meter, where := otel.Meter(scope), metric.WithAttributes(attribute.String("partition", strconv.Itoa(partition)))
+	t := &telemetry{worker: w, tracer: otel.Tracer(scope), pipelines: labels{}, outcomes: map[string]labels{}}
+	meter := otel.Meter(scope)
+	where := metric.WithAttributes(attribute.String("partition", strconv.Itoa(partition)))
 	var open, lag metric.Int64ObservableGauge
 	var errs [7]error
 	t.verdicts, errs[0] = meter.Int64Counter("gavel.verdicts", metric.WithUnit("{verdict}"), metric.WithDescription("Verdicts read from the log."))
@@ -120,13 +100,7 @@ func (t *telemetry) pipeline(name string) string {
 // applied counts what became of an event, and says so in its sender's trace if it has one.
 func (t *telemetry) applied(ctx context.Context, in *aggregate.Input, receipt events.Receipt) {
 	if in.Event.Type == events.TypeVerdict {
-		key := verdictSeries{t.pipeline(in.Key.Pipeline), receipt.Effect}
-		options := t.series[key]
-		if options == nil {
-			options = []metric.AddOption{metric.WithAttributes(attribute.String("pipeline", key.pipeline), attribute.String("effect", string(key.effect)))}
-			t.series[key] = options
-		}
-		t.verdicts.Add(ctx, 1, options...)
+		t.verdicts.Add(ctx, 1, metric.WithAttributes(attribute.String("pipeline", t.pipeline(in.Key.Pipeline)), attribute.String("effect", string(receipt.Effect))))
 	}
 	if receipt.Refusal != nil {
 		t.refusals.Add(ctx, 1, metric.WithAttributes(attribute.String("pipeline", t.pipeline(in.Key.Pipeline)), attribute.String("code", string(receipt.Refusal.Code))))
@@ -188,17 +162,11 @@ func (t *telemetry) decided(ctx context.Context, d *events.Decision) {
 	if d.Gate != events.GateNone {
 		outcome = t.outcomes[d.Policy].admit(outcome, maxOutcomeLabels)
 	}
-	key := decisionSeries{t.pipeline(d.Pipeline), d.Policy, outcome, d.Gate, d.Trigger}
-	options, known := t.endings[key]
-	if !known {
-		pipeline, policy := attribute.String("pipeline", key.pipeline), attribute.String("policy", d.Policy)
-		options.duration = []metric.RecordOption{metric.WithAttributes(pipeline, policy)}
-		options.count = []metric.AddOption{metric.WithAttributes(pipeline, policy, attribute.String("outcome", outcome),
-			attribute.String("gate", string(d.Gate)), attribute.String("trigger", string(d.Trigger)))}
-		t.endings[key] = options
-	}
-	t.duration.Record(ctx, d.DecidedAt.Sub(d.OpenedAt).Seconds(), options.duration...)
-	t.decisions.Add(ctx, 1, options.count...)
+	pipeline := attribute.String("pipeline", t.pipeline(d.Pipeline))
+	policy := attribute.String("policy", d.Policy)
+	t.duration.Record(ctx, d.DecidedAt.Sub(d.OpenedAt).Seconds(), metric.WithAttributes(pipeline, policy))
+	t.decisions.Add(ctx, 1, metric.WithAttributes(pipeline, policy, attribute.String("outcome", outcome),
+		attribute.String("gate", string(d.Gate)), attribute.String("trigger", string(d.Trigger))))
 }
 
 // start begins a span when the event was stored, so that its length shows how long the event waited for a worker.

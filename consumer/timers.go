@@ -4,6 +4,7 @@ import (
 	"container/heap"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -40,7 +41,8 @@ func (t *timers) Push(value any) {
 func (t *timers) Pop() any {
 	all := *t
 	last := all[len(all)-1]
-	all[len(all)-1], *t, last.place = nil, all[:len(all)-1], 0
+	*t = slices.Delete(all, len(all)-1, len(all))
+	last.place = 0
 	return last
 }
 
@@ -52,7 +54,9 @@ func (t *timers) set(s *slot, timer aggregate.Timer, now time.Time) {
 	if s.place != 0 {
 		heap.Remove(t, s.place-1)
 	}
-	s.timer, s.wake, s.ticks = timer, timer.Due, 0
+	s.timer = timer
+	s.wake = timer.Due
+	s.ticks = 0
 	if timer.Unsent != "" {
 		s.wake = now
 	}
@@ -89,20 +93,21 @@ func (p *partition) tick(ctx context.Context) (time.Duration, error) {
 func (p *partition) sendTick(ctx context.Context, s *slot) error {
 	tick := aggregate.Tick{Key: s.key, Sent: s.timer.Unsent}
 	if s.batch {
-		tick.Review, tick.Batch = "", s.key.Review
+		tick.Batch = s.key.Review
+		tick.Review = ""
 	}
 	body, err := json.Marshal(tick)
 	if err != nil {
 		return err
 	}
-	msg := &nats.Msg{Subject: p.control(p.number, aggregate.TickToken), Data: body}
+	msg := &nats.Msg{Subject: p.Control(p.number, aggregate.TickToken), Data: body}
 	if s.timer.Unsent == "" {
-		return p.writer.send(ctx, msg)
+		return p.writer.Send(ctx, msg)
 	}
 	// It says that the request was sent, so it waits until that is stored. Nothing waits for the
 	// tick in turn, or a burst of requests would hold up every commit: one that is lost is sent again.
-	return p.writer.then(ctx, func(context.Context) error {
-		p.writer.start(msg)
+	return p.writer.Then(ctx, func(context.Context) error {
+		p.writer.Start(msg)
 		return nil
 	})
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/settings"
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/membership"
 )
 
@@ -38,9 +41,9 @@ type Config struct {
 // Worker decides the reviews of its share of the partitions.
 type Worker struct {
 	config   Config
-	store    store
-	crew     membership.Crew
-	settings *settingsKeeper
+	store    store.Store
+	members  membership.Group
+	settings *settings.Keeper
 	stopped  chan struct{}
 	budget   budget
 
@@ -73,34 +76,35 @@ func NewWorker(ctx context.Context, conn *nats.Conn, config Config) (*Worker, er
 	if err != nil {
 		return nil, err
 	}
-	l, err := config.setUp(ctx, js)
+	l, err := store.Config(config.Storage).SetUp(ctx, js)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPermissions(ctx, conn, l); err != nil {
+	if err := store.CheckPermissions(ctx, conn, l); err != nil {
 		return nil, err
 	}
-	w := &Worker{config: config, store: newStore(js, l), progress: map[int]progress{}, stopped: make(chan struct{}), budget: budget{bytes: defaultBudget}}
-	w.crew = membership.Crew{Conn: conn, Subject: l.crewSubject(), Work: w.own, Logger: config.Logger}
-	for partition := range l.partitions + 1 {
-		w.crew.Tasks = append(w.crew.Tasks, fmt.Sprintf("%03d", partition))
+	w := &Worker{config: config, store: store.New(js, l), progress: map[int]progress{}, stopped: make(chan struct{}), budget: budget{bytes: defaultBudget}}
+	w.members = membership.Group{Conn: conn, Subject: l.MembersSubject(), Work: w.own, Logger: config.Logger}
+	for partition := range l.Partitions + 1 {
+		w.members.Tasks = append(w.members.Tasks, fmt.Sprintf("%03d", partition))
 	}
-	if w.crew.Abilities, err = json.Marshal(config.Engine.Rulebook(nil)); err != nil {
+	w.settings = &settings.Keeper{Store: w.store, Latest: config.Engine.Rulebook(nil), Pipelines: config.Pipelines, Members: &w.members, Logger: config.Logger}
+	w.members.Abilities, err = json.Marshal(w.settings.Latest)
+	if err != nil {
 		return nil, err
 	}
-	w.settings = &settingsKeeper{store: w.store, latest: config.Engine.Rulebook(nil), pipelines: config.Pipelines, members: &w.crew, logger: config.Logger}
-	return w, w.settings.start(ctx)
+	return w, w.settings.Start(ctx)
 }
 
-// Run works until ctx ends, then stores its progress and returns nil. It rides
-// out any outage, and fails only on a log that it cannot read: aggregate.ErrUnsupported.
+// Run works until ctx ends, then stores its progress and returns nil. It waits
+// through any outage, and fails only on a log that it cannot read: aggregate.ErrUnsupported.
 func (w *Worker) Run(ctx context.Context) error {
 	ctx, w.fail = context.WithCancelCause(ctx)
 	defer w.fail(nil)
 	defer close(w.stopped)
 	var keeping sync.WaitGroup
-	keeping.Go(func() { w.fail(w.settings.run(ctx)) })
-	err := w.crew.Run(ctx)
+	keeping.Go(func() { w.fail(w.settings.Run(ctx)) })
+	err := w.members.Run(ctx)
 	w.fail(err)
 	keeping.Wait()
 	if cause := context.Cause(ctx); errors.Is(cause, aggregate.ErrUnsupported) {
@@ -111,15 +115,15 @@ func (w *Worker) Run(ctx context.Context) error {
 
 // Ready returns nil while the worker is processing every partition that is its own, or else why it is not.
 func (w *Worker) Ready() error {
-	if !w.store.js.Conn().IsConnected() {
+	if !w.store.JS.Conn().IsConnected() {
 		return errors.New("not connected to NATS")
 	}
-	tasks, known := w.crew.Assigned()
+	tasks, known := w.members.Assigned()
 	if !known {
 		return errors.New("looking for other workers")
 	}
-	if w.settings.undecided.Load() {
-		return errors.New("checking whether every worker has the latest rules")
+	if err := w.settings.Ready(); err != nil {
+		return err
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -163,7 +167,7 @@ func (w *Worker) own(ctx context.Context, task string) error {
 		w.fail(err)
 	} else if ctx.Err() == nil {
 		// The cause may be a lost bucket. If this fails, the next attempt says why.
-		_, _ = w.config.provision(ctx, w.store.js)
+		_, _ = store.Config(w.config.Storage).Provision(ctx, w.store.JS)
 	}
 	return err
 }
@@ -172,4 +176,13 @@ func (w *Worker) report(partition int, p progress) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.progress[partition] = p
+}
+
+func checkPipelines(engine *aggregate.Engine, pipelines map[string]aggregate.Pipeline) error {
+	for name, pipeline := range pipelines {
+		if err := errors.Join(events.CheckPipeline(name), engine.Check(pipeline)); err != nil {
+			return fmt.Errorf("pipeline %s: %w", name, err)
+		}
+	}
+	return nil
 }

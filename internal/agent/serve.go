@@ -35,7 +35,7 @@ func (s *Server) Run(ctx context.Context) error {
 	for _, a := range s.Roster.agents {
 		_, _ = fmt.Fprintf(identity, "%q %q %q %q %q\n", s.Pipeline, a.Name, a.Roles, a.Judges, a.Pipelines)
 	}
-	members := membership.Crew{
+	members := membership.Group{
 		Conn: s.Conn, Subject: s.Namespace.String() + ".crew.agents", Logger: s.Logger,
 		Tasks: []string{fmt.Sprintf("%.8x", identity.Sum(nil))},
 		Work:  func(ctx context.Context, _ string) error { return s.serve(ctx) },

@@ -19,7 +19,7 @@ func (r *Registry) Share(ctx context.Context, publishers []Publisher, options Op
 		return nil
 	}
 	tasks := tasksOf(publishers)
-	members := membership.Crew{
+	members := membership.Group{
 		Conn: r.js.Conn(), Subject: r.namespace.String() + ".crew.publishers",
 		Tasks: slices.Sorted(maps.Keys(tasks)), Logger: cmp.Or(options.Logger, slog.Default()),
 		Work: func(ctx context.Context, task string) error {

@@ -15,7 +15,7 @@ const (
 	pullMessages = 2048
 	pullBytes    = 16 << 20 // above the largest max_payload that NATS advises
 	pullExpiry   = time.Second
-	pullPatience = 3 * time.Second
+	pullTimeout  = 3 * time.Second
 	maxBatch     = 512
 )
 
@@ -41,7 +41,8 @@ func (s *Stream) newCursor(ctx context.Context, filter string, start, end uint64
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 30 * time.Second,
 	}
 	if start == Next {
-		config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverNewPolicy, 0
+		config.DeliverPolicy = jetstream.DeliverNewPolicy
+		config.OptStartSeq = 0
 	}
 	consumer, err := s.createConsumer(ctx, config)
 	if err != nil {
@@ -53,7 +54,8 @@ func (s *Stream) newCursor(ctx context.Context, filter string, start, end uint64
 	}
 	c := &cursor{stream: s, name: info.Name, messages: make(chan *nats.Msg, pullMessages+8), next: start, end: end, pending: info.NumPending}
 	conn := s.js.Conn()
-	if c.inbox, err = conn.ChanSubscribe(conn.NewInbox(), c.messages); err != nil {
+	c.inbox, err = conn.ChanSubscribe(conn.NewInbox(), c.messages)
+	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", s.name, err)
 	}
 	return c, nil
@@ -70,19 +72,19 @@ func (c *cursor) pump(ctx context.Context, yield func(Batch, error) bool) error 
 	if c.pending == 0 && !yield(Batch{Resume: c.next}, nil) {
 		return nil
 	}
-	patience := time.NewTimer(pullPatience)
-	defer patience.Stop()
+	silence := time.NewTimer(pullTimeout)
+	defer silence.Stop()
 	for {
 		if err := c.pull(); err != nil {
 			return err
 		}
-		patience.Reset(pullPatience)
+		silence.Reset(pullTimeout)
 		var batch Batch
 		var err error
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-patience.C:
+		case <-silence.C:
 			return errLost
 		case msg := <-c.messages:
 			batch, err = c.gather(msg)
@@ -103,7 +105,8 @@ func (c *cursor) pull() error {
 	if c.owed > 0 {
 		return nil
 	}
-	c.owed, c.served = int(min(c.end-min(c.next, c.end), pullMessages-1))+1, false
+	c.owed = int(min(c.end-min(c.next, c.end), pullMessages-1)) + 1
+	c.served = false
 	request := fmt.Appendf(nil, `{"batch":%d,"max_bytes":%d,"expires":%d}`, c.owed, pullBytes, pullExpiry)
 	return c.stream.js.Conn().PublishRequest(c.stream.api+"CONSUMER.MSG.NEXT."+c.stream.name+"."+c.name, c.inbox.Subject, request)
 }
@@ -115,7 +118,8 @@ func (c *cursor) gather(msg *nats.Msg) (batch Batch, err error) {
 		if msg.Reply == "" {
 			status, description := msg.Header.Get("Status"), strings.ToLower(msg.Header.Get("Description"))
 			if strings.Contains(description, "batch completed") {
-				break // of the pull before: the next began when the last message came, and two would overflow the channel
+				// This ends the previous pull. The next has already begun, and a third would overflow the channel.
+				break
 			}
 			c.owed = 0
 			batch.Idle = status == "408" && len(batch.Entries) == 0
@@ -132,7 +136,10 @@ func (c *cursor) gather(msg *nats.Msg) (batch Batch, err error) {
 			err = errLost
 			break
 		}
-		c.delivered, c.next, c.pending, c.owed = meta.Sequence.Consumer, meta.Sequence.Stream+1, meta.NumPending, c.owed-1
+		c.delivered = meta.Sequence.Consumer
+		c.next = meta.Sequence.Stream + 1
+		c.pending = meta.NumPending
+		c.owed--
 		c.served = true
 		batch.Entries = append(batch.Entries, Entry{
 			Sequence: meta.Sequence.Stream, Time: meta.Timestamp.UTC(), Subject: msg.Subject, Header: msg.Header, Body: msg.Data,
@@ -142,6 +149,7 @@ func (c *cursor) gather(msg *nats.Msg) (batch Batch, err error) {
 		}
 		msg = <-c.messages
 	}
-	batch.Pending, batch.Resume = c.pending, c.next
+	batch.Pending = c.pending
+	batch.Resume = c.next
 	return batch, err
 }

@@ -22,7 +22,7 @@ type Batch struct {
 }
 
 // Follow yields each message that matches filter, from the sequence start, once
-// and in order, until ctx ends. It rides out lost messages and leader changes.
+// and in order, until ctx ends. It recovers from lost messages and leader changes.
 // An error ends it.
 func (s *Stream) Follow(ctx context.Context, filter string, start uint64) iter.Seq2[Batch, error] {
 	return s.follow(ctx, filter, start, math.MaxUint64)

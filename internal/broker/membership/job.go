@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// job is one spell of running a task.
+// job is one run of a task, from when it is assigned until it is taken away.
 type job struct {
 	cancel  context.CancelFunc
 	stopped bool
@@ -22,31 +22,31 @@ func (j *job) stop() {
 	j.cancel()
 }
 
-// undated hides a context's deadline, which still ends it. The NATS client times a request out only
+// noDeadline hides a context's deadline, which still ends it. The NATS client times a request out only
 // if the context has none, so a request that was lost with its connection would wait for the whole of it.
-type undated struct{ context.Context }
+type noDeadline struct{ context.Context }
 
-func (undated) Deadline() (deadline time.Time, ok bool) { return time.Time{}, false }
+func (noDeadline) Deadline() (deadline time.Time, ok bool) { return time.Time{}, false }
 
-// start runs a task once its earlier spell in this process, if any, has ended.
-func (c *Crew) start(ctx context.Context, task string, earlier *job) *job {
-	ctx, cancel := context.WithCancel(undated{ctx})
+// start runs a task once its earlier job in this process, if any, has ended.
+func (g *Group) start(ctx context.Context, task string, earlier *job) *job {
+	ctx, cancel := context.WithCancel(noDeadline{ctx})
 	j := &job{cancel: cancel, done: make(chan struct{})}
-	c.jobs.Go(func() {
+	g.jobs.Go(func() {
 		defer close(j.done)
 		if earlier != nil {
 			<-earlier.done
 		}
-		c.persist(ctx, task)
+		g.persist(ctx, task)
 	})
 	return j
 }
 
-func (c *Crew) persist(ctx context.Context, task string) {
+func (g *Group) persist(ctx context.Context, task string) {
 	pauses := retry.Doubling(50*time.Millisecond, 2*time.Second)
 	for ctx.Err() == nil {
 		began := time.Now()
-		err := c.Work(ctx, task)
+		err := g.Work(ctx, task)
 		if ctx.Err() != nil {
 			return
 		}
@@ -54,7 +54,7 @@ func (c *Crew) persist(ctx context.Context, task string) {
 			pauses.Reset()
 		}
 		pause := pauses.NextBackOff()
-		c.Logger.Warn("task stopped, and will start again", "group", c.Subject, "task", task, "in", pause, "error", err)
+		g.Logger.Warn("task stopped, and will start again", "group", g.Subject, "task", task, "in", pause, "error", err)
 		_ = retry.Sleep(ctx, pause)
 	}
 }

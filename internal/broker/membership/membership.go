@@ -24,8 +24,8 @@ const (
 	silence = 3 * time.Second
 )
 
-// Crew is this process's part in sharing some tasks. Set the exported fields, then call Run once.
-type Crew struct {
+// Group is this process's part in sharing some tasks. Set the exported fields, then call Run once.
+type Group struct {
 	Conn *nats.Conn
 	// Subject is where the members meet.
 	Subject string
@@ -64,41 +64,43 @@ type member struct {
 	heard     time.Time
 }
 
-// Assigned returns this process's tasks. It is not known until the crew has met.
-func (c *Crew) Assigned() (tasks []string, known bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Clone(c.mine), c.known
+// Assigned returns this process's tasks. It is not known until the members have met.
+func (g *Group) Assigned() (tasks []string, known bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.mine), g.known
 }
 
 // Peers returns the Abilities of each other live member, with nil for one that announces none.
 // The list is complete once this process has listened for as long as a live member may be silent.
-func (c *Crew) Peers() (abilities []json.RawMessage, complete bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.peers, c.heardAll
+func (g *Group) Peers() (abilities []json.RawMessage, complete bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.peers, g.heardAll
 }
 
 // Run takes part until ctx ends. It then waits for its tasks to stop, and hands them over.
-func (c *Crew) Run(ctx context.Context) error {
-	c.id, c.members, c.running = rand.Text(), map[string]member{}, map[string]*job{}
-	alone := c.Alone(ctx)
+func (g *Group) Run(ctx context.Context) error {
+	g.id = rand.Text()
+	g.members = map[string]member{}
+	g.running = map[string]*job{}
+	alone := g.Alone(ctx)
 	news := make(chan *nats.Msg, 1024)
-	sub, err := c.Conn.ChanSubscribe(c.Subject, news)
+	sub, err := g.Conn.ChanSubscribe(g.Subject, news)
 	if err != nil {
 		return err
 	}
 	defer func() {
 		_ = sub.Unsubscribe()
-		c.jobs.Wait()
-		c.announce(true)
+		g.jobs.Wait()
+		g.announce(true)
 	}()
-	c.listening = time.Now()
-	c.announce(false)
+	g.listening = time.Now()
+	g.announce(false)
 	if alone {
-		c.rebalance(ctx)
+		g.rebalance(ctx)
 	}
-	reconnects := c.Conn.Stats().Reconnects
+	reconnects := g.Conn.Stats().Reconnects
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
 	for last := time.Now(); ; {
@@ -106,90 +108,91 @@ func (c *Crew) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case msg := <-news:
-			changed := c.hear(msg)
+			changed := g.hear(msg)
 			// After a pause of this process, its next heartbeat must come first, or it would trust a stale list.
-			if _, met := c.Assigned(); changed && met && time.Since(last) <= 3*heartbeat {
-				c.rebalance(ctx)
+			if _, met := g.Assigned(); changed && met && time.Since(last) <= 3*heartbeat {
+				g.rebalance(ctx)
 			}
 		case <-ticker.C:
-			c.announce(false)
+			g.announce(false)
 			before := reconnects
-			reconnects = c.Conn.Stats().Reconnects
-			c.expire(time.Since(last) > 3*heartbeat || !c.Conn.IsConnected() || reconnects != before)
-			c.rebalance(ctx)
+			reconnects = g.Conn.Stats().Reconnects
+			g.expire(time.Since(last) > 3*heartbeat || !g.Conn.IsConnected() || reconnects != before)
+			g.rebalance(ctx)
 			last = time.Now()
 		}
 	}
 }
 
 // Alone reports whether the server knows of nobody who listens on the subject. Call it before Run, which listens there.
-func (c *Crew) Alone(ctx context.Context) bool {
+func (g *Group) Alone(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, heartbeat/5)
 	defer cancel()
-	_, err := c.Conn.RequestWithContext(ctx, c.Subject, nil)
+	_, err := g.Conn.RequestWithContext(ctx, g.Subject, nil)
 	return errors.Is(err, nats.ErrNoResponders)
 }
 
 // announce is best effort: the next heartbeat says it again.
-func (c *Crew) announce(leaving bool) {
-	if body, err := json.Marshal(announcement{c.id, c.Tasks, leaving, c.Abilities}); err == nil {
-		_ = c.Conn.Publish(c.Subject, body)
+func (g *Group) announce(leaving bool) {
+	if body, err := json.Marshal(announcement{g.id, g.Tasks, leaving, g.Abilities}); err == nil {
+		_ = g.Conn.Publish(g.Subject, body)
 	}
 }
 
 // hear reports whether a member came or went.
-func (c *Crew) hear(msg *nats.Msg) bool {
+func (g *Group) hear(msg *nats.Msg) bool {
 	var a announcement
-	if json.Unmarshal(msg.Data, &a) != nil || a.ID == "" || a.ID == c.id {
+	if json.Unmarshal(msg.Data, &a) != nil || a.ID == "" || a.ID == g.id {
 		return false
 	}
 	if a.Leaving {
-		delete(c.members, a.ID)
+		delete(g.members, a.ID)
 		return true
 	}
-	_, known := c.members[a.ID]
-	c.members[a.ID] = member{a.Tasks, a.Abilities, time.Now()}
+	_, known := g.members[a.ID]
+	g.members[a.ID] = member{a.Tasks, a.Abilities, time.Now()}
 	if !known {
-		c.announce(false)
+		g.announce(false)
 	}
 	return !known
 }
 
 // expire drops silent members. If this process was deaf, their silence proves nothing.
-func (c *Crew) expire(deaf bool) {
+func (g *Group) expire(deaf bool) {
 	if deaf {
-		c.listening = time.Now()
+		g.listening = time.Now()
 	}
-	for id, m := range c.members {
+	for id, m := range g.members {
 		if deaf {
-			c.members[id] = member{m.tasks, m.abilities, time.Now()}
+			g.members[id] = member{m.tasks, m.abilities, time.Now()}
 		} else if time.Since(m.heard) > silence {
-			delete(c.members, id)
+			delete(g.members, id)
 		}
 	}
 }
 
-func (c *Crew) rebalance(ctx context.Context) {
-	able := map[string][]string{c.id: c.Tasks}
+func (g *Group) rebalance(ctx context.Context) {
+	able := map[string][]string{g.id: g.Tasks}
 	var peers []json.RawMessage
-	for id, m := range c.members {
+	for id, m := range g.members {
 		able[id] = m.tasks
 		peers = append(peers, m.abilities)
 	}
-	mine := assign(able)[c.id]
-	for task, j := range c.running {
+	mine := assign(able)[g.id]
+	for task, j := range g.running {
 		if !slices.Contains(mine, task) {
 			j.stop()
 		}
 	}
 	for _, task := range mine {
-		if j := c.running[task]; j == nil || j.stopped {
-			c.running[task] = c.start(ctx, task, j)
+		if j := g.running[task]; j == nil || j.stopped {
+			g.running[task] = g.start(ctx, task, j)
 		}
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.mine, c.known = mine, true
-	c.peers = peers
-	c.heardAll = time.Since(c.listening) > silence
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.mine = mine
+	g.known = true
+	g.peers = peers
+	g.heardAll = time.Since(g.listening) > silence
 }

@@ -26,7 +26,7 @@ type process struct {
 
 func join(t *testing.T, url string, work func(context.Context) error, tasks ...string) *process {
 	p := &process{conn: natstest.Connect(t, url)}
-	c := &Crew{Conn: p.conn, Subject: "crew", Tasks: tasks, Logger: slog.New(slog.DiscardHandler)}
+	c := &Group{Conn: p.conn, Subject: "members", Tasks: tasks, Logger: slog.New(slog.DiscardHandler)}
 	c.Work = func(ctx context.Context, task string) error {
 		if _, twice := p.running.LoadOrStore(task, nil); twice {
 			t.Errorf("%s runs twice in one process", task)
@@ -95,7 +95,7 @@ func TestMembersMeetAgainAfterAServerRestartAndIgnoreNoise(t *testing.T) {
 	server.Restart()
 	third := join(t, server.URL(), steady, six...)
 	for _, noise := range []string{"", "{", `{"tasks":["a"]}`, `{"id":"idle"}`} {
-		if err := third.conn.Publish("crew", []byte(noise)); err != nil {
+		if err := third.conn.Publish("members", []byte(noise)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// patience is long because the machine may be busy. A test that passes never waits for it.
-const patience = 90 * time.Second
+// waitLimit is long because the machine may be busy. A test that passes never waits for it.
+const waitLimit = 90 * time.Second
 
 // Server is one server, which keeps its port and its store across restarts.
 type Server struct {
@@ -50,7 +50,7 @@ func (s *Server) Restart() {
 	s.running = running
 	running.Start()
 	address, ok := running.Addr().(*net.TCPAddr)
-	if !ok || !running.ReadyForConnections(patience) {
+	if !ok || !running.ReadyForConnections(waitLimit) {
 		s.t.Fatal("the NATS server did not start")
 	}
 	s.options.Port = address.Port
@@ -103,7 +103,7 @@ func (c Cluster) URL() string { return c[0].URL() + "," + c[1].URL() + "," + c[2
 func Connect(t testing.TB, url string, options ...nats.Option) *nats.Conn {
 	t.Helper()
 	conn, err := nats.Connect(url, append([]nats.Option{
-		nats.MaxReconnects(-1), nats.ReconnectWait(10 * time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(patience),
+		nats.MaxReconnects(-1), nats.ReconnectWait(10 * time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(waitLimit),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
 	}, options...)...)
 	if err != nil {
@@ -115,7 +115,7 @@ func Connect(t testing.TB, url string, options ...nats.Option) *nats.Conn {
 
 // Context ends with the test, or when the test has plainly hung.
 func Context(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*waitLimit)
 	t.Cleanup(cancel)
 	return ctx
 }
@@ -123,7 +123,7 @@ func Context(t testing.TB) context.Context {
 // Eventually returns once check returns nil. It fails the test with check's error if that never happens.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
-	err := retry.Do(context.Background(), retry.Every(10*time.Millisecond), check, backoff.WithMaxElapsedTime(patience))
+	err := retry.Do(context.Background(), retry.Every(10*time.Millisecond), check, backoff.WithMaxElapsedTime(waitLimit))
 	if err != nil {
 		t.Fatal(err)
 	}

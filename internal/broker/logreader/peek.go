@@ -11,18 +11,18 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// MaxGlance is the most subjects that one Glance may name.
-const MaxGlance = 256
+// MaxPeek is the most subjects that one Peek may name.
+const MaxPeek = 256
 
-// ErrIncomplete means that a server answered a Glance, but not in full.
+// ErrIncomplete means that a server answered a Peek, but not in full.
 var ErrIncomplete = errors.New("the answer is incomplete")
 
-// Glance returns the last sequence of each of the subjects that has a message, in one round trip.
+// Peek returns the last sequence of each of the subjects that has a message, in one round trip.
 //
 // Any replica may answer, so the result is the stream as it was at one moment, which may be long past. A caller
 // learns how recent it is by naming a subject whose sequence it knows. The stream must allow direct gets, and
 // have only trusted writers: a message's own headers could pass for the server's.
-func (s *Stream) Glance(ctx context.Context, subjects []string) (map[string]uint64, error) {
+func (s *Stream) Peek(ctx context.Context, subjects []string) (map[string]uint64, error) {
 	body, err := json.Marshal(struct {
 		Subjects []string `json:"multi_last"`
 	}{subjects})
@@ -39,15 +39,15 @@ func (s *Stream) Glance(ctx context.Context, subjects []string) (map[string]uint
 	if err := conn.PublishRequest(s.api+"DIRECT.GET."+s.name, inbox.Subject, body); err != nil {
 		return nil, fmt.Errorf("read %s: %w", s.name, err)
 	}
-	found, err := s.gatherGlance(ctx, replies)
+	found, err := s.gatherPeek(ctx, replies)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", s.name, err)
 	}
 	return found, nil
 }
 
-// gatherGlance checks that each reply names the one before it, since one that was dropped would read as an absence.
-func (s *Stream) gatherGlance(ctx context.Context, replies <-chan *nats.Msg) (map[string]uint64, error) {
+// gatherPeek checks that each reply names the one before it, since one that was dropped would read as an absence.
+func (s *Stream) gatherPeek(ctx context.Context, replies <-chan *nats.Msg) (map[string]uint64, error) {
 	const endOfBatch, noResponders = "204", "503"
 	found := map[string]uint64{}
 	for previous := "0"; ; {

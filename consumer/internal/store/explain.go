@@ -1,4 +1,4 @@
-package consumer
+package store
 
 import (
 	"context"
@@ -25,33 +25,33 @@ func checkServer(conn *nats.Conn) error {
 	return nil
 }
 
-// checkPermissions tries the workers' private subjects, because a server that denies one does so in silence.
+// CheckPermissions tries the workers' private subjects, because a server that denies one does so in silence.
 // The probes expect a stream that is not there, so none is stored.
-func checkPermissions(ctx context.Context, conn *nats.Conn, l layout) error {
+func CheckPermissions(ctx context.Context, conn *nats.Conn, l Layout) error {
 	denials := denial.Watch(conn)
-	for _, subject := range []string{l.crewSubject(), l.syncSubject(0)} {
+	for _, subject := range []string{l.MembersSubject(), l.SyncSubject(0)} {
 		sub, err := conn.SubscribeSync(subject)
 		if err != nil {
 			return err
 		}
 		_ = sub.Unsubscribe()
 	}
-	for _, subject := range []string{l.crewSubject(), l.control(0, aggregate.TickToken), l.checkpointSubject(0)} {
+	for _, subject := range []string{l.MembersSubject(), l.Control(0, aggregate.TickToken), l.CheckpointSubject(0)} {
 		if err := conn.PublishMsg(&nats.Msg{Subject: subject, Header: nats.Header{jetstream.ExpectedStreamHeader: {"-"}}}); err != nil {
 			return err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, WriteTimeout)
 	defer cancel()
 	_ = conn.FlushWithContext(ctx) // a slow server is no reason not to start
 	if err := denials.Err(); err != nil {
-		return explain("work on the log", err)
+		return Explain("work on the log", err)
 	}
 	return nil
 }
 
-// patiently waits out an election, so that a process may start while its cluster does.
-func patiently(ctx context.Context, try func() error) error {
+// AwaitLeader tries again during an election, so that a process may start while its cluster does.
+func AwaitLeader(ctx context.Context, try func() error) error {
 	const noLeader = 10008
 	return retry.Do(ctx, retry.Every(250*time.Millisecond), func() error {
 		err := try()
@@ -63,8 +63,8 @@ func patiently(ctx context.Context, try func() error) error {
 	}, backoff.WithMaxElapsedTime(time.Minute))
 }
 
-// explain says what is missing when a JetStream call fails.
-func explain(action string, err error) error {
+// Explain says what is missing when a JetStream call fails.
+func Explain(action string, err error) error {
 	switch {
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled):
 		return fmt.Errorf("cannot %s: JetStream is off on the NATS server; start it with --jetstream (%w)", action, err)

@@ -1,4 +1,4 @@
-package consumer
+package store
 
 import (
 	"encoding/binary"
@@ -10,46 +10,50 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// record is a review's value in the bucket. It holds no bodies, only where they
+// Record is a review's value in the bucket. It holds no bodies, only where they
 // are in the log, so that the largest review still fits one message.
-type record struct {
+type Record struct {
 	Format  int               `json:"format"`
 	Summary aggregate.Summary `json:"summary"`
 	// Gaps are the differences between the review's log sequences, as varints.
 	Gaps []byte `json:"gaps"`
 
-	revision uint64
+	Revision uint64 `json:"-"`
 }
 
-func newRecord(review *aggregate.Review) record {
-	r := record{Format: storeFormat, Summary: review.Summary()}
+// NewRecord returns the record of a review as it stands.
+func NewRecord(review *aggregate.Review) Record {
+	r := Record{Format: Format, Summary: review.Summary()}
 	last := uint64(0)
 	for _, sequence := range review.Sequences() {
-		r.Gaps, last = binary.AppendUvarint(r.Gaps, sequence-last), sequence
+		r.Gaps = binary.AppendUvarint(r.Gaps, sequence-last)
+		last = sequence
 	}
 	return r
 }
 
-func readRecord(entry logreader.Entry) (record, error) {
-	r := record{revision: entry.Sequence}
+// ReadRecord parses an entry of the bucket.
+func ReadRecord(entry logreader.Entry) (Record, error) {
+	r := Record{Revision: entry.Sequence}
 	err := readValue(entry, &r, &r.Format)
 	return r, err
 }
 
-// sequences returns the review's log sequences up to and including through.
-func (r record) sequences(through uint64) (sequences []uint64) {
+// Sequences returns the review's log sequences up to and including through.
+func (r Record) Sequences(through uint64) (sequences []uint64) {
 	for gaps, last := r.Gaps, uint64(0); ; {
 		gap, size := binary.Uvarint(gaps)
 		if size <= 0 || last+gap > through {
 			return sequences
 		}
-		gaps, last = gaps[size:], last+gap
+		gaps = gaps[size:]
+		last += gap
 		sequences = append(sequences, last)
 	}
 }
 
-// checkpoint is a partition's value in the bucket.
-type checkpoint struct {
+// Checkpoint is a partition's value in the bucket.
+type Checkpoint struct {
 	Format int `json:"format"`
 	// Position is the log sequence up to which every output and record is stored.
 	Position uint64 `json:"position"`
@@ -58,14 +62,31 @@ type checkpoint struct {
 	// Floor is a bucket revision below which no unfinished review has its record,
 	// so that a new owner need not read the partition's whole history.
 	Floor uint64 `json:"floor"`
-	// Removal names the latest that retention was allowed to start.
+	// Removal names the latest removal that retention was allowed to start.
 	Removal string `json:"removal,omitempty"`
+
+	Revision uint64 `json:"-"`
 }
 
-func readCheckpoint(entry logreader.Entry) (checkpoint, error) {
-	var c checkpoint
-	err := readValue(entry, &c, &c.Format)
-	return c, err
+// BatchRecord is a batch's value in the bucket. It is a snapshot, so it cannot be
+// wound back as a review's record is: the core skips the entries that it has counted.
+type BatchRecord struct {
+	Format int                  `json:"format"`
+	State  aggregate.BatchState `json:"state"`
+
+	Revision uint64 `json:"-"`
+}
+
+// ReadBatchRecord parses an entry of the bucket.
+func ReadBatchRecord(entry logreader.Entry) (BatchRecord, error) {
+	r := BatchRecord{Revision: entry.Sequence}
+	err := readValue(entry, &r, &r.Format)
+	return r, err
+}
+
+// Key names the batch.
+func (r BatchRecord) Key() aggregate.Key {
+	return aggregate.Key{Pipeline: r.State.Progress.Pipeline, Review: r.State.Progress.Batch}
 }
 
 func readValue(entry logreader.Entry, into any, format *int) error {

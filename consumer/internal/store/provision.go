@@ -1,4 +1,4 @@
-package consumer
+package store
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
@@ -23,80 +22,75 @@ const (
 	maxWaiters = 100_000
 )
 
-// Storage describes the streams and the bucket.
-type Storage struct {
-	Namespace events.Namespace
-	// Partitions is fixed when the log is made. Zero means what the log has, or 4 for a new one.
+// Config has the fields of consumer.Storage.
+type Config struct {
+	Namespace  events.Namespace
 	Partitions int
-	// Replicas is how many servers keep each stream. Zero means what it has, or 1 for a new one.
-	Replicas int
+	Replicas   int
 }
 
-// Provision creates whichever streams are missing, and checks the others. NewWorker does it too.
-func Provision(ctx context.Context, conn *nats.Conn, storage Storage) error {
-	js, err := jetstream.New(conn)
-	if err != nil {
-		return err
-	}
-	_, err = storage.setUp(ctx, js)
-	return err
-}
-
-func (s Storage) setUp(ctx context.Context, js jetstream.JetStream) (l layout, err error) {
-	err = patiently(ctx, func() error {
-		l, err = s.provision(ctx, js)
+// SetUp is like Provision, and waits for a cluster that is still starting.
+func (s Config) SetUp(ctx context.Context, js jetstream.JetStream) (l Layout, err error) {
+	err = AwaitLeader(ctx, func() error {
+		l, err = s.Provision(ctx, js)
 		return err
 	})
 	return l, err
 }
 
-func (s Storage) provision(ctx context.Context, js jetstream.JetStream) (layout, error) {
+// Provision creates whichever streams are missing, and checks the others.
+func (s Config) Provision(ctx context.Context, js jetstream.JetStream) (Layout, error) {
 	if err := cmp.Or(s.Namespace.Check(), checkServer(js.Conn())); err != nil {
-		return layout{}, err
+		return Layout{}, err
 	}
 	if s.Partitions < 0 || s.Partitions > maxPartitions {
-		return layout{}, fmt.Errorf("partitions is %d; it must be from 1 to %d", s.Partitions, maxPartitions)
+		return Layout{}, fmt.Errorf("partitions is %d; it must be from 1 to %d", s.Partitions, maxPartitions)
 	}
-	log, err := s.ensure(ctx, js, logConfig(layout{s.Namespace, cmp.Or(s.Partitions, defaultPartitions)}))
+	log, err := s.ensureStream(ctx, js, logConfig(Layout{s.Namespace, cmp.Or(s.Partitions, defaultPartitions)}))
 	if err != nil {
-		return layout{}, err
+		return Layout{}, err
 	}
 	l, err := layoutOf(s.Namespace, log)
 	if err != nil {
 		return l, err
 	}
-	if s.Partitions != 0 && s.Partitions != l.partitions {
-		return l, fmt.Errorf("%s has %d partitions, which cannot be changed to %d; leave the setting out, or choose another prefix", log.Name, l.partitions, s.Partitions)
+	if s.Partitions != 0 && s.Partitions != l.Partitions {
+		return l, fmt.Errorf("%s has %d partitions, which cannot be changed to %d; leave the setting out, or choose another prefix", log.Name, l.Partitions, s.Partitions)
 	}
 	if err := checkLog(log, logConfig(l)); err != nil {
 		return l, err
 	}
 	for _, config := range outputConfigs(l) {
-		if _, err := s.ensure(ctx, js, config); err != nil {
+		if _, err := s.ensureStream(ctx, js, config); err != nil {
 			return l, err
 		}
 	}
-	return l, nil
+	_, err = s.ensure(ctx, js, l.BucketStream(), func() error {
+		bucket := jetstream.KeyValueConfig{Bucket: l.NS.Bucket(), Description: "Per-review state, which gavel can rebuild from the log", Replicas: s.Replicas}
+		_, err := js.CreateKeyValue(ctx, bucket)
+		return err
+	})
+	return l, err
 }
 
 // logConfig leaves off every feature that lets a sender's header remove or disguise a message.
-func logConfig(l layout) jetstream.StreamConfig {
-	in := l.ns.String() + ".in.*.>"
+func logConfig(l Layout) jetstream.StreamConfig {
+	in := l.NS.String() + ".in.*.>"
 	return jetstream.StreamConfig{
-		Name: l.ns.LogStream(), Description: "Everything sent to gavel, in order",
-		Subjects: []string{in, l.ns.String() + ".log.*.*"},
+		Name: l.NS.LogStream(), Description: "Everything sent to gavel, in order",
+		Subjects: []string{in, l.NS.String() + ".log.*.*"},
 		SubjectTransform: &jetstream.SubjectTransformConfig{
-			Source: in, Destination: fmt.Sprintf("%s.log.{{partition(%d,1)}}.{{wildcard(1)}}.>", l.ns, l.partitions),
+			Source: in, Destination: fmt.Sprintf("%s.log.{{partition(%d,1)}}.{{wildcard(1)}}.>", l.NS, l.Partitions),
 		},
 		Discard: jetstream.DiscardNew,
 		// The shortest allowed: a Nats-Msg-Id is stream-wide, so one sender's could drop another's event.
 		Duplicates: 100 * time.Millisecond,
-		Metadata:   map[string]string{formatKey: strconv.Itoa(storeFormat), partitionsKey: strconv.Itoa(l.partitions)},
+		Metadata:   map[string]string{formatKey: strconv.Itoa(Format), partitionsKey: strconv.Itoa(l.Partitions)},
 	}
 }
 
-func outputConfigs(l layout) []jetstream.StreamConfig {
-	ns := l.ns
+func outputConfigs(l Layout) []jetstream.StreamConfig {
+	ns := l.NS
 	return []jetstream.StreamConfig{{
 		Name: ns.DecisionStream(), Description: "One decision a review",
 		Subjects: []string{ns.Filter("decision", "")}, Discard: jetstream.DiscardNew, MaxConsumers: maxWaiters,
@@ -104,32 +98,35 @@ func outputConfigs(l layout) []jetstream.StreamConfig {
 		Name: ns.NoticeStream(), Description: "Requests, closed reviews, amendments, batches and refusals",
 		Subjects: []string{ns.Filter("request", ""), ns.Filter("closed", ""), ns.Filter("amended", ""), ns.Filter("batch", ""), ns.Filter("refused", "")},
 		Discard:  jetstream.DiscardNew, MaxConsumers: maxWaiters,
-	}, {
-		// What the client library makes for a KV bucket with a history of one.
-		Name: l.bucketStream(), Description: "Per-review state, which gavel can rebuild from the log",
-		Subjects: []string{"$KV." + ns.Bucket() + ".>"}, Discard: jetstream.DiscardNew,
-		MaxMsgsPerSubject: 1, AllowRollup: true, DenyDelete: true, AllowDirect: true,
 	}}
 }
 
-// ensure keeps what an operator has changed in an existing stream, such as a size limit.
-func (s Storage) ensure(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig) (jetstream.StreamConfig, error) {
+func (s Config) ensureStream(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig) (jetstream.StreamConfig, error) {
+	want.Replicas = s.Replicas
+	return s.ensure(ctx, js, want.Name, func() error {
+		_, err := js.CreateStream(ctx, want)
+		return err
+	})
+}
+
+// ensure creates a stream only if it is missing, and so keeps what an operator has changed, such as a size limit.
+func (s Config) ensure(ctx context.Context, js jetstream.JetStream, name string, create func() error) (jetstream.StreamConfig, error) {
 	denials := denial.Watch(js.Conn())
-	stream, err := js.Stream(ctx, want.Name)
+	stream, err := js.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		want.Replicas = s.Replicas
-		if stream, err = js.CreateStream(ctx, want); errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-			stream, err = js.Stream(ctx, want.Name)
+		err = create()
+		if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			stream, err = js.Stream(ctx, name)
 		}
 	}
 	if err != nil {
-		return want, explain("set up the stream "+want.Name, denials.Explain(err))
+		return jetstream.StreamConfig{}, Explain("set up the stream "+name, denials.Explain(err))
 	}
 	have := stream.CachedInfo().Config
 	if s.Replicas != 0 && s.Replicas != have.Replicas {
 		have.Replicas = s.Replicas
 		if _, err := js.UpdateStream(ctx, have); err != nil {
-			return have, explain(fmt.Sprintf("give the stream %s %d replicas", want.Name, s.Replicas), denials.Explain(err))
+			return have, Explain(fmt.Sprintf("give the stream %s %d replicas", name, s.Replicas), denials.Explain(err))
 		}
 	}
 	return have, nil

@@ -1,4 +1,4 @@
-package consumer
+package store
 
 import (
 	"cmp"
@@ -19,28 +19,33 @@ import (
 
 const (
 	writerQueue   = 2048
-	writeTimeout  = 3 * time.Second
 	writeAttempts = 6
 )
+
+// WriteTimeout is how long one attempt at a write may take.
+const WriteTimeout = 3 * time.Second
 
 // errTaken means that the subject's last message is not the one that the write expected.
 var errTaken = errors.New("another worker has written it")
 
-// writer does a partition's waiting, in order. A job that is queued after a
+// Writer waits for a partition's writes, in order. A job that is queued after a
 // message was sent runs only once that message is stored.
-type writer struct {
+type Writer struct {
 	js   jetstream.JetStream
 	jobs chan func(context.Context) error
 }
 
-func newWriter(conn *nats.Conn) (*writer, error) {
-	js, err := jetstream.New(conn, jetstream.WithPublishAsyncMaxPending(4*writerQueue), jetstream.WithPublishAsyncTimeout(writeTimeout))
-	return &writer{js: js, jobs: make(chan func(context.Context) error, writerQueue)}, err
+// NewWriter returns a writer, which the caller must run and then close.
+func NewWriter(conn *nats.Conn) (*Writer, error) {
+	js, err := jetstream.New(conn, jetstream.WithPublishAsyncMaxPending(4*writerQueue), jetstream.WithPublishAsyncTimeout(WriteTimeout))
+	return &Writer{js: js, jobs: make(chan func(context.Context) error, writerQueue)}, err
 }
 
-func (w *writer) close() { w.js.CleanupPublisher() }
+// Close abandons the writes that are in flight.
+func (w *Writer) Close() { w.js.CleanupPublisher() }
 
-func (w *writer) run(ctx context.Context) error {
+// Run does the jobs until one fails or ctx ends.
+func (w *Writer) Run(ctx context.Context) error {
 	for {
 		select {
 		case <-ctx.Done():
@@ -53,8 +58,8 @@ func (w *writer) run(ctx context.Context) error {
 	}
 }
 
-// then queues a job. It blocks while the queue is full, which holds back the reading of the log.
-func (w *writer) then(ctx context.Context, job func(context.Context) error) error {
+// Then queues a job. It blocks while the queue is full, which holds back the reading of the log.
+func (w *Writer) Then(ctx context.Context, job func(context.Context) error) error {
 	select {
 	case w.jobs <- job:
 		return nil
@@ -63,38 +68,39 @@ func (w *writer) then(ctx context.Context, job func(context.Context) error) erro
 	}
 }
 
-// send publishes now, and waits in the queue.
-func (w *writer) send(ctx context.Context, msg *nats.Msg) error {
-	return w.then(ctx, w.start(msg).settle)
+// Send publishes a message now, and queues the wait for it to be stored.
+func (w *Writer) Send(ctx context.Context, msg *nats.Msg) error {
+	return w.Then(ctx, w.Start(msg).settle)
 }
 
 // put starts a compare-and-set of a key in the bucket. Revision 0 creates it.
-func (w *writer) put(subject string, value any, revision uint64) (*write, error) {
+func (w *Writer) put(subject string, value any, revision uint64) *Write {
 	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
-		return nil, err
+		return &Write{writer: w, msg: &nats.Msg{Subject: subject}, err: err}
 	}
 	header := nats.Header{jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(revision, 10)}}
-	return w.start(&nats.Msg{Subject: subject, Header: header, Data: body}), nil
+	return w.Start(&nats.Msg{Subject: subject, Header: header, Data: body})
 }
 
-// write is a message on its way to a stream.
-type write struct {
-	writer  *writer
+// Write is a message on its way to a stream.
+type Write struct {
+	writer  *Writer
 	msg     *nats.Msg
 	future  jetstream.PubAckFuture
 	err     error
 	denials denial.Watcher
 }
 
-func (w *writer) start(msg *nats.Msg) *write {
+// Start publishes a message without waiting for it to be stored.
+func (w *Writer) Start(msg *nats.Msg) *Write {
 	denials := denial.Watch(w.js.Conn())
 	future, err := w.js.PublishMsgAsync(msg)
-	return &write{writer: w, msg: msg, future: future, err: err, denials: denials}
+	return &Write{writer: w, msg: msg, future: future, err: err, denials: denials}
 }
 
 // settle waits until the message is stored, by this worker or by another before it.
-func (w *write) settle(ctx context.Context) error {
+func (w *Write) settle(ctx context.Context) error {
 	if _, err := w.wait(ctx); !errors.Is(err, errTaken) {
 		return err
 	}
@@ -103,12 +109,15 @@ func (w *write) settle(ctx context.Context) error {
 
 // wait returns the message's sequence, and tries again if it must. Only error
 // 10071 proves a conflict: 10164 speaks of a write in flight, which may yet fail.
-func (w *write) wait(ctx context.Context) (uint64, error) {
+func (w *Write) wait(ctx context.Context) (uint64, error) {
 	var sequence uint64
 	resend := false
 	err := retry.Do(ctx, retry.Doubling(20*time.Millisecond, time.Second), func() (err error) {
+		if w.msg.Data == nil && w.err != nil {
+			return backoff.Permanent(w.err) // the value could not be encoded
+		}
 		if resend {
-			*w = *w.writer.start(&nats.Msg{Subject: w.msg.Subject, Header: w.msg.Header, Data: w.msg.Data})
+			*w = *w.writer.Start(&nats.Msg{Subject: w.msg.Subject, Header: w.msg.Header, Data: w.msg.Data})
 		}
 		resend = true
 		sequence, err = w.outcome(ctx)
@@ -121,12 +130,12 @@ func (w *write) wait(ctx context.Context) (uint64, error) {
 		return err
 	}, backoff.WithMaxTries(writeAttempts))
 	if err != nil {
-		return 0, cmp.Or(ctx.Err(), explain("store "+w.msg.Subject, err))
+		return 0, cmp.Or(ctx.Err(), Explain("store "+w.msg.Subject, err))
 	}
 	return sequence, nil
 }
 
-func (w *write) outcome(ctx context.Context) (uint64, error) {
+func (w *Write) outcome(ctx context.Context) (uint64, error) {
 	if w.err != nil {
 		return 0, w.err
 	}

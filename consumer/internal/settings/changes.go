@@ -1,4 +1,4 @@
-package consumer
+package settings
 
 import (
 	"cmp"

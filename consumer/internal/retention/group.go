@@ -1,0 +1,195 @@
+package retention
+
+import (
+	"context"
+	"math"
+	"strings"
+	"sync/atomic"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/logreader"
+)
+
+// Member is a review's id or a batch's, whether or not anything has opened it.
+type Member struct {
+	aggregate.Key
+	Batch bool
+}
+
+func membersOf(in *aggregate.Input) (members []Member) {
+	for _, key := range in.Keys() {
+		members = append(members, Member{Key: key})
+	}
+	if in.Batch != "" {
+		members = append(members, Member{aggregate.Key{Pipeline: in.Key.Pipeline, Review: in.Batch}, true})
+	}
+	return members
+}
+
+// group is related reviews and batches, with every entry that names one of them. That includes refused and
+// repeated entries, because one that was left behind could open a review again when the log is next read.
+type group struct {
+	members []Member
+	store.Places
+	kept atomic.Bool
+	// gone is set once the removal is confirmed, and closed when it is done. Only the loop uses it.
+	gone chan struct{}
+}
+
+// gather builds groups from the entries up to committed that are older than the
+// cutoff, and keeps those that a later entry names. It returns how far it has read.
+func (s *sweep) gather(ctx context.Context, committed uint64) (end uint64, err error) {
+	last, err := s.Log.Last(ctx, s.LogFilter(s.Partition))
+	if err != nil {
+		return 0, store.IgnoreNotFound(err)
+	}
+	var unused uint64 // a rulebook that no entry has followed yet
+	young := false
+	ledger := aggregate.New().Ledger()
+	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), 1, last.Sequence) {
+		if err != nil {
+			return 0, err
+		}
+		in := s.Parse(entry, s.Partition)
+		if in.IsRulebook() {
+			if _, err := ledger.Apply(in); err != nil {
+				return 0, err
+			}
+		}
+		// A record that the core ignores replaces nothing, and goes like any stray message.
+		inForce := ledger.RulebookSequence() == in.Sequence
+		if inForce && unused != 0 && in.Sequence <= committed {
+			s.all = append(s.all, &group{Places: store.Places{Log: []uint64{unused}}})
+		}
+		young = young || in.Sequence > committed || !in.Time.Before(s.cutoff)
+		if !young && len(s.groups)+len(s.all) >= s.limit {
+			young = true
+			s.full = true
+		}
+		unused = 0
+		switch {
+		case young && len(s.groups) == 0:
+			return last.Sequence, nil
+		case young:
+			s.keep(in)
+		case inForce:
+			unused = in.Sequence
+		default:
+			s.add(in)
+		}
+	}
+	return last.Sequence, nil
+}
+
+func (s *sweep) keep(in *aggregate.Input) {
+	for _, m := range membersOf(in) {
+		if g := s.groups[m]; g != nil {
+			g.kept.Store(true)
+		}
+	}
+}
+
+// add puts an entry in its group, and joins the groups that it links.
+func (s *sweep) add(in *aggregate.Input) {
+	members := membersOf(in)
+	var largest *group
+	for _, m := range members {
+		if g := s.groups[m]; g != nil && (largest == nil || len(g.members) > len(largest.members)) {
+			largest = g
+		}
+	}
+	if largest == nil {
+		largest = &group{}
+		s.all = append(s.all, largest)
+	}
+	largest.Log = append(largest.Log, in.Sequence)
+	for _, m := range members {
+		other := s.groups[m]
+		joining := []Member{m}
+		if other == largest {
+			continue
+		}
+		if other != nil {
+			joining = other.members
+			largest.Log = append(largest.Log, other.Log...)
+			*other = group{}
+		}
+		for _, m := range joining {
+			s.groups[m] = largest
+			largest.members = append(largest.members, m)
+		}
+	}
+}
+
+// gatherNotices gives each group its notices. A refusal belongs to none, and goes by its own age.
+func (s *sweep) gatherNotices(ctx context.Context) error {
+	for entry, err := range logreader.Open(s.JS, s.NS.NoticeStream()).Scan(ctx, s.NS.Filter("*", ""), 1, math.MaxUint64) {
+		if err != nil {
+			return err
+		}
+		tokens := strings.Split(entry.Subject, ".")
+		expired := entry.Sequence < s.neededNotice && entry.Time.Before(s.cutoff)
+		if !expired && len(s.groups) == 0 {
+			return nil
+		}
+		if len(tokens) < 4 || s.PartitionOf(tokens[2]) != s.Partition {
+			continue
+		}
+		if tokens[1] == "refused" {
+			if expired && len(s.all) < 2*s.limit {
+				s.all = append(s.all, &group{Places: store.Places{Notices: []uint64{entry.Sequence}}})
+			}
+			continue
+		}
+		key := aggregate.Key{Pipeline: tokens[2], Review: events.Unescape(tokens[len(tokens)-1])}
+		if g := s.groups[Member{key, tokens[1] == "batch"}]; g != nil && expired {
+			g.Notices = append(g.Notices, entry.Sequence)
+		} else if g != nil {
+			g.kept.Store(true)
+		}
+	}
+	return nil
+}
+
+// examine finds the groups' records and decisions, and keeps a group that is unfinished or undelivered.
+func (s *sweep) examine(ctx context.Context, groups []*group) error {
+	var members []Member
+	for _, g := range groups {
+		members = append(members, g.members...)
+	}
+	type state struct {
+		record     store.RecordRef
+		decision   uint64
+		unfinished bool
+	}
+	decisions := logreader.Open(s.JS, s.NS.DecisionStream())
+	states, err := store.FetchAll(ctx, members, func(ctx context.Context, m Member) (state, error) {
+		if m.Batch {
+			r, err := s.BatchRecord(ctx, m.Key)
+			return state{record: store.RecordRef{Subject: s.BatchSubject(m.Key), Revision: r.Revision}, unfinished: r.State.Progress.Trigger == ""}, err
+		}
+		r, err := s.Record(ctx, m.Key)
+		if err != nil || r.Revision == 0 {
+			return state{}, err
+		}
+		decision, err := decisions.Last(ctx, s.NS.Decision(m.Pipeline, m.Review))
+		waits := decision.Sequence >= s.neededDecision || !decision.Time.Before(s.cutoff)
+		return state{store.RecordRef{Subject: s.RecordSubject(m.Key), Revision: r.Revision}, decision.Sequence, waits || r.Summary.Phase != aggregate.Finished}, store.IgnoreNotFound(err)
+	})
+	for i, state := range states {
+		g := s.groups[members[i]]
+		if state.record.Revision == 0 {
+			continue
+		}
+		g.Records = append(g.Records, state.record)
+		if state.unfinished {
+			g.kept.Store(true)
+		}
+		if state.decision != 0 {
+			g.Decisions = append(g.Decisions, state.decision)
+		}
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package retention
+
+import (
+	"context"
+	"math"
+
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/broker/logreader"
+)
+
+// sweepOrphans looks at the records that have outlasted a sweep, which are few.
+func (s *sweep) sweepOrphans(ctx context.Context) error {
+	const atOnce = 1024
+	var old []logreader.Entry
+	purge := func() error {
+		_, err := store.FetchAll(ctx, old, s.purgeEntry)
+		old = nil
+		return err
+	}
+	for entry, err := range s.Bucket.Scan(ctx, s.BucketSubject(s.Partition, ">"), 1, math.MaxUint64) {
+		if err != nil {
+			return err
+		}
+		if !entry.Time.Before(s.cutoff) {
+			break
+		}
+		old = append(old, entry)
+		if len(old) < atOnce {
+			continue
+		}
+		if err := purge(); err != nil {
+			return err
+		}
+	}
+	return purge()
+}
+
+func (s *sweep) purgeEntry(ctx context.Context, entry logreader.Entry) (purged bool, err error) {
+	var sequences []uint64
+	if s.IsBatchSubject(entry.Subject) {
+		var r store.BatchRecord
+		r, err = store.ReadBatchRecord(entry)
+		sequences = r.State.Sequences
+	} else if entry.Subject != s.CheckpointSubject(s.Partition) {
+		var r store.Record
+		r, err = store.ReadRecord(entry)
+		sequences = r.Sequences(math.MaxUint64)
+	}
+	if err != nil {
+		return false, err
+	}
+	return s.PurgeOrphan(ctx, store.RecordRef{Subject: entry.Subject, Revision: entry.Sequence}, sequences)
+}

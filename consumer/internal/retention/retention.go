@@ -1,0 +1,126 @@
+// Package retention removes finished reviews from one partition, while its owner goes on working.
+//
+// A Sweeper reads and deletes in a goroutine of its own. For whatever must happen between two inputs, it
+// sends a function on Calls, which the owner's loop must run. The loop must also call Guard before it applies inputs.
+package retention
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/lib/retry"
+)
+
+// errHeld means that an audit or a backup is reading.
+var errHeld = errors.New("an audit or a backup is reading the log")
+
+// Owner is the partition's loop, as a function on Sweeper.Calls sees it.
+type Owner interface {
+	Progress() Progress
+	// Confirm stores a checkpoint that names the removal, and then forgets the members. The checkpoint's
+	// compare-and-set proves that no other worker has read past it, and tells a later one to finish the removal.
+	Confirm(ctx context.Context, removal string, members []Member) error
+}
+
+// Progress is how far the owner has come in the log.
+type Progress struct {
+	Applied, Committed uint64
+	// LogTime is when the last applied entry was stored, and Lag is how many entries follow it.
+	LogTime time.Time
+	Lag     uint64
+}
+
+// Sweeper is retention for one partition. Set the exported fields, then call Run once.
+type Sweeper struct {
+	store.Store
+	Partition int
+	// After and Needed are those of consumer.Retention.
+	After  time.Duration
+	Needed func(ctx context.Context, stream string) (uint64, error)
+	Logger *slog.Logger
+	// Calls must be unbuffered. If a call fails, the owner must start again from its checkpoint.
+	Calls chan func(Owner) error
+
+	// watched has the groups that a sweep means to remove. Only the owner's loop touches it.
+	watched map[Member]*group
+}
+
+// Run sweeps until ctx ends. A sweep reads the whole partition, so there are few in a review's life.
+func (w *Sweeper) Run(ctx context.Context) error {
+	const sweepsInLife, soon, leastKeys = 20, time.Minute, 200_000
+	if w.After <= 0 {
+		return nil
+	}
+	every := max(w.After/sweepsInLife, 50*time.Millisecond)
+	limit := leastKeys
+	for wait := min(every, soon); retry.Sleep(ctx, wait) == nil; {
+		s := &sweep{Sweeper: w, cutoff: time.Now().Add(-w.After), limit: limit, groups: map[Member]*group{}}
+		err := s.run(ctx)
+		if err == nil && !s.full && !s.behind {
+			err = s.sweepOrphans(ctx)
+		}
+		if s.removed > 0 {
+			w.Logger.Info("retention removed finished reviews", "reviews", s.removed, "before", s.cutoff)
+		}
+		wait = min(every, soon)
+		switch {
+		case ctx.Err() != nil:
+		case errors.Is(err, errHeld):
+			w.Logger.Debug("retention waits", "reason", err)
+		case err != nil:
+			w.Logger.Warn("retention failed, and will try again", "error", err)
+		case s.full && s.removed == 0:
+			limit *= 2 // one group is larger than the limit
+		case !s.full && !s.behind:
+			wait = every
+			limit = leastKeys
+		}
+	}
+	return nil
+}
+
+// inLoop has the owner run work between two inputs, and waits for it.
+func (w *Sweeper) inLoop(ctx context.Context, work func(Owner) error) error {
+	done := make(chan error, 1)
+	call := func(owner Owner) error {
+		err := work(owner)
+		done <- err
+		return err
+	}
+	select {
+	case w.Calls <- call:
+		return <-done
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Guard saves from removal the reviews that the inputs name. If their removal
+// has already begun, it waits for the end, so that the inputs find nothing of them.
+func (w *Sweeper) Guard(ctx context.Context, inputs []*aggregate.Input) error {
+	if w.watched == nil {
+		return nil
+	}
+	for _, in := range inputs {
+		for _, m := range membersOf(in) {
+			g := w.watched[m]
+			if g == nil {
+				continue
+			}
+			g.kept.Store(true)
+			if g.gone == nil {
+				continue
+			}
+			select {
+			case <-g.gone:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+	return nil
+}

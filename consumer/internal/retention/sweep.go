@@ -1,0 +1,193 @@
+package retention
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/retry"
+)
+
+// sweep is one round of retention in one partition. It runs beside the loop,
+// and touches the loop's state only through inLoop.
+type sweep struct {
+	*Sweeper
+	cutoff                       time.Time
+	neededDecision, neededNotice uint64
+	// limit bounds the memory. A sweep that is full leaves the rest to the next.
+	limit        int
+	full, behind bool
+
+	all     []*group
+	groups  map[Member]*group
+	removed int
+}
+
+func (s *sweep) run(ctx context.Context) error {
+	var committed uint64
+	err := s.inLoop(ctx, func(owner Owner) error {
+		// After a lost bucket, what has been committed says little until the log has been read again.
+		progress := owner.Progress()
+		committed = progress.Committed
+		s.behind = progress.Lag > 0 && progress.LogTime.Before(s.cutoff)
+		return nil
+	})
+	if err != nil || s.behind {
+		return err
+	}
+	if err := s.askPublishers(ctx); err != nil {
+		return err
+	}
+	end, err := s.gather(ctx, committed)
+	if err == nil {
+		err = s.gatherNotices(ctx)
+	}
+	s.all = slices.DeleteFunc(s.all, (*group).stays)
+	if err != nil || len(s.all) == 0 {
+		return err
+	}
+	defer s.unwatch(ctx)
+	if err := s.watch(ctx, end); err != nil {
+		return err
+	}
+	if err := s.CheckDeletable(ctx); err != nil {
+		return err
+	}
+	// An input for a group that is being removed holds up its partition, so each step is short.
+	const stepEntries = 500
+	var start, size int
+	for i, g := range s.all {
+		size += len(g.Log) + len(g.Notices)
+		if size < stepEntries && i < len(s.all)-1 {
+			continue
+		}
+		if err := s.remove(ctx, s.all[start:i+1]); err != nil {
+			return err
+		}
+		start = i + 1
+		size = 0
+	}
+	return nil
+}
+
+// stays also holds for a group that has been joined to another, and is empty.
+func (g *group) stays() bool { return g.kept.Load() || len(g.Log)+len(g.Notices) == 0 }
+
+// askPublishers moves the cutoff back to the oldest output that is still needed.
+func (s *sweep) askPublishers(ctx context.Context) (err error) {
+	s.neededDecision, s.neededNotice = math.MaxUint64, math.MaxUint64
+	if s.Needed == nil {
+		return nil
+	}
+	for stream, needed := range map[string]*uint64{s.NS.DecisionStream(): &s.neededDecision, s.NS.NoticeStream(): &s.neededNotice} {
+		*needed, err = s.Needed(ctx, stream)
+		if err != nil {
+			return err
+		}
+		entry, err := logreader.Open(s.JS, stream).Get(ctx, *needed)
+		if err == nil && entry.Time.Before(s.cutoff) {
+			s.cutoff = entry.Time
+			if s.Partition == 0 {
+				s.Logger.Warn("retention waits for a publisher; see `gavel publishers`", "stream", stream, "since", entry.Time)
+			}
+		}
+		if store.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// watch has the loop guard the groups from now on, and reads what it has applied since end.
+func (s *sweep) watch(ctx context.Context, end uint64) error {
+	var position uint64
+	err := s.inLoop(ctx, func(owner Owner) error {
+		s.watched = s.groups
+		position = owner.Progress().Applied
+		return nil
+	})
+	if err != nil || position <= end {
+		return err
+	}
+	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), end+1, position) {
+		if err != nil {
+			return err
+		}
+		s.keep(s.Parse(entry, s.Partition))
+	}
+	return nil
+}
+
+func (s *sweep) unwatch(ctx context.Context) {
+	_ = s.inLoop(ctx, func(Owner) error {
+		s.watched = nil
+		return nil
+	})
+}
+
+// remove takes out those of the groups that may go.
+func (s *sweep) remove(ctx context.Context, groups []*group) error {
+	if err := errors.Join(s.examine(ctx, groups), s.checkHold(ctx)); err != nil {
+		return err
+	}
+	groups = slices.DeleteFunc(slices.Clone(groups), (*group).stays)
+	if len(groups) == 0 {
+		return nil
+	}
+	r := &store.Removal{Run: rand.Text()}
+	var members []Member
+	for _, g := range groups {
+		r.Add(g.Places)
+		members = append(members, g.members...)
+	}
+	// A reader takes its hold and then looks for a removal, so one of the two sees the other.
+	err := s.Announce(ctx, s.Partition, r)
+	if err == nil {
+		err = s.checkHold(ctx)
+	}
+	gone := make(chan struct{})
+	confirmed := false
+	if err == nil {
+		if err := s.inLoop(ctx, func(owner Owner) error {
+			if slices.ContainsFunc(groups, (*group).stays) {
+				return nil
+			}
+			confirmed = true
+			for _, g := range groups {
+				g.gone = gone
+			}
+			return owner.Confirm(ctx, r.Run, members)
+		}); err != nil {
+			return err // the checkpoint tells the next owner whether to finish it
+		}
+	}
+	if !confirmed {
+		s.behind = true
+		return errors.Join(err, s.Withdraw(ctx, r))
+	}
+	// A confirmed removal cannot be taken back, so it is tried until it is done.
+	err = retry.Do(ctx, retry.Every(time.Second), func() error { return s.Finish(ctx, r) }, backoff.WithNotify(func(err error, _ time.Duration) {
+		s.Logger.Warn("retention cannot finish a removal, and tries again", "error", err)
+	}))
+	if err != nil {
+		return err
+	}
+	close(gone)
+	s.removed += len(r.Decisions)
+	return nil
+}
+
+func (s *sweep) checkHold(ctx context.Context) error {
+	held, err := s.Log.Held(ctx)
+	if held {
+		return errHeld
+	}
+	return err
+}

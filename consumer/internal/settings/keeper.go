@@ -1,0 +1,217 @@
+// Package settings keeps the rulebooks in the log up to date, so that decisions depend on the log and never on a worker's configuration.
+package settings
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/broker/membership"
+	"github.com/gavel/gavel/internal/lib/retry"
+)
+
+// Keeper is one worker's part in that. Set the exported fields, then call Start and Run once each.
+//
+// It records its worker's pipelines once, at the start. After that it logs each change, and puts
+// in force the latest rules that all live workers have. Each write is a compare-and-set, so none undoes an unseen one.
+type Keeper struct {
+	store.Store
+	// Latest has this worker's rules and policy versions, and no pipelines.
+	Latest    aggregate.Rulebook
+	Pipelines map[string]aggregate.Pipeline
+	Members   *membership.Group
+	Logger    *slog.Logger
+
+	undecided atomic.Bool
+
+	books []*store.Rulebooks // by partition
+	// followed is a log sequence up to which books reflects every partition.
+	followed uint64
+	// restoring is set until this worker's pipelines, which the log has lost, are all back.
+	restoring bool
+	// waiting is set while a peer holds back this worker's latest rules.
+	waiting bool
+}
+
+// Start records this worker's pipelines. Unless the worker is alone, it leaves the raising of the rules to Run.
+func (k *Keeper) Start(ctx context.Context) error {
+	if err := store.AwaitLeader(ctx, func() error { return k.load(ctx) }); err != nil {
+		return store.Explain("read the pipelines' settings from the log", err)
+	}
+	alone := k.Members.Alone(ctx)
+	// Partitions that get pipelines come first, or a peer would see a log with none and restore its own.
+	var order []int
+	for partition := range k.Partitions {
+		if k.share(partition) == nil {
+			order = append(order, partition)
+		} else {
+			order = slices.Insert(order, 0, partition)
+		}
+	}
+	for _, partition := range order {
+		change := func(current aggregate.Rulebook) aggregate.Rulebook {
+			next := k.Latest
+			if !alone && current.Versions != nil {
+				next = next.Within(current)
+			}
+			next.Pipelines = current.Pipelines
+			if alone || len(k.Pipelines) > 0 {
+				next.Pipelines = k.share(partition)
+			}
+			return next
+		}
+		if err := store.AwaitLeader(ctx, func() error { return k.record(ctx, partition, change) }); err != nil {
+			return store.Explain("record the pipelines' settings in the log", err)
+		}
+	}
+	if len(k.Pipelines) == 0 && k.anyPipelines() {
+		k.Logger.Info("this worker names no pipelines, so those of the running workers stay in force")
+	}
+	k.undecided.Store(k.behind(nil))
+	return nil
+}
+
+func (k *Keeper) load(ctx context.Context) (err error) {
+	k.followed, err = k.Log.End(ctx, k.SettingsFilter())
+	if err != nil {
+		return err
+	}
+	k.books = make([]*store.Rulebooks, k.Partitions)
+	for partition := range k.books {
+		k.books[partition], err = k.Rulebooks(ctx, partition)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Ready returns an error while the worker could raise the rules, but has not yet heard from every peer.
+func (k *Keeper) Ready() error {
+	if k.undecided.Load() {
+		return errors.New("checking whether every worker has the latest rules")
+	}
+	return nil
+}
+
+// Run follows the settings until ctx ends, or until it meets a newer gavel's.
+func (k *Keeper) Run(ctx context.Context) error {
+	return retry.Do(ctx, retry.Doubling(time.Second, 10*time.Second), func() error {
+		err := k.follow(ctx)
+		if errors.Is(err, aggregate.ErrUnsupported) {
+			return backoff.Permanent(err)
+		}
+		return err
+	}, backoff.WithNotify(func(err error, _ time.Duration) {
+		k.Logger.Warn("cannot keep the settings up to date, and will try again", "error", err)
+	}))
+}
+
+// follow reconciles after each change, and about once a second when there is none.
+func (k *Keeper) follow(ctx context.Context) error {
+	for batch, err := range k.Log.Follow(ctx, k.SettingsFilter(), k.followed+1) {
+		if err != nil {
+			return err
+		}
+		for _, entry := range batch.Entries {
+			if err := k.note(entry); err != nil {
+				return err
+			}
+			k.followed = entry.Sequence
+		}
+		if batch.Pending > 0 {
+			continue
+		}
+		if err := k.reconcile(ctx); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// reconcile writes whatever the log lacks: the rules that the live workers share, and pipelines that were lost by accident.
+func (k *Keeper) reconcile(ctx context.Context) error {
+	// Only a worker that names no pipelines leaves none. It is an older one, or it could not see this one as it started.
+	if len(k.Pipelines) > 0 && !k.restoring && !k.anyPipelines() {
+		k.Logger.Warn("a worker that names no pipelines has dropped them all, so this worker restores its own")
+		k.restoring = true
+	}
+	peers, complete := k.Members.Peers()
+	for partition, books := range k.books {
+		change := func(current aggregate.Rulebook) aggregate.Rulebook {
+			next := current
+			if complete {
+				next = k.shared(current, peers)
+			}
+			if k.restoring && len(current.Pipelines) == 0 {
+				next.Pipelines = k.share(partition)
+			}
+			return next
+		}
+		if sameRulebook(change(books.Intended), books.Ledger.Rulebook()) {
+			continue
+		}
+		if err := k.record(ctx, partition, change); err != nil {
+			return err
+		}
+	}
+	k.restoring = false
+	if !k.behind(peers) {
+		k.undecided.Store(false)
+		waiting := k.behind(nil)
+		if waiting && !k.waiting {
+			k.Logger.Info("newer rules wait until every live worker has them", "workers", len(peers)+1)
+		}
+		k.waiting = waiting
+	}
+	return nil
+}
+
+// shared returns the current rulebook with the latest rules and policy versions that this worker and its peers all have.
+func (k *Keeper) shared(current aggregate.Rulebook, peers []json.RawMessage) aggregate.Rulebook {
+	next := k.Latest
+	next.Pipelines = current.Pipelines
+	for _, announced := range peers {
+		var peer aggregate.Rulebook
+		if json.Unmarshal(announced, &peer) != nil {
+			// The first release announces nothing. It has rules 1, and the policies that it recorded as it started.
+			peer = aggregate.Rulebook{Versions: current.Versions}
+		}
+		// A peer that lacks the rules in force stops by itself as soon as it reads the log.
+		if peer.RulesVersion() >= current.RulesVersion() {
+			next = next.Within(peer)
+		}
+	}
+	return next
+}
+
+// behind reports whether some partition has other rules than this worker shares with these peers.
+func (k *Keeper) behind(peers []json.RawMessage) bool {
+	return slices.ContainsFunc(k.books, func(b *store.Rulebooks) bool { return !sameRulebook(k.shared(b.Intended, peers), b.Intended) })
+}
+
+func (k *Keeper) anyPipelines() bool {
+	return slices.ContainsFunc(k.books, func(b *store.Rulebooks) bool { return len(b.Intended.Pipelines) > 0 })
+}
+
+// share returns this worker's pipelines that belong to a partition, or nil.
+func (k *Keeper) share(partition int) (share map[string]aggregate.Pipeline) {
+	for name, pipeline := range k.Pipelines {
+		if k.PartitionOf(name) != partition {
+			continue
+		}
+		if share == nil {
+			share = map[string]aggregate.Pipeline{}
+		}
+		share[name] = pipeline
+	}
+	return share
+}

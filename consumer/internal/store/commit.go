@@ -1,0 +1,84 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// WritesAtOnce is how many records may be on their way to the bucket together.
+const WritesAtOnce = 1024
+
+// Commit is a snapshot of a partition's changed records, and the checkpoint that follows from them.
+// Each holds the revision that it replaces, and gets its new revision when it is stored.
+type Commit struct {
+	Records    []Record
+	Batches    []BatchRecord
+	Checkpoint Checkpoint
+}
+
+// Commit must run once every earlier output is stored. It writes the checkpoint last.
+//
+// The streams cannot commit together, so the order is what keeps a crash safe.
+// Outputs come first: a record that said "finished" before its decision was
+// stored would stop the timer that could have emitted it. The checkpoint comes
+// last: all that is beyond it is done again, which changes nothing.
+func (s Store) Commit(ctx context.Context, w *Writer, partition int, c *Commit) (err error) {
+	if err := s.CheckOwner(ctx, partition, c.Checkpoint.Revision); err != nil {
+		return err
+	}
+	for records := range slices.Chunk(c.Records, WritesAtOnce) {
+		if err := s.putRecords(ctx, w, records); err != nil {
+			return err
+		}
+	}
+	for i, batch := range c.Batches {
+		c.Batches[i].Revision, err = w.put(s.BatchSubject(batch.Key()), batch, batch.Revision).wait(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return s.PutCheckpoint(ctx, w, partition, &c.Checkpoint)
+}
+
+func (s Store) putRecords(ctx context.Context, w *Writer, records []Record) (err error) {
+	writes := make([]*Write, len(records))
+	for i, r := range records {
+		writes[i] = w.put(s.RecordSubject(r.Summary.Key), r, r.Revision)
+	}
+	for i, write := range writes {
+		records[i].Revision, err = write.wait(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PutCheckpoint writes a checkpoint by compare-and-set, and gives it its new revision.
+func (s Store) PutCheckpoint(ctx context.Context, w *Writer, partition int, c *Checkpoint) (err error) {
+	c.Revision, err = w.put(s.CheckpointSubject(partition), c, c.Revision).wait(ctx)
+	return err
+}
+
+// CheckOwner fails if another worker has claimed the partition, or the bucket is not the one that this owner read.
+func (s Store) CheckOwner(ctx context.Context, partition int, revision uint64) error {
+	return s.checkRevision(ctx, partition, func(stored uint64) bool { return stored == revision })
+}
+
+// CheckBucket fails if the bucket has been emptied since the checkpoint had this revision. A missing
+// record would then pass for a new review, and a late verdict would open a finished one again.
+func (s Store) CheckBucket(ctx context.Context, partition int, revision uint64) error {
+	return s.checkRevision(ctx, partition, func(stored uint64) bool { return stored >= revision })
+}
+
+func (s Store) checkRevision(ctx context.Context, partition int, good func(uint64) bool) error {
+	entry, err := s.Bucket.Last(ctx, s.CheckpointSubject(partition))
+	if err == nil && !good(entry.Sequence) {
+		err = errTaken
+	}
+	if err != nil {
+		return fmt.Errorf("the checkpoint of partition %d: %w", partition, err)
+	}
+	return nil
+}

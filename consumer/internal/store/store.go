@@ -1,0 +1,105 @@
+// Package store is gavel's storage on JetStream: the streams' layout, the values in the
+// bucket, and the safe order in which to write and remove them. It keeps no state.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/broker/logreader"
+)
+
+// Store reads records from the bucket, and the entries behind them from the log.
+type Store struct {
+	Layout
+	JS     jetstream.JetStream
+	Log    *logreader.Stream
+	Bucket *logreader.Stream
+}
+
+// New returns a store without checking that it exists.
+func New(js jetstream.JetStream, l Layout) Store {
+	return Store{Layout: l, JS: js, Log: logreader.Open(js, l.NS.LogStream()), Bucket: logreader.Open(js, l.BucketStream())}
+}
+
+// Record returns a review's record, whose revision is 0 if there is none.
+// A stale "none" would reopen a finished review, so only the leader is asked.
+func (s Store) Record(ctx context.Context, key aggregate.Key) (Record, error) {
+	entry, err := s.Bucket.Last(ctx, s.RecordSubject(key))
+	if err != nil {
+		return Record{}, IgnoreNotFound(err)
+	}
+	return ReadRecord(entry)
+}
+
+// BatchRecord is like Record for a batch.
+func (s Store) BatchRecord(ctx context.Context, key aggregate.Key) (BatchRecord, error) {
+	entry, err := s.Bucket.Last(ctx, s.BatchSubject(key))
+	if err != nil {
+		return BatchRecord{}, IgnoreNotFound(err)
+	}
+	return ReadBatchRecord(entry)
+}
+
+// Checkpoint returns a partition's checkpoint. With none, or with an error, it is the one at the start of the log.
+func (s Store) Checkpoint(ctx context.Context, partition int) (Checkpoint, error) {
+	entry, err := s.Bucket.Last(ctx, s.CheckpointSubject(partition))
+	if err != nil {
+		return Checkpoint{Format: Format}, IgnoreNotFound(err)
+	}
+	c := Checkpoint{Revision: entry.Sequence}
+	if err := readValue(entry, &c, &c.Format); err != nil {
+		return Checkpoint{Format: Format}, err
+	}
+	return c, nil
+}
+
+// Inputs returns the log's entries at these sequences, parsed.
+func (s Store) Inputs(ctx context.Context, sequences []uint64) ([]*aggregate.Input, error) {
+	return FetchAll(ctx, sequences, func(ctx context.Context, sequence uint64) (*aggregate.Input, error) {
+		entry, err := s.Log.Get(ctx, sequence)
+		if err != nil {
+			return nil, fmt.Errorf("log sequence %d: %w", sequence, err)
+		}
+		return aggregate.Read(aggregate.Entry(entry)), nil
+	})
+}
+
+// Parse reads an entry of a partition. A stray tick for another partition's review is emptied,
+// or two owners would decide that review, each from its own part of the log.
+func (s Store) Parse(entry logreader.Entry, partition int) *aggregate.Input {
+	in := aggregate.Read(aggregate.Entry(entry))
+	if in.Sender == "" && in.Key.Review+in.Batch != "" && s.PartitionOf(in.Key.Pipeline) != partition {
+		entry.Body = nil
+		return aggregate.Read(aggregate.Entry(entry))
+	}
+	return in
+}
+
+// FetchAll calls fetch for many keys at once, so that the round trips overlap.
+func FetchAll[K, V any](ctx context.Context, keys []K, fetch func(context.Context, K) (V, error)) ([]V, error) {
+	const atOnce = 64
+	values := make([]V, len(keys))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for i, key := range keys {
+		group.Go(func() (err error) {
+			values[i], err = fetch(ctx, key)
+			return err
+		})
+	}
+	return values, group.Wait()
+}
+
+// IgnoreNotFound returns nil in place of logreader.ErrNotFound.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, logreader.ErrNotFound) {
+		return nil
+	}
+	return err
+}

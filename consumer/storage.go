@@ -1,0 +1,45 @@
+package consumer
+
+import (
+	"context"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/events"
+)
+
+// ErrNotSetUp means that no worker has ever run with this NATS account and prefix.
+var ErrNotSetUp = store.ErrNotSetUp
+
+// Storage describes the streams and the bucket.
+type Storage struct {
+	Namespace events.Namespace
+	// Partitions is fixed when the log is made. Zero means what the log has, or 4 for a new one.
+	Partitions int
+	// Replicas is how many servers keep each stream. Zero means what it has, or 1 for a new one.
+	Replicas int
+}
+
+// Provision creates whichever streams are missing, and checks the others. NewWorker does it too.
+func Provision(ctx context.Context, conn *nats.Conn, storage Storage) error {
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return err
+	}
+	_, err = store.Config(storage).SetUp(ctx, js)
+	return err
+}
+
+// Retention removes finished reviews. The zero value removes nothing.
+//
+// Related reviews are removed together: attempts that supersede one another, and a batch with its reviews. They go
+// once all of them are finished and nothing about them has been stored for After. Their ids can then be used again.
+type Retention struct {
+	After time.Duration
+	// Needed returns the lowest sequence of the decisions or the notices that is
+	// yet to be delivered. What is below it may go. If it is nil, all may.
+	Needed func(ctx context.Context, stream string) (uint64, error)
+}
