@@ -34,7 +34,7 @@ func (n Namespace) DecisionStream() string { return n.stream("DECISIONS") }
 // NoticeStream names the stream of all that gavel writes but decisions.
 func (n Namespace) NoticeStream() string { return n.stream("NOTICES") }
 
-// Bucket names the KV bucket of per-review state, which is private to gavel.
+// Bucket names the KV bucket of per-review state, which only gavel may write.
 func (n Namespace) Bucket() string { return n.String() + "_reviews" }
 
 func (n Namespace) stream(name string) string { return strings.ToUpper(n.String()) + "_" + name }
