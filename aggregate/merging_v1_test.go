@@ -121,5 +121,5 @@ func describePoints(d *events.Decision) string {
 	for _, dismissed := range d.Dismissed {
 		list(fmt.Sprint("dismissed at ", dismissed.Sequence), dismissed.Finding)
 	}
-	return string(d.Outcome) + out.String() + "\n"
+	return d.Outcome + out.String() + "\n"
 }

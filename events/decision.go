@@ -161,7 +161,7 @@ type Point struct {
 	// Addresses is set on a suggestion that answers a finding: that finding's ID.
 	Addresses string   `json:"addresses,omitempty"`
 	Judges    []string `json:"judges"`
-	// Sources holds every original. The first is the one that gave the title.
+	// Sources holds every original. The first gave the title, which may have an advisory id added in front.
 	Sources []Source `json:"sources"`
 }
 

@@ -132,6 +132,8 @@ func TestRulings(t *testing.T) {
 		{"an ignored rule elsewhere", `"params":{"ignore":[{"rule":"S608","path":"**/*_test.go","reason":"tests"}]}`, []string{scans("lint", "S608", leak, "high")}, "changes_requested reported/high!"},
 		{"any rule is not every finding", `"params":{"ignore":[{"rule":"*","reason":"noise"}]}`, []string{high}, "changes_requested reported/high!"},
 		{"an ignored rule hides no other judge", `"params":{"ignore":[{"rule":"R1","reason":"noise"}]}`, []string{scans("lint", "R1", race, "high"), high}, "changes_requested reported/high! ignored/high"},
+		{"an ignored vulnerability", `"params":{"ignore":[{"finding":"CVE-2031-1001: Old library","reason":"unused"}]}`, []string{scans("dep", "CVE-2031-1001", "Old library", "high")}, "approved ignored/high"},
+		{"a title without its advisory id", `"params":{"ignore":[{"finding":"Old library","reason":"unused"}]}`, []string{scans("dep", "CVE-2031-1001", "Old library", "high")}, "changes_requested reported/high!"},
 		{"an ignored title", `"params":{"ignore":[{"finding":"` + strings.ToUpper(race) + `.","reason":"one goroutine"}]}`, []string{high, high}, "approved ignored/high"},
 		{"an ignored title hides nothing worse", `"params":{"ignore":[{"finding":"` + race + `","reason":"harmless"}]}`, []string{lone, says("reject", finding(race+" in Add", "critical", "shop/cart.go:13"))}, "changes_requested reported/critical! ignored/medium"},
 		// The review opens on 15 January 2027.

@@ -50,6 +50,9 @@ func (rules ignoreRules) excuseMerged(point *events.Point) *excuse {
 	for i := range point.Sources {
 		source := &point.Sources[i]
 		title := foldTitle(source.Text)
+		if i == 0 {
+			title = foldTitle(point.Title) // It also has the advisory id, which tells one vulnerability from another.
+		}
 		n := slices.IndexFunc(rules, func(rule ignoreRule) bool {
 			// The id is made from the first source's words and place.
 			named := rule.finding == title || i == 0 && rule.finding == point.ID

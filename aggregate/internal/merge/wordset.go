@@ -55,7 +55,7 @@ func partsOf(text string) iter.Seq[string] {
 func (w wordSet) add(word string) {
 	m := meaningOf(word)
 	switch {
-	case len(word) == 1 && !strings.Contains("aAIst", word): // a name, as in "variable x"
+	case len(word) == 1 && !oneOf(word, "a", "i", "s", "t"): // a name, as in "variable x"
 		w[m.hash] = true
 	case m.weight != 0 && m.credit != plainCredit && !linkingWords[m.hash]:
 		w[m.term] = m.credit != commonCredit
