@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"strconv"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,11 +33,14 @@ func (r *rig) floor(ctx context.Context, verdicts, decisionBytes int) error {
 	if err != nil {
 		return err
 	}
-	out, body, read := pipe{js: r.js}, make([]byte, decisionBytes), 0
+	out := pipe{js: r.js}
+	body := make([]byte, decisionBytes)
+	read := 0
 	_, _ = rand.Read(body)
 	for batch, err := range logreader.Open(r.js, r.storage.Namespace.LogStream()).Follow(ctx, r.verdictFilter(), 1) {
 		for range batch.Entries {
-			if read++; read%len(judges) == 0 && err == nil {
+			read++
+			if read%len(judges) == 0 && err == nil {
 				err = out.send(ctx, &nats.Msg{Subject: prefix + strconv.Itoa(read), Data: body})
 			}
 		}
@@ -53,7 +55,7 @@ func (r *rig) floor(ctx context.Context, verdicts, decisionBytes int) error {
 // time. It has gavel's decoder and policy, but keeps no evidence, deadline or record of resends.
 func (r *rig) recipe(ctx context.Context, verdicts int) error {
 	const atOnce = 64
-	c := cook{js: r.js}
+	c := recipeConsumer{js: r.js}
 	var err error
 	if c.prefix, err = r.sideStream(ctx, "RECIPE"); err != nil {
 		return err
@@ -71,46 +73,24 @@ func (r *rig) recipe(ctx context.Context, verdicts int) error {
 	}
 	defer messages.Stop()
 	group, ctx := errgroup.WithContext(ctx)
-	queue := make(chan jetstream.Msg, 4*atOnce)
-	var taken atomic.Int64
-	for range atOnce {
-		group.Go(func() error {
-			for taken.Add(1) <= int64(verdicts) {
-				select {
-				case msg := <-queue:
-					if err := c.handle(ctx, msg); err != nil {
-						return err
-					}
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			}
-			return nil
-		})
-	}
-	group.Go(func() error {
-		for range verdicts {
-			msg, err := messages.Next(jetstream.NextContext(ctx))
-			if err != nil {
-				return err
-			}
-			select {
-			case queue <- msg:
-			case <-ctx.Done():
-			}
+	group.SetLimit(atOnce)
+	for range verdicts {
+		msg, err := messages.Next(jetstream.NextContext(ctx))
+		if err != nil {
+			return errors.Join(group.Wait(), err)
 		}
-		return nil
-	})
+		group.Go(func() error { return c.handle(ctx, msg) })
+	}
 	return group.Wait()
 }
 
-type cook struct {
+type recipeConsumer struct {
 	js     jetstream.JetStream
 	state  jetstream.KeyValue
 	prefix string
 }
 
-func (c *cook) handle(ctx context.Context, msg jetstream.Msg) error {
+func (c *recipeConsumer) handle(ctx context.Context, msg jetstream.Msg) error {
 	event, _, err := events.DecodeInbound(msg.Headers(), msg.Data())
 	if err != nil {
 		return err
@@ -130,11 +110,12 @@ func (c *cook) handle(ctx context.Context, msg jetstream.Msg) error {
 }
 
 // add keeps the verdicts as they came. So each is parsed twice: to validate it, and with the others to decide.
-func (c *cook) add(ctx context.Context, key string, verdict jsontext.Value) (verdicts []jsontext.Value, err error) {
+func (c *recipeConsumer) add(ctx context.Context, key string, verdict jsontext.Value) (verdicts []jsontext.Value, err error) {
 	var revision uint64
 	entry, err := c.state.Get(ctx, key)
 	if err == nil {
-		revision, err = entry.Revision(), json.Unmarshal(entry.Value(), &verdicts)
+		revision = entry.Revision()
+		err = json.Unmarshal(entry.Value(), &verdicts)
 	}
 	if err != nil && !errors.Is(err, jetstream.ErrKeyNotFound) {
 		return nil, err
@@ -147,13 +128,13 @@ func (c *cook) add(ctx context.Context, key string, verdict jsontext.Value) (ver
 	return verdicts, err
 }
 
-func (c *cook) decide(ctx context.Context, key, review string, verdicts []jsontext.Value) error {
+func (c *recipeConsumer) decide(ctx context.Context, key, review string, verdicts []jsontext.Value) error {
 	rules, err := panel.New().Open(aggregate.Brief{Settings: events.Settings{Size: len(judges)}})
 	if err != nil {
 		return err
 	}
 	var hearing aggregate.Hearing
-	d := &events.Decision{Review: review}
+	var seats []events.Judge
 	for _, text := range verdicts {
 		seat := aggregate.Seat{Status: events.Counted, Verdict: new(events.Verdict), Heard: true}
 		if err := seat.Verdict.UnmarshalJSON(text); err != nil {
@@ -164,10 +145,13 @@ func (c *cook) decide(ctx context.Context, key, review string, verdicts []jsonte
 		}
 		seat.Judge = seat.Verdict.Judge
 		hearing.Seats = append(hearing.Seats, seat)
-		d.Judges = append(d.Judges, events.Judge{Judge: seat.Judge, Status: seat.Status, Verdict: seat.Word, Summary: seat.Verdict.Reasoning})
+		seats = append(seats, events.Judge{Judge: seat.Judge, Status: seat.Status, Verdict: seat.Word, Summary: seat.Verdict.Reasoning})
 	}
 	ruling := rules.Decide(hearing)
-	d.Outcome, d.Gate, d.Reason, d.Findings, d.Suggestions, d.NextSteps = ruling.Outcome, ruling.Gate, ruling.Reason, ruling.Findings, ruling.Suggestions, ruling.NextSteps
+	d := &events.Decision{
+		Review: review, Judges: seats, Outcome: ruling.Outcome, Gate: ruling.Gate, Reason: ruling.Reason,
+		Findings: ruling.Findings, Suggestions: ruling.Suggestions, NextSteps: ruling.NextSteps,
+	}
 	if d.Detail, err = json.Marshal(ruling.Detail); err != nil {
 		return err
 	}

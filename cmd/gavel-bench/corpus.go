@@ -15,7 +15,7 @@ var judges = []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer
 var problems = []struct {
 	category string
 	wordings []string
-	mends    []string
+	fixes    []string
 }{
 	{"security", []string{"The %s accepts tokens that never expire", "Tokens in the %s have no expiry", "No lifetime is set on %s tokens"}, []string{"Expire the %s tokens after an hour", "Give each token of the %s a short lifetime"}},
 	{"security", []string{"User input reaches the %s query unescaped", "The %s query is built from raw input", "SQL injection is possible through the %s"}, []string{"Bind the parameters of the %s query", "Use a prepared statement in the %s"}},
@@ -60,14 +60,14 @@ func verdictOf(review, judge int) *events.Verdict {
 			Detail: fmt.Sprintf("Seen on %d of the sampled calls. %s", 2+r.IntN(97), oneOf(r, effects)),
 			Path:   area + "/" + part + ".go", Line: 10 + shared.IntN(400) + r.IntN(3),
 		})
-		v.Suggestions = append(v.Suggestions, events.Finding{Title: fmt.Sprintf(oneOf(r, problem.mends), area+" "+part)})
+		v.Suggestions = append(v.Suggestions, events.Finding{Title: fmt.Sprintf(oneOf(r, problem.fixes), area+" "+part)})
 	}
 	return v
 }
 
 func reviewID(review int) string { return "acme/api#" + strconv.Itoa(review) }
 
-// checkDecision holds a decision against the panel's rule, worked out here from the votes alone.
+// checkDecision checks a decision against the panel's rule, worked out here from the votes alone.
 func checkDecision(d *events.Decision) error {
 	review, err := strconv.Atoi(d.Review[strings.IndexByte(d.Review, '#')+1:])
 	if err != nil {

@@ -24,7 +24,7 @@ func passes(night, item, model int) bool {
 	return approves(item+night*(item%50/49), model) || approves(item, model+len(models))
 }
 
-// nightly runs a nightly evaluation twice through the real commands, and holds their results against its own count.
+// nightly runs a nightly evaluation twice through the real commands, and checks their results against its own count.
 func nightly(ctx context.Context, r *rig) (figures, error) {
 	items := cmp.Or(r.reviews, 50_000)
 	if _, err := r.serve(ctx); err != nil {

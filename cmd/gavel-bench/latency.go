@@ -39,9 +39,9 @@ func latency(ctx context.Context, r *rig) (figures, error) {
 }
 
 // staggered yields every verdict on some reviews, such that one review opens as another ends.
-func (r *rig) staggered(first, count int) iter.Seq[letter] {
+func (r *rig) staggered(first, count int) iter.Seq[input] {
 	const apart = 10
-	return func(yield func(letter) bool) {
+	return func(yield func(input) bool) {
 		for step := range count + apart*len(judges) {
 			for judge := range judges {
 				if review := step - apart*judge; review >= 0 && review < count && !yield(r.verdict(first+review, judge)) {
@@ -52,13 +52,14 @@ func (r *rig) staggered(first, count int) iter.Seq[letter] {
 	}
 }
 
-// paced keeps to its timetable, so a slow service cannot slow the sender and flatter itself.
-func paced(letters iter.Seq[letter], perSecond int) iter.Seq[letter] {
-	return func(yield func(letter) bool) {
+// paced keeps to its schedule, because a slow service would look faster if it slowed the sender.
+func paced(inputs iter.Seq[input], perSecond int) iter.Seq[input] {
+	return func(yield func(input) bool) {
 		due := time.Now()
-		for l := range letters {
+		for l := range inputs {
 			due = due.Add(time.Second / time.Duration(perSecond))
-			if time.Sleep(time.Until(due)); !yield(l) {
+			time.Sleep(time.Until(due))
+			if !yield(l) {
 				return
 			}
 		}
@@ -82,7 +83,8 @@ func (r *rig) lateness(ctx context.Context, pipeline string, count int, due func
 		if err != nil {
 			return nil, err
 		}
-		if late = append(late, milliseconds(time.Since(due(stored.Data)))); len(late) == count {
+		late = append(late, milliseconds(time.Since(due(stored.Data))))
+		if len(late) == count {
 			break
 		}
 	}
@@ -95,15 +97,15 @@ func neighbours(ctx context.Context, r *rig) (all figures, err error) {
 		return nil, err
 	}
 	const loud = "loud"
-	for n, trouble := range []struct {
-		name    string
-		letters iter.Seq[letter]
+	for n, load := range []struct {
+		name   string
+		inputs iter.Seq[input]
 	}{{"burst", r.backlog(0, r.verdicts/len(judges), interleaved)}, {"huge_review", hugeReview()}} {
 		const reviews, perSecond = 300, 100
 		var late [2][]float64
 		group, ctx := errgroup.WithContext(ctx)
 		for i, same := range []bool{true, false} {
-			quiet := pipelineBeside(loud, same, trouble.name)
+			quiet := pipelineBeside(loud, same, load.name)
 			group.Go(func() (err error) {
 				late[i], err = r.lateness(ctx, quiet, reviews, decidedAt)
 				return err
@@ -114,13 +116,13 @@ func neighbours(ctx context.Context, r *rig) (all figures, err error) {
 			})
 		}
 		group.Go(func() error {
-			_, err := r.publish(ctx, into(loud, trouble.letters))
+			_, err := r.publish(ctx, into(loud, load.inputs))
 			return err
 		})
 		if err := group.Wait(); err != nil {
 			return nil, err
 		}
-		all = append(all, figure{trouble.name + "_same_partition_max_ms", quantile(late[0], 1)}, figure{trouble.name + "_other_partition_max_ms", quantile(late[1], 1)})
+		all = append(all, figure{load.name + "_same_partition_max_ms", quantile(late[0], 1)}, figure{load.name + "_other_partition_max_ms", quantile(late[1], 1)})
 	}
 	if huge, err := r.client.Wait(ctx, loud, "huge"); err != nil || huge.Missing > 0 {
 		return nil, errors.Join(errors.New("the huge review was not decided on all its votes"), err)
@@ -129,23 +131,24 @@ func neighbours(ctx context.Context, r *rig) (all figures, err error) {
 }
 
 // hugeReview is at the limits: 100 seats with 1,000 findings each.
-func hugeReview() iter.Seq[letter] {
-	return func(yield func(letter) bool) {
-		going := yield(letter{sender: events.SenderPipeline, review: "huge", data: &events.Opened{Settings: events.Settings{Size: events.MaxSeats}}})
+func hugeReview() iter.Seq[input] {
+	return func(yield func(input) bool) {
+		going := yield(input{sender: events.SenderPipeline, review: "huge", data: &events.Opened{Settings: events.Settings{Size: events.MaxSeats}}})
 		for seat := 0; seat < events.MaxSeats && going; seat++ {
 			v := &events.Verdict{Verdict: "reject"}
 			for len(v.Findings) < events.MaxFindings {
 				v.Findings = append(v.Findings, verdictOf(len(v.Findings)+seat/len(judges)*events.MaxFindings, seat%len(judges)).Findings...)
 			}
-			going = yield(letter{sender: "judge-" + strconv.Itoa(seat), review: "huge", data: v})
+			going = yield(input{sender: "judge-" + strconv.Itoa(seat), review: "huge", data: v})
 		}
 	}
 }
 
-func into(pipeline string, letters iter.Seq[letter]) iter.Seq[letter] {
-	return func(yield func(letter) bool) {
-		for l := range letters {
-			if l.pipeline = pipeline; !yield(l) {
+func into(pipeline string, inputs iter.Seq[input]) iter.Seq[input] {
+	return func(yield func(input) bool) {
+		for l := range inputs {
+			l.pipeline = pipeline
+			if !yield(l) {
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -19,21 +20,21 @@ const (
 	inFlight    = 1000
 )
 
-// letter is an event on its way to the log.
-type letter struct {
+// input is an event on its way to the log.
+type input struct {
 	pipeline, sender, review string
 	data                     events.Data
 }
 
 func (r *rig) pipelineOf(review int) string { return "team-" + strconv.Itoa(review%r.pipelines) }
 
-func (r *rig) verdict(review, judge int) letter {
-	return letter{r.pipelineOf(review), judges[judge], reviewID(review), verdictOf(review, judge)}
+func (r *rig) verdict(review, judge int) input {
+	return input{r.pipelineOf(review), judges[judge], reviewID(review), verdictOf(review, judge)}
 }
 
 // backlog yields every verdict on some reviews. Each judge goes through a window of them before the next begins.
-func (r *rig) backlog(first, count, window int) iter.Seq[letter] {
-	return func(yield func(letter) bool) {
+func (r *rig) backlog(first, count, window int) iter.Seq[input] {
+	return func(yield func(input) bool) {
 		for start := first; start < first+count; start += window {
 			for judge := range judges {
 				for review := start; review < min(start+window, first+count); review++ {
@@ -46,10 +47,11 @@ func (r *rig) backlog(first, count, window int) iter.Seq[letter] {
 	}
 }
 
-// publish stores the letters in order, and returns the mean size of their data.
-func (r *rig) publish(ctx context.Context, letters iter.Seq[letter]) (meanBytes int, err error) {
-	out, count := pipe{js: r.js}, 0
-	for l := range letters {
+// publish stores the inputs in order, and returns the mean size of their data.
+func (r *rig) publish(ctx context.Context, inputs iter.Seq[input]) (meanBytes int, err error) {
+	out := pipe{js: r.js}
+	count := 0
+	for l := range inputs {
 		event, err := events.New("urn:gavel:bench", l.sender, l.review, l.data)
 		msg := &nats.Msg{Subject: r.storage.Namespace.In(l.pipeline, l.sender)}
 		if err == nil {
@@ -61,7 +63,8 @@ func (r *rig) publish(ctx context.Context, letters iter.Seq[letter]) (meanBytes 
 		if err != nil {
 			return 0, err
 		}
-		meanBytes, count = meanBytes+len(event.Data), count+1
+		meanBytes += len(event.Data)
+		count++
 	}
 	return meanBytes / max(count, 1), out.drain(ctx, 0)
 }
@@ -100,23 +103,19 @@ func (r *rig) verify(ctx context.Context, name string, count int) (meanBytes int
 	if err != nil {
 		return 0, err
 	}
-	last, seen := stream.CachedInfo().State.LastSeq, map[string]bool{}
+	last := stream.CachedInfo().State.LastSeq
+	seen := map[string]bool{}
 	for entry, err := range logreader.Open(r.js, name).Through(ctx, ">", last-uint64(count)+1, last) {
 		var event events.Event
 		var decision events.Decision
 		if err == nil {
-			err = event.UnmarshalJSON(entry.Body)
-		}
-		if err == nil {
-			err = event.DataAs(&decision)
-		}
-		if err == nil {
-			err = checkDecision(&decision)
+			err = cmp.Or(event.UnmarshalJSON(entry.Body), event.DataAs(&decision), checkDecision(&decision))
 		}
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", name, err)
 		}
-		seen[decision.Review], meanBytes = true, meanBytes+len(entry.Body)
+		seen[decision.Review] = true
+		meanBytes += len(entry.Body)
 	}
 	if len(seen) != count {
 		return 0, fmt.Errorf("%s has decisions on %d of %d reviews", name, len(seen), count)

@@ -46,7 +46,8 @@ func main() {
 	gcpace.Keep() // as gavel serve does, and for the baselines too
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := command().ExecuteContext(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "gavel-bench:", err)
 		os.Exit(2)
 	}
@@ -119,7 +120,8 @@ func measure(ctx context.Context, out io.Writer, s scenario, o *options) error {
 		if err = errors.Join(err, r.close()); err != nil {
 			return err
 		}
-		if runs = append(runs, measured); o.format == "json" && o.runs > 1 {
+		runs = append(runs, measured)
+		if o.format == "json" && o.runs > 1 {
 			_, _ = fmt.Fprintln(out, measured.json()) // the last write reports a failure
 		}
 	}

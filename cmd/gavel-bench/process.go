@@ -54,7 +54,8 @@ func (r *rig) launch(ctx context.Context, flags ...string) (*process, error) {
 }
 
 func (r *rig) start(ctx context.Context, args []string) (*process, error) {
-	p, began := &process{cmd: exec.CommandContext(ctx, r.gavel, args...)}, time.Now()
+	p := &process{cmd: exec.CommandContext(ctx, r.gavel, args...)}
+	began := time.Now()
 	log, err := p.cmd.StderrPipe()
 	if err == nil {
 		err = p.cmd.Start()
@@ -72,9 +73,11 @@ func (r *rig) start(ctx context.Context, args []string) (*process, error) {
 	relay := func() (ready bool) {
 		for lines.Scan() {
 			var entry struct{ Level, Msg string }
-			if _ = json.Unmarshal(lines.Bytes(), &entry); entry.Msg == "ready" {
+			_ = json.Unmarshal(lines.Bytes(), &entry) // a line that is not JSON is shown
+			if entry.Msg == "ready" {
 				return true
-			} else if entry.Level != "INFO" {
+			}
+			if entry.Level != "INFO" {
 				note("%s", lines.Text())
 			}
 		}

@@ -16,7 +16,8 @@ func replayMemory(ctx context.Context, r *rig) (all figures, err error) {
 	if err := r.setUp(ctx); err != nil {
 		return nil, err
 	}
-	most, decided := cmp.Or(r.reviews, 1_000_000), 0
+	most := cmp.Or(r.reviews, 1_000_000)
+	decided := 0
 	for round, size := range []int{most / 10, most} {
 		if _, err := r.fill(ctx, decided, size); err != nil {
 			return nil, err
@@ -56,7 +57,8 @@ func (r *rig) replayProcess(ctx context.Context, reviews int) (peakMiB float64, 
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-	if _ = out.Close(); err == nil && summary.Same != reviews {
+	_ = out.Close()
+	if err == nil && summary.Same != reviews {
 		err = fmt.Errorf("of %d reviews, the replay found %+v", reviews, summary)
 	}
 	return peakMiB, errors.Join(err, p.cmd.Wait())

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/builtin"
@@ -115,12 +116,10 @@ func (r *rig) workerConfig() consumer.Config {
 // startWorkers runs the workers in this process. Stop returns once they have stored all their state.
 func (r *rig) startWorkers(ctx context.Context) (stop func() error, err error) {
 	ctx, cancel := context.WithCancel(ctx)
-	stopped, running := make(chan error, r.workers), 0
-	stop = func() (err error) {
-		for cancel(); running > 0; running-- {
-			err = errors.Join(err, <-stopped)
-		}
-		return err
+	var running errgroup.Group
+	stop = func() error {
+		cancel()
+		return running.Wait()
 	}
 	for range r.workers {
 		conn, err := r.connect()
@@ -131,8 +130,7 @@ func (r *rig) startWorkers(ctx context.Context) (stop func() error, err error) {
 		if err != nil {
 			return nil, errors.Join(err, stop())
 		}
-		running++
-		go func() { stopped <- worker.Run(ctx) }()
+		running.Go(func() error { return worker.Run(ctx) })
 	}
 	r.onClose(stop)
 	return stop, nil

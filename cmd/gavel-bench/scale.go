@@ -22,10 +22,10 @@ func manyOpen(ctx context.Context, r *rig) (figures, error) {
 		return nil, err
 	}
 	first := time.Now().Add(15*time.Second + time.Duration(open)*time.Second/2000)
-	_, err = r.publish(ctx, func(yield func(letter) bool) {
+	_, err = r.publish(ctx, func(yield func(input) bool) {
 		for review := range open + expiring {
 			timeout := events.Duration(time.Until(first.Add(time.Duration(review) * time.Millisecond)))
-			opened := letter{r.pipelineOf(review), events.SenderPipeline, reviewID(review), &events.Opened{Settings: events.Settings{Timeout: timeout}}}
+			opened := input{r.pipelineOf(review), events.SenderPipeline, reviewID(review), &events.Opened{Settings: events.Settings{Timeout: timeout}}}
 			if !yield(opened) || !yield(r.verdict(review, 0)) || !yield(r.verdict(review, 1)) || !yield(r.verdict(review, 2)) {
 				return
 			}
@@ -69,7 +69,9 @@ func history(ctx context.Context, r *rig) (all figures, err error) {
 	if err := r.setUp(ctx); err != nil {
 		return nil, err
 	}
-	most, backlog, decided := cmp.Or(r.reviews, 1_000_000), r.verdicts/len(judges), 0
+	most := cmp.Or(r.reviews, 1_000_000)
+	backlog := r.verdicts / len(judges)
+	decided := 0
 	for round, size := range []int{most / 10, most} {
 		filling, err := r.fill(ctx, decided, size)
 		decided = max(decided, size)
@@ -109,12 +111,12 @@ func (r *rig) fill(ctx context.Context, decided, size int) (peakMiB float64, err
 }
 
 // finished yields short reviews of one seat. Each has a key and a decision subject like any other, which is what a long history costs.
-func (r *rig) finished(first, count int) iter.Seq[letter] {
-	return func(yield func(letter) bool) {
+func (r *rig) finished(first, count int) iter.Seq[input] {
+	return func(yield func(input) bool) {
 		for review := first; review < first+count; review++ {
 			pipeline, id := r.pipelineOf(review), reviewID(review)
-			if !yield(letter{pipeline, events.SenderPipeline, id, &events.Opened{Settings: events.Settings{Size: 1}}}) ||
-				!yield(letter{pipeline, judges[0], id, &events.Verdict{Verdict: "approve"}}) {
+			if !yield(input{pipeline, events.SenderPipeline, id, &events.Opened{Settings: events.Settings{Size: 1}}}) ||
+				!yield(input{pipeline, judges[0], id, &events.Verdict{Verdict: "approve"}}) {
 				return
 			}
 		}
@@ -151,7 +153,8 @@ func (r *rig) lookups(ctx context.Context, among int) (show, wait float64, err e
 		if err := errors.Join(showErr, waitErr); err != nil {
 			return 0, 0, fmt.Errorf("%s: %w", id, err)
 		}
-		shows, waits = append(shows, milliseconds(shown)), append(waits, milliseconds(waited))
+		shows = append(shows, milliseconds(shown))
+		waits = append(waits, milliseconds(waited))
 	}
 	return quantile(shows, 0.5), quantile(waits, 0.5), nil
 }

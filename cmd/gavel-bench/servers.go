@@ -48,7 +48,8 @@ func (r *rig) startServers(ctx context.Context) error {
 		}
 		s.Start()
 		r.onClose(func() error { s.Shutdown(); s.WaitForShutdown(); return nil })
-		servers, urls = append(servers, s), append(urls, s.ClientURL())
+		servers = append(servers, s)
+		urls = append(urls, s.ClientURL())
 	}
 	r.address = strings.Join(urls, ",")
 	for began := time.Now(); time.Since(began) < time.Minute && ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {

@@ -15,9 +15,8 @@ import (
 // Failure is a failed attempt that says what to do next.
 type Failure struct {
 	Reason string
-	// Permanent says that the destination refuses these very events, which are
-	// then parked. A fault that would meet any event, such as a revoked token,
-	// is not permanent: the events wait in order until it is mended.
+	// Permanent says that the destination refuses these events, which are then parked. A fault that
+	// affects every event, such as a revoked token, is not permanent: the events wait until it is fixed.
 	Permanent bool
 	// RetryAfter is the least time to wait before the next attempt.
 	RetryAfter time.Duration

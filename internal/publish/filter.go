@@ -16,7 +16,7 @@ type Filter struct {
 	Outcomes  []string
 	Gates     []events.Gate
 	Degraded  *bool
-	// Quiet leaves out the decisions that are no news to people: those in a batch, and those of attempts that a later one cancelled.
+	// Quiet leaves out the decisions in a batch, and those of attempts that a later one cancelled.
 	Quiet bool
 }
 
@@ -38,7 +38,7 @@ func (f Filter) passes(message Message) bool {
 		}
 		return allows(f.Outcomes, data.Outcome) && allows(f.Gates, data.Gate) && (f.Degraded == nil || *f.Degraded == data.Degraded)
 	case *events.Overridden:
-		// Whoever heard of the decision, or would have under its new gate, must hear of this.
+		// An override goes to the publishers that match either the old gate or the new one.
 		return allows(f.Gates, data.Gate) || allows(f.Gates, data.DecidedGate)
 	case *events.Batch:
 		return len(f.Gates) == 0 || slices.ContainsFunc(f.Gates, func(gate events.Gate) bool { return data.Gates[gate] > 0 })

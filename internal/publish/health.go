@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -31,7 +32,7 @@ type reporter struct {
 
 func newReporter(ctx context.Context, registry *Registry, name string) *reporter {
 	r := &reporter{registry: registry, key: "health." + name, changed: make(chan struct{}, 1)}
-	// Only the last owner's history is at stake if this fails.
+	// If this fails, only the last owner's error and times are lost.
 	_, _ = registry.get(ctx, r.key, &r.health)
 	r.health.FailingSince = time.Time{}
 	return r
@@ -61,39 +62,41 @@ func (r *reporter) store(ctx context.Context, leaving bool) {
 	var conditions []jetstream.PublishOpt
 	if leaving {
 		// A successor may have reported already, and then the publisher has not stopped.
-		health.SeenAt, conditions = time.Time{}, append(conditions, jetstream.WithExpectLastSequencePerSubject(r.revision))
+		health.SeenAt = time.Time{}
+		conditions = append(conditions, jetstream.WithExpectLastSequencePerSubject(r.revision))
 	}
 	if revision, err := r.registry.write(ctx, r.key, health, conditions...); err == nil {
 		r.revision = revision
 	}
 }
 
-// update changes the health, and returns it as it was before and is now.
-func (r *reporter) update(change func(h *Health, now time.Time)) (before, after Health) {
+// update changes the health and wakes the goroutine that stores it.
+func (r *reporter) update(change func(h *Health, now time.Time)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	before = r.health
 	change(&r.health, time.Now().UTC())
 	select {
 	case r.changed <- struct{}{}:
 	default:
 	}
-	return before, r.health
 }
 
 func (r *reporter) delivered() (recovered bool) {
-	before, _ := r.update(func(h *Health, now time.Time) { h.DeliveredAt, h.FailingSince = now, time.Time{} })
-	return !before.FailingSince.IsZero()
+	r.update(func(h *Health, now time.Time) {
+		recovered = !h.FailingSince.IsZero()
+		h.DeliveredAt = now
+		h.FailingSince = time.Time{}
+	})
+	return recovered
 }
 
 func (r *reporter) failed(reason string) (since time.Time) {
-	_, after := r.update(func(h *Health, now time.Time) {
+	r.update(func(h *Health, now time.Time) {
 		h.LastError, h.LastErrorAt = reason, now
-		if h.FailingSince.IsZero() {
-			h.FailingSince = now
-		}
+		h.FailingSince = cmp.Or(h.FailingSince, now)
+		since = h.FailingSince
 	})
-	return after.FailingSince
+	return since
 }
 
 func (r *reporter) gaveUp() {

@@ -97,12 +97,12 @@ func (r *Registry) Retry(ctx context.Context, list []Parked) error {
 }
 
 // Await waits for retries to end, and returns those of the events that are still
-// parked. It stops waiting when none has ended for a while; the retries stand.
+// parked. It stops waiting when none has ended for a while, but the retries still happen.
 func (r *Registry) Await(ctx context.Context, list []Parked) ([]Parked, error) {
-	const poll, patience = 100 * time.Millisecond, 10 * time.Second
+	const poll, timeout = 100 * time.Millisecond, 10 * time.Second
 	var left []Parked
 	for _, asked := range list {
-		for until := time.Now().Add(patience); ; {
+		for until := time.Now().Add(timeout); ; {
 			var parked Parked
 			revision, err := r.get(ctx, asked.key(), &parked)
 			if err != nil {
@@ -111,7 +111,7 @@ func (r *Registry) Await(ctx context.Context, list []Parked) ([]Parked, error) {
 			if revision == 0 {
 				break
 			}
-			// After one has timed out, the others are behind it and get no wait of their own.
+			// Retries run in order, so once one has timed out there is no use in waiting for the rest.
 			if !parked.Retrying || time.Now().After(until) || len(left) > 0 && left[len(left)-1].Retrying {
 				left = append(left, parked)
 				break

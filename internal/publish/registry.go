@@ -21,7 +21,7 @@ var ErrUnknown = errors.New("no such publisher")
 //
 //	about.NAME                    the publisher's kind
 //	health.NAME                   its owner's last report
-//	order.NAME                    an operator's order about the delivery that is failing
+//	order.NAME                    an operator's command about the delivery that is failing
 //	parked.NAME.STREAM.SEQUENCE   a parked event
 type Registry struct {
 	js        jetstream.JetStream
@@ -35,9 +35,8 @@ func NewRegistry(js jetstream.JetStream, namespace events.Namespace) *Registry {
 
 const (
 	consumerPrefix = "publisher-"
-	// A message is delivered again only to someone who asks, and an owner does
-	// not ask while it holds any. So ackWait puts no limit on a delivery: it is
-	// only how long a successor waits for what a dead owner held.
+	// The server redelivers a message only when asked, and an owner does not ask while it holds any.
+	// So ackWait does not limit a delivery. It is how long the next owner waits for a dead owner's messages.
 	ackWait = 2 * time.Second
 )
 
@@ -45,7 +44,7 @@ type about struct {
 	Kind string `json:"kind"`
 }
 
-// Register fixes the starting point of each new publisher and updates the
+// Register sets the starting point of each new publisher and updates the
 // filters of the others, which keep their place. The streams must exist.
 func (r *Registry) Register(ctx context.Context, publishers ...Publisher) error {
 	if len(publishers) == 0 {
@@ -117,12 +116,12 @@ func (r *Registry) Remove(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	return r.erase(ctx, parkedKeys(name), orderKey(name), "health."+name, "about."+name)
+	return r.erase(ctx, parkedKeys(name), commandKey(name), "health."+name, "about."+name)
 }
 
 func (r *Registry) describe(ctx context.Context, name string) (about, error) {
 	var described about
-	// A name that is no token could be a wildcard.
+	// An invalid name could hold a subject wildcard.
 	if CheckName(name) == nil {
 		if revision, err := r.get(ctx, "about."+name, &described); revision > 0 || err != nil {
 			return described, err

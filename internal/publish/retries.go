@@ -48,7 +48,8 @@ func gather(ctx context.Context, updates <-chan jetstream.KeyValueEntry) ([]Park
 			}
 			var parked Parked
 			if entry != nil && json.Unmarshal(entry.Value(), &parked) == nil && parked.Retrying {
-				asked, quiet = append(asked, parked), time.After(pause)
+				asked = append(asked, parked)
+				quiet = time.After(pause)
 			}
 		}
 	}
@@ -90,7 +91,8 @@ func (run *runner) load(ctx context.Context, parked Parked) (message Message, re
 	}
 	stored, err := stream.GetMsg(ctx, parked.Sequence)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		parked.Retrying, parked.Reason = false, "the event is no longer in its stream; discard it"
+		parked.Retrying = false
+		parked.Reason = "the event is no longer in its stream; discard it"
 		return Message{}, false, run.registry.put(ctx, parked.key(), parked)
 	}
 	if err != nil {

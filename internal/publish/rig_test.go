@@ -14,6 +14,7 @@ import (
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/lib/relay"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 )
@@ -47,7 +48,7 @@ func newRig(t *testing.T) *rig {
 }
 
 // remote returns a registry on a connection of its own, whose link a test can cut.
-func (r *rig) remote() (*publish.Registry, *publishtest.Link) {
+func (r *rig) remote() (*publish.Registry, *relay.Relay) {
 	address, link := publishtest.Through(r.T, r.server.URL())
 	conn := get(nats.Connect(address, nats.MaxReconnects(-1), nats.ReconnectWait(10*time.Millisecond), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})))(r.T)
 	r.Cleanup(conn.Close)

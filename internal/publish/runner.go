@@ -21,7 +21,7 @@ type Options struct {
 	FirstRetry, LongestRetry time.Duration
 }
 
-// runner is one process's turn at running one publisher.
+// runner runs one publisher while this process owns it.
 type runner struct {
 	Publisher
 	registry  *Registry
@@ -31,8 +31,8 @@ type runner struct {
 	telemetry *telemetry
 	// turn is held for a whole delivery with its retries, so that one Retry-After holds back every stream.
 	turn sync.Mutex
-	// obeyed is the revision of the last order that was carried out. It is guarded by turn.
-	obeyed uint64
+	// lastCommand is the revision of the last command that was carried out. It is guarded by turn.
+	lastCommand uint64
 }
 
 // Run delivers a registered publisher's events until ctx ends, through any
@@ -68,7 +68,7 @@ func (r *Registry) Run(ctx context.Context, p Publisher, options Options) {
 
 // session reads every stream of the publisher, and its retries, until NATS fails.
 func (run *runner) session(ctx context.Context) error {
-	var lanes []*lane
+	var readers []*streamReader
 	for _, stream := range streams(run.registry.namespace) {
 		if len(run.Filter.subjects(run.registry.namespace, stream)) == 0 {
 			continue
@@ -77,14 +77,14 @@ func (run *runner) session(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		lanes = append(lanes, &lane{runner: run, stream: stream, consumer: consumer})
+		readers = append(readers, &streamReader{runner: run, stream: stream, consumer: consumer})
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	for i, l := range lanes {
+	for i, s := range readers {
 		if i > 0 {
-			l.after = lanes[0].stream
+			s.after = readers[0].stream
 		}
-		group.Go(func() error { return l.run(ctx) })
+		group.Go(func() error { return s.run(ctx) })
 	}
 	group.Go(func() error { return run.retries(ctx) })
 	return group.Wait()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/relay"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 )
@@ -136,7 +137,7 @@ func TestProcessesShareThePublishers(t *testing.T) {
 	t.Parallel()
 	r, names := newRig(t), []string{"a", "b", "chat-1", "chat-2"}
 	var got [2]map[string]*recorder
-	var links [2]*publishtest.Link
+	var links [2]*relay.Relay
 	for i := range got {
 		got[i] = map[string]*recorder{}
 		var publishers []publish.Publisher

@@ -11,9 +11,9 @@ import (
 const (
 	// AttemptTimeout is how long a destination has for one attempt.
 	AttemptTimeout = 30 * time.Second
-	// stopGrace ends before a successor is given what this owner holds.
+	// stopGrace is how long an attempt may go on after a shutdown. It ends before the next owner gets the messages.
 	stopGrace = ackWait * 3 / 4
-	// A longer Retry-After is more likely a mistake than a wish.
+	// A longer Retry-After is probably a mistake.
 	longestRetryAfter = time.Hour
 )
 
@@ -71,8 +71,9 @@ func (run *runner) deliver(ctx context.Context, group []Message) (failure *Failu
 	pauses := retry.Doubling(run.options.FirstRetry, run.options.LongestRetry)
 	for failed := ""; ctx.Err() == nil; {
 		wait := pauses.NextBackOff()
-		if failure = run.attempt(ctx, group); failure == nil {
-			if run.health.delivered() {
+		failure = run.attempt(ctx, group)
+		if failure == nil {
+			if recovered := run.health.delivered(); recovered {
 				run.log.Info("publisher has recovered")
 			}
 			run.telemetry.settled(ctx, group, "delivered")
@@ -97,7 +98,7 @@ func (run *runner) deliver(ctx context.Context, group []Message) (failure *Failu
 }
 
 func (run *runner) attempt(ctx context.Context, group []Message) *Failure {
-	// To break off a post that is about to succeed would be to make it twice.
+	// A shutdown does not cancel the attempt at once, since a post that was about to succeed would be repeated.
 	stopping := ctx
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), AttemptTimeout)
 	defer cancel()

@@ -37,7 +37,8 @@ func (r *Registry) Share(ctx context.Context, publishers []Publisher, options Op
 // tasksOf keeps together the publishers that share a rate limit. A task is named
 // after all its publishers, so that processes whose configurations differ leave none out.
 func tasksOf(publishers []Publisher) map[string][]Publisher {
-	tasks, byLimit := map[string][]Publisher{}, map[string][]Publisher{}
+	tasks := map[string][]Publisher{}
+	byLimit := map[string][]Publisher{}
 	for _, p := range publishers {
 		if sharer, ok := p.Destination.(Sharer); ok {
 			byLimit[sharer.Limit()] = append(byLimit[sharer.Limit()], p)

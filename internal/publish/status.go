@@ -38,7 +38,7 @@ type Health struct {
 	// FailingSince is zero unless a delivery is being retried.
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	DeliveredAt  time.Time `json:"delivered_at,omitzero"`
-	// SeenAt is zero once that process has given the publisher up.
+	// SeenAt is zero once that process has stopped running the publisher.
 	SeenAt time.Time `json:"seen_at,omitzero"`
 }
 

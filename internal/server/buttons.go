@@ -17,7 +17,8 @@ func (s *Service) addButtons(ctx context.Context) (err error) {
 			continue
 		}
 		apps[p.Slack.AppToken] = true
-		ns, in := s.Config.Storage.Prefix, inbox.Inbox{People: inbox.PeopleOf(s.Config)}
+		ns := s.Config.Storage.Prefix
+		in := inbox.Inbox{People: inbox.PeopleOf(s.Config)}
 		if in.Client, err = client.New(s.Conn, client.Options{Namespace: ns, Source: "urn:gavel:slack"}); err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ func (s *Service) checkAddress(context.Context) error {
 }
 
 func (s *Service) addHTTP(ctx context.Context) error {
-	// Probes, and on a network scrapers, call a process by whatever name they have for it.
+	// Probes and remote scrapers may use any host name, so their routes are outside the guard.
 	outer := http.NewServeMux()
 	s.addHealth(outer)
 	outer.Handle("/", httpapi.Guard(s.Config.HTTP, s.mux))

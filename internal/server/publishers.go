@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/internal/publish/destinations"
 )
 
-// addPublishers fixes where each new publisher starts before this process can
+// addPublishers sets where each new publisher starts before this process can
 // decide anything. A destination that is down does not make the service unready.
 func (s *Service) addPublishers(ctx context.Context) error {
 	if !s.has(Publish) {

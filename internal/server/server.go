@@ -98,7 +98,7 @@ func (s *Service) Run(ctx context.Context) error {
 
 func (s *Service) has(role Role) bool { return slices.Contains(s.Roles, role) }
 
-// addAggregate adds the worker. A process without that role records no settings: they are the workers' to give.
+// addAggregate adds the worker. A process without that role records no settings: only workers may set them.
 func (s *Service) addAggregate(ctx context.Context) error {
 	storage := consumer.Storage{Namespace: s.Config.Storage.Prefix, Partitions: s.Config.Storage.Partitions, Replicas: s.Config.Storage.Replicas}
 	if !s.has(Aggregate) {
@@ -117,6 +117,7 @@ func (s *Service) addAggregate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.parts, s.checks = append(s.parts, worker.Run), append(s.checks, worker.Ready)
+	s.parts = append(s.parts, worker.Run)
+	s.checks = append(s.checks, worker.Ready)
 	return nil
 }

@@ -39,7 +39,7 @@ func (s *site) checkSettled(ctx context.Context, reviews []*review) (*checker, e
 	}
 }
 
-// audit waits for the workers, and holds the streams against the plan and against their replay.
+// audit waits for the workers, and checks the streams against the plan and against their replay.
 func (s *site) audit(ctx context.Context, reviews []*review) (found counts, err error) {
 	if err := waitHealthy(ctx, s.workers...); err != nil {
 		return found, err
@@ -54,7 +54,8 @@ func (s *site) audit(ctx context.Context, reviews []*review) (found counts, err 
 	}
 	s.say("the streams are checked")
 	same, err := s.replay(ctx)
-	if found.unreplayed = found.reviews - same; err != nil {
+	found.unreplayed = found.reviews - same
+	if err != nil {
 		return found, err
 	}
 	return found, waitHealthy(ctx, s.workers...)
@@ -89,11 +90,11 @@ type streams struct {
 
 // update reads the log last, so that it has every event that the outputs speak of.
 func (s *streams) update(ctx context.Context, js jetstream.JetStream) error {
-	return cmp.Or(readOn(ctx, js, decisionStream, &s.decisions), readOn(ctx, js, noticeStream, &s.notices), readOn(ctx, js, logStream, &s.log))
+	return cmp.Or(readNew(ctx, js, decisionStream, &s.decisions), readNew(ctx, js, noticeStream, &s.notices), readNew(ctx, js, logStream, &s.log))
 }
 
-// readOn appends the messages that the stream's leader has beyond those already read.
-func readOn(ctx context.Context, js jetstream.JetStream, name string, read *[]message) error {
+// readNew appends the messages that the stream's leader has beyond those already read.
+func readNew(ctx context.Context, js jetstream.JetStream, name string, read *[]message) error {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	stream, err := js.Stream(ctx, name)
@@ -126,7 +127,8 @@ func readOn(ctx context.Context, js jetstream.JetStream, name string, read *[]me
 		if err != nil {
 			return err
 		}
-		at, *read = meta.Sequence.Stream, append(*read, message{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), msg.Data()})
+		at = meta.Sequence.Stream
+		*read = append(*read, message{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), msg.Data()})
 	}
 	return nil
 }
@@ -135,7 +137,8 @@ func readOn(ctx context.Context, js jetstream.JetStream, name string, read *[]me
 func (s *site) replay(ctx context.Context) (int, error) {
 	cmd := exec.CommandContext(ctx, s.gavel, "replay", "--format", "json")
 	var stderr bytes.Buffer
-	cmd.Env, cmd.Stderr = s.login("audit"), &stderr
+	cmd.Env = s.login("audit")
+	cmd.Stderr = &stderr
 	out, failure := cmd.Output()
 	lines := bytes.Split(bytes.TrimSpace(out), []byte("\n"))
 	var summary struct{ Reviews, Same, Reworded int }

@@ -28,7 +28,7 @@ type output struct {
 type checker struct {
 	counts
 	examples []string
-	// waiting counts the problems that a worker's next writes could still mend.
+	// waiting counts the problems that a worker's next writes could still resolve.
 	waiting int
 
 	// once has the decisions, closed events and batch summaries, by type and then review or batch.
@@ -37,7 +37,8 @@ type checker struct {
 }
 
 func (c *checker) note(count *int, format string, args ...any) {
-	if *count++; *count <= 3 {
+	*count++
+	if *count <= 3 {
 		c.examples = append(c.examples, fmt.Sprintf(format, args...))
 	}
 }
@@ -56,7 +57,8 @@ func check(reviews []*review, s streams) *checker {
 			c.await("the decision on %s has not been delivered", key[1])
 		}
 	}
-	logs, gates := c.readLog(reviews, s.log), map[string]map[string]int{}
+	logs := c.readLog(reviews, s.log)
+	gates := map[string]map[string]int{}
 	for _, r := range reviews {
 		gate := c.checkReview(r, r.ending(logs[r]))
 		if gates[r.batch] == nil {
@@ -115,7 +117,9 @@ func (c *checker) readLog(reviews []*review, log []message) map[*review][]stored
 		*review
 		*event
 	}
-	byBody, bySequence, logs := map[string]planned{}, map[uint64]*event{}, map[*review][]stored{}
+	byBody := map[string]planned{}
+	bySequence := map[uint64]*event{}
+	logs := map[*review][]stored{}
 	for _, r := range reviews {
 		for _, e := range r.events {
 			byBody[e.body] = planned{r, e}
@@ -123,13 +127,15 @@ func (c *checker) readLog(reviews []*review, log []message) map[*review][]stored
 	}
 	for _, m := range log {
 		if p, ok := byBody[string(m.body)]; ok && strings.HasSuffix(m.subject, "."+p.pipeline+"."+p.sender) {
-			bySequence[m.sequence], logs[p.review] = p.event, append(logs[p.review], stored{p.event, m})
+			bySequence[m.sequence] = p.event
+			logs[p.review] = append(logs[p.review], stored{p.event, m})
 			c.events++
 		}
 	}
 	for _, p := range byBody {
 		for _, sequence := range p.acknowledged {
-			if c.acknowledged++; bySequence[sequence] != p.event {
+			c.acknowledged++
+			if bySequence[sequence] != p.event {
 				c.note(&c.lost, "an event of %s was acknowledged at sequence %d, and is not there", p.name(), sequence)
 			}
 		}
@@ -140,14 +146,17 @@ func (c *checker) readLog(reviews []*review, log []message) map[*review][]stored
 // take removes an output that must exist, so that whatever is left at the end should not.
 func (c *checker) take(kind, subject string) (output, bool) {
 	o, ok := c.once[[2]string{kind, subject}]
-	if delete(c.once, [2]string{kind, subject}); !ok {
+	delete(c.once, [2]string{kind, subject})
+	if !ok {
 		c.await("%s has no %s", subject, kind)
 	}
 	return o, ok
 }
 
 func (c *checker) checkReview(r *review, want ending) (gate string) {
-	c.accepted, c.duplicates, c.refused = c.accepted+len(want.evidence), c.duplicates+want.duplicates, c.refused+len(want.refused)
+	c.accepted += len(want.evidence)
+	c.duplicates += want.duplicates
+	c.refused += len(want.refused)
 	decision, decided := c.take("gavel.decision.v1", r.name())
 	d := decision.Data
 	agrees := d.Trigger == want.trigger && slices.Equal(d.Evidence, want.evidence) && d.OpenedAt.Equal(want.openedAt) &&

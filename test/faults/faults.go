@@ -18,7 +18,7 @@ import (
 const outage = max(longestTimeout, duplicateWindow) + 2*time.Second
 
 // faults come in two independent series, one to the workers and one to the servers, so that they overlap.
-// A server is harmed only while the other two are well: with two down, JetStream promises nothing.
+// Only one server fails at a time, because JetStream promises nothing with two down.
 type faults struct {
 	*site
 	until time.Time
@@ -35,8 +35,8 @@ func (f *faults) make(ctx context.Context, seed, series uint64, kinds []fault) e
 			if round > 0 && time.Now().After(f.until) {
 				return nil
 			}
-			calm := time.Duration(200+random.IntN(600+min(round, 1)*4000)) * time.Millisecond
-			if err := retry.Sleep(ctx, calm); err != nil {
+			pause := time.Duration(200+random.IntN(600+min(round, 1)*4000)) * time.Millisecond
+			if err := retry.Sleep(ctx, pause); err != nil {
 				return err
 			}
 			f.made.Add(1)
@@ -50,22 +50,24 @@ func (f *faults) make(ctx context.Context, seed, series uint64, kinds []fault) e
 func (f *faults) toWorkers() []fault {
 	return []fault{
 		func(ctx context.Context, i int) error { return f.crash(ctx, time.Second, f.workers[i]) },
-		// For long enough to lose its partitions, and wake believing that it has them.
+		// The worker is paused for long enough to lose its partitions, and resumes as if it still had them.
 		func(ctx context.Context, i int) error { return f.freeze(ctx, 4*time.Second, f.workers[i]) },
 		func(ctx context.Context, _ int) error { return f.crash(ctx, outage, f.workers...) },
 	}
 }
 
 func (f *faults) toServers() []fault {
-	mended := func(ctx context.Context, err error) error { return errors.Join(err, waitHealthy(ctx, f.servers...)) }
+	recovered := func(ctx context.Context, err error) error { return errors.Join(err, waitHealthy(ctx, f.servers...)) }
 	return []fault{
-		func(ctx context.Context, i int) error { return mended(ctx, f.crash(ctx, time.Second, f.servers[i])) },
-		func(ctx context.Context, i int) error { return mended(ctx, f.freeze(ctx, 3*time.Second, f.servers[i])) },
-		func(ctx context.Context, _ int) error { return mended(ctx, f.stepDown(ctx)) },
+		func(ctx context.Context, i int) error { return recovered(ctx, f.crash(ctx, time.Second, f.servers[i])) },
+		func(ctx context.Context, i int) error {
+			return recovered(ctx, f.freeze(ctx, 3*time.Second, f.servers[i]))
+		},
+		func(ctx context.Context, _ int) error { return recovered(ctx, f.stepDown(ctx)) },
 		func(context.Context, int) error {
 			f.say("cut every client's connection")
 			for _, p := range f.proxies {
-				p.cut()
+				p.Cut()
 			}
 			return nil
 		},

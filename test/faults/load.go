@@ -45,7 +45,8 @@ func (l *load) openBatches(ctx context.Context) error {
 func (l *load) send(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	// Senders that a fault holds up wait in line, and do not all come back at once.
-	places, began := make(chan struct{}, 1000), time.Now()
+	places := make(chan struct{}, 1000)
+	began := time.Now()
 	for _, r := range l.reviews {
 		if r.start < 0 {
 			continue

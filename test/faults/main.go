@@ -100,7 +100,8 @@ func run(ctx context.Context, tools tools, seed uint64, scale size) (found count
 	}
 	s := &site{tools: tools, dir: dir, began: began}
 	defer func() {
-		if s.close(); err == nil {
+		s.close()
+		if err == nil {
 			err = os.RemoveAll(dir)
 		} else {
 			log.Printf("the stores and the logs are in %s", dir)
@@ -123,7 +124,9 @@ func run(ctx context.Context, tools tools, seed uint64, scale size) (found count
 		return found, err
 	}
 	found, err = s.audit(ctx, load.reviews)
-	found.faults, found.takeover, found.took = int(faults.made.Load()), takeover, time.Since(began)
+	found.faults = int(faults.made.Load())
+	found.takeover = takeover
+	found.took = time.Since(began)
 	if err == nil && (found.problems() > 0 || takeover > 10*time.Second) {
 		err = errors.New(found.String())
 	}

@@ -22,7 +22,8 @@ type stored struct {
 }
 
 func (r *review) ending(log []stored) ending {
-	end, accepted := ending{votes: map[string]string{}}, map[*event]bool{}
+	end := ending{votes: map[string]string{}}
+	accepted := map[*event]bool{}
 	for _, s := range log {
 		if end.openedAt.IsZero() {
 			end.openedAt = s.time
@@ -40,11 +41,13 @@ func (r *review) ending(log []stored) ending {
 		case s.role == cancels:
 			end.trigger = "cancelled"
 		case s.role == votes:
-			if end.votes[s.sender] = s.word; len(end.votes) == len(r.seats) {
+			end.votes[s.sender] = s.word
+			if len(end.votes) == len(r.seats) {
 				end.trigger = "all"
 			}
 		}
-		accepted[s.event], end.evidence = true, append(end.evidence, s.sequence)
+		accepted[s.event] = true
+		end.evidence = append(end.evidence, s.sequence)
 	}
 	if end.trigger == "" {
 		end.trigger = "timeout"

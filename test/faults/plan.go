@@ -104,7 +104,8 @@ func (r *review) vote(random *rand.Rand, judge string) *event {
 
 // plan is the same for the same seed. What becomes of it is not, since the faults fall in real time.
 func plan(seed uint64, scale size) (reviews []*review) {
-	random, batched := rand.New(rand.NewPCG(seed, 0)), 0
+	random := rand.New(rand.NewPCG(seed, 0))
+	batched := 0
 	for i := range scale.reviews {
 		r := &review{
 			pipeline: pipelines[random.IntN(len(pipelines))], id: fmt.Sprint(i), policy: policies[i%len(policies)],
@@ -122,17 +123,18 @@ func plan(seed uint64, scale size) (reviews []*review) {
 
 // script gives half of the reviews something unusual, and resends one event in ten.
 func (r *review) script(random *rand.Rand) {
-	twist, last := random.IntN(12), r.seats[len(r.seats)-1]
-	if twist <= 1 && r.batch != "" {
-		twist += 2 // a batch has one deadline for all, and these never reach it
-	} else if twist <= 1 {
+	variant := random.IntN(12)
+	last := r.seats[len(r.seats)-1]
+	if variant <= 1 && r.batch != "" {
+		variant += 2 // a batch has one deadline for all, and these never reach it
+	} else if variant <= 1 {
 		r.timeout = time.Second
 	}
 	r.open()
 	for _, judge := range r.seats[:len(r.seats)-1] {
 		r.vote(random, judge)
 	}
-	switch twist {
+	switch variant {
 	case 0: // The last judge is silent.
 	case 1: // The last verdict comes a little before the deadline, or after it.
 		r.vote(random, last).delay = time.Duration(800+random.IntN(700)) * time.Millisecond
@@ -149,7 +151,7 @@ func (r *review) script(random *rand.Rand) {
 		e := r.add(last, "verdict", isBad, "{")
 		e.body = e.body[:len(e.body)-1]
 	}
-	if twist > 1 {
+	if variant > 1 {
 		r.vote(random, last)
 	}
 	for _, e := range r.events {

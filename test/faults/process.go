@@ -38,7 +38,8 @@ func (p *process) start() error {
 	if p.logged, err = out.Seek(0, io.SeekEnd); err != nil {
 		return err
 	}
-	cmd, exited := exec.Command(p.command[0], p.command[1:]...), make(chan struct{})
+	cmd := exec.Command(p.command[0], p.command[1:]...)
+	exited := make(chan struct{})
 	cmd.Env, cmd.Stdout, cmd.Stderr = p.env, out, out
 	if err := cmd.Start(); err != nil {
 		return err
@@ -79,14 +80,9 @@ func (p *process) revive() error {
 	return p.start()
 }
 
-func (p *process) healthy(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.health, nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
+func (p *process) healthy() error {
+	client := http.Client{Timeout: 2 * time.Second}
+	response, err := client.Get(p.health)
 	if err != nil {
 		return err
 	}
@@ -100,14 +96,14 @@ func (p *process) healthy(ctx context.Context) error {
 func waitHealthy(ctx context.Context, processes ...*process) error {
 	ctx, crashed := context.WithCancelCause(ctx)
 	defer crashed(nil)
-	return eventually(ctx, func() (unwell error) {
+	return eventually(ctx, func() (unhealthy error) {
 		for _, p := range processes {
 			if err := p.revive(); err != nil {
 				crashed(err)
 			}
-			unwell = cmp.Or(unwell, p.healthy(ctx))
+			unhealthy = cmp.Or(unhealthy, p.healthy())
 		}
-		return unwell
+		return unhealthy
 	})
 }
 

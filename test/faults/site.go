@@ -18,6 +18,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/relay"
 )
 
 const (
@@ -34,7 +36,7 @@ type site struct {
 	dir              string
 	began            time.Time
 	servers, workers []*process
-	proxies          []*proxy
+	proxies          []*relay.Relay
 	hook             *hook
 	url, password    string
 	ports            []string
@@ -70,9 +72,11 @@ func (s *site) start(ctx context.Context) (err error) {
 	for i := range nodes {
 		address := s.address()
 		w := s.process(fmt.Sprint("worker-", i), s.gavel, "serve", "--config", config, "--http", address, "--log-format", "json")
-		w.env, w.health = append(s.login("worker"), "GAVEL_HTTP_TOKEN="+s.password), "http://"+address+"/readyz"
-		if s.workers = append(s.workers, w); w.start() != nil {
-			return fmt.Errorf("cannot run %s", s.gavel)
+		w.env = append(s.login("worker"), "GAVEL_HTTP_TOKEN="+s.password)
+		w.health = "http://" + address + "/readyz"
+		s.workers = append(s.workers, w)
+		if err := w.start(); err != nil {
+			return fmt.Errorf("cannot run %s: %w", s.gavel, err)
 		}
 	}
 	if err := waitHealthy(ctx, s.workers...); err != nil {
@@ -109,11 +113,13 @@ func (s *site) startServers(ctx context.Context) error {
 			"NATS_NAME=" + p.name, "NATS_LISTEN=" + listen, "NATS_MONITOR=" + monitor, "NATS_CLUSTER_LISTEN=" + clusters[i],
 			fmt.Sprintf("NATS_STORE=%q", filepath.Join(s.dir, p.name)), "NATS_ROUTES=[" + strings.Join(routes, ", ") + "]",
 		}, secrets...)
-		proxy, err := newProxy(listen)
+		proxy, err := relay.Start(listen)
 		if err != nil {
 			return err
 		}
-		s.servers, s.proxies, urls = append(s.servers, p), append(s.proxies, proxy), append(urls, "nats://"+proxy.listener.Addr().String())
+		s.servers = append(s.servers, p)
+		s.proxies = append(s.proxies, proxy)
+		urls = append(urls, "nats://"+proxy.Host)
 		if err := p.start(); err != nil {
 			return err
 		}
@@ -167,7 +173,7 @@ func (s *site) close() {
 		p.kill()
 	}
 	for _, p := range s.proxies {
-		_ = p.listener.Close()
+		p.Close()
 	}
 	if s.hook != nil {
 		s.hook.server.Close()

@@ -27,9 +27,10 @@ func Write(path string, data []byte) error {
 		_ = os.Remove(temporary)
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	// The rename has happened; not every system can sync a folder.
+	// Not every system can sync a folder, and the rename has happened either way.
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = folder.Sync(), folder.Close()
+		_ = folder.Sync()
+		_ = folder.Close()
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// least is how much may be allocated between two collections, unless next to nothing is live.
+// least is how much may be allocated between two collections, unless the live heap is tiny.
 const least = 256 << 20
 
 // Keep lets the heap grow between collections by 256 MiB, or by half if that is more, in place of Go's usual 100%.
@@ -25,7 +25,7 @@ func Keep() {
 
 var once sync.Once
 
-// adjust runs again after each collection, which finds its marker unreachable.
+// adjust runs again after each collection, as the cleanup of an object that nothing refers to.
 func adjust() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)

@@ -1,4 +1,4 @@
-// Package golden holds generated files and recorded promises against the code. UPDATE=1 rewrites them.
+// Package golden checks generated files and recorded promises against the code. UPDATE=1 rewrites them.
 package golden
 
 import (
@@ -21,7 +21,7 @@ func File(t testing.TB, path, text string) {
 	}
 }
 
-// Promises holds a file with one feature a line against the features that there are now.
+// Promises checks a file, with one feature on each line, against the features that exist now.
 // A new feature must be recorded. One that has gone is an incompatible change, which UPDATE=1 does not excuse.
 func Promises(t testing.TB, path string, features []string) {
 	t.Helper()

@@ -35,7 +35,8 @@ func Load(data []byte) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	opening, end := objectStart.FindIndex(text), bytes.LastIndexByte(text, '}')+1
+	opening := objectStart.FindIndex(text)
+	end := bytes.LastIndexByte(text, '}') + 1
 	if opening == nil || end < opening[1] {
 		return nil, errors.New("it holds no JSON object")
 	}
@@ -84,7 +85,8 @@ func (l layout) append(out []byte, n *Node, depth int) []byte {
 		}
 		out = l.appendBreak(out, depth+1)
 		if n.IsObject() {
-			if out = append(appendQuoted(out, c.name), ':'); l.newline != "" {
+			out = append(appendQuoted(out, c.name), ':')
+			if l.newline != "" {
 				out = append(out, ' ')
 			}
 		}

@@ -43,7 +43,8 @@ func (n *Node) SetText(name, text string) *Node { return n.Set(name, String(text
 
 // Append adds an element to n, which must be an array, and returns n.
 func (n *Node) Append(element *Node) *Node {
-	n.children, n.edited = append(n.open(), child{value: element}), true
+	n.children = append(n.open(), child{value: element})
+	n.edited = true
 	return n
 }
 

@@ -25,18 +25,18 @@ func Generate(path string) (ed25519.PublicKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	secret, err := x509.MarshalPKCS8PrivateKey(private)
+	privateDER, err := x509.MarshalPKCS8PrivateKey(private)
 	if err != nil {
 		return nil, err
 	}
-	open, err := x509.MarshalPKIXPublicKey(public)
+	publicDER, err := x509.MarshalPKIXPublicKey(public)
 	if err != nil {
 		return nil, err
 	}
-	if err := create(path, 0o600, &pem.Block{Type: privateType, Bytes: secret}); err != nil {
+	if err := create(path, 0o600, &pem.Block{Type: privateType, Bytes: privateDER}); err != nil {
 		return nil, err
 	}
-	if err := create(path+".pub", 0o644, &pem.Block{Type: publicType, Bytes: open}); err != nil {
+	if err := create(path+".pub", 0o644, &pem.Block{Type: publicType, Bytes: publicDER}); err != nil {
 		return nil, errors.Join(err, os.Remove(path))
 	}
 	return public, nil

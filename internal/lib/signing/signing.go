@@ -11,6 +11,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -22,9 +23,7 @@ var ErrUnsigned = errors.New("it is not signed")
 
 // Message returns what is signed of a stored message.
 func Message(subject string, body []byte) []byte {
-	const purpose = "gavel message 1\n"
-	text := make([]byte, 0, len(purpose)+len(subject)+1+len(body))
-	return append(append(append(append(text, purpose...), subject...), '\n'), body...)
+	return slices.Concat([]byte("gavel message 1\n"+subject+"\n"), body)
 }
 
 // Bundle returns what is signed of an audit bundle.

@@ -25,6 +25,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	"go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace/noop"
+	"golang.org/x/sync/errgroup"
 )
 
 // flushTimeout keeps a collector that is down from holding up a shutdown.
@@ -59,21 +60,18 @@ func Start(ctx context.Context, version string, logger *slog.Logger) (*Telemetry
 }
 
 // Stop sends what has not been sent, even if ctx has ended.
-func (t *Telemetry) Stop(ctx context.Context) (err error) {
+func (t *Telemetry) Stop(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
 	defer cancel()
-	results := make(chan error, len(t.stops))
+	var stopping errgroup.Group
 	for _, stop := range t.stops {
-		go func() { results <- stop(ctx) }()
+		stopping.Go(func() error { return stop(ctx) })
 	}
-	for range t.stops {
-		err = errors.Join(err, <-results)
-	}
-	return err
+	return stopping.Wait()
 }
 
-// exports reports whether the environment asks for a signal. The SDK would
-// take silence for "send to localhost", and does not know OTEL_SDK_DISABLED.
+// exports reports whether the environment asks for a signal. With no variable set the SDK
+// would export to localhost, and it does not know OTEL_SDK_DISABLED.
 func exports(signal string) bool {
 	exporter := os.Getenv("OTEL_" + signal + "_EXPORTER")
 	if strings.EqualFold(strings.TrimSpace(os.Getenv("OTEL_SDK_DISABLED")), "true") || exporter == "none" {

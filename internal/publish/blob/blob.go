@@ -54,7 +54,7 @@ func (*Destination) Plan(backlog []publish.Message) [][]publish.Message {
 	return publish.Groups(backlog, atOnce)
 }
 
-// Deliver writes each event under its own key, so that a repeat only replaces a file with its like.
+// Deliver writes each event under its own key, so that a repeat only rewrites the same file.
 func (d *Destination) Deliver(ctx context.Context, group []publish.Message) error {
 	var writes errgroup.Group
 	for _, message := range group {

@@ -61,8 +61,8 @@ func findCredentials(options Options) *credentials.Credentials {
 	return credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}, &credentials.IAM{}})
 }
 
-// No answer of a store is permanent: the keys are safe and the objects small,
-// so what stops one object stops all, until an operator mends it.
+// No failure of a store is permanent: the keys are safe and the objects small,
+// so whatever stops one object stops all, until an operator fixes it.
 func (b bucket) put(ctx context.Context, key, contentType string, body []byte) error {
 	// A bucket with object lock takes nothing without a checksum.
 	options := minio.PutObjectOptions{ContentType: contentType, SendContentMd5: true}

@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -27,10 +28,8 @@ func Samples() []string {
 // Each free text of the review is followed by extra.
 func Sample(t testing.TB, name, extra string) []publish.Message {
 	t.Helper()
-	file, err := reviews.ReadFile("reviews/" + name + ".json")
-	must(t, err)
-	quoted, err := json.Marshal(extra)
-	must(t, err)
+	file := natstest.Must(reviews.ReadFile("reviews/" + name + ".json"))(t)
+	quoted := natstest.Must(json.Marshal(extra))(t)
 	var review struct {
 		Pipeline, Review string
 		Opened           events.Opened
@@ -76,12 +75,9 @@ func Copy(t testing.TB, of publish.Message, pipeline, review string) publish.Mes
 
 func message(t testing.TB, output aggregate.Output) publish.Message {
 	t.Helper()
-	event, err := output.Event()
-	must(t, err)
-	body, err := event.MarshalJSON()
-	must(t, err)
-	read, err := publish.Read(output.Subject(""), body)
-	must(t, err)
+	event := natstest.Must(output.Event())(t)
+	body := natstest.Must(event.MarshalJSON())(t)
+	read := natstest.Must(publish.Read(output.Subject(""), body))(t)
 	return read
 }
 

@@ -12,6 +12,8 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // service returns the address that .ci/services exported. Without it a test is skipped, except in CI.
@@ -23,23 +25,21 @@ func service(t testing.TB, variable string) *url.URL {
 		}
 		t.Skipf("%s is not set; source .ci/services to run this test", variable)
 	}
-	address, err := url.Parse(os.Getenv(variable))
-	must(t, err)
+	address := natstest.Must(url.Parse(os.Getenv(variable)))(t)
 	return address
 }
 
 // Postgres makes an empty schema for a test, and returns its URL and a connection to it.
 func Postgres(t testing.TB) (*url.URL, *sql.DB) {
 	t.Helper()
-	address, schema := service(t, "GAVEL_TEST_POSTGRES"), "test_"+strings.ToLower(rand.Text())
+	address := service(t, "GAVEL_TEST_POSTGRES")
+	schema := "test_" + strings.ToLower(rand.Text())
 	query := address.Query()
 	query.Set("options", "-csearch_path="+schema)
 	address.RawQuery = query.Encode()
-	db, err := sql.Open("pgx", address.String())
-	must(t, err)
+	db := natstest.Must(sql.Open("pgx", address.String()))(t)
 	t.Cleanup(func() { _ = db.Close() })
-	_, err = db.ExecContext(t.Context(), "CREATE SCHEMA "+schema)
-	must(t, err)
+	natstest.Must(db.ExecContext(t.Context(), "CREATE SCHEMA "+schema))(t)
 	return address, db
 }
 
@@ -63,9 +63,7 @@ func S3(t testing.TB) Bucket {
 	b := Bucket{Host: address.Host, AccessKeyID: address.User.Username(), prefix: strings.ToLower(rand.Text()) + "/"}
 	b.URL = "s3://" + bucketName + "/" + b.prefix
 	b.SecretAccessKey, _ = address.User.Password()
-	var err error
-	b.client, err = minio.New(b.Host, &minio.Options{Creds: credentials.NewStaticV4(b.AccessKeyID, b.SecretAccessKey, "")})
-	must(t, err)
+	b.client = natstest.Must(minio.New(b.Host, &minio.Options{Creds: credentials.NewStaticV4(b.AccessKeyID, b.SecretAccessKey, "")}))(t)
 	if err := b.client.MakeBucket(t.Context(), bucketName, minio.MakeBucketOptions{}); err != nil {
 		if exists, _ := b.client.BucketExists(t.Context(), bucketName); !exists {
 			t.Fatal(err)
@@ -80,10 +78,8 @@ func (b Bucket) Objects(t testing.TB) map[string]string {
 	objects := map[string]string{}
 	for info := range b.client.ListObjects(t.Context(), bucketName, minio.ListObjectsOptions{Prefix: b.prefix, Recursive: true}) {
 		must(t, info.Err)
-		object, err := b.client.GetObject(t.Context(), bucketName, info.Key, minio.GetObjectOptions{})
-		must(t, err)
-		body, err := io.ReadAll(object)
-		must(t, err)
+		object := natstest.Must(b.client.GetObject(t.Context(), bucketName, info.Key, minio.GetObjectOptions{}))(t)
+		body := natstest.Must(io.ReadAll(object))(t)
 		must(t, object.Close())
 		objects[strings.TrimPrefix(info.Key, b.prefix)] = string(body)
 	}

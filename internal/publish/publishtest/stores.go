@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	_ "modernc.org/sqlite" // the driver "sqlite"
+
+	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
 // Folder returns an empty folder, and a switch for one outage once it holds a pipeline's decisions.
@@ -32,23 +34,22 @@ func Folder(t testing.TB, pipeline string) (path string, setDown func(bool)) {
 func SQLite(t testing.TB) (address string, db *sql.DB, setDown func(bool)) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "decisions.db")
-	db, err := sql.Open("sqlite", path+"?_pragma=busy_timeout(60000)")
-	must(t, err)
+	db = natstest.Must(sql.Open("sqlite", path+"?_pragma=busy_timeout(60000)"))(t)
 	t.Cleanup(func() { _ = db.Close() })
 	return "sqlite:" + path, db, func(down bool) {
 		statement := "ALTER TABLE away RENAME TO findings"
 		if down {
 			statement = "ALTER TABLE findings RENAME TO away"
 		}
-		_, err := db.ExecContext(t.Context(), statement)
-		must(t, err)
+		natstest.Must(db.ExecContext(t.Context(), statement))(t)
 	}
 }
 
 // Files returns the content of each file under a folder, by its path there.
 func Files(t testing.TB, folder string) map[string]string {
 	t.Helper()
-	files, root := map[string]string{}, os.DirFS(folder)
+	files := map[string]string{}
+	root := os.DirFS(folder)
 	must(t, fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -67,7 +68,8 @@ func ReviewsInFiles(t testing.TB, files map[string]string) (reviews []string) {
 		if stem, ok := strings.CutSuffix(name, ".decision.json"); ok {
 			var decision struct{ Review string }
 			must(t, json.Unmarshal([]byte(body), &decision))
-			if reviews = append(reviews, decision.Review); files[stem+".decision.md"] == "" {
+			reviews = append(reviews, decision.Review)
+			if files[stem+".decision.md"] == "" {
 				t.Errorf("%s has no Markdown beside it", name)
 			}
 		}
@@ -78,8 +80,7 @@ func ReviewsInFiles(t testing.TB, files map[string]string) (reviews []string) {
 // ReviewsInTable returns the review of each row in the table decisions.
 func ReviewsInTable(t testing.TB, db *sql.DB) (reviews []string) {
 	t.Helper()
-	rows, err := db.QueryContext(t.Context(), "SELECT review FROM decisions")
-	must(t, err)
+	rows := natstest.Must(db.QueryContext(t.Context(), "SELECT review FROM decisions"))(t)
 	defer rows.Close()
 	for rows.Next() {
 		var review string

@@ -59,7 +59,7 @@ func newSQLite(address string) (*Destination, error) {
 }
 
 // sameFile notices a database that was deleted or replaced, to which SQLite
-// would go on writing without a word, and has the next write open the path afresh.
+// would go on writing with no error, and makes the next write open the path again.
 func sameFile(db *sql.DB, path string) func() error {
 	var known os.FileInfo
 	return func() error {

@@ -103,7 +103,8 @@ func insertRows(ctx context.Context, tx *sql.Tx, columns, onConflict string, row
 			for i := range r {
 				marks[i] = fmt.Sprintf("$%d", len(values)+i+1)
 			}
-			tuples, values = append(tuples, "("+strings.Join(marks, ",")+")"), append(values, r...)
+			tuples = append(tuples, "("+strings.Join(marks, ",")+")")
+			values = append(values, r...)
 		}
 		statement := "INSERT INTO " + columns + " VALUES " + strings.Join(tuples, ",") + " " + onConflict
 		result, err := tx.ExecContext(ctx, statement, values...)

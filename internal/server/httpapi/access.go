@@ -35,8 +35,8 @@ func (t tokens) identify(r *http.Request) (*config.Token, error) {
 	return token, nil
 }
 
-// admit holds a call to its token's access and pipelines.
-func (a *API) admit(c *call, route route) (err error) {
+// authorize checks a call against its token's access and pipelines.
+func (a *API) authorize(c *call, route route) (err error) {
 	if route.access == anyone {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (c *call) sees(pipeline string) bool {
 	return len(c.token.Pipelines) == 0 || slices.Contains(c.token.Pipelines, pipeline)
 }
 
-// scope is the pipeline to read, or "" for all. What comes of "" must be filtered with sees.
+// scope is the pipeline to read, or "" for all. The results for all must be filtered with sees.
 func (c *call) scope() string {
 	if c.pipeline == "" && len(c.token.Pipelines) == 1 {
 		return c.token.Pipelines[0]

@@ -43,7 +43,7 @@ type API struct {
 	telemetry  telemetry
 	mux        *http.ServeMux
 
-	// waits and batches each have a place for every such request in hand.
+	// waits and batches are semaphores that limit those requests.
 	waits, batches chan struct{}
 	stopping       context.Context
 	stop           context.CancelFunc
@@ -93,7 +93,7 @@ func (a *API) serve(route route, w http.ResponseWriter, r *http.Request) {
 		c.ctx, cancel = context.WithTimeout(c.ctx, callTimeout)
 		defer cancel()
 	}
-	err := a.admit(c, route)
+	err := a.authorize(c, route)
 	if err == nil {
 		err = c.parse(route)
 	}

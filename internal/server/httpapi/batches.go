@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"net/http"
 	"slices"
 
 	"github.com/gavel/gavel/events"
@@ -15,21 +14,14 @@ type batchList struct {
 
 func (a *API) listBatches(c *call) error {
 	limit := c.limit()
-	if c.bad != nil {
-		return c.bad
+	if c.queryErr != nil {
+		return c.queryErr
 	}
 	batches, err := a.reader.Batches(c.ctx, c.scope())
-	if err != nil {
-		return err
-	}
 	batches = slices.DeleteFunc(batches, func(b *events.Batch) bool { return !c.sees(b.Pipeline) })
-	return c.json(http.StatusOK, batchList{batches[:min(len(batches), limit)], len(batches) > limit})
+	return c.reply(batchList{batches[:min(len(batches), limit)], len(batches) > limit}, err)
 }
 
 func (a *API) showBatch(c *call) error {
-	batch, err := a.reader.Batch(c.ctx, c.pipeline, c.id)
-	if err != nil {
-		return err
-	}
-	return c.json(http.StatusOK, batch)
+	return c.reply(a.reader.Batch(c.ctx, c.pipeline, c.id))
 }

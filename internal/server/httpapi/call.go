@@ -28,11 +28,11 @@ type call struct {
 	pipeline, id string
 	// status is 0 until the reply has begun.
 	status int
-	// bad is the first query parameter that could not be read.
-	bad error
+	// queryErr is about the first query parameter that could not be read.
+	queryErr error
 }
 
-// parse refuses an unknown parameter, or a misspelt filter would pass for no filter.
+// parse refuses an unknown parameter, because a misspelt filter would otherwise match everything.
 func (c *call) parse(route route) (err error) {
 	if c.query, err = url.ParseQuery(c.r.URL.RawQuery); err != nil {
 		return badRequest("cannot read the query: %v", err)
@@ -43,7 +43,8 @@ func (c *call) parse(route route) (err error) {
 			return badRequest("there is no parameter %.40q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
 		}
 	}
-	if c.pipeline = c.r.PathValue("pipeline"); c.pipeline != "" {
+	c.pipeline = c.r.PathValue("pipeline")
+	if c.pipeline != "" {
 		if err := events.CheckPipeline(c.pipeline); err != nil {
 			return badRequest("%v", err)
 		}
@@ -75,7 +76,7 @@ func (c *call) name(wildcard string) (string, error) {
 	return id, nil
 }
 
-// number reads a parameter that must be within a range. Check c.bad afterwards.
+// number reads a parameter that must be within a range. Check c.queryErr afterwards.
 func (c *call) number(name string, fallback, least, most uint64) uint64 {
 	text := c.query.Get(name)
 	if text == "" {
@@ -83,7 +84,7 @@ func (c *call) number(name string, fallback, least, most uint64) uint64 {
 	}
 	value, err := strconv.ParseUint(text, 10, 64)
 	if err != nil || value < least || value > most {
-		c.bad = cmp.Or(c.bad, badRequest("%s is %.40q; give a whole number from %d to %d", name, text, least, most))
+		c.queryErr = cmp.Or(c.queryErr, badRequest("%s is %.40q; give a whole number from %d to %d", name, text, least, most))
 	}
 	return value
 }
@@ -93,11 +94,11 @@ func (c *call) limit() int { return int(c.number("limit", defaultPage, 1, maxPag
 // sequence reads a place in a stream.
 func (c *call) sequence(name string) uint64 { return c.number(name, 0, 0, 1<<53) }
 
-// word reads a parameter that must be absent or one of the choices. Check c.bad afterwards.
+// word reads a parameter that must be absent or one of the choices. Check c.queryErr afterwards.
 func (c *call) word(name string, choices ...string) string {
 	word := events.Fold(c.query.Get(name))
 	if word != "" && !slices.Contains(choices, word) {
-		c.bad = cmp.Or(c.bad, badRequest("%s is %.40q; choose from %s", name, word, strings.Join(choices, ", ")))
+		c.queryErr = cmp.Or(c.queryErr, badRequest("%s is %.40q; choose from %s", name, word, strings.Join(choices, ", ")))
 	}
 	return word
 }
@@ -108,6 +109,14 @@ func (c *call) json(status int, value any) error {
 		return err
 	}
 	return c.send(status, "application/json", body.Bytes())
+}
+
+// reply sends a value, unless there was an error in getting it.
+func (c *call) reply(value any, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, value)
 }
 
 func (c *call) send(status int, contentType string, body []byte) error {

@@ -18,11 +18,11 @@ import (
 func (a *API) showDecision(c *call) error {
 	format := cmp.Or(c.word("format", report.FormatJSON, report.FormatMarkdown, report.FormatText, report.FormatSARIF), report.FormatJSON)
 	wait := c.wait()
-	if c.bad != nil {
-		return c.bad
+	if c.queryErr != nil {
+		return c.queryErr
 	}
 	standing, err := a.await(c, wait)
-	// The review's own state has the whole of a decision, and one that a very short wait had no time to read.
+	// The review's own state has the uncut decision. It also serves a wait that was too short to read the stream.
 	if err == nil && (standing == nil || standing.Decision.Truncated) {
 		standing, err = a.standing(c)
 	}
@@ -54,7 +54,7 @@ func (c *call) wait() time.Duration {
 	}
 	wait, err := time.ParseDuration(text)
 	if err != nil || wait < 0 || wait > maxWait {
-		c.bad = cmp.Or(c.bad, badRequest("wait is %.40q; give a time such as 60s, up to the limit of %s, and ask again to wait longer", text, events.Duration(maxWait)))
+		c.queryErr = cmp.Or(c.queryErr, badRequest("wait is %.40q; give a time such as 60s, up to the limit of %s, and ask again to wait longer", text, events.Duration(maxWait)))
 	}
 	return wait
 }
@@ -64,7 +64,7 @@ func (a *API) await(c *call, wait time.Duration) (*client.Standing, error) {
 	if wait == 0 {
 		return nil, nil
 	}
-	held, release, err := a.hold(c)
+	held, release, err := a.startWait(c)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,8 @@ type stored struct {
 // postEvents stores CloudEvents as they came, extensions and all. It checks a whole batch before it stores any of it.
 func (a *API) postEvents(c *call) error {
 	mediaType, _, _ := strings.Cut(c.r.Header.Get("Content-Type"), ";")
-	switch mediaType = events.Fold(mediaType); {
+	mediaType = events.Fold(mediaType)
+	switch {
 	case mediaType == batchType:
 		return a.postBatch(c)
 	case strings.HasPrefix(mediaType, "application/cloudevents") && mediaType != events.ContentType:

@@ -36,7 +36,8 @@ func Guard(h config.HTTP, next http.Handler) http.Handler {
 		g.hosts[hostname(host)] = true
 	}
 	if public, err := url.Parse(h.PublicURL); err == nil && public.Host != "" {
-		g.hosts[hostname(public.Host)], g.public = true, origin(public)
+		g.hosts[hostname(public.Host)] = true
+		g.public = origin(public)
 	}
 	return g
 }

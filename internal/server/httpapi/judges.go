@@ -16,8 +16,8 @@ type scorecardPage struct {
 func (a *API) showJudges(c *call) error {
 	const mostReviews = 10 * scorecard.DefaultLimit
 	limit := c.number("reviews", scorecard.DefaultLimit, 1, mostReviews)
-	if c.bad != nil {
-		return c.bad
+	if c.queryErr != nil {
+		return c.queryErr
 	}
 	histories, err := scorecard.FromLog(c.ctx, a.reader, c.pipeline, int(limit))
 	if err != nil {

@@ -33,8 +33,8 @@ const (
 	discardTimeout  = 5 * time.Second
 )
 
-// hold takes a place among the waits. Its context also ends when the service stops.
-func (a *API) hold(c *call) (ctx context.Context, release func(), err error) {
+// startWait counts a long request against the limit. Its context also ends when the service stops.
+func (a *API) startWait(c *call) (ctx context.Context, release func(), err error) {
 	select {
 	case a.waits <- struct{}{}:
 	default:

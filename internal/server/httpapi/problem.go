@@ -53,10 +53,10 @@ func (p *problem) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(bodyTimeout))
 	w.WriteHeader(p.Status)
-	_ = report.WriteJSON(w, p) // there is nobody left to tell
+	_ = report.WriteJSON(w, p) // a failed write means that the client has gone
 }
 
-// problemFor takes any error that is not the caller's doing for an outage, which a retry may mend.
+// problemFor treats any error that the caller did not cause as an outage, which is worth a retry.
 func problemFor(err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		wrapped := *p

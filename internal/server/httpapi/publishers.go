@@ -1,8 +1,6 @@
 package httpapi
 
 import (
-	"net/http"
-
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -16,7 +14,7 @@ type parkedList struct {
 	More bool `json:"more"`
 }
 
-// needAll is for what belongs to no one pipeline, and may speak of any.
+// needAll refuses a token that is limited to some pipelines.
 func (c *call) needAll() error {
 	if len(c.token.Pipelines) == 0 {
 		return nil
@@ -29,10 +27,7 @@ func (a *API) listPublishers(c *call) error {
 		return err
 	}
 	statuses, err := a.publishers.Statuses(c.ctx)
-	if err != nil {
-		return err
-	}
-	return c.json(http.StatusOK, publisherList{statuses})
+	return c.reply(publisherList{statuses}, err)
 }
 
 func (a *API) listParked(c *call) error {
@@ -40,8 +35,5 @@ func (a *API) listParked(c *call) error {
 		return err
 	}
 	parked, err := a.publishers.OldestParked(c.ctx, c.r.PathValue("publisher"), maxPage+1)
-	if err != nil {
-		return err
-	}
-	return c.json(http.StatusOK, parkedList{parked[:min(len(parked), maxPage)], len(parked) > maxPage})
+	return c.reply(parkedList{parked[:min(len(parked), maxPage)], len(parked) > maxPage}, err)
 }

@@ -28,11 +28,13 @@ type refusal struct {
 // back in growing windows, and gives up with a short page before it has read much.
 func (a *API) listRefusals(c *call) error {
 	const widestWindow, mostWindows = 16 << 10, 16
-	limit, cursor := c.limit(), c.sequence("cursor")
-	if c.bad != nil {
-		return c.bad
+	limit := c.limit()
+	cursor := c.sequence("cursor")
+	if c.queryErr != nil {
+		return c.queryErr
 	}
-	notices, filter := logreader.Open(a.js, a.ns.NoticeStream()), a.ns.Filter("refused", c.scope())
+	notices := logreader.Open(a.js, a.ns.NoticeStream())
+	filter := a.ns.Filter("refused", c.scope())
 	last, err := notices.Last(c.ctx, filter)
 	if err != nil && !errors.Is(err, logreader.ErrNotFound) {
 		return err
@@ -50,10 +52,12 @@ func (a *API) listRefusals(c *call) error {
 			return err
 		}
 		slices.Reverse(found)
-		page.Refusals, high = append(page.Refusals, found...), start-1
+		page.Refusals = append(page.Refusals, found...)
+		high = start - 1
 	}
 	if len(page.Refusals) > limit {
-		page.Refusals, page.Next = page.Refusals[:limit], page.Refusals[limit].notice
+		page.Next = page.Refusals[limit].notice
+		page.Refusals = page.Refusals[:limit]
 	} else if high >= low {
 		page.Next = high
 	}

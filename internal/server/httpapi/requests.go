@@ -21,8 +21,8 @@ func (a *API) listRequests(c *call) error {
 			filter.Roles = append(filter.Roles, role)
 		}
 	}
-	if c.bad != nil {
-		return c.bad
+	if c.queryErr != nil {
+		return c.queryErr
 	}
 	// Filtering afterwards would let the requests of other pipelines use the limit up.
 	pipelines := []string(c.token.Pipelines)
@@ -35,7 +35,8 @@ func (a *API) listRequests(c *call) error {
 		if err != nil {
 			return err
 		}
-		if all = append(all, waiting...); len(all) > limit {
+		all = append(all, waiting...)
+		if len(all) > limit {
 			break
 		}
 	}

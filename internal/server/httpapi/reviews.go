@@ -29,11 +29,12 @@ func (a *API) listReviews(c *call) error {
 		Degraded: c.word("degraded", "true") != "", Waiting: c.role("waiting"), Limit: c.limit(), Cursor: c.sequence("cursor"),
 	}
 	phase := c.word("phase", string(aggregate.Open), string(aggregate.Consulting), string(aggregate.FollowingUp), string(aggregate.Finished), unfinished)
-	if q.Unfinished = phase == unfinished; !q.Unfinished {
+	q.Unfinished = phase == unfinished
+	if !q.Unfinished {
 		q.Phase = aggregate.Phase(phase)
 	}
-	if c.bad != nil {
-		return c.bad
+	if c.queryErr != nil {
+		return c.queryErr
 	}
 	page, err := a.reader.List(c.ctx, q)
 	if err != nil {
@@ -44,11 +45,7 @@ func (a *API) listReviews(c *call) error {
 }
 
 func (a *API) showReview(c *call) error {
-	status, err := a.reader.Show(c.ctx, c.pipeline, c.id)
-	if err != nil {
-		return err
-	}
-	return c.json(http.StatusOK, status)
+	return c.reply(a.reader.Show(c.ctx, c.pipeline, c.id))
 }
 
 func (a *API) showReport(c *call) error {

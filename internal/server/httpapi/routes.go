@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/schemas"
 )
 
-// route is one operation. A test holds the OpenAPI document to this table.
+// route is one operation. A test checks the OpenAPI document against this table.
 type route struct {
 	pattern string
 	access  config.Access
@@ -39,15 +39,15 @@ func (a *API) routes() []route {
 		{pattern: "GET /v1/session", access: anyToken, handle: a.session},
 
 		{pattern: "POST " + pipeline + "/events", access: bySender, handle: a.postEvents, query: "sender"},
-		{pattern: "PUT " + review, access: config.Write, handle: a.tell(events.TypeOpened), query: "id"},
-		{pattern: "POST " + review + "/verdicts", access: config.Write, handle: a.tell(events.TypeVerdict), query: "id sender"},
-		{pattern: "POST " + review + "/answers", access: config.Write, handle: a.tell(events.TypeAnswer), query: "id sender"},
-		{pattern: "POST " + review + "/cancel", access: config.Write, handle: a.tell(events.TypeCancelled), query: "id"},
-		{pattern: "POST " + review + "/labels", access: config.Write, handle: a.tell(events.TypeLabel), query: "id"},
-		{pattern: "POST " + review + "/overrides", access: config.Override, handle: a.tell(events.TypeOverride), query: "id"},
-		{pattern: "POST " + review + "/dismissals", access: config.Override, handle: a.tell(events.TypeDismissal), query: "id"},
-		{pattern: "PUT " + batch, access: config.Write, handle: a.tell(events.TypeBatchOpened), query: "id"},
-		{pattern: "POST " + batch + "/seal", access: config.Write, handle: a.tell(events.TypeBatchSealed), query: "id"},
+		{pattern: "PUT " + review, access: config.Write, handle: a.postPlain(events.TypeOpened), query: "id"},
+		{pattern: "POST " + review + "/verdicts", access: config.Write, handle: a.postPlain(events.TypeVerdict), query: "id sender"},
+		{pattern: "POST " + review + "/answers", access: config.Write, handle: a.postPlain(events.TypeAnswer), query: "id sender"},
+		{pattern: "POST " + review + "/cancel", access: config.Write, handle: a.postPlain(events.TypeCancelled), query: "id"},
+		{pattern: "POST " + review + "/labels", access: config.Write, handle: a.postPlain(events.TypeLabel), query: "id"},
+		{pattern: "POST " + review + "/overrides", access: config.Override, handle: a.postPlain(events.TypeOverride), query: "id"},
+		{pattern: "POST " + review + "/dismissals", access: config.Override, handle: a.postPlain(events.TypeDismissal), query: "id"},
+		{pattern: "PUT " + batch, access: config.Write, handle: a.postPlain(events.TypeBatchOpened), query: "id"},
+		{pattern: "POST " + batch + "/seal", access: config.Write, handle: a.postPlain(events.TypeBatchSealed), query: "id"},
 
 		{pattern: "GET /v1/pipelines", access: config.Read, handle: a.listPipelines},
 		{pattern: "GET /v1/reviews", access: config.Read, handle: a.listReviews, query: filters},

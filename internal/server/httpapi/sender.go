@@ -20,15 +20,18 @@ func (a *API) sender(c *call, review string, data events.Data) (sender string, e
 	if err := c.need(config.Write); err != nil {
 		return "", err
 	}
-	given, bound := strings.TrimSpace(c.query.Get("sender")), c.token.Sender
+	given := strings.TrimSpace(c.query.Get("sender"))
+	bound := c.token.Sender
 	switch data := data.(type) {
 	case *events.Verdict:
-		if sender = cmp.Or(data.Judge, given, bound); sender == "" {
+		sender = cmp.Or(data.Judge, given, bound)
+		if sender == "" {
 			return "", events.Invalid.Errorf(`the verdict names no judge; add "judge" to it, or ?sender=NAME to the URL`)
 		}
 		err = events.CheckJudge(sender)
 	case *events.Answer:
-		if sender = events.Fold(cmp.Or(given, bound)); sender == "" {
+		sender = events.Fold(cmp.Or(given, bound))
+		if sender == "" {
 			sender, err = a.askedRole(c, review)
 		}
 		if err == nil {
@@ -51,7 +54,8 @@ func (c *call) authority(by string) (string, error) {
 	if err := c.need(config.Override); err != nil {
 		return "", err
 	}
-	if by = cmp.Or(strings.TrimSpace(by), c.token.Person); by == "" {
+	by = cmp.Or(strings.TrimSpace(by), c.token.Person)
+	if by == "" {
 		return "", events.Invalid.Errorf(`by is missing; name the person who does this`)
 	}
 	return events.AuthoritySender(by), c.checkPerson(by)
@@ -68,7 +72,7 @@ func (a *API) askedRole(c *call, review string) (string, error) {
 	return string(status.Request.Role), nil
 }
 
-// checkAnswer holds an answer to the config file's people, unless the token is an agent's: bound to the role, and to no person.
+// checkAnswer checks an answer against the configured people. An agent's token, which has a role but no person, is exempt.
 func (a *API) checkAnswer(c *call, role events.Role, answer *events.Answer) error {
 	if !role.Valid() && c.token.Sender != "" {
 		return forbidden("the token %s sends only as %s, which is not a role, so it cannot answer", c.token.Name, c.token.Sender)

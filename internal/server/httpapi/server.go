@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/netutil"
 )
 
-// Serve answers on a listener, within the limits, until ctx ends. Requests in hand then get a moment to finish.
+// Serve answers on a listener, within the limits, until ctx ends. Requests in progress then get a moment to finish.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
 	// The deadlines for a whole request are the default. A wait moves its own.
 	server := &http.Server{

@@ -38,14 +38,14 @@ func (a *API) streamDecisions(c *call) error {
 	if c.word("amendments", "true", "false") == "true" {
 		subscribe = a.subscribeToUpdates
 	}
-	if c.bad != nil {
-		return c.bad
+	if c.queryErr != nil {
+		return c.queryErr
 	}
 	s, err := subscribe(c)
 	if err != nil {
 		return err
 	}
-	ctx, release, err := a.hold(c)
+	ctx, release, err := a.startWait(c)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (a *API) subscribeToDecisions(c *call) (subscription, error) {
 				}
 			}
 		}
-	}}, c.bad
+	}}, c.queryErr
 }
 
 // subscribeToUpdates gives each event a client.Cursor as its id, and each amendment its type as its name.

@@ -34,7 +34,8 @@ func newTelemetry() telemetry {
 func (t telemetry) observe(c *call, route route) (done func()) {
 	method, path, _ := strings.Cut(route.pattern, " ")
 	labels := []attribute.KeyValue{attribute.String("http.request.method", method), attribute.String("http.route", path)}
-	start, span := time.Now(), trace.SpanFromContext(c.ctx)
+	start := time.Now()
+	span := trace.SpanFromContext(c.ctx)
 	c.ctx = propagation.TraceContext{}.Extract(c.ctx, propagation.HeaderCarrier(c.r.Header))
 	if method != http.MethodGet || trace.SpanContextFromContext(c.ctx).IsValid() {
 		c.ctx, span = t.tracer.Start(c.ctx, route.pattern, trace.WithSpanKind(trace.SpanKindServer))
@@ -43,7 +44,8 @@ func (t telemetry) observe(c *call, route route) (done func()) {
 		if c.status != 0 {
 			labels = append(labels, attribute.Int("http.response.status_code", c.status))
 		}
-		if span.SetAttributes(labels...); c.status >= http.StatusInternalServerError {
+		span.SetAttributes(labels...)
+		if c.status >= http.StatusInternalServerError {
 			span.SetStatus(codes.Error, http.StatusText(c.status))
 		}
 		span.End()

@@ -14,6 +14,7 @@ import (
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/server"
 )
@@ -31,32 +32,20 @@ type Service struct {
 // Start runs a service with the text of a config file, and with every role unless some are given.
 func Start(t testing.TB, configuration string, roles ...server.Role) *Service {
 	t.Helper()
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	o := server.Options{Engine: aggregate.New(builtin.Policies()...), Logger: slog.New(slog.DiscardHandler), Roles: roles}
 	if len(roles) == 0 {
 		o.Roles = []server.Role{server.Aggregate, server.Publish, server.HTTP}
 	}
 	path := filepath.Join(t.TempDir(), "gavel.yaml")
-	must(os.WriteFile(path, []byte(configuration), 0o600))
-	var err error
-	o.Config, err = config.Load(path, o.Engine)
-	must(err)
-	broker, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Listen: "127.0.0.1:0"})
-	must(err)
-	t.Cleanup(func() { must(broker.Close()) })
-	o.Conn, err = broker.Connect()
-	must(err)
+	must(t, os.WriteFile(path, []byte(configuration), 0o600))
+	o.Config = natstest.Must(config.Load(path, o.Engine))(t)
+	broker := natstest.Must(embedded.Start(embedded.Options{Dir: t.TempDir(), Listen: "127.0.0.1:0"}))(t)
+	t.Cleanup(func() { must(t, broker.Close()) })
+	o.Conn = natstest.Must(broker.Connect())(t)
 	t.Cleanup(o.Conn.Close)
-	o.Listener, err = new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(err)
+	o.Listener = natstest.Must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
 	s := &Service{URL: "http://" + o.Listener.Addr().String()}
-	s.Service, err = server.New(t.Context(), o)
-	must(err)
+	s.Service = natstest.Must(server.New(t.Context(), o))(t)
 	running, stop := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
 	go func() { stopped <- s.Run(running) }()
@@ -67,8 +56,14 @@ func Start(t testing.TB, configuration string, roles ...server.Role) *Service {
 		}
 	})
 	t.Cleanup(s.Stop)
-	must(s.WaitReady(t.Context()))
-	s.Client, err = client.New(o.Conn, client.Options{Namespace: o.Config.Storage.Prefix})
-	must(err)
+	must(t, s.WaitReady(t.Context()))
+	s.Client = natstest.Must(client.New(o.Conn, client.Options{Namespace: o.Config.Storage.Prefix}))(t)
 	return s
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

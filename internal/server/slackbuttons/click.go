@@ -22,7 +22,7 @@ const (
 	updateTries  = 3
 )
 
-// handle answers for a click. Whoever clicked in vain is told why, in a message that only they see.
+// handle turns a click into an answer. If that fails, a private message tells the person why.
 func (l *listener) handle(ctx context.Context, click slack.InteractionCallback) {
 	ctx, cancel := context.WithTimeout(ctx, clickTimeout)
 	defer cancel()
@@ -41,9 +41,9 @@ func (l *listener) handle(ctx context.Context, click slack.InteractionCallback) 
 			log.Info("answered in Slack", "choice", button.Choice)
 		} else {
 			log.Warn("a click in Slack was not taken", "reason", problem)
-			_, unsaid := l.api.PostEphemeralContext(ctx, click.Container.ChannelID, click.User.ID,
+			_, postErr := l.api.PostEphemeralContext(ctx, click.Container.ChannelID, click.User.ID,
 				slack.MsgOptionText("Your click was not taken.", false), slack.MsgOptionBlocks(post.Note("Your click was not taken: "+problem.Error())))
-			err = errors.Join(err, unsaid)
+			err = errors.Join(err, postErr)
 		}
 		if err != nil {
 			log.Warn("cannot show the result of a click in Slack", "error", l.secrets.Hide(err))
@@ -51,7 +51,7 @@ func (l *listener) handle(ctx context.Context, click slack.InteractionCallback) 
 	}
 }
 
-// answer reports too whether the message is out of date, as it is after an answer that came too late.
+// answer also reports whether the message is out of date, as it is after an answer that came too late.
 func (l *listener) answer(ctx context.Context, member string, b post.Button) (stale bool, err error) {
 	name := l.Inbox.People.InSlack(member)
 	if name == "" {
@@ -65,8 +65,8 @@ func (l *listener) answer(ctx context.Context, member string, b post.Button) (st
 	return err == nil, err
 }
 
-// update puts what the log says in place of the buttons of every item that no
-// longer waits. The click's copy of the message may be older than other answers.
+// update replaces the buttons of every item that no longer waits. It reads the log,
+// because the click's copy of the message may be older than other answers.
 func (l *listener) update(ctx context.Context, click slack.InteractionCallback, clicked post.Button) error {
 	status, err := l.Inbox.Reader.Show(ctx, clicked.Pipeline, clicked.Review)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// refusedPause is the wait after Slack has refused the token, which takes a person to mend.
+	// refusedPause is the wait after Slack has refused the token, which a person must fix.
 	refusedPause = time.Minute
 	// backlog is how many clicks may wait their turn.
 	backlog = 1024
@@ -53,7 +53,8 @@ func Listen(ctx context.Context, o Options) error {
 	l := &listener{Options: o, secrets: append(publish.URLSecrets(base), appToken, token)}
 	l.api = slack.New(token, slack.OptionAppLevelToken(appToken), slack.OptionHTTPClient(client),
 		slack.OptionAPIURL(strings.TrimRight(base.String(), "/")+"/"))
-	socket, clicks := socketmode.New(l.api), make(chan slack.InteractionCallback, backlog)
+	socket := socketmode.New(l.api)
+	clicks := make(chan slack.InteractionCallback, backlog)
 	var running sync.WaitGroup
 	running.Go(func() { l.connect(ctx, socket) })
 	running.Go(func() { l.receive(ctx, socket, clicks) })

@@ -13,7 +13,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// What a publisher holds of one stream at a time. It is this much so that a digest can sum up a long backlog.
+// These bound what a publisher holds of one stream. They are large, so that a digest can sum up a long backlog.
 const (
 	maxBacklog      = 5000
 	maxBacklogBytes = 16 << 20
@@ -22,8 +22,8 @@ const (
 	pullWait = 5 * time.Second
 )
 
-// lane carries one stream's events to a publisher.
-type lane struct {
+// streamReader carries one stream's events to a publisher.
+type streamReader struct {
 	*runner
 	stream   string
 	consumer jetstream.Consumer
@@ -31,20 +31,20 @@ type lane struct {
 	after string
 }
 
-// held are fetched messages by stream sequence.
-type held map[uint64]jetstream.Msg
+// fetchedMessages are keyed by stream sequence.
+type fetchedMessages map[uint64]jetstream.Msg
 
-func (l *lane) run(ctx context.Context) error {
-	// What the last owner held comes first, but only once it is due.
-	if l.consumer.CachedInfo().NumAckPending > 0 {
+func (s *streamReader) run(ctx context.Context) error {
+	// Messages that the last owner left unacknowledged must come first, so wait until the server redelivers them.
+	if s.consumer.CachedInfo().NumAckPending > 0 {
 		if err := retry.Sleep(ctx, ackWait+ackWait/10); err != nil {
 			return err
 		}
 	}
 	for {
-		fetched, err := l.fetch(ctx)
+		fetched, err := s.fetch(ctx)
 		if err == nil && len(fetched) > 0 {
-			err = l.carry(ctx, fetched)
+			err = s.process(ctx, fetched)
 		}
 		if err != nil {
 			return err
@@ -53,12 +53,12 @@ func (l *lane) run(ctx context.Context) error {
 }
 
 // fetch waits a while for one message, and then takes what else is there.
-func (l *lane) fetch(ctx context.Context) (held, error) {
+func (s *streamReader) fetch(ctx context.Context) (fetchedMessages, error) {
 	pull, cancel := context.WithTimeout(ctx, pullWait)
 	defer cancel()
-	fetched := held{}
-	batch, err := l.consumer.Fetch(1, jetstream.FetchContext(pull))
-	for size := 0; err == nil; batch, err = l.consumer.FetchNoWait(fetchSize) {
+	fetched := fetchedMessages{}
+	batch, err := s.consumer.Fetch(1, jetstream.FetchContext(pull))
+	for size := 0; err == nil; batch, err = s.consumer.FetchNoWait(fetchSize) {
 		more := false
 		for msg := range batch.Messages() {
 			meta, err := msg.Metadata()
@@ -69,7 +69,8 @@ func (l *lane) fetch(ctx context.Context) (held, error) {
 			size += len(msg.Data())
 			more = meta.NumPending > 0 || meta.NumDelivered > 1
 		}
-		if err = batch.Error(); err != nil || !more || len(fetched) >= maxBacklog || size >= maxBacklogBytes {
+		err = batch.Error()
+		if err != nil || !more || len(fetched) >= maxBacklog || size >= maxBacklogBytes {
 			break
 		}
 	}
@@ -79,32 +80,32 @@ func (l *lane) fetch(ctx context.Context) (held, error) {
 	return fetched, err
 }
 
-func (l *lane) carry(ctx context.Context, fetched held) error {
-	var backlog, passedOver []Message
+func (s *streamReader) process(ctx context.Context, fetched fetchedMessages) error {
+	var backlog, skipped []Message
 	for _, sequence := range slices.Sorted(maps.Keys(fetched)) {
 		msg := fetched[sequence]
-		message, readable, err := l.read(ctx, place{l.stream, sequence}, msg.Subject(), msg.Data())
+		message, readable, err := s.read(ctx, place{s.stream, sequence}, msg.Subject(), msg.Data())
 		if err != nil {
 			return err
 		}
-		if readable && l.Filter.passes(message) {
+		if readable && s.Filter.passes(message) {
 			backlog = append(backlog, message)
 		} else {
-			passedOver = append(passedOver, message)
+			skipped = append(skipped, message)
 		}
 	}
-	if err := fetched.ack(ctx, passedOver); err != nil || len(backlog) == 0 {
+	if err := fetched.ack(ctx, skipped); err != nil || len(backlog) == 0 {
 		return err
 	}
-	if err := l.yield(ctx); err != nil {
+	if err := s.waitForEarlierStream(ctx); err != nil {
 		return err
 	}
-	return l.send(ctx, backlog, func(group []Message, _ bool) error { return fetched.ack(ctx, group) })
+	return s.send(ctx, backlog, func(group []Message, _ bool) error { return fetched.ack(ctx, group) })
 }
 
 // ack waits for the server to take the last acknowledgement, so that the next fetch cannot overtake any.
-func (h held) ack(ctx context.Context, group []Message) error {
-	// What was delivered just before a shutdown should not be delivered again after it.
+func (h fetchedMessages) ack(ctx context.Context, group []Message) error {
+	// The context outlives a shutdown, or what was just delivered would be delivered again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ackWait)
 	defer cancel()
 	for i, message := range group {
@@ -119,19 +120,19 @@ func (h held) ack(ctx context.Context, group []Message) error {
 	return nil
 }
 
-// yield waits until the publisher has dealt with all that the other stream holds now.
-func (l *lane) yield(ctx context.Context) error {
-	if l.after == "" {
+// waitForEarlierStream waits until the publisher has dealt with all that the other stream holds now.
+func (s *streamReader) waitForEarlierStream(ctx context.Context) error {
+	if s.after == "" {
 		return nil
 	}
-	stream, err := l.registry.js.Stream(ctx, l.after)
+	stream, err := s.registry.js.Stream(ctx, s.after)
 	if err != nil {
 		return err
 	}
 	last := stream.CachedInfo().State.LastSeq
 	pauses := retry.Doubling(10*time.Millisecond, time.Second)
 	for {
-		other, err := stream.Consumer(ctx, consumerPrefix+l.Name)
+		other, err := stream.Consumer(ctx, consumerPrefix+s.Name)
 		if err != nil || lag(other.CachedInfo()) == 0 || nextNeeded(other.CachedInfo()) > last {
 			return err
 		}

@@ -17,8 +17,8 @@ import (
 // source is that of the events made from plain JSON.
 const source = "urn:gavel:http"
 
-// tell returns the handler that takes the plain data of one type of event, and waits to hear what became of it.
-func (a *API) tell(eventType string) func(*call) error {
+// postPlain returns the handler that takes the plain data of one type of event, and waits to hear what became of it.
+func (a *API) postPlain(eventType string) func(*call) error {
 	return func(c *call) error {
 		event, data, err := c.plainEvent(eventType)
 		if err != nil {
