@@ -29,6 +29,10 @@ func (s Stance) Approves() bool { return s == StanceApproves || s == StanceConce
 // Replay depends on this function, because the policies count votes with it. Once it is released, no text may
 // change its stance, not even an unknown one: a new word needs new policy versions. A test pins the lexicon.
 func StanceOf(word string) Stance {
+	// Nearly every vote is one word in lower case, which is its own key.
+	if !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return stances[word]
+	}
 	text := strings.ToLower(word)
 	marked := StanceUnknown
 	for _, mark := range stanceMarks {

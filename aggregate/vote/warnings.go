@@ -16,7 +16,7 @@ func warned(ruling aggregate.Ruling, warning string) aggregate.Ruling {
 	return ruling
 }
 
-// warn adds the warnings of a vote on labels. Their wording names no label, so a batch can list each one once.
+// warn adds the warnings of a vote on labels. They name no label, so that a batch can list each one once.
 func (l passList) warn(ruling aggregate.Ruling, h aggregate.Hearing) aggregate.Ruling {
 	detail, _ := ruling.Detail.(Detail)
 	if l == nil && ruling.Gate == events.GatePass && meaningOf(detail.Label) == class {
@@ -27,7 +27,8 @@ func (l passList) warn(ruling aggregate.Ruling, h aggregate.Hearing) aggregate.R
 			return s.Verdict != nil && spelling(events.Fold(s.Verdict.Verdict)) == word
 		})
 	}
-	if said(events.VerdictFailed) && (said("passed") || l["passed"]) {
+	anyFailed := slices.ContainsFunc(h.Seats, func(s aggregate.Seat) bool { return s.Status == events.Failed })
+	if anyFailed && said(events.VerdictFailed) && (said("passed") || l["passed"]) {
 		const warning = `Beside "passed", note that "failed" means a judge that broke down, and is no vote; to vote against, send "fail".`
 		ruling = warned(ruling, warning)
 		if h.Short {

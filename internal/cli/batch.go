@@ -143,6 +143,11 @@ func (f *waitFlags) waitBatch(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	// The gate comes from the summary alone, so decisions that cannot be read only cost their warnings.
+	warnings, _ := batch.Warnings(ctx, s.Client, ended)
+	for _, warning := range warnings {
+		warn("warning: %s", warning)
+	}
 	result := batch.Judge(ended, f.minPass)
 	if earlier != nil {
 		if result.Baseline, err = batch.Compare(ctx, s.Client, earlier, ended); err != nil {

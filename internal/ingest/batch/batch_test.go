@@ -98,3 +98,18 @@ func TestCompare(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestEachWarningIsGivenOnce(t *testing.T) {
+	service := inprocesstest.Start(t, nil)
+	open(t, service, "b", 3, "x")
+	if _, err := send(t, service, "b", lines("1 x yes", "2 x cat", "3 x dog")); err != nil {
+		t.Fatal(err)
+	}
+	ended, err := service.Client.WaitBatch(t.Context(), "p", "b")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := batch.Warnings(t.Context(), service.Client, ended); err != nil || len(got) != 1 || !strings.Contains(got[0], "No pass list") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -1,0 +1,43 @@
+package batch
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/gavel/gavel/client"
+	"github.com/gavel/gavel/events"
+)
+
+const (
+	// Warnings are about a batch's params, which all its reviews share, so the first decisions show them.
+	mostDecisionsRead = 1000
+	mostWarnings      = 5
+)
+
+// Warnings returns the different warnings in the details of an ended batch's first decisions.
+func Warnings(ctx context.Context, c *client.Client, b *events.Batch) (warnings []string, err error) {
+	if b.Decided == 0 {
+		return nil, nil
+	}
+	read := 0
+	for d, err := range c.BatchDecisions(ctx, b) {
+		if err != nil {
+			return warnings, err
+		}
+		var detail struct {
+			Warnings []string `json:"warnings"`
+		}
+		_ = json.Unmarshal(d.Detail, &detail) // a detail of another shape has no warnings
+		for _, warning := range detail.Warnings {
+			if len(warnings) < mostWarnings && !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
+		read++
+		if read == mostDecisionsRead {
+			break
+		}
+	}
+	return warnings, nil
+}
