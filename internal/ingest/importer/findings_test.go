@@ -139,7 +139,8 @@ func TestCodingAgentsErrorsAreFailedJudges(t *testing.T) {
 
 func TestAFolderPassesOverNotesButNotAnAgentWithoutAVerdict(t *testing.T) {
 	f := files{"v/a.json": yes, "v/notes.md": "# Plan\n\nStatus: Approved\n\n## Concerns\n- It takes a week"}
-	if got := f.read("v"); len(got.errors) > 0 || len(got.warnings) != 1 {
+	f["v/report.md"] = "1. CRITICAL **The key is logged**\n\n<sub>gavel · code_review policy v1 · local/v</sub>"
+	if got := f.read("v"); len(got.errors) > 0 || len(got.warnings) != 2 {
 		t.Errorf("got the errors %q and the warnings %q", got.errors, got.warnings)
 	}
 	f["v/claude.json"] = claudeResult("I need permission to read the files.", "")

@@ -34,6 +34,10 @@ func (t *Text) checkDoubts(v *events.Verdict, start int, inJSON bool) error {
 	}
 	underDecision := false
 	for _, l := range slices.Concat(t.lines, t.around) {
+		// Below an answer in JSON, a quotation that rejects may be the judge's way to stress a correction.
+		if clean && inJSON && l.number > start && !l.code && l.own == "" && statedRejection.MatchString(l.raw) {
+			return errContradiction(l.number, l.raw)
+		}
 		found := labelOf(l.own)
 		if l.own == "" || emptyBox.MatchString(l.own) || found.value != "" && earlierVerdict.MatchString(found.text) {
 			continue

@@ -15,7 +15,7 @@ import (
 var VerdictKeys = []string{"verdict", "final_verdict", "finalVerdict", "overall_verdict", "overallVerdict", "overall_correctness"}
 
 // decisionKeys are the names that may hold a conclusion, or something else. They can count against a verdict, never for it.
-var decisionKeys = []string{"decision", "final_decision", "recommendation", "vote", "status", "state", "result", "outcome", "conclusion", "action", "event", "correction"}
+var decisionKeys = []string{"decision", "final_decision", "finaldecision", "overall_decision", "recommendation", "vote", "status", "state", "result", "outcome", "conclusion", "action", "event", "correction"}
 
 // ReadJSON reads a verdict that a judge wrote as JSON. It edits the object into the spelling of a verdict event,
 // so that the object can be sent with the members that gavel does not know.

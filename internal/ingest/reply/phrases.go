@@ -14,7 +14,7 @@ func anyOf(alternatives ...string) *regexp.Regexp {
 var (
 	// refusal and condition are looked for in the remark on a verdict line.
 	refusal = anyOf(
-		`\b(?:no|not|never|nope|false|cannot|n/a|kidding)\b`, `n't\b`, `[❌✗✘❎🚫⛔🛑👎🔴]`,
+		`\b(?:no|not|never|nope|false|cannot|n/a|kidding)\b`, `n't\b`, `^\W*[0n]\W*$`, `[❌✗✘❎🚫⛔🛑👎🔴]`,
 		`\b(?:reject(?:ed|ing|ion)?|block(?:s|ed|ing|ers?)?|den(?:y|ied)|declined?|refused?|fail(?:s|ed)?|veto(?:ed)?|abstain|disapproved?)\b`,
 		`\b(?:withh[eo]ld|withdrawn?|revoked?|retracted|rescinded|(?:chang\w+|downgrad\w+|switch\w+) to)\b`,
 		`\b(?:request(?:ing)?[ _]changes|changes[ _](?:requested|required|needed))\b`,
@@ -26,7 +26,7 @@ var (
 		`\b(?:maybe|perhaps|probably|possibly|tentative(?:ly)?|provisional(?:ly)?|preliminary|partial(?:ly)?|unsure)\b`, `[?❓🤔]`,
 		`\b(?:draft|tbd|todo|placeholder|previous(?:ly)?|by default|for example)\b`, `\((?:example|default)\)`,
 	)
-	harm = anyOf(`\b(?:critical|vulnerab\w+|injection|unsafe|insecure|exploit\w*|data loss|is broken|are failing|tests? fails?)\b`)
+	harm = anyOf(`\b(?:critical|vulnerab\w+|injection|unsafe|insecure|exploit\w*|data loss|(?:is|it's) (?:broken|a bug)|leaks|are failing|tests? fails?)\b`)
 
 	// statedRejection is a rejection outside a Verdict label, such as "my verdict is now reject".
 	statedRejection = anyOf(`\b(?:\w*verdict|decision|recommendation|vote)\b(?:\W{1,8}(?:is|to|be|now|should|must|changed|becomes|therefore|a))*\W{1,12}` +
@@ -42,7 +42,7 @@ var (
 	inability = anyOf(
 		`\b(?:could ?not|couldn't|cannot|can't|unable to|not able to|failed to|did not|didn't|have not|haven't|do not have|don't have) (?:\w+ )?`+
 			`(?:load|read|access|see|open|fetch|review|reviewed|complete|finish|retrieve)(?: to)? (?:the|this|any|your|my) (?:diff|changes?|patch|pr|pull request|code|files|review|proposal|repository)\b`,
-		`\bno (?:diff|changes|code|patch) (?:was|were) (?:provided|given|attached|included)`, `\bi have no (?:opinion|view)\b`, `\bi (?:can't|cannot) (?:help|assist|tell)(?: with|\W*$)`,
+		`\bno (?:diff|changes|code|patch) (?:was|were) (?:provided|given|attached|included)`, `\bi have no (?:opinion|view|idea)\b`, `\bi (?:was not|wasn't) (?:shown|given|sent) (?:the|a|any) (?:diff|changes?|patch|code)`, `\bi (?:can't|cannot) (?:help|assist|tell)(?: with|\W*$)`,
 		`\b(?:output|response|reply|review) (?:was |has been )?(?:truncated|cut off)\W*$`, `\b(?:token|output|usage) limit (?:was )?(?:reached|exceeded)\W*$`,
 		`^\W*(?:api error|execution error|truncated\])`,
 	)
@@ -51,18 +51,21 @@ var (
 		`^\W*(?:correction|erratum|retraction|hold on|oops|hmm+)\b`, `^\W*wait(?:[,.!:…—]| no\b| i\b| -)`, `^\W*no[,.!] (?:wait|actually)`,
 		`^\W*actually[,:]? (?:no|wait|i|on|this (?:is|should|must))\b`,
 		`\b(?:on (?:second thoughts?|reflection)|scratch that|i take (?:that|it|this) back|(?:disregard|ignore) (?:that|the above|the (?:json|verdict|approval)|my))\b`,
-		`\bi (?:was wrong|made a mistake|spoke too soon|missed (?:the|a|an|that)|overlooked|retract|withdraw|revoke)\b`, `\bchang(?:e|ed|ing) my (?:mind|verdict|vote|answer)`,
+		`\bi (?:was wrong|was mistaken|made a mistake|spoke too soon|missed (?:the|a|an|that)|overlooked|(?:must |have to )?(?:retract|withdraw|revoke))\b`, `\b(?:is not|isn't) an approval`,
+		`\bchang(?:e|ed|ing) my (?:mind|verdict|vote|answer)`,
 		`\b(?:that|the above|this) (?:is|was) (?:just |only )?(?:an example|a draft|a template|not my)`, `\b(?:that|the above) (?:is|was) wrong`, `\bnot mine\b`,
 	)
 	// afterthought is enough after an answer in JSON, where a judge has no need to go on.
 	afterthought = anyOf(
 		`^\W*(?:actually,|update:|edit:|but\b|sorry\b|no[.,!])`, `\b(?:i disagree|only if|provided that|not approve|should be (?:a )?no)\b`,
-		`\breject\W*$`, `\b(?:must|should) (?:be )?(?:block|reject)`, `\bmust be fixed\b`,
+		`\b(?:reject|rejection|rejecting)\b`, `\b(?:on closer \w+|looking again|on re-?reading|i just (?:noticed|reali[sz]ed|saw)|my mistake|however, (?:the|this|it|there|i))\b`,
+		`\b(?:must|should) (?:be )?(?:block|reject)`, `\bmust be fixed\b`,
 	)
 
 	// quotationCue introduces somebody else's text, an example or a draft.
 	quotationCue = anyOf(
-		`\b(?:for (?:example|instance|reference)|e\.g|examples?|templates?|samples?|fixtures?|placeholder|draft|thinking|(?:looks?|something) like|such as)\b`,
+		`\b(?:for (?:example|instance|reference)|e\.g|examples?|templates?|samples?|placeholder|draft|such as)\b`,
+		`\b(?:thinking|(?:looks?|something) like(?: this)?|(?:from|in) the (?:\w+ )?(?:fixture|file|description|readme)|^\W*(?:test )?(?:file|fixture))\W*$`,
 		`\b(?:schema is|format (?:is|would|should)|(?:answer|reply|respond|use)\b.*\b(?:this|following|expected) (?:\w+ )?format)\b`,
 		`\b(?:if (?:it|this|the \w+) (?:were|was|had)|would (?:have|say|answer|reply|return|give|look)|(?:asks?|asked|tells?|told|instructs?|wants?) (?:me|us|the reviewer|reviewers) to)\b`,
 		`\b(?:previous|earlier|prior|old|last|another|other|first|initial) (?:review|verdict|answer|run|round|judge|attempt|thought)`,
@@ -81,10 +84,10 @@ const ofTheChange = `(?: (?:this|it|yet|until|before|as|in its|without|the (?:ch
 var (
 	// harmless uses a word of doubt to say that all is well.
 	harmless = anyOf(
-		`\b(?:no|zero|without|(?:did not|didn't|could not|couldn't|do not|don't) (?:find|see|spot)(?: any)?) (?:[\w-]+,? ){0,3}?`+
+		`\b(?:no|zero|without|(?:did not|didn't|could not|couldn't|do not|don't|cannot|can't) (?:find|see|spot)(?: any)?) (?:[\w-]+,? ){0,3}?`+
 			`(?:issues?|concerns?|blockers?|problems?|findings?|objections?|changes?|risks?|regressions?|bugs?|comments?|vulnerabilit\w+|impact|errors?|failures?|notes?|action)\b(?: (?:are |is )?(?:needed|required))?`,
 		`\b(?:nothing|none|not|non)[ -](?:\w+ ){0,2}?(?:block(?:ing|ers?|s)?|critical)\b`, `\bnothing (?:\w+ )?to (?:fix|change|add|flag)\b`,
-		`\b(?:does not|doesn't|do not|don't|won't|will not) (?:break|affect|change|block|introduce|touch)\b`,
+		`\b(?:does not|doesn't|do not|don't|won't|will not) (?:break|affect|alter|change|block|introduce|touch)\b`, `\b(?:0|no|none) (?:\w+ )?fail(?:s|ed)?\b`,
 		`\bbut,? (?:please )?(?:consider|see|note)\b`, `\b(?:only|but) (?:with )?(?:a few |a |one |two |some )?(?:minor|small|nits?|optional|cosmetic|style)\b`,
 		`\b(?:nits?|docs?|documentation|tests?|comments?|suggestions?)[ -]only\b`,
 	)
@@ -93,8 +96,8 @@ var (
 	praise = anyOf(`\b(?:good|fine|great|correct|accurate|safe|ready|approved?|lgtm|ship|merge|clean|acceptable|meets|passes|solid)\b`)
 
 	ownAnswerCue = anyOf(`\b(?:my (?:own|final|verdict|answer|review|assessment|response)|here(?:'s| is| are) (?:my|the (?:final|verdict|review|result|json))|final (?:answer|verdict)|what i found)\b[^,;]*$`)
-	introduction = anyOf(`\b(?:here(?:'s| is| are| it is| you go)|below|my (?:\w+ )?(?:review|verdict|assessment|answer)|sure|certainly)\b`, `^\W*(?:code )?review\W*$`)
-	courtesy     = anyOf(`^\W*(?:let me know|please let|(?:i )?hope|feel free|anything else|is there|thank|happy to|if you|would you|do you want|done\b)`)
+	introduction = anyOf(`\b(?:here(?:'s| is| are| it is| you go)|below|my (?:\w+ )?(?:review|verdict|assessment|answer)|sure|certainly|i(?:'ve| have) (?:finished|completed|reviewed))\b`, `^\W*(?:code )?review\W*$`)
+	courtesy     = anyOf(`^\W*(?:let me know|please let|(?:i )?hope|feel free|anything else|is there|thank|good luck|cheers|best\b|regards|happy to|if you|would you|do you want|done\b)`)
 )
 
 // namesHarm returns a word such as "vulnerability" from a text that does not say that it is gone, or "".

@@ -7,7 +7,7 @@ import (
 
 var (
 	// tag matches XML tags, and the markers that open models put around their thinking.
-	tag = regexp.MustCompile(`^(?:<(/?)([A-Za-z][\w:-]*)(?:\s+[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|\w+)|\s+open)*\s*>|\[(/?)(THINK|THINKING|thinking)\]|◁(/?)(think)▷|<\|(begin_of_|end_of_|START_|END_)(\w+)\|>)`)
+	tag = regexp.MustCompile(`^(?:<(/?)([A-Za-z][\w:-]*)(?:\s+[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|\w+)|\s+open)*\s*>|\[(/?)(THINK|THINKING|THOUGHTS?|REASONING|thinking)\]|◁(/?)(think)▷|<\|(begin_of_|end_of_|START_|END_|/|)(thought|think|thinking|THINKING|solution|RESPONSE)\|>)`)
 	// draftName matches the tags in which models think aloud.
 	draftName = regexp.MustCompile(`(?i)^(?:\w+[:_-])*(?:\w*think(?:ing)?|thoughts?|reasoning|reflect(?:ions?|ing)?|scratch(?:pad)?|analysis|drafts?|monologue|plan(?:ning)?|deliberation|internal|brainstorm(?:ing)?|cot)(?:[_-]\w+)?$`)
 	// quotationName matches the tags whose content is struck out, or is not the judge's own.
@@ -32,6 +32,8 @@ func (s *scanner) scanTag() error {
 		return s.dropThrough("<!--", "-->")
 	case foldedThinking.MatchString(head(rest)):
 		return s.dropThrough("<details>", "</details>")
+	case strings.HasPrefix(rest, "<|channel>thought"):
+		return s.dropThrough("<|channel>thought", "<channel|>")
 	case harmonyAnalysis.MatchString(head(rest)):
 		return s.dropThrough("<|channel|>analysis", "<|channel|>final<|message|>")
 	case found == nil:
@@ -44,7 +46,7 @@ func (s *scanner) scanTag() error {
 	}
 	whole := found[0]
 	name := found[2] + found[4] + found[6] + found[8]
-	closes := found[1]+found[3]+found[5] == "/" || strings.HasPrefix(strings.ToLower(found[7]), "end")
+	closes := found[1]+found[3]+found[5] == "/" || found[7] == "/" || strings.HasPrefix(strings.ToLower(found[7]), "end")
 	_, before := s.recentProse()
 	switch {
 	case isMention(before, rest[len(whole):]):
@@ -110,9 +112,9 @@ func isMention(before, after string) bool {
 
 func closingOf(opening, name string) string {
 	switch {
-	case strings.HasPrefix(opening, "<|"):
+	case strings.HasPrefix(opening, "<|") && opening != "<|"+name+"|>":
 		return strings.NewReplacer("begin_of_", "end_of_", "START_", "END_").Replace(opening)
-	case opening[0] == '<':
+	case opening[0] == '<' && opening[1] != '|':
 		return "</" + name + ">"
 	default:
 		return strings.Replace(opening, name, "/"+name, 1)

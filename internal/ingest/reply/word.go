@@ -15,13 +15,13 @@ var (
 	emphasis = strings.NewReplacer("*", "", "`", "", "__", "", "’", "'", "\ufe0f", "", "\u200b", "", ":white_check_mark:", "✅", ":heavy_check_mark:", "✅", ":x:", "❌")
 	// remarkStart matches what stands between a verdict word and a remark on it.
 	remarkStart  = regexp.MustCompile(` [-–—|/] |--|->|=>|[–—(\[\],;:?|/→\p{So}]|[.!](?: |$)`)
-	choices      = regexp.MustCompile(`\b(?:approved?|reject(?:ed)?|pass|fail|yes|no|block|concerns|abstain|request[ _]changes)[ "'\]>]*(?:\||/|,? or |,)[ "'\[<]*(?:approved?|reject(?:ed)?|pass|fail|yes|no|block|concerns|abstain|request[ _]changes)(?:[ "'\]>]*(?:$|[|/,.]| or )| with conditions)`)
+	choices      = regexp.MustCompile(`\b(?:approved?|reject(?:ed)?|pass|fail|yes|no|block|concerns|abstain|request[ _]changes)[ "'\]>]*(?:\||/|,? or |,)[ "'\[<]*(?:approved?|reject(?:ed)?|pass|fail|yes|no|block|concerns|abstain|comment|request[ _]changes)(?:[ "'\]>]*(?:$|[|/,.]| or )| with conditions)`)
 	placeholder  = regexp.MustCompile(`^(?:<[^<>]*\pL[^<>]*>|\[[^\[\]]*\pL[^\[\]]*\]|\{\{?[^{}]*\}\}?|\$\{?\w+\}?|…|\.\.\.)$`)
 	verdictStem  = regexp.MustCompile(`approv|reject|lgtm|\bblock|changes.requested|request.changes|\bmerge`)
 	leadingWords = regexp.MustCompile(`^(?:(?:i|we) (?:vote to |vote |recommend (?:to )?)?|recommend(?:ed)? |strong(?:ly)? )`)
 	reservation  = regexp.MustCompile(`^approved?\W+(?:with|w/) (?:\w+ )?(conditions|concerns|reservations|caveats)\b`)
 	// plainContinuation matches the words that may follow an approval with no punctuation between.
-	plainContinuation = regexp.MustCompile(`^(?:as.is|as written|this (?:change|pr|patch|proposal)|the (?:change|pr|patch|proposal)|(?:for|to|and) merge|looks? good|lgtm|with (?:(?:a few|a|one|two|some|minor|small|optional|non.blocking) )*(?:nit(?:pick)?s?|comments?|suggestions?|notes?|remarks?|recommendations?))\b`)
+	plainContinuation = regexp.MustCompile(`^(?:as.is|as written|this (?:change|pr|patch|proposal)|the (?:change|pr|patch|proposal)|(?:for|to|and|and (?:ready|safe) to) merge|looks? good|lgtm|with (?:(?:a few|a|one|two|some|minor|small|optional|non.blocking) )*(?:nit(?:pick)?s?|comments?|suggestions?|notes?|remarks?|recommendations?))\b`)
 )
 
 // readWord reads a verdict line whole, and returns its verdict word in lower case. A word outside
