@@ -139,7 +139,7 @@ func TestCodingAgentsErrorsAreFailedJudges(t *testing.T) {
 
 func TestAFolderPassesOverNotesButNotAnAgentWithoutAVerdict(t *testing.T) {
 	f := files{"v/a.json": yes, "v/notes.md": "# Plan\n\nStatus: Approved\n\n## Concerns\n- It takes a week"}
-	f["v/report.md"] = "1. CRITICAL **The key is logged**\n\n<sub>gavel · code_review policy v1 · local/v</sub>"
+	f["v/report.md"] = "**Final Decision: CHANGES REQUESTED**\n\n1. CRITICAL **The key is logged**\n\ngavel · code_review policy v1 · local/v"
 	if got := f.read("v"); len(got.errors) > 0 || len(got.warnings) != 2 {
 		t.Errorf("got the errors %q and the warnings %q", got.errors, got.warnings)
 	}

@@ -32,40 +32,60 @@ func (t *Text) checkDoubts(v *events.Verdict, start int, inJSON bool) error {
 	if doubt := objection.FindString(ownWords(v.Reasoning)); clean && inJSON && doubt != "" {
 		return errContradiction(start, doubt)
 	}
-	underDecision := false
+	check := lineCheck{start: start, inJSON: inJSON, passes: clean || stance.Approves(), clean: clean, approves: stance == events.StanceApproves}
 	for _, l := range slices.Concat(t.lines, t.around) {
-		// Below an answer in JSON, a quotation that rejects may be the judge's way to stress a correction.
-		if clean && inJSON && l.number > start && !l.code && l.own == "" && statedRejection.MatchString(l.raw) {
-			return errContradiction(l.number, l.raw)
-		}
-		found := labelOf(l.own)
-		if l.own == "" || emptyBox.MatchString(l.own) || found.value != "" && earlierVerdict.MatchString(found.text) {
-			continue
-		}
-		text := ownWords(l.own)
-		var doubt string
-		if l.number >= start {
-			doubt = correction.FindString(text)
-		}
-		if clean || stance.Approves() {
-			doubt = cmp.Or(doubt, rejectionIn(l, underDecision))
-		}
-		if clean {
-			doubt = cmp.Or(doubt, objection.FindString(text), inability.FindString(text))
-		}
-		if stance == events.StanceApproves && inJSON && l.number >= start && !l.inList && !courtesy.MatchString(text) {
-			text = harmless.ReplaceAllString(text, "fine")
-			doubt = cmp.Or(doubt, afterthought.FindString(text), namesHarm(text))
-		}
-		if doubt != "" {
+		if doubt := check.doubtIn(l); doubt != "" {
 			return errContradiction(l.number, doubt)
 		}
-		underDecision = found.value == "" && decisionLabel.MatchString(found.text)
+		if l.own != "" {
+			found := labelOf(l.own)
+			check.underDecision = found.value == "" && decisionLabel.MatchString(found.text)
+		}
 	}
-	if clean || stance.Approves() {
+	if check.passes {
 		return cmp.Or(t.checkFences(), t.checkFinished(start))
 	}
 	return nil
+}
+
+// lineCheck holds prose against a verdict. The more the verdict claims, the less it takes to contradict it.
+type lineCheck struct {
+	start  int
+	inJSON bool
+	// passes says that the verdict could pass a gate, clean that it has no reservations, and approves that it says so in a word.
+	passes, clean, approves bool
+	// underDecision says that the line above is a label such as "Final decision".
+	underDecision bool
+}
+
+// doubtIn returns the part of a line that speaks against the verdict, or "".
+func (c lineCheck) doubtIn(l line) (doubt string) {
+	belowJSON := c.inJSON && l.number >= c.start
+	if l.own == "" {
+		// Below an answer in JSON, a quotation that rejects may be the judge's way to stress a correction.
+		if c.clean && belowJSON && !l.code {
+			return statedRejection.FindString(l.raw)
+		}
+		return ""
+	}
+	if found := labelOf(l.own); emptyBox.MatchString(l.own) || found.value != "" && earlierVerdict.MatchString(found.text) {
+		return ""
+	}
+	text := ownWords(l.own)
+	if l.number >= c.start {
+		doubt = correction.FindString(text)
+	}
+	if c.passes {
+		doubt = cmp.Or(doubt, rejectionIn(l, c.underDecision))
+	}
+	if c.clean {
+		doubt = cmp.Or(doubt, objection.FindString(text), inability.FindString(text))
+	}
+	if c.approves && belowJSON && !l.inList && !courtesy.MatchString(text) {
+		text = harmless.ReplaceAllString(text, "fine")
+		doubt = cmp.Or(doubt, afterthought.FindString(text), namesHarm(text))
+	}
+	return doubt
 }
 
 func ownWords(text string) string {

@@ -16,7 +16,7 @@ var (
 	refusal = anyOf(
 		`\b(?:no|not|never|nope|false|cannot|n/a|kidding)\b`, `n't\b`, `^\W*[0n]\W*$`, `[❌✗✘❎🚫⛔🛑👎🔴]`,
 		`\b(?:reject(?:ed|ing|ion)?|block(?:s|ed|ing|ers?)?|den(?:y|ied)|declined?|refused?|fail(?:s|ed)?|veto(?:ed)?|abstain|disapproved?)\b`,
-		`\b(?:withh[eo]ld|withdrawn?|revoked?|retracted|rescinded|(?:chang\w+|downgrad\w+|switch\w+) to)\b`,
+		`\b(?:withheld|withhold|withdrawn?|revoked?|retracted|rescinded|(?:chang\w+|downgrad\w+|switch\w+) to)\b`,
 		`\b(?:request(?:ing)?[ _]changes|changes[ _](?:requested|required|needed))\b`,
 	)
 	condition = anyOf(

@@ -18,6 +18,9 @@ func (t *Text) Markdown() (*events.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
+	if stated.word == "" && slices.ContainsFunc(t.lines, func(l line) bool { return reportFooter.MatchString(l.raw) }) {
+		return nil, ErrNoVerdict
+	}
 	v := t.fields(stated.word)
 	if v.Verdict == "" && !t.isListOfFindings(v.Findings) {
 		return nil, t.missingVerdict()
@@ -67,13 +70,10 @@ func (t *Text) fields(word string) *events.Verdict {
 var noIssues = regexp.MustCompile(`(?i)^\W*(?:code review\W*)?(?:i found no|no) (?:\w+ )?(?:issues|findings|problems|bugs)(?: (?:were )?found)?[*_]*(?:[.!]|$)`)
 
 // reportFooter ends gavel's own reports, which list findings too and are often saved beside the verdicts.
-var reportFooter = regexp.MustCompile(`gavel · .+ policy v\d`)
+var reportFooter = regexp.MustCompile(`^gavel · \S+ policy v\d`)
 
 // isListOfFindings tells a review with no verdict word from any other document.
 func (t *Text) isListOfFindings(findings []events.Finding) bool {
-	if slices.ContainsFunc(t.lines, func(l line) bool { return reportFooter.MatchString(l.raw) }) {
-		return false
-	}
 	if len(findings) > 0 {
 		return slices.ContainsFunc(findings, func(f events.Finding) bool { return f.Line > 0 || f.Severity != "" })
 	}
