@@ -55,6 +55,7 @@ var findingCases = map[string]struct{ text, want string }{
 		"high|/ci/a.go:7-8|A|x := 1"},
 	"JSON with no word":    {`{"issues": [{"description": "A", "file": "a.go", "line": "7-9", "severity": "major"}]}`, "high|a.go:7-9|A"},
 	"a bare list":          {"I found one:\n" + fenced(`[{"file": "a.go", "line": 7, "severity": "high", "comment": "A"}]`), "high|a.go:7|A"},
+	"tags in JSON titles":  {`{"findings": [{"title": "[high] A"}, {"title": "Error: B (major)"}, {"title": "[api] C"}]}`, "high||A; ||Error: B (major); ||[api] C"},
 	"other names":          {`{"verdict": "approve", "blockers": ["A"], "concerns": [{"title": "B", "location": "b.go:2-3"}], "bugs": ["None"]}`, "|b.go:2-3|B; critical||A"},
 	"only in the prose":    {"- [critical] A\n- [low] B\n\n" + fenced(`{"verdict": "approve", "findings": [{"title": "b", "severity": "low"}]}`), "low||b; critical||A"},
 	"nothing to report":    {"## Findings\n\nNone.", ""},

@@ -167,14 +167,20 @@ func rejectingMember(object *jsondoc.Node) string {
 		if isDecision && (events.StanceOf(value) == events.StanceRejects || startsWithRejection(value) && !strings.HasPrefix(events.Fold(value), "no,")) {
 			return name
 		}
-		answer := events.StanceOf(value)
+		if !isYesOrNo(value) {
+			continue
+		}
 		stance := events.StanceOf(strings.TrimPrefix(strings.TrimPrefix(key, "is_"), "should_"))
 		decides := verdictStem.MatchString(strings.ReplaceAll(key, "_", " ")) || key == "pass" || key == "passed"
-		if decides && (stance.Approves() && answer == events.StanceRejects || stance == events.StanceRejects && isYes(value)) {
+		if decides && (stance.Approves() && !isYes(value) || stance == events.StanceRejects && isYes(value)) {
 			return name
 		}
 	}
 	return ""
+}
+
+func isYesOrNo(text string) bool {
+	return slices.Contains([]string{"true", "false", "yes", "no", "0"}, events.Fold(text))
 }
 
 func isYes(text string) bool { return events.Fold(text) == "true" || events.Fold(text) == "yes" }

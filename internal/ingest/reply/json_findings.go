@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
@@ -80,17 +81,25 @@ func respellFinding(f *jsondoc.Node) {
 	}
 }
 
+// respellSeverity reads a tag such as "[P1]" at the start of a title. The rest of a title is never taken for a severity.
 func respellSeverity(f *jsondoc.Node) {
 	if f.Get("severity") != nil {
 		return
 	}
-	severity, title := cutSeverity(f.Get("title").Text())
+	var severity events.Level
+	title := f.Get("title").Text()
+	if tag, rest, _ := strings.Cut(title, "]"); strings.HasPrefix(tag, "[") && strings.TrimSpace(rest) != "" {
+		severity, _ = events.ParseLevel(tag)
+		if severity != "" {
+			f.SetText("title", strings.TrimSpace(rest))
+		}
+	}
 	// Only Codex's numbers are known to count from 0 as the worst.
 	if level, known := events.ParseLevel("p" + f.Get("priority").Text()); known && f.Has("code_location") {
 		severity = level
 	}
-	if severity != "" && title != "" {
-		f.SetText("severity", string(severity)).SetText("title", title)
+	if severity != "" {
+		f.SetText("severity", string(severity))
 	}
 }
 
@@ -107,7 +116,7 @@ func respellPlace(f *jsondoc.Node) {
 	if path != "" && f.Get("path") == nil {
 		f.SetText("path", path)
 	}
-	if _, isNumber := f.Get("line").Number(); isNumber {
+	if _, isNumber := f.Get("line").Number(); isNumber || lines == "" && f.Get("line") == nil {
 		return
 	}
 	line, end := parseLines(cmp.Or(f.Get("line").Text(), lines))
