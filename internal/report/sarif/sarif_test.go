@@ -77,7 +77,7 @@ var uris = map[string]string{
 	"/work/api/src/a.py":         "src/a.py",
 	"file:///work/api/a%20b.py":  "a%20b.py",
 	"/work/api-docs/a.py":        "file:///work/api-docs/a.py",
-	`C:\other\a.cs`:              "file:///C:/other/a.cs",
+	`C:\build\a.cs`:              "file:///C:/build/a.cs",
 	"alpine:3.20 (alpine 3.20)":  "./alpine:3.20%20%28alpine%203.20%29",
 	"app/[id]/100%/überblick.ts": "app/%5Bid%5D/100%25/%C3%BCberblick.ts",
 }
