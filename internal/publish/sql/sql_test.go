@@ -68,7 +68,7 @@ func TestTablesHoldTheDecision(t *testing.T) {
 		d.want(`SELECT data ->> 'title' FROM decisions WHERE degraded AND missing = 2 AND decided_at > '2026-03-02T09:35:00Z'`, "Cache sessions at the edge\ufffd")
 		d.want(`SELECT judge || ' ' || model FROM verdicts WHERE verdict = 'reject' AND seat = 4`, "Skeptic model-a")
 		d.want(`SELECT judge FROM verdicts WHERE status = 'missing' AND verdict IS NULL AND heard_at IS NULL`, "Skeptic")
-		d.want(`SELECT path || ':' || line || ' ' || (judges ->> 1) FROM findings f JOIN decisions d ON d.id = decision_id WHERE must_fix AND rank = 1 AND d.gate = 'fail'`, "auth/reset.go:40 Skeptic")
+		d.want(`SELECT path || ':' || line || ' ' || (judges ->> 1) FROM findings f JOIN decisions d ON d.id = decision_id WHERE must_fix AND rank = 2 AND d.gate = 'fail'`, "auth/reset.go:40 Skeptic")
 	})
 }
 
