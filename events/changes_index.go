@@ -67,11 +67,22 @@ func (x *ChangeIndex) Locate(written string) (files []*ChangedFile, isPlace bool
 		files = x.endOf(name)
 	default:
 		files = x.byEnd[name]
-		for _, other := range []string{diffPrefix.ReplaceAllString(name, ""), unescape(name)} {
+		for _, other := range []string{diffPrefix.ReplaceAllString(name, ""), unescape(name), x.belowRoot(name)} {
 			files = slices.Concat(files, x.byPath[other])
 		}
 	}
 	return slices.Compact(files), len(files) > 0 || name != "" && !x.folders[name] && !noPlace.MatchString(name)
+}
+
+// belowRoot reads a path as written from a folder above the root, such as repo/main.go for the root /src/repo.
+func (x *ChangeIndex) belowRoot(name string) string {
+	root := strings.ToLower(x.root)
+	for i := range min(len(name), len(root)) {
+		if name[i] == '/' && strings.HasSuffix(root, "/"+name[:i]) {
+			return name[i+1:]
+		}
+	}
+	return ""
 }
 
 // endOf finds the longest changed path that an absolute path ends with.

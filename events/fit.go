@@ -1,7 +1,9 @@
 package events
 
 import (
+	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/gavel/gavel/events/wording"
 )
@@ -15,6 +17,9 @@ var cuts = []cut{{8000, MaxItems}, {1000, MaxItems}, {2 * MaxNameBytes, MaxItems
 // Fit returns the event with data of at most limit bytes. If it must, it cuts
 // long texts and the tails of lists, as little as will do, and sets "truncated".
 func (e Event) Fit(limit int) (Event, error) {
+	if e.Type == TypeDecision && len(e.Data) > limit {
+		e.Data = dropUnreported(e.Data, limit)
+	}
 	whole := e.Data
 	for _, c := range cuts {
 		if len(e.Data) <= limit {
@@ -43,6 +48,36 @@ func (e Event) Fit(limit int) (Event, error) {
 	var err error
 	e.Data, err = marshal(members)
 	return e, err
+}
+
+// dropUnreported removes the findings that a code review set aside, last first, until the decision fits or has none.
+// So a reported finding loses nothing while one of those is left. Other policies' decisions are returned as they are.
+func dropUnreported(data []byte, limit int) []byte {
+	var d Decision
+	if !bytes.Contains(data, []byte(`"standing":`)) || json.Unmarshal(data, &d) != nil {
+		return data
+	}
+	excess := len(data) - limit
+	for _, points := range []*[]Point{&d.Resolved, &d.Findings} {
+		var kept []Point
+		for _, p := range slices.Backward(*points) {
+			if excess <= 0 || p.Standing == "" || p.Standing == StandingReported {
+				kept = append(kept, p)
+				continue
+			}
+			// The point was just read from JSON, so it can be written again.
+			written, _ := marshal(p)
+			excess -= len(written)
+			d.Truncated = true
+		}
+		slices.Reverse(kept)
+		*points = kept
+	}
+	shorter, err := marshal(&d)
+	if err != nil || !d.Truncated {
+		return data
+	}
+	return shorter
 }
 
 // copy appends the reader's next value to out, cut down.

@@ -2,6 +2,7 @@ package codereview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -47,7 +48,9 @@ func (c Claim) item(p *events.Point) events.RequestItem {
 	// A struct of texts and numbers always has a JSON form.
 	fields, _ := jsonv2.Marshal(c, jsontext.AllowInvalidUTF8(true))
 	item := events.RequestItem{Item: events.Item{ID: p.ID, Fields: fields}}
-	for _, source := range p.Sources[:min(len(p.Sources), mostVotes)] {
+	// The most severe sources must be among those that the verifier sees, since it refutes them all at once.
+	sources := slices.SortedStableFunc(slices.Values(p.Sources), func(a, b events.Source) int { return severity(b).Rank() - severity(a).Rank() })
+	for _, source := range sources[:min(len(sources), mostVotes)] {
 		words := strings.TrimSpace(source.Text + "\n" + source.Detail)
 		item.Votes = append(item.Votes, events.Vote{Judge: source.Judge, Verdict: string(severity(source)), Reasoning: prose.Clip(words, longestText)})
 	}

@@ -189,6 +189,30 @@ func TestPathsAreWrittenFromTheRoot(t *testing.T) {
 	}
 }
 
+func TestReportedFindingsAreCutLast(t *testing.T) {
+	long := race + strings.Repeat(", and so on", 200)
+	findings := []string{finding(long, "low", "shop/cart.go:13")}
+	for i := range 400 {
+		findings = append(findings, finding(leak, "critical", fmt.Sprintf("old/%d.go:1", i)))
+	}
+	d, _ := policytest.Decide[codereview.Detail](hear(t, changes, says("reject", findings...)))
+	event, err := events.New("test", "1", "r1", d)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const limit = 20_000
+	if event, err = event.Fit(limit); err != nil {
+		t.Fatal(err)
+	}
+	cut := policytest.Parse[events.Decision](t, string(event.Data))
+	if n := len(cut.Findings); len(event.Data) > limit || !cut.Truncated || n < 2 || n > 400 || cut.Findings[0].Title != long {
+		t.Errorf("got %d bytes with %d findings, of which the first has a title of %d bytes", len(event.Data), n, len(cut.Findings[0].Title))
+	}
+	if counts := policytest.Parse[codereview.Detail](t, string(cut.Detail)).Counts; counts.OutOfScope != 400 {
+		t.Errorf("the counts are %+v, want all 400 out of scope", counts)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for opened, want := range map[string]string{
 		`"params":{"fail_on":"sometimes"}`:                                   "fail_on",

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -29,7 +30,7 @@ type Source struct {
 // Load returns the rules. They come from Base in CI and, unless the user named a file, whenever there is a Base.
 func (s Source) Load(ctx context.Context) ([]codereview.Ignore, error) {
 	path := cmp.Or(s.File, filepath.Join(s.Repository.Root, Name))
-	data, err := os.ReadFile(path) //nolint:gosec // the user chose the file
+	data, err := readStart(path)
 	if err != nil && (s.File != "" || !errors.Is(err, os.ErrNotExist)) {
 		return nil, fmt.Errorf("read the ignore file: %w", err)
 	}
@@ -45,6 +46,16 @@ func (s Source) Load(ctx context.Context) ([]codereview.Ignore, error) {
 		return nil, fmt.Errorf("%s: %w", label, err)
 	}
 	return rules, nil
+}
+
+// readStart reads no more than it takes for Parse to refuse a file that is too large.
+func readStart(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, maxBytes+1))
 }
 
 // fromRoot returns a file's path from the repository's root, or from the current folder if there is no repository.
