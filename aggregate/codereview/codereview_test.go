@@ -90,6 +90,7 @@ func TestRulings(t *testing.T) {
 		{"a scanner needs no second voice", "", []string{scans("lint", "L1", leak, "low"), approve, approve, approve}, "commented reported/low"},
 		{"a precise judge needs no second voice", `"params":{"precision":{"J0":0.97}}`, []string{lone, approve, approve, approve, approve}, "commented reported/medium"},
 		{"imprecise judges are not enough", `"params":{"precision":{"j0":0.01,"j1":0.01}}`, []string{lone, lone, approve, approve, approve}, "approved unconfirmed/medium"},
+		{"equal precisions change nothing", `"params":{"precision":{"j0":0.01,"j1":0.01,"j2":0.01}}`, []string{lone, lone, approve}, "commented reported/medium"},
 		{"fail_on lowers the bar", `"params":{"fail_on":"Medium"}`, []string{lone}, "changes_requested reported/medium!"},
 		{"an unconfirmed finding never blocks", `"params":{"fail_on":"low"}`, []string{lone, approve, approve, approve, approve}, "approved unconfirmed/medium"},
 		{"fail_on raises the bar", `"params":{"fail_on":"critical"}`, []string{high}, "commented reported/high"},

@@ -1,6 +1,9 @@
 package codereview
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // smallPanel is the largest panel in which every finding is reported.
 const smallPanel = 2
@@ -26,6 +29,9 @@ type support struct {
 	panel int
 	// reviewers is how many of them listed any finding.
 	reviewers int
+	// meanPrecision is that of the panel's judges, or zero if none is measured. A voice is weighed against it, because
+	// people check mostly the reported findings, which makes every judge look more precise than it is.
+	meanPrecision float64
 	// voices has one entry for each judge who raised the finding, however often it did.
 	voices []voice
 }
@@ -73,7 +79,7 @@ func (s support) weight() float64 {
 	for _, v := range s.voices {
 		weight := max(1/math.Sqrt(float64(max(v.listed, 1))), leastWeight)
 		// The conversion forbids a fused multiply-add, so that every processor gets the same result.
-		sum += float64(weight * (v.chance() / typicalPrecision))
+		sum += float64(weight * (v.chance() / cmp.Or(s.meanPrecision, typicalPrecision)))
 	}
 	return sum
 }

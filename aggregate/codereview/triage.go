@@ -16,6 +16,8 @@ type assessment struct {
 	*rules
 	hearing aggregate.Hearing
 	panel   int
+	// meanPrecision is as in support.
+	meanPrecision float64
 	// listed counts the findings in scope of each judge who is no scanner.
 	listed    map[string]int
 	findings  []events.Point
@@ -29,7 +31,11 @@ type assessment struct {
 // assess sets findings aside one source at a time, and merges only those that are set aside for the same reason.
 // So a finding that blocks can never be lost under the title of one that is out of scope or ignored.
 func (r *rules) assess(h aggregate.Hearing) *assessment {
-	a := &assessment{rules: r, hearing: h, panel: panelSize(h), listed: map[string]int{}, ids: map[string]bool{}}
+	panel := panelOf(h)
+	a := &assessment{
+		rules: r, hearing: h, panel: len(panel), meanPrecision: r.params.meanPrecision(panel),
+		listed: map[string]int{}, ids: map[string]bool{},
+	}
 	ignores := a.liveIgnores()
 	var inScope []events.Source
 	var outside, ignored reasons
@@ -165,7 +171,7 @@ func (a *assessment) complete(point events.Point, standing events.Standing, why 
 }
 
 func (a *assessment) support(point *events.Point) support {
-	s := support{panel: a.panel, reviewers: len(a.listed)}
+	s := support{panel: a.panel, reviewers: len(a.listed), meanPrecision: a.meanPrecision}
 	for _, judge := range point.Judges {
 		v := voice{listed: a.listed[judge]}
 		v.precision, v.measured = a.params.Precision[events.Fold(judge)]
@@ -175,15 +181,28 @@ func (a *assessment) support(point *events.Point) support {
 	return s
 }
 
-// panelSize counts the judges who could have seconded a finding. A scanner reports only what its rules cover.
-func panelSize(h aggregate.Hearing) int {
-	size := 0
+// panelOf names the judges who could have seconded a finding. A scanner reports only what its rules cover.
+func panelOf(h aggregate.Hearing) []string {
+	var judges []string
 	for _, seat := range h.Seats {
 		if v := seat.Verdict; v != nil && v.Tool == "" && (seat.Voted() || len(v.Findings) > 0) {
-			size++
+			judges = append(judges, seat.Judge)
 		}
 	}
-	return size
+	return judges
+}
+
+func (p *Params) meanPrecision(panel []string) float64 {
+	if len(p.Precision) == 0 || len(panel) == 0 {
+		return 0
+	}
+	sum := 0.0
+	for _, judge := range panel {
+		var v voice
+		v.precision, v.measured = p.Precision[events.Fold(judge)]
+		sum += v.chance()
+	}
+	return sum / float64(len(panel))
 }
 
 var standingOrder = []events.Standing{

@@ -119,8 +119,8 @@ func CalibratePrecision(h History) (PrecisionCalibration, error) {
 	c := PrecisionCalibration{Card: Score(h), Params: codereview.Params{Precision: map[string]float64{}}}
 	for _, j := range c.Card.Judges {
 		if p := j.Precision; p != nil && p.Of >= leastChecked {
-			// Laplace's rule keeps a short record from making a judge infallible, or worthless.
-			c.Params.Precision[j.Judge] = math.Round(100*float64(p.Count+1)/float64(p.Of+2)) / 100
+			// The low end of the interval keeps a short or lucky record from letting a judge speak alone.
+			c.Params.Precision[j.Judge] = max(math.Round(100*p.Low), 1) / 100
 		}
 	}
 	if len(c.Params.Precision) == 0 {
@@ -131,7 +131,7 @@ func CalibratePrecision(h History) (PrecisionCalibration, error) {
 
 // Summary says what the params rest on.
 func (c PrecisionCalibration) Summary() string {
-	return fmt.Sprintf("Learned a precision for %d of %d judges; one with fewer than %d checked findings keeps the default.",
+	return fmt.Sprintf("Learned a precision for %d of %d judges, at the low end of each interval. One with fewer than %d checked findings keeps the default.",
 		len(c.Params.Precision), len(c.Card.Judges), leastChecked)
 }
 

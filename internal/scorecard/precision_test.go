@@ -47,10 +47,10 @@ func TestCalibratePrecision(t *testing.T) {
 	// The second attempt has the same findings, which count once.
 	h := History{Pipeline: "prs", Reviews: []Review{{CodeReview: true, Checked: checked}, {CodeReview: true, Checked: checked}}}
 	c, err := CalibratePrecision(h)
-	if want := map[string]float64{"sharp": 0.95, "noisy": 0.2}; err != nil || !h.IsCodeReview() || !maps.Equal(c.Params.Precision, want) {
+	if want := map[string]float64{"sharp": 0.82, "noisy": 0.06}; err != nil || !h.IsCodeReview() || !maps.Equal(c.Params.Precision, want) {
 		t.Fatalf("got %v and %v, want %v", c.Params.Precision, err, want)
 	}
-	if text := c.Document().Terminal(100, false); !strings.Contains(text, "3 of 18") || !strings.Contains(text, `"noisy": 0.2`) {
+	if text := c.Document().Terminal(100, false); !strings.Contains(text, "3 of 18") || !strings.Contains(text, `"noisy": 0.06`) {
 		t.Errorf("the report lacks a figure:\n%s", text)
 	}
 }

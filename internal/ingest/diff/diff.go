@@ -27,6 +27,10 @@ var (
 // Parse returns the files that a unified diff changes, in its order. It never returns none without an error.
 func Parse(text string) ([]events.ChangedFile, error) {
 	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n").Replace(colorCode.ReplaceAllString(text, ""))
+	// A lone CR is part of a line, unless the text has no other line ends.
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	switch {
 	case strings.TrimSpace(text) == "":
 		return nil, ErrEmpty

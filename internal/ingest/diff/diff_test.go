@@ -50,6 +50,7 @@ const oneLine = "@@ -1 +1 @@\n-a\n+b\n"
 var samples = map[string]struct{ text, want string }{
 	"git":             {edit, editGist},
 	"CRLF":            {strings.ReplaceAll(edit, "\n", "\r\n"), editGist},
+	"CR":              {strings.ReplaceAll(edit, "\n", "\r"), editGist},
 	"trimmed":         {strings.TrimSpace(edit), editGist},
 	"colors":          {"\x1b[1m" + strings.ReplaceAll(edit, "\n", "\x1b[m\n"), editGist},
 	"no prefixes":     {strings.NewReplacer("a/", "", "b/", "").Replace(edit), editGist},
