@@ -21,7 +21,7 @@ func TestLocate(t *testing.T) {
 		"shop/cart.go": {
 			"shop/cart.go", "./shop/cart.go", " shop//cart.go ", `shop\cart.go`, `.\Shop\Cart.go`, "a/shop/cart.go", "b/shop/cart.go", "cart.go", "repo/shop/cart.go",
 			"/home/me/src/shop/cart.go", "/shop/cart.go", "../shop/cart.go", "file:///src/shop/cart.go", "file:shop/cart.go", "FILE://host/src/shop/cart.go",
-			`c:\ci\repo\shop\cart.go`, "file:///C:/ci/repo/shop/cart.go", `D:\other\shop\cart.go`, `\\host\share\shop\cart.go`,
+			`c:\ci\repo\shop\cart.go`, "file:///C:/ci/repo/shop/cart.go", `D:\work\shop\cart.go`, `\\host\share\shop\cart.go`,
 			"shop/cart.go:12", "shop/cart.go:12:5", "shop/cart.go#L3-L9", "`shop/cart.go`", "shop/cart.go (12)",
 		},
 		"docs/a b, ü.md":            {"docs/a b, ü.md", "file:///x/docs/a%20b,%20%C3%BC.md", "docs/a%20b,%20%C3%BC.md"},

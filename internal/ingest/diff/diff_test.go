@@ -89,8 +89,8 @@ func TestParseRefusesWhatWouldHideAChange(t *testing.T) {
 	for text, want := range map[string]string{
 		"fatal: bad revision 'main'\n":           "not a unified diff",
 		" shop/cart.go | 3 ++-\n":                "not a unified diff",
-		edit[:strings.Index(edit, "+four")]:      "cut short",
-		edit[:strings.Index(edit, "@@")]:         "cut short",
+		strings.Split(edit, "+four")[0]:          "cut short",
+		strings.Split(edit, "@@")[0]:             "cut short",
 		oneLine:                                  "damaged",
 		edit + "diff --cc x.go\n":                "combined diff",
 		edit + "Only in new/shop: discount.go\n": "diff -ruN",
