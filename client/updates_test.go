@@ -37,7 +37,7 @@ func TestUpdatesPutAnAmendmentAfterItsDecisionAndResumeAnywhere(t *testing.T) {
 	for cut := 1; cut < len(want); cut++ {
 		before, cursor := take(client.Cursor{}, cut)
 		after, _ := take(cursor, len(want)-cut)
-		if got := append(before, after...); !slices.Equal(got, want) {
+		if got := slices.Concat(before, after); !slices.Equal(got, want) {
 			t.Errorf("resumed after %d, got %q", cut, got)
 		}
 	}

@@ -131,7 +131,7 @@ func (s *site) startNew(names ...string) string {
 func (s *site) await(text string) {
 	s.Helper()
 	natstest.Eventually(s, func() error {
-		for partition := range len(pipelines) {
+		for partition := range pipelines {
 			last, err := logreader.Open(s.js, "GAVEL_LOG").Last(s.ctx, fmt.Sprintf("gavel.log.%d.settings", partition))
 			if err != nil || !strings.Contains(string(last.Body), text) {
 				return fmt.Errorf("partition %d has %s, %w", partition, last.Body, err)
