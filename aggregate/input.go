@@ -105,7 +105,7 @@ func (rs *ruleset) read(entry Entry) *Input {
 		in.Key.Review = ""
 	}
 	if in.refusal == nil {
-		in.Data, in.refusal = in.holdToSender(data, sender)
+		in.Data, in.refusal = in.holdToSender(rs, data, sender)
 	}
 	in.Event.Data = nil
 	return in
@@ -128,7 +128,7 @@ func checkSubject(partitioned bool, pipeline, sender string) error {
 }
 
 // holdToSender returns the event's data if its sender, which NATS permissions can vouch for, may send it.
-func (in *Input) holdToSender(data events.Data, token string) (events.Data, error) {
+func (in *Input) holdToSender(rules *ruleset, data events.Data, token string) (events.Data, error) {
 	var err error
 	sender := events.Fold(in.Sender)
 	switch data := data.(type) {
@@ -145,7 +145,7 @@ func (in *Input) holdToSender(data events.Data, token string) (events.Data, erro
 	case *events.Dismissal:
 		err = in.checkAuthority(token, data.By)
 	case *events.Answer:
-		if !events.Role(sender).Valid() {
+		if !rules.isRole(events.Role(sender)) {
 			return nil, events.WrongSubject.Errorf("the subject's sender is %q; publish an answer under the role that was asked", in.Sender)
 		}
 	default:

@@ -34,6 +34,8 @@ type ruleset struct {
 	minTimeout         time.Duration
 	maxTimeout         time.Duration
 
+	// isRole reports whether a sender may answer requests.
+	isRole func(events.Role) bool
 	// isFiller reports whether a finding only says that there is nothing to say.
 	isFiller func(events.Finding) bool
 	// merger groups findings, follows them into the next attempt, and ties suggestions to them.
@@ -68,6 +70,7 @@ var latestRules = &ruleset{
 	minTimeout:         events.MinTimeout,
 	maxTimeout:         events.MaxTimeout,
 
+	isRole:           events.Role.Valid,
 	isFiller:         isFiller,
 	merger:           merge.Latest,
 	looseMerger:      merge.Loose,

@@ -28,6 +28,7 @@ var rulesV1 = &ruleset{
 	minTimeout:         100 * time.Millisecond,
 	maxTimeout:         90 * 24 * time.Hour,
 
+	isRole:           isRoleV1,
 	isFiller:         isFillerV1,
 	merger:           merge.Rules{PartWeight: 0.6, UnsharedWeight: 1},
 	looseMerger:      merge.Rules{PartWeight: 0.6, UnsharedWeight: 1},
@@ -35,6 +36,10 @@ var rulesV1 = &ruleset{
 	sameFinding:      sameIDOrTitle,
 	placesDismissals: false,
 	matchDismissals:  matchDismissalsV1,
+}
+
+func isRoleV1(role events.Role) bool {
+	return slices.Contains([]events.Role{"judge", "owner", "user", "implementer", "synthesizer"}, role)
 }
 
 func isFillerV1(f events.Finding) bool {
