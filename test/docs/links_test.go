@@ -1,4 +1,4 @@
-// Package docs_test checks the manual's links.
+// Package docs_test checks the manual's links and its index.
 package docs_test
 
 import (

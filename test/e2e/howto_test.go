@@ -47,6 +47,23 @@ func TestPythonNodeHowTo(t *testing.T) {
 	follow(t, strings.NewReplacer("npm ci", "true", "examples/clients", `"$CLIENTS"`).Replace(howTo(t, "python-node")), "CLIENTS="+clients)
 }
 
+// The tutorial runs as it is printed, but for free ports and a shorter wait.
+func TestTheTutorial(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/tutorial.md")
+	must(t, err)
+	follow(t, strings.ReplaceAll(string(page), "--timeout 20s", "--timeout 10s"))
+}
+
+func TestTheReadmesFirstExample(t *testing.T) {
+	t.Parallel()
+	readme, err := os.ReadFile("../../README.md")
+	must(t, err)
+	commands := blocks(string(readme), "sh")[0]
+	printed := blocks(string(readme), "text")[0]
+	follow(t, "```sh\nset +e\n"+commands+"test $? = 1\n```\n```text\n"+printed+"```\n")
+}
+
 // The session runs as it is printed, but for a free port and a shorter wait.
 func TestTheReadmesSession(t *testing.T) {
 	t.Parallel()
