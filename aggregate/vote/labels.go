@@ -1,6 +1,8 @@
 package vote
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
@@ -33,8 +35,14 @@ func (r labelRules) Check(v *events.Verdict) (string, error) {
 	return label, checkVoted(label)
 }
 
+// exceptionName matches the errors of a call to a model. It leaves out names such as "typeerror", which may be classes.
+var exceptionName = regexp.MustCompile(`^(?:\w+\.)*(?:api|http|ratelimit|timeout|connection|jsondecode|internalserver|badrequest|authentication)[a-z]*(?:error|exception)\b`)
+
 // checkVoted also takes an error's own message, such as "error: rate limit", for a judge that failed.
 func checkVoted(label string) error {
+	if exception := exceptionName.FindString(label); exception != "" {
+		return &aggregate.NoVote{Cause: fmt.Sprintf("It answered %.60q, which is read as a judge that failed.", exception)}
+	}
 	if opening := clauseEnd.Split(label, 2)[0]; events.StanceOf(opening) == events.StanceFailed && opening != events.VerdictFailed {
 		return aggregate.CheckVoted(opening)
 	}
@@ -66,7 +74,7 @@ func (r labelRules) poolOf(label string) pool {
 	if !r.pass.has(label) && meaningOf(label) == refusal {
 		return pool{stance: events.StanceRejects}
 	}
-	if stance := events.StanceOf(label); r.pass == nil && stance.Approves() {
+	if stance := stanceOf(label); r.pass == nil && stance.Approves() {
 		return pool{stance: stance}
 	}
 	return pool{spelling: spelling(label)}

@@ -31,17 +31,17 @@ var (
 	numeral   = regexp.MustCompile(`^[+-]?\d{1,9}(?:\.0+)?$`)
 )
 
-// meaningOf reads a label in lower case. Only a whole word of approval approves,
+// meaningOf reads a label in lower case. A label approves only if all of it does,
 // but a sentence that opens with a refusal, as "no, the answer is wrong" does, refuses.
 func meaningOf(label string) meaning {
-	switch stance := events.StanceOf(label); {
+	switch stance := stanceOf(label); {
 	case stance.Approves():
 		return approval
 	case stance == events.StanceRejects:
 		return refusal
 	case stance != events.StanceUnknown:
 		return unclear
-	case events.StanceOf(clauseEnd.Split(label, 2)[0]) == events.StanceRejects:
+	case stanceOf(clauseEnd.Split(label, 2)[0]) == events.StanceRejects:
 		return refusal
 	case soundsLikeVerdict(label):
 		return unclear
@@ -79,7 +79,7 @@ func spelling(label string) string {
 		}
 		return whole
 	}
-	if words := wordRun.FindAllString(label, -1); words != nil && events.StanceOf(label) != events.StanceUnknown {
+	if words := wordRun.FindAllString(label, -1); words != nil && stanceOf(label) != events.StanceUnknown {
 		return strings.Join(words, "")
 	}
 	if trimmed := strings.TrimSuffix(label, "."); trimmed != "" {
@@ -88,10 +88,19 @@ func spelling(label string) string {
 	return label
 }
 
-// shorthands are the sets of labels that stand for yes and no, but only where no other class is beside them.
-var shorthands = []map[string]meaning{
-	{"1": approval, "0": refusal, "-1": refusal},
-	{"y": approval, "n": refusal},
+// shorthand is a set of labels that stand for yes and no, unless another label of the same form shows them to be classes.
+type shorthand struct {
+	form     *regexp.Regexp
+	meanings map[string]meaning
+}
+
+var oneCharacter = regexp.MustCompile(`^.$`)
+
+var shorthands = []shorthand{
+	{numeral, map[string]meaning{"1": approval, "0": refusal, "-1": refusal}},
+	{oneCharacter, map[string]meaning{"y": approval, "n": refusal}},
+	{oneCharacter, map[string]meaning{"t": approval, "p": approval, "f": refusal}},
+	{oneCharacter, map[string]meaning{"+": approval, "-": refusal}},
 }
 
 // meaningsOf reads the labels of one vote together, so that 0 is a refusal among 0s and 1s, and a class among 0, 1 and 2.
@@ -100,16 +109,27 @@ func meaningsOf(labels []string) []meaning {
 	for i, label := range labels {
 		meanings[i] = meaningOf(label)
 	}
-	for _, shorthand := range shorthands {
-		read := slices.Clone(meanings)
-		for i, label := range labels {
-			if read[i] == class {
-				read[i] = shorthand[spelling(label)]
-			}
-		}
-		if !slices.Contains(read, class) {
+	for _, s := range shorthands {
+		if read, ok := s.read(labels, meanings); ok {
 			return read
 		}
 	}
 	return meanings
+}
+
+// read applies the shorthand, if it fits. Where both its yes and its no occur, a stray label such as "maybe" does not undo it.
+func (s shorthand) read(labels []string, meanings []meaning) (read []meaning, ok bool) {
+	read = slices.Clone(meanings)
+	found := map[meaning]bool{}
+	for i, label := range labels {
+		if read[i] != class {
+			continue
+		}
+		read[i] = s.meanings[spelling(label)]
+		if read[i] == class && s.form.MatchString(label) {
+			return nil, false
+		}
+		found[read[i]] = true
+	}
+	return read, !found[class] || found[approval] && found[refusal]
 }
