@@ -17,18 +17,18 @@ const (
 	fillerNoun = `(?:concerns?|issues?|findings?|problems?|suggestions?|blockers?|objections?|bugs?|defects?|risks?|` +
 		`vulnerabilities|regressions?|recommendations?|complaints?|red flags|changes (?:needed|required|requested))`
 	fillerTail = `(?: (?:(?:were |was )?(?:found|identified|noted|detected|observed|seen|spotted)|needed|really|here|at all|` +
-		`to (?:add|report|note|flag|raise|mention)|of (?:note|concern|significance)|worth (?:noting|mentioning|raising|flagging)|` +
+		`to (?:add|report|note|flag|raise|mention)|of (?:note|concern|significance)|worth (?:noting|mentioning|raising|flagging|blocking on)|` +
 		`at this (?:time|point|stage)|so far|for now|from me|from my (?:side|end|perspective)|(?:that )?i (?:can|could) (?:see|find)|stands? out|` +
-		`from an? \w+ (?:perspective|standpoint)|(?:in|with|for) (?:this|the|these) (?:changes?|diff|patch|pr|pull request|proposal|code)))*`
+		`from an? \w+ (?:perspective|standpoint)|(?:in|with|for) (?:this|the|these) (?:changes?|diff|patch|pr|pull request|proposal|approach|implementation|code)))*`
 	fillerPraise = `(?:a|an|the|this|it|it's|is|are|and|very|overall|all|otherwise|just|looks?|seems?|to me|lgtm|` +
 		`simple|small|tiny|trivial|minor|minimal|straightforward|clean|clear|good|great|nice|fine|ok|okay|solid|safe|correct|focused|` +
 		`low risk|well (?:tested|written|scoped|structured|documented|done|contained)|(?:docs?|documentation|tests?) only|` +
-		`ready to merge|ship it|changes?|fix|patch|diff|pr|refactor|refactoring|rename|cleanup|update|code|implementation|work|job|everything)`
+		`ready to merge|ship it|with (?:good )?tests|tests cover it|covered by tests|changes?|fix|patch|diff|pr|refactor|refactoring|rename|cleanup|update|code|implementation|work|job|everything)`
 )
 
 var (
 	// denial matches a clause that says there is nothing to report.
-	denial = regexp.MustCompile(`^(?:(?:none|nothing|nil|n/a|not applicable|lgtm|looks good(?: to me)?)(?: else)?(?: ` + fillerDegree + `)*` +
+	denial = regexp.MustCompile(`^(?:(?:none|nothing|not much|nil|n/a|not applicable|lgtm|looks good(?: to me)?)(?: else)?(?: ` + fillerDegree + `)*` +
 		`|(?:(?:there are|there were|i (?:have|see|found)|found) )?no(?: ` + fillerDegree + `)* ` + fillerNoun + `(?: (?:or|and) ` + fillerNoun + `)?` +
 		`|no)` + fillerTail + `$`)
 	// remark matches a clause of the small talk that may come with a denial.

@@ -11,6 +11,7 @@ func TestFillers(t *testing.T) {
 		"", "-", "None", "N/A", "**None.**", "None major. Simple change.", "None - looks good to me!", "Nothing blocking; small, well-tested fix.",
 		"No major concerns (docs-only change).", "No security issues were found in this PR.", "None that I can see", "LGTM",
 		"Straightforward refactor, no concerns from my side.", "I found no bugs or regressions.", "None from a security perspective. 👍",
+		"None worth blocking on.", "No significant concerns with this approach.", "No concerns, the tests cover it.", "Not much. Simple change.",
 		"Nothing else to add at this time", "No changes needed.", "None identified — the change is trivial and safe.",
 	}
 	for _, text := range fillers {

@@ -33,11 +33,13 @@ type statement struct {
 	text          string // the title
 	title, detail wordSet
 	conjunctions  int // in the title
+	negated       bool
 }
 
 var (
 	lineReference = regexp.MustCompile(`(?i)\b(?:lines?\s+|L)\d+(?:\s*[-–]\s*\d+)?\b|(\.[a-z]\w*)(?::\d+)+(?:-\d+)?`)
 	conjunction   = regexp.MustCompile(`(?i)\b(?:and|or|also|plus|too|but|as well)\b`)
+	negator       = regexp.MustCompile(`(?i)\b(?:not|never)\b|n['’]t\b`)
 )
 
 func statementOf(item Item) statement {
@@ -51,6 +53,7 @@ func statementOf(item Item) statement {
 		title:        wordsOf(title),
 		detail:       wordsOf(withoutReferences(item.Detail)),
 		conjunctions: len(conjunction.FindAllStringIndex(title, -1)),
+		negated:      negator.MatchString(title),
 	}
 }
 
@@ -93,6 +96,8 @@ func (s statement) restates(old statement) bool {
 	switch {
 	case kept == 0 || swapsSubject(old.text, s.text):
 		return false
+	case s.negated != old.negated && added.topical()+dropped.topical() == 0:
+		return false // the same words with a "not" say the opposite
 	case len(added) > 0 && len(dropped) > 0:
 		return added.topical()+dropped.topical() == 0
 	case added.topical() > 0:

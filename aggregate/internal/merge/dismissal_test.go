@@ -29,6 +29,7 @@ func TestCoversWordings(t *testing.T) {
 		{"Key in the test fixture", "Key in the production config", false},
 		{"Missing null check on the upload name", "Missing length check on the upload name", false},
 		{"Operator data is written to the log", "User data is written to the log", false},
+		{"The token is not logged", "The token is logged", false},
 		{"Port 22 is open to the world", "Port 3389 is open to the world", false},
 		{"Variable a is never closed", "Variable b is never closed", false},
 		{"The token is logged", "The token and password are logged", false},
