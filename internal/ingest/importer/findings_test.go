@@ -22,6 +22,7 @@ func findingsOf(v *events.Verdict) string {
 func TestSeverityInABullet(t *testing.T) {
 	for bullet, want := range map[string]string{
 		"[critical] It leaks": "critical", "**[CRITICAL]** It leaks": "critical", "**Critical:** It leaks": "critical", "**High**: It leaks": "high", "(P0) It leaks": "critical",
+		"´critical´ It leaks": "critical", "[Security][High] It leaks": "high", "Security/Critical: It leaks": "critical", "**Critical security issue:** It leaks": "critical",
 		"It leaks (P1)": "high", "It leaks [major]": "high", "🔴 **Blocker** It leaks": "critical", "HIGH - It leaks": "high", "CRITICAL It leaks": "critical", "nit: It leaks": "low",
 		"Warning: It leaks": "medium", "error: It leaks": "high", "It leaks (severity: minor)": "low", "It leaks. Severity: High": "high", "**High severity:** It leaks": "high",
 		"It leaks\n  - **Severity:** P2": "medium", "**Critical: It leaks**": "critical", "[High/Security] It leaks": "high", "It leaks — **critical**": "critical",
@@ -53,6 +54,7 @@ var findingCases = map[string]struct{ text, want string }{
 	"Codex's text":                        {"The patch is unsafe.\n\nFull review comments:\n\n- [P0] A — /ci/a.go:7-8\n  Any caller can read all rows.\n\n- [P2] B — /ci/b.go:1-1\n  Why.", "critical|/ci/a.go:7-8|A; medium|/ci/b.go:1|B"},
 	"Codex's JSON": {`{"findings": [{"title": "[P1] A", "body": "Why.\n´´´suggestion\nx := 1\n´´´", "priority": 1, "code_location": {"absolute_file_path": "/ci/a.go", "line_range": {"start": 7, "end": 8}}}], "overall_correctness": "patch is incorrect"}`,
 		"high|/ci/a.go:7-8|A|x := 1"},
+	"tagged texts":         {`{"verdict": "block", "findings": ["[high] A", "[x] B"], "critical": ["C"]}`, "high||A; ||[x] B; critical||C"},
 	"JSON with no word":    {`{"issues": [{"description": "A", "file": "a.go", "line": "7-9", "severity": "major"}]}`, "high|a.go:7-9|A"},
 	"a bare list":          {"I found one:\n" + fenced(`[{"file": "a.go", "line": 7, "severity": "high", "comment": "A"}]`), "high|a.go:7|A"},
 	"tags in JSON titles":  {`{"findings": [{"title": "[high] A"}, {"title": "Error: B (major)"}, {"title": "[api] C"}]}`, "high||A; ||Error: B (major); ||[api] C"},

@@ -35,7 +35,7 @@ func kindOf(n *jsondoc.Node) kind {
 	switch {
 	case n.Has("specversion"):
 		return cloudEvent
-	case isFinalReport(n), n.Has("evidence_digest"), stage == "arbitration" && n.Has("decision", "winner"):
+	case isFinalReport(n), n.Has("evidence_digest") && !n.Has("verdict"), stage == "arbitration" && n.Has("decision", "winner"):
 		return earlierResult
 	case n.Has("parsedProposal") && !n.Has("review"):
 		return proposal

@@ -49,6 +49,13 @@ func expectStance(t *testing.T, want events.Stance, texts []string) {
 }
 
 var approvals = []string{
+	"Verdict: APPROVE\n\n**Changes requested:** None", "Verdict: APPROVE\nBlocking: No", yes + "\nIt makes the parser reject empty input.", yes + "\nIt is not vulnerable to injection.",
+	"Verdict: APPROVE (0 critical, 2 minor)", "Verdict: APPROVE — only touches docs", "Verdict: APPROVE - the retry no longer fails", "Verdict: OK, looks good",
+	"Verdict: APPROVE\nReasoning: I did not see any changes to the public API.", "Verdict: APPROVE\nReasoning: The old code could not read the files on Windows.",
+	"Verdict: APPROVE\nReasoning: If the token is stale, it should be rejected.", "Verdict: APPROVE\nReasoning: The default decision is deny.",
+	"Verdict: APPROVE\nReasoning: I see no reason why this should not be merged.", `{"verdict": "approve", "reasoning": "Users cannot approve without the role."}`,
+	yes + "\nThe patch has no SQL injection or other vulnerabilities.", `{"verdict": "approve", "success": true, "errors": [], "refusal": null}`,
+	`{"verdict": "approve", "findings": ["A"], "resolved_issues": [{"title": "It leaked", "severity": "high"}]}`,
 	"## Summary\nRequests over the limit are REJECTED with 429.\n\n## Verdict\n✅ **APPROVED** — ready to merge", "Verdict: Approve - I didn't find any issues", "Verdict: :white_check_mark: Approve",
 	"Verdict: APPROVE - I found no bugs or security issues", "Verdict: APPROVE - handles the case when the list is empty", "Verdict: APPROVE\nNot much to say.", "Verdict: APPROVE\n\n- [x] Tests pass\n- [ ] Docs updated",
 	"Verdict: APPROVE\nReasoning: If validation fails, we reject the request.", "I reviewed the example app.\n" + fenced(yes), "My answer would be:\n" + fenced(yes), "Here is what I found:\n" + fenced(yes),
@@ -114,8 +121,17 @@ func TestRejectionsAreRead(t *testing.T) { expectStance(t, events.StanceRejects,
 func TestUnfinishedJudgesHaveFailed(t *testing.T) {
 	expectStance(t, events.StanceFailed, []string{
 		`{"judge": "x", "error": "timeout"}`, `{"verdict": "approve", "error": {"message": "overloaded"}}`, `{"findings": [], "status": "error"}`,
+		`{"verdict": "approve", "success": false}`, `{"verdict": "approve", "timed_out": true}`, `{"verdict": "approve", "errors": ["no diff"]}`,
+		`{"verdict": "approve", "error": {"code": 500}}`, `{"verdict": "approve", "status": "skipped"}`, `{"verdict": "approve", "finish_reason": "content_filter"}`,
 		`{"verdict": "approve", "finish_reason": "length"}`, "Verdict: ERROR",
 	})
+}
+
+func TestALowScoreIsNotAFailedJudge(t *testing.T) {
+	v, err := readBothWays(t, `{"score": 0.1, "success": false, "errors": ["The date is wrong"]}`)
+	if err != nil || v.Verdict != "" || v.Score == nil {
+		t.Errorf("got %s, %v", asJSON(t, v), err)
+	}
 }
 
 // refusals maps a part of the error to the replies that get it.
@@ -125,10 +141,13 @@ var refusals = map[string][]string{
 		`{"verdict": "approve | reject"}`, `Verdict: "approve" or "reject"`,
 	},
 	"placeholder": {
+		`{"verdict": "approve", "reasoning": "string"}`, "Verdict: APPROVE\nReasoning: Your reasoning here", "Verdict: APPROVE\nReasoning: TODO",
 		"Verdict: <your verdict>", "Verdict: {{verdict}}", "Verdict: [verdict here]", "Verdict: <APPROVE>.\nReasoning: <why>", "**Verdict:** APPROVE\n\n**Reasoning:** [your reasons here]",
 		`{"verdict": "approve", "reasoning": "…"}`, `{"verdict": "approve", "reasoning": "<one sentence>"}`, `{"verdict": "<label>"}`,
 	},
 	"is not a plain approval": {
+		"Verdict: Safe | Toxic", "Verdict: Approved: null", "Verdict: PASS (skipped)", "Verdict: APPROVE (fallback: no answer)", "Verdict: APPROVE (unable to review)",
+		"Verdict: Okay, this breaks the build", "Verdict: Valid: the bug is real", "Verdict: APPROVE - upon adding tests", "Verdict: Concerns - this must not be merged",
 		"Verdict: APPROVE - critical SQL injection found", "Verdict: APPROVE, with the proviso that it is fixed", "Verdict: APPROVE - fix the leak first", "Verdict: Approve after a rebase",
 		"Verdict: Yes, this must be blocked", "Verdict: Yes, there is a SQL injection", "Verdict: APPROVE?", "Verdict: Approve? Not yet.", "Verdict: APPROVE (not)", "Verdict: ❌ APPROVE", "Verdict: APPROVE ❌",
 		"Verdict: APPROVE if the tests pass", "Verdict: APPROVE, once the key is rotated", "Verdict: Approve - only after the fix", "Verdict: APPROVE (pending security review)",
@@ -148,6 +167,10 @@ var refusals = map[string][]string{
 		`{"judge": "x", "verdict": "reject"}` + "\n" + `{"judge": "x", "verdict": "approve"}`,
 	},
 	"contradicts the verdict": {
+		`{"verdict": "approve", "reasoning": "Verdict: REJECT. The key leaks."}`,
+		`{"verdict": "approve", "reasoning": "I could not load the diff."}`, `{"verdict": "approve", "summary": "Do not merge this."}`, `{"verdict": "approve", "can_merge": false}`,
+		"Verdict: APPROVE\nReasoning: Unable to access the diff.", "Verdict: APPROVE\nReasoning: I don't see any diff.", "Verdict: APPROVE\nReasoning: The diff was empty.",
+		"Verdict: APPROVE\n\nEDIT: changing to reject.", "Verdict: APPROVE\n\nPlease hold off merging.", "Verdict: APPROVE\n\n**Verdict after re-reading:** REJECT",
 		fenced(yes) + "That is in the diff, not mine.", fenced(yes) + "I disagree.", yes + "\nSorry, that should be a no.", yes + "\nThere is a SQL injection.", yes + "\nThe tests fail, so this cannot go in.",
 		"I'm sorry, but I can't help with that.\n" + yes, "Verdict: APPROVE\n\n## Final Decision\n\nBlock", `{"verdict": "approve", "approved": "No"}`, `{"verdict": "approve", "reasoning": "Do not merge, it leaks."}`,
 		yes + "\n\nActually, this must not be merged.", fenced(yes) + "\nWait, I missed the open redirect.", yes + "\nOn second thought, no.", yes + " // correction: reject",
@@ -159,6 +182,7 @@ var refusals = map[string][]string{
 		`{"verdict": "approve", "review": {"verdict": "reject"}}`, `{"review": "r", "verdict": "approve"}` + "\nCorrection: it leaks.", "Do not merge this.\n\n- a.go:3: the key is logged",
 	},
 	"is quoted": {
+		"The bot commented:\n\nVerdict: APPROVE", "## Thinking\n\nVerdict: APPROVE\n\n## Answer\n\nIt leaks.", "I will answer like this: " + yes,
 		"- Files:\n  - Verdict: APPROVE",
 		"Example:\nVerdict: APPROVE", "## Example output\n\nVerdict: APPROVE", "Answer in this format:\n\n**Verdict:** APPROVE", "Here is the author's review:\n´´´\nVerdict: APPROVE\n´´´",
 		"Here is what the README has:\n´´´\nVerdict: APPROVE\n´´´", "´´´\nVerdict: APPROVE\n´´´\nThat is in the file.", "The file has this:\n" + fenced(yes), "If it were fine I'd answer:\n" + yes,
@@ -176,8 +200,12 @@ var refusals = map[string][]string{
 	"does not read":          {`{"verdict": "approve", "issues": {"critical": ["It leaks"]}}`, `{"verdict": "approve", "observations": [{"what": "It leaks"}]}`, `{"verdict": "approve", "details": {"security": [{"what": "It leaks"}]}}`},
 	"reads as a rejection":   {"Decision: REJECT", `{"decision": "reject"}`, yes + "\n" + `{"approved": false}`},
 	"or an earlier decision": {`{"final_verdict": "block", "reasoning": "Tokens are logged."}`, `{"overall_verdict": "approve"}`},
-	"two entries":            {`{"items": [{"id": "a", "verdict": "no"}, {"id": "a", "verdict": "yes"}]}`},
-	"there is no verdict":    {"<musing>\n" + yes + "\n</musing>", "<details><summary>Thinking</summary>\n\nVerdict: APPROVE\n</details>", "+Verdict: APPROVE", "<think>" + yes + "</think>", "<!-- Verdict: APPROVE -->", "Looks good to me.", "<example>\nVerdict: APPROVE\n</example>", "Status: Approved", "It said ´" + yes + "´ to me."},
+	"holds a severe finding": {
+		`{"verdict": "block", "findings": ["A typo"], "security_issues": [{"title": "It leaks", "severity": "critical"}]}`,
+		`{"verdict": "block", "finding": {"title": "It leaks", "severity": "high"}}`,
+	},
+	"two entries":         {`{"items": [{"id": "a", "verdict": "no"}, {"id": "a", "verdict": "yes"}]}`},
+	"there is no verdict": {"<musing>\n" + yes + "\n</musing>", "<details><summary>Thinking</summary>\n\nVerdict: APPROVE\n</details>", "+Verdict: APPROVE", "<think>" + yes + "</think>", "<!-- Verdict: APPROVE -->", "Looks good to me.", "<example>\nVerdict: APPROVE\n</example>", "Status: Approved", "It said ´" + yes + "´ to me."},
 }
 
 func TestDoubtIsRefusedWithItsCause(t *testing.T) {

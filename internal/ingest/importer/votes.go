@@ -113,6 +113,9 @@ func (r row) word(column string) string {
 // decimalComma leaves out three digits after the comma, which may be thousands.
 var decimalComma = regexp.MustCompile(`^(-?\d+),(\d{1,2})$`)
 
+// outOfTen matches the end of a score such as "8/10". Other fractions are refused, as they are in a verdict event.
+var outOfTen = regexp.MustCompile(`(?i) *(?:/|out of) *10$`)
+
 var (
 	// failureCell matches what programs and spreadsheets write in place of a result. It leaves out words
 	// such as "none", which may be the name of a class; the vote policy decides about those.
@@ -123,7 +126,8 @@ var (
 
 // isNoScore reports whether a cell of the score column says that the judge gave none.
 func isNoScore(cell string) bool {
-	return noNumber.MatchString(cell) || failureCell.MatchString(cell) || events.StanceOf(cell) == events.StanceFailed
+	opening, _, _ := strings.Cut(cell, ":")
+	return noNumber.MatchString(cell) || failureCell.MatchString(cell) || events.StanceOf(opening) == events.StanceFailed
 }
 
 func (r row) vote(column string) (Vote, error) {
@@ -141,7 +145,8 @@ func (r row) vote(column string) (Vote, error) {
 		return v, r.place.Errorf("the row ends before its %s; leave the cell empty for a judge that gave none", column)
 	}
 	if cell := r.get(columnScore); !isNoScore(cell) {
-		score, err := strconv.ParseFloat(decimalComma.ReplaceAllString(cell, "$1.$2"), 64)
+		points := outOfTen.ReplaceAllString(cell, "")
+		score, err := strconv.ParseFloat(decimalComma.ReplaceAllString(points, "$1.$2"), 64)
 		if err != nil || math.IsNaN(score) || math.IsInf(score, 0) {
 			return v, r.place.Errorf("the score %.40q is not a number; write one such as 7.5", cell)
 		}

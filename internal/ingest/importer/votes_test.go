@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
@@ -31,9 +32,23 @@ func TestAJudgesLastVoteCounts(t *testing.T) {
 	}
 }
 
+func TestAScoreOutOfTenInATable(t *testing.T) {
+	for _, cell := range []string{"7.5/10", "7.5 / 10", "7.5 out of 10"} {
+		v := (files{"in": "item,judge,score\nq,x," + cell}).read().only(t).Messages[0].Data.(*events.Verdict)
+		if v.Score == nil || *v.Score != 7.5 {
+			t.Errorf("%q: got %s", cell, asJSON(t, v))
+		}
+	}
+	for _, cell := range []string{"4/5", "7/100", "/10"} {
+		if got := (files{"in": "item,judge,score\nq,x," + cell}).read(); len(got.errors) != 1 {
+			t.Errorf("%q: got %q", cell, got.outline())
+		}
+	}
+}
+
 func TestACellWithNoResultIsAFailedJudge(t *testing.T) {
 	for column, cells := range map[string][]string{
-		"score": {"", "NaN", "nan", "-inf", "Infinity", "ERROR", "Error: rate limit", "timeout", "N/A", "NA", "<NA>", "null", "None", "#DIV/0!", "#N/A", "-"},
+		"score": {"", "NaN", "nan", "-inf", "Infinity", "ERROR", "Error: rate limit", "timeout", "Timeout: 30s", "N/A", "NA", "<NA>", "null", "None", "#DIV/0!", "#N/A", "-"},
 		"vote":  {"", "NaN", "ERROR", "error: rate limit", "#VALUE!"},
 	} {
 		for _, cell := range cells {

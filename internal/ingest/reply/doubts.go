@@ -26,10 +26,10 @@ func (t *Text) checkDoubts(v *events.Verdict, start int, inJSON bool) error {
 		return nil
 	}
 	clean := stance == events.StanceApproves || findingsOnly
-	if clean && placeholder.MatchString(strings.TrimSpace(v.Reasoning)) {
+	if clean && isPlaceholder(strings.TrimSpace(v.Reasoning)) {
 		return errorAt(start, "the reasoning, %.60q, is a template's placeholder, so the template was echoed; write the review in its place", v.Reasoning)
 	}
-	if doubt := objection.FindString(ownWords(v.Reasoning)); clean && inJSON && doubt != "" {
+	if doubt := objectionIn(ownWords(v.Reasoning)); clean && inJSON && doubt != "" {
 		return errContradiction(start, doubt)
 	}
 	check := lineCheck{start: start, inJSON: inJSON, passes: clean || stance.Approves(), clean: clean, approves: stance == events.StanceApproves}
@@ -79,13 +79,26 @@ func (c lineCheck) doubtIn(l line) (doubt string) {
 		doubt = cmp.Or(doubt, rejectionIn(l, c.underDecision))
 	}
 	if c.clean {
-		doubt = cmp.Or(doubt, objection.FindString(text), inability.FindString(text))
+		doubt = cmp.Or(doubt, objectionIn(text))
 	}
 	if c.approves && belowJSON && !l.inList && !courtesy.MatchString(text) {
-		text = harmless.ReplaceAllString(text, "fine")
+		text = harmless.ReplaceAllString(aboutTheCode.ReplaceAllString(text, "code"), "fine")
 		doubt = cmp.Or(doubt, afterthought.FindString(text), namesHarm(text))
 	}
 	return doubt
+}
+
+// objectionIn returns the part of a text in which the judge objects to the work, or says that it could not review it.
+func objectionIn(text string) string {
+	text = aboutTheCode.ReplaceAllString(text, "code")
+	return cmp.Or(objection.FindString(text), inability.FindString(text))
+}
+
+// barePlaceholder matches what templates and schemas have in place of the reasoning, without brackets.
+var barePlaceholder = regexp.MustCompile(`(?i)^\W*(?:string|todo|tbd|(?:your|explain|insert) (?:\w+ ){0,3}here|your (?:reasoning|reasons|explanation))\W*$`)
+
+func isPlaceholder(reasoning string) bool {
+	return placeholder.MatchString(reasoning) || barePlaceholder.MatchString(reasoning)
 }
 
 func ownWords(text string) string {
@@ -99,6 +112,7 @@ func errContradiction(line int, doubt string) error {
 // rejectionIn returns the part of a line that states a rejection outside the Verdict label, or "".
 func rejectionIn(l line, underDecision bool) string {
 	text := strings.TrimSpace(strings.TrimPrefix(l.own, bulletMarker.FindString(l.own)))
+	text = aboutTheCode.ReplaceAllString(text, "code")
 	if at := statedRejection.FindStringIndex(text); at != nil && !earlierVerdict.MatchString(text[:at[1]]) {
 		if !l.inList || strings.Count(text[:at[0]], "`")%2 == 0 {
 			return text[at[0]:at[1]]
@@ -107,6 +121,8 @@ func rejectionIn(l line, underDecision bool) string {
 	found := labelOf(text)
 	switch {
 	case underDecision && startsWithRejection(text):
+		return text
+	case strings.HasPrefix(found.text, "verdict ") && events.StanceOf(found.value) == events.StanceRejects:
 		return text
 	case decisionLabel.MatchString(found.text) && startsWithRejection(found.value) && (!l.inList || verdictStem.MatchString(strings.ToLower(found.value))):
 		return text

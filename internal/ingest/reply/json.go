@@ -1,9 +1,9 @@
 package reply
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +33,7 @@ func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
 	copyText(object, "reasoning", "overall_explanation")
 	gatherFindings(object)
 	for _, name := range []string{"findings", "keyConcerns", "issues", "suggestions"} {
+		readTaggedTexts(object, name)
 		for _, finding := range object.Get(name).Elements() {
 			if err := checkNames(finding); err != nil {
 				return nil, err
@@ -52,6 +53,9 @@ func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
 		if name := unreadList(object, 0); name != "" {
 			return nil, fmt.Errorf(`the verdict has no findings, but %.60q is a list that gavel does not read; put findings under "findings", or leave the list out`, name)
 		}
+	}
+	if name := unreadFinding(object, worst(v.Findings)); name != "" && !object.Has("item") {
+		return nil, fmt.Errorf(`%.60q holds a severe finding that gavel does not read; put it under "findings", or leave it out`, name)
 	}
 	return v, nil
 }
@@ -137,22 +141,6 @@ func checkOtherMembers(object *jsondoc.Node) error {
 	return nil
 }
 
-// failureIn returns the cause if the object says that the judge did not finish.
-func failureIn(object *jsondoc.Node) string {
-	message := cmp.Or(object.Get("error", "message").Text(), object.Get("error").Text())
-	stop := events.Fold(cmp.Or(object.Get("finish_reason").Text(), object.Get("stop_reason").Text()))
-	status := events.Fold(object.Get("status").Text())
-	switch {
-	case !slices.Contains([]string{"", "false", "0", "none", "null"}, events.Fold(message)):
-		return "The judge reported an error: " + message
-	case stop == "length" || stop == "max_tokens" || object.Get("truncated").Text() == "true":
-		return "The reply was cut off at the token limit."
-	case status == "incomplete" || status != "none" && events.StanceOf(status) == events.StanceFailed:
-		return "The judge reported the status " + status + "."
-	}
-	return ""
-}
-
 // Rejects reports whether an object that is no verdict still says, under a name such as "decision", that the work is rejected.
 func Rejects(object *jsondoc.Node) bool {
 	name := events.Fold(rejectingMember(object))
@@ -169,6 +157,9 @@ func rejectingMember(object *jsondoc.Node) string {
 		}
 		if !isYesOrNo(value) {
 			continue
+		}
+		if (key == "can_merge" || key == "should_merge" || key == "merge") && !isYes(value) {
+			return name
 		}
 		stance := events.StanceOf(strings.TrimPrefix(strings.TrimPrefix(key, "is_"), "should_"))
 		decides := verdictStem.MatchString(strings.ReplaceAll(key, "_", " ")) || key == "pass" || key == "passed"
@@ -199,6 +190,25 @@ func unreadList(object *jsondoc.Node, depth int) string {
 		if depth < deepest && member.IsObject() {
 			if inner := unreadList(member, depth+1); inner != "" {
 				return name + "." + inner
+			}
+		}
+	}
+	return ""
+}
+
+// settledList matches the names of findings that a judge only recalls, or has ruled out.
+var settledList = regexp.MustCompile(`(?i)(?:^|[_ -])(?:resolved|fixed|addressed|dismissed|suppressed|ignored|previous|prior|false)`)
+
+// unreadFinding returns the name of a member with a high or critical finding that is worse than those that were read, or "".
+func unreadFinding(object *jsondoc.Node, listed events.Level) string {
+	for name, member := range object.Members() {
+		if slices.Contains([]string{"findings", "keyconcerns", "issues", "suggestions", "strengths"}, events.Fold(name)) || settledList.MatchString(name) {
+			continue
+		}
+		for _, element := range member.Elements() {
+			level, _ := events.ParseLevel(element.Get("severity").Text())
+			if IsFinding(element) && level.Rank() >= events.High.Rank() && level.Rank() > listed.Rank() {
+				return name
 			}
 		}
 	}

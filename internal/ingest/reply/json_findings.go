@@ -18,7 +18,7 @@ var findingLists = []struct {
 	severity events.Level
 }{
 	{"key_concerns", ""}, {"concerns", ""}, {"problems", ""}, {"bugs", ""}, {"vulnerabilities", ""}, {"violations", ""},
-	{"critical_issues", events.Critical}, {"blocking_issues", events.Critical}, {"blockers", events.Critical},
+	{"critical", events.Critical}, {"critical_issues", events.Critical}, {"blocking_issues", events.Critical}, {"blockers", events.Critical},
 	{"major_issues", events.High}, {"minor_issues", events.Low},
 }
 
@@ -42,6 +42,35 @@ func gatherFindings(object *jsondoc.Node) {
 		}
 		object.Set(list.name, nil)
 	}
+}
+
+// readTaggedTexts turns a finding that is one text with a tag, such as "[critical] It leaks", into an object.
+func readTaggedTexts(object *jsondoc.Node, name string) {
+	isTagged := func(finding *jsondoc.Node) bool {
+		severity, _ := cutTag(finding.Text())
+		return severity != ""
+	}
+	if !slices.ContainsFunc(object.Get(name).Elements(), isTagged) {
+		return
+	}
+	list := jsondoc.Array()
+	for _, finding := range object.Get(name).Elements() {
+		if isTagged(finding) {
+			finding = jsondoc.Object().Set("title", finding)
+		}
+		list.Append(finding)
+	}
+	object.Set(name, list)
+}
+
+// cutTag returns the severity in brackets that starts a title, and the rest of the title.
+func cutTag(title string) (events.Level, string) {
+	tag, rest, _ := strings.Cut(title, "]")
+	if !strings.HasPrefix(tag, "[") || strings.TrimSpace(rest) == "" {
+		return "", title
+	}
+	severity, _ := events.ParseLevel(tag)
+	return severity, strings.TrimSpace(rest)
 }
 
 func appendFinding(object, finding *jsondoc.Node) {
@@ -86,13 +115,9 @@ func respellSeverity(f *jsondoc.Node) {
 	if f.Get("severity") != nil {
 		return
 	}
-	var severity events.Level
-	title := f.Get("title").Text()
-	if tag, rest, _ := strings.Cut(title, "]"); strings.HasPrefix(tag, "[") && strings.TrimSpace(rest) != "" {
-		severity, _ = events.ParseLevel(tag)
-		if severity != "" {
-			f.SetText("title", strings.TrimSpace(rest))
-		}
+	severity, title := cutTag(f.Get("title").Text())
+	if severity != "" {
+		f.SetText("title", title)
 	}
 	// Only Codex's numbers are known to count from 0 as the worst.
 	if level, known := events.ParseLevel("p" + f.Get("priority").Text()); known && f.Has("code_location") {

@@ -18,9 +18,10 @@ var (
 		`\b(?:reject(?:ed|ing|ion)?|block(?:s|ed|ing|ers?)?|den(?:y|ied)|declined?|refused?|fail(?:s|ed)?|veto(?:ed)?|abstain|disapproved?)\b`,
 		`\b(?:withheld|withhold|withdrawn?|revoked?|retracted|rescinded|(?:chang\w+|downgrad\w+|switch\w+) to)\b`,
 		`\b(?:request(?:ing)?[ _]changes|changes[ _](?:requested|required|needed))\b`,
+		`\b(?:unable to|timed out|error parsing|as appropriate)\b`, `\(fallback\b`, `^\W*(?:negative|_+)\W*$`,
 	)
 	condition = anyOf(
-		`\b(?:if|once|unless|until|provided|providing|proviso|assuming|pending|subject to|contingent|conditional(?:ly)?|on condition|as (?:long|soon) as)\b`,
+		`\b(?:if|once|unless|until|upon|provided|providing|proviso|assuming|pending|subject to|contingent|conditional(?:ly)?|on condition|as (?:long|soon) as)\b`,
 		`(?:^|[,(;:–—-]) *(?:when|after|fix|please fix)\b`, `\bbefore merg`, `\bfirst\W*$`,
 		`\b(?:only|but|however|although|though|except|otherwise|must|needs?|requires?|required|wait|hold|would)\b`,
 		`\b(?:maybe|perhaps|probably|possibly|tentative(?:ly)?|provisional(?:ly)?|preliminary|partial(?:ly)?|unsure)\b`, `[?❓🤔]`,
@@ -35,13 +36,15 @@ var (
 		`\b(?:i|we)(?:'m| am| are| must| have to| will| now| therefore| hereby| still| vote to| recommend)* (?:request(?:ing)? changes|(?:reject(?:ing)?|block(?:ing)?|veto)`+ofTheChange+`)`,
 		`\b(?:cannot|can't|can not|do not|don't|won't|will not|unable to|must not|should not|shouldn't) (?:yet )?(?:be )?(?:approved?|merged?|ship(?:ped)?|go in|sign off)`+ofTheChange,
 		`\b(?:this|it|change|pr|patch) (?:must|should|has to|needs to) be (?:blocked|rejected)`+ofTheChange,
-		`\bnot (?:ready|safe) (?:to|for) (?:merge|ship|production)`,
-		`^\W*(?:reject(?:ed|ing)?|not approved|changes[ _]requested|request(?:ing)?[ _]changes)(?: this)?\W*(?:$|[-–—:.] )`,
+		`\bnot (?:ready|safe) (?:to|for) (?:merge|ship|production)`, `\bhold off (?:on )?merg`,
+		`^\W*(?:verdict\W+)?(?:reject(?:ed|ing)?|not approved|changes[ _]requested|request(?:ing)?[ _]changes)(?: this)?\W*(?:$|[-–—:.] )`,
 		`(?:[,;:.–—-]|\bso|\bto|\btherefore) [*_]*(?-i:REJECT|BLOCK)\W*$`,
 	)
 	inability = anyOf(
-		`\b(?:could ?not|couldn't|cannot|can't|unable to|not able to|failed to|did not|didn't|have not|haven't|do not have|don't have) (?:\w+ )?`+
-			`(?:load|read|access|see|open|fetch|review|reviewed|complete|finish|retrieve)(?: to)? (?:the|this|any|your|my) (?:diff|changes?|patch|pr|pull request|code|files|review|proposal|repository)\b`,
+		byTheJudge+`(?:could ?not|couldn't|cannot|can't|unable to|not able to|failed to|did not|didn't|have not|haven't|do not have|don't have) (?:\w+ )?`+
+			`(?:load|read|access|see|open|fetch|review|reviewed|complete|finish|retrieve)(?: to)? `+
+			`(?:(?:the|this|your|my) `+material+`\b|any `+material+`(?:\W*$|[.,;]| (?:to review|here|in your|attached|provided)))`,
+		`\bi (?:do not|don't) see (?:an?|any|the) (?:diff|patch)\b`, `\bthe (?:diff|patch) (?:is|was) (?:empty|missing|unavailable)\b`, `\bthe (?:diff|patch) could not be (?:loaded|read|fetched|retrieved)`,
 		`\bno (?:diff|changes|code|patch) (?:was|were) (?:provided|given|attached|included)`, `\bi have no (?:opinion|view|idea)\b`, `\bi (?:was not|wasn't) (?:shown|given|sent) (?:the|a|any) (?:diff|changes?|patch|code)`, `\bi (?:can't|cannot) (?:help|assist|tell)(?: with|\W*$)`,
 		`\b(?:output|response|reply|review) (?:was |has been )?(?:truncated|cut off)\W*$`, `\b(?:token|output|usage) limit (?:was )?(?:reached|exceeded)\W*$`,
 		`^\W*(?:api error|execution error|truncated\])`,
@@ -53,7 +56,8 @@ var (
 		`\b(?:on (?:second thoughts?|reflection)|scratch that|i take (?:that|it|this) back|(?:disregard|ignore) (?:that|the above|the (?:json|verdict|approval)|my))\b`,
 		`\bi (?:was wrong|was mistaken|made a mistake|spoke too soon|missed (?:the|a|an|that)|overlooked|(?:must |have to )?(?:retract|withdraw|revoke))\b`, `\b(?:is not|isn't) an approval`,
 		`\bchang(?:e|ed|ing) my (?:mind|verdict|vote|answer)`,
-		`\b(?:that|the above|this) (?:is|was) (?:just |only )?(?:an example|a draft|a template|not my)`, `\b(?:that|the above) (?:is|was) wrong`, `\bnot mine\b`,
+		`\b(?:that|the above|this) (?:is|was) (?:just |only )?(?:an example|a draft|a template|not my)`, `\b(?:that|the above) (?:is|was) wrong`, `\bnot (?:mine|from me)\b`,
+		`\b(?:changing|switching) to (?:reject|block|request changes)(?:[.,;!]|$)`, `\bi found a blocker\b`,
 	)
 	// afterthought is enough after an answer in JSON, where a judge has no need to go on.
 	afterthought = anyOf(
@@ -65,7 +69,7 @@ var (
 	// quotationCue introduces somebody else's text, an example or a draft.
 	quotationCue = anyOf(
 		`\b(?:for (?:example|instance|reference)|e\.g|examples?|templates?|samples?|placeholder|draft|such as)\b`,
-		`\b(?:thinking|(?:looks?|something) like(?: this)?|(?:from|in) the (?:\w+ )?(?:fixture|file|description|readme)|^\W*(?:test )?(?:file|fixture))\W*$`,
+		`\b(?:thinking|like this|(?:looks?|something) like|commented|replied|(?:from|in) the (?:\w+ )?(?:fixture|file|description|readme)|^\W*(?:test )?(?:file|fixture))\W*$`,
 		`\b(?:schema is|format (?:is|would|should)|(?:answer|reply|respond|use)\b.*\b(?:this|following|expected) (?:\w+ )?format)\b`,
 		`\b(?:if (?:it|this|the \w+) (?:were|was|had)|would (?:have|say|answer|reply|return|give|look)|(?:asks?|asked|tells?|told|instructs?|wants?) (?:me|us|the reviewer|reviewers) to)\b`,
 		`\b(?:previous|earlier|prior|old|last|another|other|first|initial) (?:review|verdict|answer|run|round|judge|attempt|thought)`,
@@ -73,9 +77,15 @@ var (
 		`\b(?:reads|contains?|has|had|shows|includes|holds|states|left|posted)(?: this| the following| as follows)?(?: \w+| in \w+(?: \S+)?)??\W*$`,
 	)
 	// quotationTitle does the same without a colon.
-	quotationTitle = anyOf(`^\W*(?:(?:for |an? )?example|template|sample|draft|(?:previous|earlier|prior) (?:review|verdict))(?: \w+){0,2}\W*$`, `\bis an example\b`)
+	quotationTitle = anyOf(`^\W*(?:(?:for |an? )?example|template|sample|draft|thinking|scratchpad|(?:previous|earlier|prior) (?:review|verdict))(?: \w+){0,2}\W*$`, `\bis an example\b`)
 	earlierVerdict = anyOf(`\b(?:previous|earlier|prior|original|last|old) (?:\w+ )?(?:verdict|review|round|decision)`)
 )
+
+// byTheJudge comes before a verb whose subject is the judge, and not the code under review.
+const byTheJudge = `(?:^\W*|[.!,:;] |\b(?:and|but) |\b(?:i|we)(?:'m|'ve)? )(?:(?:am|was|were|have|still|also|really|just|simply|unfortunately|currently) )*`
+
+// material is what a judge is given to review.
+const material = `(?:diff|changes?|patch|pr|pull request|code|files|review|proposal|repository)`
 
 // ofTheChange follows a verb whose object is the change under review, and not an input that the code handles.
 const ofTheChange = `(?: (?:this|it|yet|until|before|as|in its|without|the (?:change|pr|patch|merge|proposal))\b|\s*(?:[.,:;!*]|$))`
@@ -84,16 +94,26 @@ const ofTheChange = `(?: (?:this|it|yet|until|before|as|in its|without|the (?:ch
 var (
 	// harmless uses a word of doubt to say that all is well.
 	harmless = anyOf(
-		`\b(?:no|zero|without|(?:did not|didn't|could not|couldn't|do not|don't|cannot|can't) (?:find|see|spot)(?: any)?) (?:[\w-]+,? ){0,3}?`+
-			`(?:issues?|concerns?|blockers?|problems?|findings?|objections?|changes?|risks?|regressions?|bugs?|comments?|vulnerabilit\w+|impact|errors?|failures?|notes?|action)\b(?: (?:are |is )?(?:needed|required))?`,
+		`\b(?:no|zero|0|without|(?:did not|didn't|could not|couldn't|do not|don't|cannot|can't) (?:find|see|spot)(?: any)?) (?:[\w-]+,? ){0,3}?`+
+			`(?:issues?|concerns?|blockers?|problems?|findings?|objections?|changes?|risks?|regressions?|bugs?|comments?|vulnerabilit\w+|injections?|impact|errors?|failures?|notes?|action)\b`+
+			`(?: or (?:\w+ )?vulnerabilit\w+)?(?: (?:are |is )?(?:needed|required))?`,
 		`\b(?:nothing|none|not|non)[ -](?:\w+ ){0,2}?(?:block(?:ing|ers?|s)?|critical)\b`, `\bnothing (?:\w+ )?to (?:fix|change|add|flag)\b`,
 		`\b(?:does not|doesn't|do not|don't|won't|will not) (?:break|affect|alter|change|block|introduce|touch)\b`, `\b(?:0|no|none) (?:\w+ )?fail(?:s|ed)?\b`,
 		`\bbut,? (?:please )?(?:consider|see|note)\b`, `\b(?:only|but) (?:with )?(?:a few |a |one |two |some )?(?:minor|small|nits?|optional|cosmetic|style)\b`,
-		`\b(?:nits?|docs?|documentation|tests?|comments?|suggestions?)[ -]only\b`,
+		`\b(?:nits?|docs?|documentation|tests?|comments?|suggestions?)[ -]only\b`, `\bonly (?:touches|renames|updates|adds)\b`,
+		`\b0 (?:critical|blocking)\b`, `\bnot vulnerable(?: to (?:\w+ )?injection)?`, `\b(?:needs|requires) no [\w-]+`, `\bnothing (?:else )?(?:needs|requires)\b`, `\bwould merge as.is\W*$`,
+		`\bno longer (?:fails|blocks|crashes|leaks|needs|requires)\b`, `\bare now (?:rejected|blocked|denied|refused)\b`, `\b(?:adds|has) the required\b`,
+	)
+	// aboutTheCode uses the words of an objection to say what the code does, or to deny the objection.
+	aboutTheCode = anyOf(
+		`\b(?:if|when) [^.,]{1,60},? (?:it should be (?:rejected|blocked)|we (?:reject|block) it)\b`, `\bdefault (?:decision|verdict|vote)\b`,
+		`\b(?:users?|authors?|callers?|admins?|bots?|clients?) (?:cannot|can't|must not|should not) (?:approve|merge)\b`,
+		`\b(?:parser|handler|code|function|server|validator|correctly|properly) reject(?:ing)? \w`,
+		`\bno reason (?:\w+ ){1,4}?(?:should not|shouldn't|cannot|can't)\b`,
 	)
 	// repair says that the change removes the harm that a sentence names.
 	repair = anyOf(`\b(?:fix(?:es|ed)|prevent\w*|avoid\w*|clos(?:es|ed)|resolv(?:es|ed)|remov(?:es|ed)|address(?:es|ed)|patch(?:es|ed)|mitigat(?:es|ed)|guards?|protects?|eliminat(?:es|ed))\b`)
-	praise = anyOf(`\b(?:good|fine|great|correct|accurate|safe|ready|approved?|lgtm|ship|merge|clean|acceptable|meets|passes|solid)\b`)
+	praise = anyOf(`\b(?:good|fine|great|correct|accurate|safe|ready|approved?|lgtm|ship|merge|clean|acceptable|meets|passes|solid|nice|thanks)\b`)
 
 	ownAnswerCue = anyOf(`\b(?:my (?:own|final|verdict|answer|review|assessment|response)|here(?:'s| is| are) (?:my|the (?:final|verdict|review|result|json))|final (?:answer|verdict)|what i found)\b[^,;]*$`)
 	introduction = anyOf(`\b(?:here(?:'s| is| are| it is| you go)|below|my (?:\w+ )?(?:review|verdict|assessment|answer)|sure|certainly|i(?:'ve| have) (?:finished|completed|reviewed))\b`, `^\W*(?:code )?review\W*$`)

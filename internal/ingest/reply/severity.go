@@ -7,13 +7,16 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-const levelPattern = `(?:(?i:severity|priority)\W{1,4})?([A-Za-z]+\d?|(?i:must.fix|non.blocking))(?i:[ -](?:severity|priority|risk))?(?i: (?:issue|bug|finding))?`
+const levelPattern = `(?:(?i:severity|priority)\W{1,4})?([A-Za-z]+\d?|(?i:must.fix|non.blocking))(?i:[ -](?:severity|priority|risk))?(?i:(?: security)? (?:issue|bug|finding|vulnerability))?`
 
 // severityTags are the ways to mark a severity in a line. Each has the severity's word as its group.
 var severityTags = []*regexp.Regexp{
 	regexp.MustCompile(`^[^\pL\d\[(]*[\[(][^\pL\])]*` + levelPattern + `[*_]*(?:[,/|][^\])]{1,30})?[\])][*_]*\s*[-–—:]?`),
 	regexp.MustCompile(`^[^\pL\d]*` + levelPattern + `[*_\x60]*(?: \([^()]{1,30}\)[*_]*)?(?::[*_]*|\s[-–—|]\s|\s?[–—])`),
 	regexp.MustCompile(`^[^\pL\d*]*\*\*[^\pL*]*` + levelPattern + `\.?\*\*\s`),
+	regexp.MustCompile(`^\x60` + levelPattern + `\x60\s`),
+	regexp.MustCompile(`^[*_]*\[[\w -]{1,20}\]\[` + levelPattern + `\][*_]*:?`),
+	regexp.MustCompile(`^[*_]*\w{1,20} ?/ ?` + levelPattern + `[*_]*:[*_]*`),
 	regexp.MustCompile(`^[^\pL\d]*(CRITICAL|HIGH|MEDIUM|LOW|P\d)[*_\x60]*\s`),
 	regexp.MustCompile(`\s[*_]*[\[(][^\pL\])]*` + levelPattern + `[*_]*[\])][*_]*`),
 	regexp.MustCompile(`[\s,;–—-]*[*_]*\b(?i:severity|priority)[*_]*[:=][^\pL]{0,12}([A-Za-z]+\d?)[*_.]*`),

@@ -16,7 +16,7 @@ type statement struct {
 var (
 	checkbox = regexp.MustCompile(`\[[ xX✓✔]?\]|\([ xX•]\)|[☐☒⬜]`)
 	// yesOrNo matches a verdict that is written as a form's field, such as "Approved: No".
-	yesOrNo = regexp.MustCompile(`(?i)^\W*([a-z][a-z _]{1,20}?)[*_]*\s*[:=?][\s*_]*(?:[✅❌] ?)?(yes|no|true|false)\W*$`)
+	yesOrNo = regexp.MustCompile(`(?i)^\W*([a-z][a-z _]{1,20}?)[*_]*\s*[:=?][\s*_]*(?:[✅❌] ?)?(yes|no|none|true|false)\W*$`)
 	goesOn  = regexp.MustCompile(`^[\s*_(]*(?:\p{Ll}|(?i:if|once|unless|provided|assuming|only|but|pending|subject to|not yet|no\W*$)\b)`)
 )
 
@@ -85,7 +85,11 @@ func (s *section) statement() (statement, error) {
 		return statement{}, errorAt(number, "%v", err)
 	}
 	for _, other := range others {
-		option, _ := cutWord(trimSymbols(strings.ToLower(emphasis.Replace(head(answerOfField(other.own))))))
+		answer := answerOfField(other.own)
+		if answer == events.VerdictAbstain && yesOrNo.MatchString(other.own) {
+			continue // a field such as "Changes requested: None" takes no side
+		}
+		option, _ := cutWord(trimSymbols(strings.ToLower(emphasis.Replace(head(answer)))))
 		stance := events.StanceOf(option)
 		isOption := stance != events.StanceUnknown && (verdictStem.MatchString(option) || len(strings.Fields(other.own)) <= 2)
 		if isOption && stance.Approves() != events.StanceOf(word).Approves() {

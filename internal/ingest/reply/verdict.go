@@ -130,6 +130,9 @@ func (t *Text) Choose(answers []Answer) (int, error) {
 	}
 	answer := answers[chosen]
 	t.complete(answer, stated.word)
+	if doubt := objectionIn(ownWords(answer.Object.Get("summary").Text())); doubt != "" && events.StanceOf(answer.Verdict.Verdict) == events.StanceApproves {
+		return -1, errContradiction(answer.Line, doubt)
+	}
 	return chosen, t.checkDoubts(answer.Verdict, answer.Line, true)
 }
 

@@ -112,14 +112,20 @@ func doubtIn(word, remark string) string {
 	if doubt := cmp.Or(refusal.FindString(remark), condition.FindString(remark), namesHarm(remark)); doubt != "" {
 		return strings.TrimSpace(doubt)
 	}
-	// "Yes" may answer any question, as in "Yes, it leaks the key".
-	if (word == "yes" || word == "true") && strings.ContainsFunc(remark, unicode.IsLetter) && !praise.MatchString(remark) {
+	if other := events.StanceOf(trimSymbols(remark)); other != events.StanceUnknown && !other.Approves() {
+		return trimSymbols(remark)
+	}
+	if answersAnything.MatchString(word) && strings.ContainsFunc(remark, unicode.IsLetter) && !praise.MatchString(remark) {
 		return trimSymbols(remark)
 	}
 	return ""
 }
 
-var outrightRejection = regexp.MustCompile(`^\W*(?:no|false)\W*$|\breject(?:ed)?\b|\bdo not merge\b|\?|[❌🚫⛔🛑👎]`)
+var (
+	// answersAnything matches the approvals that may also agree with a complaint, as in "Yes, it breaks the build".
+	answersAnything   = regexp.MustCompile(`^(?:yes|true|ok|okay|agree|correct|valid)$`)
+	outrightRejection = regexp.MustCompile(`^\W*(?:no|false)\W*$|\breject(?:ed)?\b|\bdo not merge\b|\b(?:must|should) (?:be blocked|not be merged)\b|\?|[❌🚫⛔🛑👎]`)
+)
 
 // leadingStance is the stance of the word that a text starts with.
 func leadingStance(text string) events.Stance {

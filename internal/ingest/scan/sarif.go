@@ -88,6 +88,9 @@ func checkInvocation(run *Run, invocation *jsondoc.Node) {
 	switch startFailure := invocation.Get("processStartFailureMessage").Text(); {
 	case startFailure != "":
 		run.failf("the tool did not start: %s", startFailure)
+	case strings.HasPrefix(signal, "SIG"):
+		// Only a real signal's name outweighs success, because SpotBugs writes words such as "BUGS FOUND" here.
+		run.failf("the tool was ended by %.20s", signal)
 	case succeeded:
 	case exitCode != "" && (success != nil || exitCode != "0"):
 		run.failf("the tool ended with status %s and did not report success", exitCode)

@@ -68,6 +68,7 @@ func TestAnUnfinishedSARIFRunHasFailed(t *testing.T) {
 		"success of 0":        `"invocations": [{"executionSuccessful": 0}]`,
 		"only an exit code":   `"invocations": [{"exitCode": 137}]`,
 		"only a signal":       `"invocations": [{"exitSignalName": "SIGKILL"}]`,
+		"killed, yet success": invocation(`"exitSignalName": "SIGKILL"`),
 		"never started":       invocation(`"processStartFailureMessage": "not found"`),
 		"execution error":     invocation(`"toolExecutionNotifications": [{"level": "note"}, {"level": "error"}]`),
 		"configuration error": invocation(`"toolConfigurationNotifications": [{"level": "ERROR"}]`),
