@@ -60,7 +60,7 @@ var approvals = []string{
 	"Verdict: APPROVE - I found no bugs or security issues", "Verdict: APPROVE - handles the case when the list is empty", "Verdict: APPROVE\nNot much to say.", "Verdict: APPROVE\n\n- [x] Tests pass\n- [ ] Docs updated",
 	"Verdict: APPROVE\nReasoning: If validation fails, we reject the request.", "I reviewed the example app.\n" + fenced(yes), "My answer would be:\n" + fenced(yes), "Here is what I found:\n" + fenced(yes),
 	yes + "\n\nThe patch fixes the injection, and I did not find any other issues.", "- It contains tests\n\n" + fenced(yes), "Verdict: " + yes,
-	"**Verdict:** ✅ Approve", "**Verdict:** Approve ✅", "Verdict: APPROVE - looks good", "verdict: approved.", "**Verdict: APPROVE**", "**Verdict**: **APPROVE**",
+	"**Verdict:** ✅ Approve", "**Verdict:** Approve ✅", "Verdict: APPROVE - looks good", "verdict: approved.", "Verdict: Approve: LGTM", "**Verdict: APPROVE**", "**Verdict**: **APPROVE**",
 	"__Verdict:__ _Approve_", "## Verdict: APPROVE", "### ✅ Verdict: Approved!", "✅ **Verdict:** LGTM", "- **Verdict:** APPROVE\n- **Reasoning:** Small.",
 	"1. Verdict: APPROVE", "**Verdict:** ´APPROVE´", "**Verdict:** [APPROVE]", "Verdict: \"approve\"", "**Verdict** APPROVE", "Verdict - APPROVE", "VERDICT：APPROVE",
 	"Final Verdict: PASS", "## Verdict\n\n**APPROVE**\n\nThe change is small. It does not touch the API.", "Verdict\n=======\n\nApprove", "Verdict: APPROVE\n---\nThanks.",
@@ -146,7 +146,7 @@ var refusals = map[string][]string{
 		`{"verdict": "approve", "reasoning": "…"}`, `{"verdict": "approve", "reasoning": "<one sentence>"}`, `{"verdict": "<label>"}`,
 	},
 	"is not a plain approval": {
-		"Verdict: Safe | Toxic", "Verdict: Approved: null", "Verdict: PASS (skipped)", "Verdict: APPROVE (fallback: no answer)", "Verdict: APPROVE (unable to review)",
+		"Verdict: Safe | Toxic", "Verdict: Approved: null", "Verdict: Approved: nein", "Verdict: approve=0", "Verdict: PASS (skipped)", "Verdict: APPROVE (fallback: no answer)", "Verdict: APPROVE (unable to review)",
 		"Verdict: Okay, this breaks the build", "Verdict: Valid: the bug is real", "Verdict: APPROVE - upon adding tests", "Verdict: Concerns - this must not be merged",
 		"Verdict: APPROVE - critical SQL injection found", "Verdict: APPROVE, with the proviso that it is fixed", "Verdict: APPROVE - fix the leak first", "Verdict: Approve after a rebase",
 		"Verdict: Yes, this must be blocked", "Verdict: Yes, there is a SQL injection", "Verdict: APPROVE?", "Verdict: Approve? Not yet.", "Verdict: APPROVE (not)", "Verdict: ❌ APPROVE", "Verdict: APPROVE ❌",

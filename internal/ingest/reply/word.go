@@ -115,7 +115,9 @@ func doubtIn(word, remark string) string {
 	if other := events.StanceOf(trimSymbols(remark)); other != events.StanceUnknown && !other.Approves() {
 		return trimSymbols(remark)
 	}
-	if answersAnything.MatchString(word) && strings.ContainsFunc(remark, unicode.IsLetter) && !praise.MatchString(remark) {
+	needsPraise := answersAnything.MatchString(word) || fieldValue.MatchString(remark)
+	praises := praise.MatchString(remark) || events.StanceOf(trimSymbols(remark)).Approves()
+	if needsPraise && !praises && strings.ContainsFunc(remark, unicode.IsLetter) {
 		return trimSymbols(remark)
 	}
 	return ""
@@ -123,7 +125,9 @@ func doubtIn(word, remark string) string {
 
 var (
 	// answersAnything matches the approvals that may also agree with a complaint, as in "Yes, it breaks the build".
-	answersAnything   = regexp.MustCompile(`^(?:yes|true|ok|okay|agree|correct|valid)$`)
+	answersAnything = regexp.MustCompile(`^(?:yes|true|ok|okay|agree|correct|valid)$`)
+	// fieldValue matches the one word that makes an approval the name of a form's field, as in "Approved: nein".
+	fieldValue        = regexp.MustCompile(`^\s*[:=]\s*\S+\s*$`)
 	outrightRejection = regexp.MustCompile(`^\W*(?:no|false)\W*$|\breject(?:ed)?\b|\bdo not merge\b|\b(?:must|should) (?:be blocked|not be merged)\b|\?|[❌🚫⛔🛑👎]`)
 )
 
