@@ -30,7 +30,7 @@ func (r *rules) sources(h aggregate.Hearing) []events.Source {
 	for i := range sources {
 		source := &sources[i]
 		if r.changes != nil {
-			source.Path = r.changes.Relative(source.Path)
+			source.Path = r.changes.Relative(r.pathMeant(*source))
 		}
 		if n := slices.IndexFunc(selectors, func(s selector) bool { return s.matches(source) }); n >= 0 {
 			source.Severity = r.params.Severity[n].Level

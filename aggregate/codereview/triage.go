@@ -38,7 +38,7 @@ func (r *rules) assess(h aggregate.Hearing) *assessment {
 	var inScope []events.Source
 	var outside, ignored reasons
 	for _, source := range r.sources(h) {
-		if why := r.params.Scope.OutOfScope(r.changes, source.Path, source.Line, source.EndLine); why != "" {
+		if why := r.outOfScope(source); why != "" {
 			outside.add(why, source)
 		} else if why := ignores.excuse(&source); why != "" {
 			ignored.add(why, source)

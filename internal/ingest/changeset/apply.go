@@ -76,7 +76,7 @@ func addParams(review *events.Settings, pipeline events.Settings, more coderevie
 }
 
 func (s *Set) applyParams(o *events.Opened, rules *aggregate.Pipeline) error {
-	more := codereview.Params{FailOn: events.Level(s.FailOn), Scope: codereview.Scope(s.Scope)}
+	more := s.params()
 	ignores, err := s.ignores()
 	switch {
 	case err != nil:
@@ -143,5 +143,5 @@ func InReview(changes *events.Changes, settings events.Settings) func(events.Fin
 func inScope(changes *events.Changes, scope codereview.Scope) func(events.Finding) bool {
 	index := changes.Index()
 	scope = cmp.Or(codereview.Scope(events.Fold(string(scope))), codereview.ScopeHunks)
-	return func(f events.Finding) bool { return scope.OutOfScope(index, f.Path, f.Line, f.EndLine) == "" }
+	return func(f events.Finding) bool { return scope.OutOfScope(index, f) == "" }
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/diff"
@@ -43,6 +44,20 @@ func (o Options) Asked() bool {
 	return o.Diff+o.Base+o.FailOn+o.Scope != "" || o.Ignore != "" && o.Ignore != NoIgnoreFile
 }
 
+// check refuses a bad flag at once. Later the error would be given under the name of an input file.
+func (o Options) check() error {
+	var settings events.Settings
+	if err := addParams(&settings, events.Settings{}, o.params()); err != nil {
+		return err
+	}
+	_, err := codereview.New().Open(aggregate.Brief{Settings: settings})
+	return err
+}
+
+func (o Options) params() codereview.Params {
+	return codereview.Params{FailOn: events.Level(o.FailOn), Scope: codereview.Scope(o.Scope)}
+}
+
 // Set is one change to a repository.
 type Set struct {
 	Options
@@ -57,6 +72,9 @@ type Set struct {
 
 // Load reads the diff that the options name, if any.
 func Load(ctx context.Context, o Options) (*Set, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
 	s := &Set{Options: o}
 	s.repository = sync.OnceValues(func() (diff.Repository, error) { return diff.Find(ctx, ".") })
 	s.ignores = sync.OnceValues(func() ([]codereview.Ignore, error) {
@@ -116,11 +134,16 @@ func (s *Set) SetDiff(text string) error {
 	if err != nil {
 		return err
 	}
+	s.Text = text
+	s.anchor(files)
+	return nil
+}
+
+func (s *Set) anchor(files []events.ChangedFile) {
 	// A folder that cannot be found is no candidate for the root.
 	here, _ := os.Getwd()
-	s.Text = text
 	s.Changes = diff.Anchor(files, s.repositoryRoot(), here)
-	return nil
+	diff.PreferFolder(s.Changes, here)
 }
 
 func (s *Set) readRepository(ctx context.Context) error {
@@ -147,7 +170,7 @@ func (s *Set) readRepository(ctx context.Context) error {
 		untracked = nil
 	}
 	s.Text = strings.ToValidUTF8(text, "\ufffd")
-	s.Changes = diff.Anchor(append(files, untracked...), repository.Root)
+	s.anchor(append(files, untracked...))
 	return nil
 }
 

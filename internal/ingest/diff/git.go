@@ -111,6 +111,20 @@ func Anchor(files []events.ChangedFile, folders ...string) *events.Changes {
 	return changes
 }
 
+// PreferFolder has a path that a tool in this folder would give a changed file mean that file, and not its unchanged
+// namesake at the root.
+func PreferFolder(changes *events.Changes, folder string) {
+	prefix, err := filepath.Rel(changes.Root, folder)
+	if err != nil {
+		return
+	}
+	changed := make(map[string]bool, len(changes.Files))
+	for _, file := range changes.Files {
+		changed[file.Path] = true
+	}
+	changes.Unchanged = slices.DeleteFunc(changes.Unchanged, func(name string) bool { return changed[filepath.ToSlash(prefix)+"/"+name] })
+}
+
 // holds passes over the files that are Whole, which may have been deleted.
 func holds(folder string, files []events.ChangedFile) bool {
 	found := false

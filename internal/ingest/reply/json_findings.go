@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,7 +132,7 @@ func respellSeverity(f *jsondoc.Node) {
 func respellPlace(f *jsondoc.Node) {
 	path := cmp.Or(f.Get("code_location", "absolute_file_path").Text(), f.Get("location", "path").Text(), f.Get("location", "file").Text())
 	span := cmp.Or(f.Get("code_location", "line_range"), f.Get("line_range"))
-	lines := cmp.Or(span.Get("start").Text(), f.Get("location", "line").Text(), f.Get("lines").Text())
+	lines := cmp.Or(span.Get("start").Text(), f.Get("location", "line").Text(), linesText(f.Get("lines")))
 	if end := span.Get("end").Text(); end != "" {
 		lines += "-" + end
 	}
@@ -141,16 +142,30 @@ func respellPlace(f *jsondoc.Node) {
 	if path != "" && f.Get("path") == nil {
 		f.SetText("path", path)
 	}
+	if noLine.MatchString(f.Get("line").Text()) {
+		f.Set("line", nil)
+	}
 	if _, isNumber := f.Get("line").Number(); isNumber || lines == "" && f.Get("line") == nil {
 		return
 	}
-	line, end := parseLines(cmp.Or(f.Get("line").Text(), lines))
+	line, end := parseLines(cmp.Or(linesText(f.Get("line")), lines))
 	if line > 0 {
 		f.SetText("line", strconv.Itoa(line))
 	}
 	if end > 0 && f.Get("end_line") == nil {
 		f.SetText("end_line", strconv.Itoa(end))
 	}
+}
+
+// noLine matches what models write for the line of a finding that has none.
+var noLine = regexp.MustCompile(`(?i)^(?:-1|-|n/?a|none|null|unknown|various|multiple|all)$`)
+
+// linesText writes a list of lines, such as [7, 9], as the range from its first to its last.
+func linesText(lines *jsondoc.Node) string {
+	if list := lines.Elements(); lines.IsArray() && len(list) > 0 {
+		return list[0].Text() + "-" + list[len(list)-1].Text()
+	}
+	return lines.Text()
 }
 
 // KeyItems turns a list of answers about items, as a model's schema has it, into an object that is keyed by their ids.

@@ -2,6 +2,7 @@ package reply
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,9 +20,11 @@ var (
 	leadingPlace = regexp.MustCompile(`^(?:[Ii]n |[Aa]t )?[\[(*\x60]*` + placePattern + `[\])*\x60]*(?:\([^()\s]*\))?(?:\s*[-–—:,]\s*|\s*$)`)
 	// placedTitle matches a title that ends in its place. Codex writes them so, with the detail on the next line.
 	placedTitle = regexp.MustCompile(`\s(?:[-–—]\s|\()\x60?` + placePattern + `[\x60)]*$`)
-	hostName    = regexp.MustCompile(`\.(?:com|org|net|io|dev|local|internal)$`)
-	lineRange   = regexp.MustCompile(`^\D{0,6}(\d{1,9})(?:\s*(?:[-–]|to|\.\.)\s*L?(\d{1,9}))?`)
-	location    = regexp.MustCompile(`(?i)^(.+?)(?::\s*|#|,? \(?lines? )(L?\d.*)$`)
+	// comparedPlace matches a place that a finding only refers to. Taken for its own, it could put the finding out of scope.
+	comparedPlace = regexp.MustCompile(`\b(?i:like|unlike|as|than|from|cf\.?|similar to|compared? (?:to|with)|defined|declared)(?i: in| at)? [(\[*_"'\x60]*` + placePattern)
+	hostName      = regexp.MustCompile(`\.(?:com|org|net|io|dev|local|internal)$`)
+	lineRange     = regexp.MustCompile(`^\D{0,6}(\d{1,9})(?:\s*(?:[-–]|to|\.\.)\s*L?(\d{1,9}))?`)
+	location      = regexp.MustCompile(`(?i)^(.+?)(?::\s*|#|,? \(?lines? )(L?\d.*)$`)
 
 	suggestionBlock = regexp.MustCompile("(?ms)^([ \t]*)```+suggestion[ \t]*\n(.*?)\n[ \t]*```+[ \t]*$")
 )
@@ -32,19 +35,26 @@ func cutPlace(f *events.Finding, text string) string {
 	if !strings.ContainsAny(text, "0123456789") {
 		return text
 	}
-	for _, pattern := range []*regexp.Regexp{leadingPlace, placedTitle, placeInText} {
+	for _, pattern := range []*regexp.Regexp{leadingPlace, placedTitle} {
 		found := pattern.FindStringSubmatch(text)
-		if found == nil || hostName.MatchString(found[1]) {
-			continue
+		if found != nil && !hostName.MatchString(found[1]) {
+			setPlace(f, found)
+			return strings.TrimSpace(strings.Replace(text, found[0], "", 1))
 		}
-		f.Path = found[1]
-		f.Line, f.EndLine = parseLines(found[2] + "-" + found[3])
-		if pattern == placeInText {
-			return text
+	}
+	for _, found := range placeInText.FindAllStringSubmatch(comparedPlace.ReplaceAllString(text, ""), -1) {
+		if events.LooksLikeFile(found[1]) {
+			setPlace(f, found)
+			break
 		}
-		return strings.TrimSpace(strings.Replace(text, found[0], "", 1))
 	}
 	return text
+}
+
+// setPlace takes the groups of placePattern.
+func setPlace(f *events.Finding, found []string) {
+	f.Path = found[1]
+	f.Line, f.EndLine = parseLines(found[2] + "-" + found[3])
 }
 
 // parseLines reads "12", "L12" or "12-14". The end is 0 unless it is after the start.
@@ -61,10 +71,13 @@ func parseLines(text string) (line, end int) {
 	return line, end
 }
 
-// splitLocation reads a field that holds only a place, such as "src/train.py:20-22". Of several places it takes the first.
+// splitLocation reads a field that holds only a place, such as "src/train.py:20-22". Of several places in one file it takes
+// the first. A list of several files stays whole, since the first may be the only one outside the change.
 func splitLocation(text string) (path, lines string) {
 	text = strings.Trim(text, " `")
-	if found := location.FindStringSubmatch(text); found != nil {
+	found := location.FindStringSubmatch(text)
+	isOtherFile := func(place []string) bool { return place[1] != found[1] }
+	if found != nil && !slices.ContainsFunc(placeInText.FindAllStringSubmatch(found[2], -1), isOtherFile) {
 		return found[1], found[2]
 	}
 	return text, ""

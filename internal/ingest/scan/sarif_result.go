@@ -45,17 +45,32 @@ func (s *sarifIndex) addResult(run *Run, result *jsondoc.Node) error {
 	if security != nil || securityWord.Match(rule.Get("properties", "tags").JSON()) || strings.Contains(n.message, "CWE-") {
 		n.Category = "security"
 	}
-	physical := first(result.Get("locations")).Get("physicalLocation")
-	n.Path = s.path(cmp.Or(physical.Get("artifactLocation"), result.Get("analysisTarget")), run.root)
-	n.locate(sarifRegion(physical.Get("region")))
+	s.place(&n, run, result)
 
 	fix := first(result.Get("fixes"))
 	n.Suggestion = fix.Get("description", "text").Text()
 	change := only(fix.Get("artifactChanges"))
-	if edit := only(change.Get("replacements")); edit != nil && s.path(change.Get("artifactLocation"), run.root) == n.Path {
+	if edit := only(change.Get("replacements")); edit != nil && cleanPath(s.path(change.Get("artifactLocation"), run.root), run.root) == n.Path {
 		n.replace(sarifRegion(edit.Get("deletedRegion")), edit.Get("insertedContent", "text").Text())
 	}
 	return run.add(n)
+}
+
+// place gives a finding the first of its result's locations that is in scope, or else the first of all.
+func (s *sarifIndex) place(n *note, run *Run, result *jsondoc.Node) {
+	moveTo := func(location *jsondoc.Node) {
+		physical := location.Get("physicalLocation")
+		n.Path = cleanPath(s.path(cmp.Or(physical.Get("artifactLocation"), result.Get("analysisTarget")), run.root), run.root)
+		n.locate(sarifRegion(physical.Get("region")))
+	}
+	locations := result.Get("locations")
+	for _, location := range locations.Elements() {
+		moveTo(location)
+		if run.keep == nil || run.keep(n.Finding) {
+			return
+		}
+	}
+	moveTo(first(locations))
 }
 
 // isFinding leaves out a result that passed, is suppressed, or has gone since the baseline.

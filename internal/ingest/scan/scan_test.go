@@ -313,6 +313,17 @@ func TestTheLimitCountsOnlyFindingsInScope(t *testing.T) {
 	}
 }
 
+func TestAResultIsAtItsFirstLocationInScope(t *testing.T) {
+	at := func(path string) string { return `{"physicalLocation": {"artifactLocation": {"uri": "` + path + `"}}}` }
+	log := sarif(`"rules": []`, `"results": [{`+said+`, "locations": [`+at("old")+`, `+at("file:///repo/new")+`]}]`)
+	for changed, want := range map[string]string{"new": "new", "other": "old"} {
+		options := importer.Options{Root: "/repo", Keep: func(f events.Finding) bool { return f.Path == changed }}
+		if got := outline(options.ParseScan(importer.Output{Stdout: []byte(log)}, "judge", "")); got != "concerns medium R "+want+":0" {
+			t.Errorf("with %s changed: got %s", changed, got)
+		}
+	}
+}
+
 // FuzzScan checks that a verdict can be sent, and that a command which failed without findings never votes.
 func FuzzScan(f *testing.F) {
 	for _, c := range linterCases {
