@@ -37,7 +37,7 @@ var defectKinds = []string{
 	// an ignored error
 	`errcheck error+unchecked error+not+checked error+never+checked error+ignored error+unhandled error+not+handled
 	error+discarded error+swallowed error+dropped err+ignored err+not+checked exception+swallowed exception+ignored
-	except+pass empty+catch bare+except blind+except broad+except`,
+	cd+fails cd+failure cd+unchecked except+pass empty+catch bare+except blind+except broad+except`,
 	// a missing value
 	`nil+dereference nil+pointer nil+panic nil+check null+dereference null+pointer null+check possibly+null may+null
 	may+nil can+null can+nil none+attribute npe`,
@@ -61,7 +61,9 @@ var defectKinds = []string{
 	// a loose comparison
 	`eqeqeq loose+equality loose+comparison strict+equality coercion`,
 	// a default value that calls share
-	`mutable+default shared+default`,
+	`mutable+default shared+default shared+calls shared+callers`,
+	// a shell variable that may be empty or split
+	`unquoted double+quote word+splitting globbing never+expands rm+unset rm+empty`,
 	// a hidden name
 	`shadow redefine`,
 	// a deprecated API
