@@ -2,6 +2,7 @@ package events
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -163,6 +164,22 @@ type Point struct {
 	Judges    []string `json:"judges"`
 	// Sources holds every original. The first gave the title, which may have an advisory id added in front.
 	Sources []Source `json:"sources"`
+}
+
+// Details returns the sources' distinct details. A scanner's come last, as they often only name its rule.
+// A code review shows the rule anyway, so there a detail that says no more is left out.
+func (p Point) Details() []string {
+	var written, scanned []string
+	for _, s := range p.Sources {
+		switch {
+		case s.Detail == "", slices.Contains(written, s.Detail), slices.Contains(scanned, s.Detail):
+		case s.Tool == "":
+			written = append(written, s.Detail)
+		case p.Standing == "" || s.Detail != "Rule "+s.Rule:
+			scanned = append(scanned, s.Detail)
+		}
+	}
+	return append(written, scanned...)
 }
 
 // Source is one judge's original wording of a Point.

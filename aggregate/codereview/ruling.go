@@ -35,7 +35,6 @@ func (a *assessment) ruling() aggregate.Ruling {
 		ruling.Outcome = ChangesRequested
 		ruling.Gate = events.GateFail
 		ruling.Conclusive = true
-		ruling.NextSteps = fixes(findings[:detail.Counts.Blocking])
 	case h.Short || a.lostJudge():
 		ruling.Outcome = events.OutcomeNoDecision
 		ruling.Gate = events.GateNone
@@ -99,26 +98,6 @@ func (a *assessment) reason(c Counts) string {
 		reason += " " + v.Problem
 	}
 	return reason
-}
-
-// fixes names the first few blocking findings.
-func fixes(blocking []events.Point) []string {
-	const most, longestTitle = 5, 160
-	var steps []string
-	for _, p := range blocking[:min(len(blocking), most)] {
-		statement := "Fix"
-		if p.Path != "" {
-			statement += " " + p.Path
-		}
-		if p.Path != "" && p.Line > 0 {
-			statement += fmt.Sprintf(":%d", p.Line)
-		}
-		steps = append(steps, because(statement, prose.Clip(p.Title, longestTitle)))
-	}
-	if len(blocking) > most {
-		steps = append(steps, "Fix "+wording.Count(len(blocking)-most, "more blocking finding")+".")
-	}
-	return steps
 }
 
 // because gives a statement, with its cause if there is one, as one sentence on one line.

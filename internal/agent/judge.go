@@ -14,6 +14,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
@@ -123,6 +124,9 @@ func (h *hearing) judge(ctx context.Context, a *agent, task prompt.Task, status 
 
 // summarize describes a verdict that has no word of its own.
 func summarize(v *events.Verdict) string {
+	if len(v.Items) == 0 && v.Findings != nil {
+		return wording.Count(len(v.Findings), "finding")
+	}
 	votes := map[string]int{}
 	for _, item := range v.Items {
 		votes[cmp.Or(item.Verdict, "scored")]++

@@ -105,7 +105,7 @@ func (r codeReview) body() []doc.Block {
 		doc.Section(heading("🗂️", "Not Reported"), folds...),
 		dismissed(r.Decision),
 		doc.Fold(doc.Text("Judges"), r.judges(), doc.Paragraph(doc.Text(r.rules()).In(doc.Muted))),
-		doc.Section(heading("👉", "Next Steps"), doc.Bullets(entries(r.steps())...)),
+		doc.Section(heading("👉", "Next Steps"), doc.Bullets(entries(r.NextSteps)...)),
 	}
 }
 
@@ -121,7 +121,7 @@ func (r codeReview) brief() []doc.Block {
 		top("No vote", fewLines, slices.DeleteFunc(slices.Clone(r.Judges), hasVoted), func(j events.Judge) doc.Block {
 			return textEntry(Join(" — ", j.Judge+": "+string(j.Status), j.Summary))
 		}),
-		top("Next steps", fewLines, r.steps(), textEntry),
+		top("Next steps", fewLines, r.NextSteps, textEntry),
 	}
 }
 
@@ -135,17 +135,14 @@ func (r codeReview) reportedOnly() *events.Decision {
 	return &d
 }
 
-// steps leaves out the next steps that only repeat the blocking findings.
-func (r codeReview) steps() []string {
-	return slices.DeleteFunc(slices.Clone(r.NextSteps), func(step string) bool {
-		return strings.HasPrefix(step, "Fix ") || strings.HasPrefix(step, "Fix:")
-	})
-}
-
 // judges shows how many of each judge's findings are reported, and why a judge has no vote.
 func (r codeReview) judges() doc.Block {
 	raised, reported := map[string]int{}, map[string]int{}
+	scanners := map[string]bool{}
 	for _, p := range r.Findings {
+		for _, s := range p.Sources {
+			scanners[s.Judge] = s.Tool != ""
+		}
 		for _, judge := range p.Judges {
 			raised[judge]++
 			if p.Standing == events.StandingReported {
@@ -156,8 +153,12 @@ func (r codeReview) judges() doc.Block {
 	var rows [][]doc.Line
 	for _, judge := range r.Judges {
 		look, word := seatStyle(judge)
-		verdict := doc.Text(cmp.Or(strings.ToLower(word), "findings only")).In(look.tone)
-		if !hasVoted(judge) {
+		verdict := doc.Text(strings.ToLower(word)).In(look.tone)
+		// A scanner's word only sums up its results, also those outside the change, so "block" would mislead.
+		if hasVoted(judge) && (word == "" || scanners[judge.Judge]) {
+			verdict = doc.Text("findings only")
+		}
+		if !hasVoted(judge) || judge.Partial {
 			verdict = doc.Join(verdict, doc.Words(wording.Clip(cmp.Or(judge.Summary, judge.Refusal), briefQuote)).After(": "))
 		}
 		rows = append(rows, []doc.Line{doc.Text(judge.Judge), doc.Textf("%d", raised[judge.Judge]), doc.Textf("%d", reported[judge.Judge]), verdict})

@@ -38,6 +38,15 @@ func TestTextCountsWhatIsNotReportedUntilAskedForAll(t *testing.T) {
 	wantNone(t, strings.ToLower(full+brief), "--full", "proposal", "implement", "redesign", "resubmit")
 }
 
+func TestAScannerIsNotSaidToBlockAChangeThatPasses(t *testing.T) {
+	result := decide(t, "code-review")
+	result.Decision.Judges = []events.Judge{{Judge: "lint", Status: events.Counted, Verdict: "block"}}
+	result.Decision.Findings = []events.Point{{
+		Title: "Old", Standing: events.StandingOutOfScope, Judges: []string{"lint"}, Sources: []events.Source{{Judge: "lint", Tool: "lint"}},
+	}}
+	wantAll(t, render(t, result, report.Options{Format: report.FormatMarkdown}), "| lint | 1 | 0 | findings only |")
+}
+
 func TestEveryPlaceOfACodeReviewIsLinked(t *testing.T) {
 	result := decide(t, "code-review")
 	text := render(t, result, report.Options{Format: report.FormatMarkdown, Link: func(path string, line, endLine int) string {

@@ -19,12 +19,13 @@ func sourceNotes(p events.Point) []doc.Block {
 	said := vocabulary{}
 	said.learn(p.Title)
 	var why, how, also []doc.Block
+	details := p.Details()
+	if i := slices.IndexFunc(details, func(detail string) bool { return adds(detail, p.Title) }); i >= 0 {
+		why = explanation(details[i])
+	}
 	var elsewhere doc.Line
 	shown := map[string]bool{"": true, place(p.Path, p.Line): true}
 	for _, s := range p.Sources {
-		if len(why) == 0 && adds(s.Detail, p.Title) {
-			why = explanation(s.Detail)
-		}
 		var fix doc.Block
 		if adds(s.Suggestion, p.Title) {
 			fix = proseEntry(label("Fix"), s.Suggestion)

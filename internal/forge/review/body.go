@@ -17,13 +17,9 @@ import (
 // Its parts are short enough that a comment, with every character escaped, fits GitHub's limit.
 func describe(p events.Point) string {
 	const mostDetails = 3
-	var details []string
+	details := slices.DeleteFunc(p.Details(), func(detail string) bool { return detail == p.Title })
 	var fix, rule string
 	for _, s := range p.Sources {
-		// A linter's detail is often just a link, where a model's explains the problem.
-		if s.Detail != "" && s.Detail != p.Title && len(details) < mostDetails && !slices.Contains(details, s.Detail) {
-			details = append(details, s.Detail)
-		}
 		fix = cmp.Or(fix, s.Suggestion)
 		rule = cmp.Or(rule, s.Rule)
 	}
@@ -32,7 +28,7 @@ func describe(p events.Point) string {
 		severity += ", must fix"
 	}
 	blocks := []doc.Block{doc.Paragraph(doc.Words(wording.Clip(p.Title, 500)).Bold(), doc.Textf(" (%s)", severity))}
-	for _, detail := range details {
+	for _, detail := range details[:min(len(details), mostDetails)] {
 		blocks = append(blocks, doc.Prose(wording.Clip(detail, 1500))...)
 	}
 	if fix != "" {

@@ -111,9 +111,9 @@ func newRule(p events.Point) rule {
 
 func messageText(p events.Point) string {
 	const longestPart = 4000
-	var detail, fix string
+	detail := cmp.Or(p.Details()...)
+	var fix string
 	for _, s := range p.Sources {
-		detail = cmp.Or(detail, s.Detail)
 		fix = cmp.Or(fix, s.Suggestion)
 	}
 	parts := []string{p.Title}
