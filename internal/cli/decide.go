@@ -19,6 +19,7 @@ import (
 	"github.com/gavel/gavel/internal/ingest/board"
 	"github.com/gavel/gavel/internal/ingest/brokerless"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/gcpace"
 	"github.com/gavel/gavel/internal/report"
 )
 
@@ -53,6 +54,7 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
 			}
 			// There is nothing to drain, and a read of standard input cannot be cancelled.
 			signal.Reset(os.Interrupt, syscall.SIGTERM)
+			gcpace.Restrain()
 			return a.decide(cmd, &f, paths)
 		},
 	}

@@ -41,7 +41,7 @@ type Options struct {
 // sequence, but a review that it may belong to is left out.
 func (o Options) Reviews(paths ...string) iter.Seq2[*Review, error] {
 	return func(yield func(*Review, error) bool) {
-		c := &collector{Options: o, yield: yield, byID: map[string]*Review{}, warned: map[string]bool{}}
+		c := &collector{Options: o, yield: yield, byID: map[string]*Review{}, index: newTableIndex(), warned: map[string]bool{}}
 		for _, name := range paths {
 			c.readPath(filepath.ToSlash(name))
 		}
@@ -57,6 +57,7 @@ type collector struct {
 	// held are the reviews that are not complete until the end, and all that came after the first of them.
 	held   []*Review
 	byID   map[string]*Review
+	index  *tableIndex
 	drafts []*draft
 	// unread says that a file could not be read, so that a draft may lack a part.
 	unread bool
@@ -99,7 +100,7 @@ func (c *collector) firstWarning(place Place, topic string) bool {
 
 // complete passes on a review that nothing more can be added to.
 func (c *collector) complete(review *Review) {
-	if len(c.held) > 0 {
+	if len(c.held) > 0 || len(c.index.tables) > 0 {
 		c.held = append(c.held, review)
 	} else {
 		c.release(review)
@@ -115,7 +116,7 @@ func (c *collector) release(review *Review) {
 	c.emit(review, nil)
 }
 
-// named returns the review that event logs and vote tables know by an id.
+// named returns the review that event logs and lines of verdicts know by an id.
 func (c *collector) named(id string, place Place) *Review {
 	review := c.byID[id]
 	if review == nil {
@@ -137,10 +138,21 @@ func (c *collector) flush() {
 			c.emit(nil, err)
 		}
 	}
+	c.index.sort()
+	next := 0
+	for _, t := range c.index.tables {
+		c.releaseHeld(c.held[next:t.heldBefore])
+		next = t.heldBefore
+		c.releaseTable(t)
+	}
 	c.byID = nil
-	for i, review := range c.held {
-		c.held[i] = nil // a large table's reviews are freed as they are decided
-		if !review.broken {
+	c.releaseHeld(c.held[next:])
+}
+
+func (c *collector) releaseHeld(held []*Review) {
+	for i, review := range held {
+		held[i] = nil // a large log's reviews are freed as they are decided
+		if !review.broken && !review.joined {
 			c.release(review)
 		}
 	}

@@ -32,6 +32,8 @@ type Review struct {
 
 	broken  bool
 	opening *events.Event
+	// joined says that the review has become part of one that a vote table began.
+	joined bool
 }
 
 // Message is one event for a review, other than the one that opens it.

@@ -3,6 +3,7 @@ package importer
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"runtime"
 	"strings"
 	"unicode/utf8"
 
@@ -142,19 +144,53 @@ func (l *limited) Read(into []byte) (int, error) {
 // colourCode is what a judge that takes its output for a terminal leaves in it.
 var colourCode = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
 
+// readText cleans the text a chunk of whole lines at a time, so that a large file is in memory at most twice.
 func readText(in io.Reader, place Place) (string, error) {
-	data, err := io.ReadAll(in)
-	if err != nil {
-		return "", place.failed(err)
+	const chunkBytes = 1 << 20
+	var chunks []string
+	var pending bytes.Buffer
+	var notText error
+	next := place.at(1)
+	for ended := false; !ended; {
+		start := pending.Len()
+		_, err := io.CopyN(&pending, in, chunkBytes)
+		ended = errors.Is(err, io.EOF)
+		if err != nil && !ended {
+			return "", place.failed(err)
+		}
+		size := pending.Len()
+		if !ended {
+			// A CR at the very end may be the start of a longer line end.
+			last := bytes.LastIndexAny(bytes.TrimRight(pending.Bytes()[start:], "\r"), "\r\n")
+			if last < 0 {
+				continue
+			}
+			size = start + last + 1
+		}
+		lines := cleanLines(pending.Next(size))
+		notText = cmp.Or(notText, checkText(lines, next))
+		next.Line += bytes.Count(lines, []byte("\n"))
+		chunks = append(chunks, string(lines))
 	}
-	if bytes.IndexByte(data, '\r') >= 0 {
-		// A doubled CR is what Windows makes of a CRLF that is written in text mode.
-		data = []byte(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data)))
+	text := strings.Join(chunks, "")
+	if len(text) > MaxFileBytes/4 {
+		// The collector has probably seen both copies alive, and would let the heap grow as if they still were.
+		runtime.GC()
 	}
-	if bytes.IndexByte(data, '\x1b') >= 0 {
-		data = colourCode.ReplaceAll(data, nil)
+	return text, notText
+}
+
+// A doubled CR is what Windows makes of a CRLF that is written in text mode.
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+
+func cleanLines(lines []byte) []byte {
+	if bytes.IndexByte(lines, '\r') >= 0 {
+		lines = []byte(lineEnds.Replace(string(lines)))
 	}
-	return string(data), checkText(data, place.at(1))
+	if bytes.IndexByte(lines, '\x1b') >= 0 {
+		lines = colourCode.ReplaceAll(lines, nil)
+	}
+	return lines
 }
 
 // checkText refuses what is not UTF-8 text, which starts at place.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -28,6 +29,8 @@ type table struct {
 	body      block
 	separator rune
 	columns   []string
+	// buffer serves each reader in turn, because a large table has millions of them.
+	buffer *bufio.Reader
 }
 
 func columnFor(heading string) string {
@@ -44,7 +47,11 @@ func columnFor(heading string) string {
 }
 
 func (t *table) reader(text string) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
+	if t.buffer == nil {
+		t.buffer = bufio.NewReader(nil)
+	}
+	t.buffer.Reset(strings.NewReader(text))
+	r := csv.NewReader(t.buffer)
 	r.Comma = t.separator
 	r.FieldsPerRecord = -1
 	r.ReuseRecord = true
@@ -92,6 +99,8 @@ type row struct {
 	place   Place
 	columns []string
 	cells   []string
+	// offset is where in the table's body a reader must start to read this row first.
+	offset int
 }
 
 func (r row) get(column string) string {
@@ -111,6 +120,7 @@ func (t *table) each(wanted []string, read func(row) error) error {
 	}
 	r := t.reader(t.body.text)
 	for {
+		offset := int(r.InputOffset())
 		cells, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -119,7 +129,7 @@ func (t *table) each(wanted []string, read func(row) error) error {
 			return header.at(header.Line+parse.StartLine).Errorf(`%w; put the whole cell in quotes, and double any quote inside it`, parse.Err)
 		}
 		line, _ := r.FieldPos(0)
-		current := row{header.at(header.Line + line), t.columns, cells}
+		current := row{header.at(header.Line + line), t.columns, cells, offset}
 		for i := range cells {
 			cells[i] = norm.NFC.String(strings.TrimSpace(cells[i]))
 			if i >= len(t.columns) && cells[i] != "" {

@@ -76,22 +76,28 @@ func (o Options) withTable(name, columns string, read func(*table) error) error 
 // lastVotes returns the rows that no later row replaces. With an error it returns those above the faulty row.
 func (t *table) lastVotes() ([]Vote, error) {
 	var votes []Vote
-	err := t.votes(func(vote Vote) { votes = append(votes, vote) })
+	err := t.votes(func(vote Vote, _ int) { votes = append(votes, vote) })
 	seat := func(v Vote) [2]string { return [2]string{v.Item, events.Fold(v.Judge)} }
 	return withoutReplaced(votes, seat, func(_, _ Vote) {}), err
 }
 
-func (t *table) votes(add func(Vote)) error {
-	wanted := []string{columnItem, columnJudge, columnVote}
+// voteColumn is the column that every row must reach.
+func (t *table) voteColumn() string {
 	if t.has(columnScore) && !t.has(columnVote) {
-		wanted[2] = columnScore
+		return columnScore
 	}
+	return columnVote
+}
+
+// votes calls add with each vote and the offset of its row.
+func (t *table) votes(add func(vote Vote, offset int)) error {
+	wanted := []string{columnItem, columnJudge, t.voteColumn()}
 	found := false
 	err := t.each(wanted, func(r row) error {
 		found = true
 		vote, err := r.vote(wanted[2])
 		if err == nil {
-			add(vote)
+			add(vote, r.offset)
 		}
 		return err
 	})
@@ -127,7 +133,7 @@ var (
 // isNoScore reports whether a cell of the score column says that the judge gave none.
 func isNoScore(cell string) bool {
 	opening, _, _ := strings.Cut(cell, ":")
-	return noNumber.MatchString(cell) || failureCell.MatchString(cell) || events.StanceOf(opening) == events.StanceFailed
+	return cell == "" || noNumber.MatchString(cell) || failureCell.MatchString(cell) || events.StanceOf(opening) == events.StanceFailed
 }
 
 func (r row) vote(column string) (Vote, error) {
@@ -155,39 +161,4 @@ func (r row) vote(column string) (Vote, error) {
 		v.Vote = cmp.Or(v.Vote, events.VerdictFailed)
 	}
 	return v, nil
-}
-
-// addTable reads one review an item. A mistake anywhere withholds them all, since a row may be missing from any.
-func (c *collector) addTable(b block) error {
-	t, _ := findHeader(b)
-	if t.has(columnGold) && !t.has(columnJudge) {
-		return b.place.at(0).Errorf("%w table as votes, which have one row a vote and the columns item,judge,vote; labels go to gavel calibrate --labels", errUnknown)
-	}
-	// A large table has few distinct verdicts, so rows share them.
-	shared := map[[2]string]*events.Verdict{}
-	var reviews []*Review
-	err := t.votes(func(vote Vote) {
-		review := c.byID[vote.Item]
-		if review == nil {
-			review = c.named(strings.Clone(vote.Item), vote.Place)
-			review.Described = true
-			review.Implied.Policy = policyVote
-		}
-		if n := len(review.Messages); n == 0 || review.Messages[n-1].Place.File != b.place.File {
-			reviews = append(reviews, review)
-		}
-		key := [2]string{vote.Judge, vote.Vote}
-		v := shared[key]
-		if plain := vote.Reasoning == "" && vote.Score == nil; v == nil || !plain {
-			v = &events.Verdict{Judge: vote.Judge, Verdict: vote.Vote, Reasoning: vote.Reasoning, Score: vote.Score}
-			if plain {
-				shared[key] = v
-			}
-		}
-		review.Messages = append(review.Messages, Message{Place: vote.Place, Sender: v.Judge, Data: v})
-	})
-	for _, review := range reviews {
-		review.broken = review.broken || err != nil
-	}
-	return err
 }

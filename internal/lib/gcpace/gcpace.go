@@ -2,6 +2,7 @@
 package gcpace
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -17,20 +18,26 @@ const least = 256 << 20
 // collecting. One with many reviews open would otherwise take twice the memory that it needs.
 //
 // It does nothing if GOGC is set, and GOMEMLIMIT still holds. It acts on the whole process, so only main should call it.
-func Keep() {
-	if os.Getenv("GOGC") == "" {
-		once.Do(adjust)
-	}
-}
+func Keep() { start(math.MaxInt) }
+
+// Restrain is like Keep, but never lets the heap grow by more than Go would. It is for a command that
+// usually needs little memory, and now and then holds a large file.
+func Restrain() { start(100) }
 
 var once sync.Once
 
-// adjust runs again after each collection, as the cleanup of an object that nothing refers to.
-func adjust() {
+func start(most int) {
+	if os.Getenv("GOGC") == "" {
+		once.Do(func() { adjust(most) })
+	}
+}
+
+// adjust runs again after each collection, which finds its marker unreachable.
+func adjust(most int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(percent(live[0].Value.Uint64()))
-	runtime.AddCleanup(new(*byte), func(struct{}) { adjust() }, struct{}{})
+	debug.SetGCPercent(min(percent(live[0].Value.Uint64()), most))
+	runtime.AddCleanup(new(*byte), adjust, most)
 }
 
 func percent(live uint64) int {
