@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -24,16 +25,30 @@ func (r *Registry) put(ctx context.Context, key string, value any) error {
 	return err
 }
 
+// bucketHistory is never reached, because each write also purges its key's earlier values.
+//
+// A server does not record that it has dropped a value for the history limit. After a kill it
+// reads its files again, and if the key has been erased since, that older value comes back.
+// It does record a purge.
+const bucketHistory = jetstream.KeyValueMaxHistory
+
 func (r *Registry) write(ctx context.Context, key string, value any, conditions ...jetstream.PublishOpt) (revision uint64, err error) {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return 0, err
 	}
-	ack, err := r.js.Publish(ctx, r.subject(key), encoded, conditions...)
+	msg := &nats.Msg{Subject: r.subject(key), Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}, Data: encoded}
+	ack, err := r.js.PublishMsg(ctx, msg, conditions...)
 	if err != nil {
 		return 0, err
 	}
 	return ack.Sequence, nil
+}
+
+// isConflict reports whether a conditional write has lost to another write.
+func isConflict(err error) bool {
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
 }
 
 // get reads a key into value. The revision is 0 if there is no such key.

@@ -72,6 +72,8 @@ type Message struct {
 	Body []byte
 
 	place place
+	// retried says that the event is parked, and an operator has asked for it again.
+	retried bool
 }
 
 // place is where an event is stored.

@@ -2,6 +2,8 @@ package publish
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/broker/logreader"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -85,15 +90,51 @@ func (r *Registry) parked(ctx context.Context, name string, limit int, ids []str
 }
 
 // Retry asks for parked events to be delivered again. The request is stored,
-// so it holds until some process runs their publisher.
+// so it holds until some process runs their publisher. It passes over an event
+// that is being retried already, or is no longer parked.
 func (r *Registry) Retry(ctx context.Context, list []Parked) error {
 	for _, parked := range list {
-		parked.Retrying = true
-		if err := r.put(ctx, parked.key(), parked); err != nil {
+		err := r.amend(ctx, parked.key(), func(p *Parked) { p.Retrying = true })
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// current reads a parked event from the stream's leader, since a replica may lag. The revision is 0 if there is none.
+func (r *Registry) current(ctx context.Context, key string) (parked Parked, revision uint64, err error) {
+	entry, err := logreader.Open(r.js, "KV_"+r.bucketName()).Last(ctx, r.subject(key))
+	if errors.Is(err, logreader.ErrNotFound) || err == nil && len(entry.Body) == 0 {
+		return parked, 0, nil
+	}
+	if err != nil {
+		return parked, 0, err
+	}
+	err = json.Unmarshal(entry.Body, &parked)
+	return parked, entry.Sequence, err
+}
+
+// amend changes a parked event. It never brings back one that has been delivered or discarded meanwhile.
+func (r *Registry) amend(ctx context.Context, key string, change func(*Parked)) error {
+	for {
+		before, revision, err := r.current(ctx, key)
+		if err != nil || revision == 0 {
+			return err
+		}
+		after := before
+		change(&after)
+		if after == before {
+			return nil
+		}
+		_, err = r.write(ctx, key, after, jetstream.WithExpectLastSequencePerSubject(revision))
+		if !isConflict(err) {
+			return err
+		}
+		if err := retry.Sleep(ctx, 10*time.Millisecond); err != nil {
+			return err
+		}
+	}
 }
 
 // Await waits for retries to end, and returns those of the events that are still
@@ -134,6 +175,13 @@ func (r *Registry) Discard(ctx context.Context, list []Parked) error {
 }
 
 func (r *Registry) park(ctx context.Context, name string, message Message, reason string) error {
+	if message.retried {
+		return r.amend(ctx, parkedKey(name, message.place), func(p *Parked) {
+			p.Reason = reason
+			p.ParkedAt = time.Now().UTC()
+			p.Retrying = false
+		})
+	}
 	return r.put(ctx, parkedKey(name, message.place), Parked{
 		Publisher: name, ID: message.Event.ID, Topic: message.Topic, Pipeline: message.Pipeline, Review: message.Event.Subject,
 		Reason: reason, ParkedAt: time.Now().UTC(), Stream: message.place.stream, Sequence: message.place.sequence,

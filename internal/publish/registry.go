@@ -56,6 +56,7 @@ func (r *Registry) Register(ctx context.Context, publishers ...Publisher) error 
 	}
 	_, err = r.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{
 		Bucket: r.bucketName(), Description: "gavel: publishers' health and parked events", Replicas: decisions.CachedInfo().Config.Replicas,
+		History: bucketHistory,
 	})
 	if err != nil {
 		return fmt.Errorf("create the bucket %s: %w", r.bucketName(), err)

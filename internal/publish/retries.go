@@ -91,12 +91,34 @@ func (run *runner) load(ctx context.Context, parked Parked) (message Message, re
 	}
 	stored, err := stream.GetMsg(ctx, parked.Sequence)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		parked.Retrying = false
-		parked.Reason = "the event is no longer in its stream; discard it"
-		return Message{}, false, run.registry.put(ctx, parked.key(), parked)
+		return Message{}, false, run.registry.park(ctx, run.Name, Message{place: parked.place(), retried: true}, "the event is no longer in its stream; discard it")
 	}
 	if err != nil {
 		return Message{}, false, err
 	}
-	return run.read(ctx, parked.place(), stored.Subject, stored.Data)
+	message, err = Read(stored.Subject, stored.Data)
+	message.place = parked.place()
+	message.retried = true
+	if err != nil {
+		return message, false, run.park(ctx, []Message{message}, Secrets{}.Hide(err).Error())
+	}
+	return message, true, nil
+}
+
+// stillWanted leaves out each retried event that has been delivered, discarded or parked again since it was asked for.
+func (run *runner) stillWanted(ctx context.Context, group []Message) ([]Message, error) {
+	var wanted []Message
+	for _, message := range group {
+		if message.retried {
+			parked, _, err := run.registry.current(ctx, parkedKey(run.Name, message.place))
+			if err != nil {
+				return nil, err
+			}
+			if !parked.Retrying {
+				continue
+			}
+		}
+		wanted = append(wanted, message)
+	}
+	return wanted, nil
 }

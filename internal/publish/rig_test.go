@@ -26,6 +26,7 @@ type rig struct {
 	*testing.T
 	*publish.Registry
 	server *embedded.Server
+	dir    string
 	js     jetstream.JetStream
 	log    syncBuffer
 	sample publish.Message
@@ -35,9 +36,9 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Helper()
-	r := &rig{T: t, sample: publishtest.Sample(t, "panel", "")[0]}
+	r := &rig{T: t, dir: t.TempDir(), sample: publishtest.Sample(t, "panel", "")[0]}
 	r.options = publish.Options{FirstRetry: time.Millisecond, LongestRetry: 20 * time.Millisecond, Logger: slog.New(slog.NewTextHandler(&r.log, nil))}
-	r.server = get(embedded.Start(embedded.Options{Dir: t.TempDir(), Listen: "127.0.0.1:0"}))(t)
+	r.server = get(embedded.Start(embedded.Options{Dir: r.dir, Listen: "127.0.0.1:0"}))(t)
 	t.Cleanup(func() { _ = r.server.Close() })
 	conn := get(r.server.Connect())(t)
 	t.Cleanup(conn.Close)

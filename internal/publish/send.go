@@ -41,9 +41,9 @@ func (run *runner) send(ctx context.Context, backlog []Message, done settle) err
 }
 
 func (run *runner) sendGroup(ctx context.Context, group []Message, done settle) error {
-	failure, err := run.deliver(ctx, group)
+	group, failure, err := run.deliver(ctx, group)
 	switch {
-	case err != nil:
+	case err != nil || len(group) == 0:
 		return err
 	case failure == nil:
 		return done(group, true)
@@ -61,15 +61,20 @@ func (run *runner) sendGroup(ctx context.Context, group []Message, done settle) 
 	return done(group, false)
 }
 
-// deliver tries for as long as it takes. It returns a failure that is permanent
-// or that an operator has skipped, and an error only when ctx ends.
-func (run *runner) deliver(ctx context.Context, group []Message) (failure *Failure, err error) {
+// deliver tries for as long as it takes. It returns the messages that are still wanted, with a failure
+// that is permanent or that an operator has skipped. It returns an error only when ctx ends or NATS fails.
+func (run *runner) deliver(ctx context.Context, group []Message) (wanted []Message, failure *Failure, err error) {
 	run.turn.Lock()
 	defer run.turn.Unlock()
 	ctx, spans := run.telemetry.start(ctx, group)
 	defer func() { spans.end(failure, err) }()
 	pauses := retry.Doubling(run.options.FirstRetry, run.options.LongestRetry)
 	for failed := ""; ctx.Err() == nil; {
+		group, err = run.stillWanted(ctx, group)
+		if err != nil || len(group) == 0 {
+			run.health.gaveUp()
+			return nil, nil, err
+		}
 		wait := pauses.NextBackOff()
 		failure = run.attempt(ctx, group)
 		if failure == nil {
@@ -77,7 +82,7 @@ func (run *runner) deliver(ctx context.Context, group []Message) (failure *Failu
 				run.log.Info("publisher has recovered")
 			}
 			run.telemetry.settled(ctx, group, "delivered")
-			return nil, nil
+			return group, nil, nil
 		}
 		if ctx.Err() != nil {
 			break
@@ -91,10 +96,10 @@ func (run *runner) deliver(ctx context.Context, group []Message) (failure *Failu
 		failed = failure.Reason
 		if failure.Permanent || run.pause(ctx, max(jitter(wait), min(failure.RetryAfter, longestRetryAfter)), since) {
 			run.health.gaveUp()
-			return failure, nil
+			return group, failure, nil
 		}
 	}
-	return nil, ctx.Err()
+	return nil, nil, ctx.Err()
 }
 
 func (run *runner) attempt(ctx context.Context, group []Message) *Failure {
