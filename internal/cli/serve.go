@@ -87,6 +87,10 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return fmt.Errorf("cannot serve HTTP: %w; choose another address with --http", err)
 	}
 	s, err := server.New(ctx, o)
+	if err != nil && ctx.Err() != nil {
+		o.Logger.Info("stopped before it was ready", "error", err)
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/broker/election"
 	"github.com/gavel/gavel/internal/server/slackbuttons"
 )
 
@@ -22,7 +23,11 @@ func (s *Service) addButtons(ctx context.Context) (err error) {
 		if in.Client, err = client.New(s.Conn, client.Options{Namespace: ns, Source: "urn:gavel:slack"}); err != nil {
 			return err
 		}
-		if in.Reader, err = consumer.NewReader(ctx, s.Conn, ns, s.Engine); err != nil {
+		err = election.Await(ctx, s.Logger, func() (err error) {
+			in.Reader, err = consumer.NewReader(ctx, s.Conn, ns, s.Engine)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		options := slackbuttons.Options{

@@ -6,6 +6,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/gavel/gavel/internal/broker/denial"
+	"github.com/gavel/gavel/internal/broker/election"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/destinations"
 )
@@ -25,7 +27,11 @@ func (s *Service) addPublishers(ctx context.Context) error {
 		return err
 	}
 	registry := publish.NewRegistry(js, s.Config.Storage.Prefix)
-	if err := registry.Register(ctx, publishers...); err != nil {
+	err = election.Await(ctx, s.Logger, func() error {
+		denials := denial.Watch(s.Conn)
+		return denials.Explain(registry.Register(ctx, publishers...))
+	})
+	if err != nil {
 		return errors.Join(err, publish.CloseAll(publishers))
 	}
 	s.parts = append(s.parts, func(ctx context.Context) error {

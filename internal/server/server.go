@@ -18,6 +18,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
+	"github.com/gavel/gavel/internal/broker/election"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/lib/signing"
 	"github.com/gavel/gavel/internal/lib/telemetry"
@@ -75,6 +76,7 @@ type Service struct {
 }
 
 // New creates the streams, records the settings in the log, and prepares each role's part.
+// While the cluster has no leader, it waits for as long as ctx lasts.
 func New(ctx context.Context, o Options) (*Service, error) {
 	s := &Service{Options: o, mux: http.NewServeMux()}
 	for _, step := range []func(context.Context) error{s.checkAddress, s.addTelemetry, s.addAggregate, s.addPublishers, s.addButtons, s.addHTTP} {
@@ -102,7 +104,7 @@ func (s *Service) has(role Role) bool { return slices.Contains(s.Roles, role) }
 func (s *Service) addAggregate(ctx context.Context) error {
 	storage := consumer.Storage{Namespace: s.Config.Storage.Prefix, Partitions: s.Config.Storage.Partitions, Replicas: s.Config.Storage.Replicas}
 	if !s.has(Aggregate) {
-		return consumer.Provision(ctx, s.Conn, storage)
+		return election.Await(ctx, s.Logger, func() error { return consumer.Provision(ctx, s.Conn, storage) })
 	}
 	js, err := jetstream.New(s.Conn)
 	if err != nil {
@@ -113,7 +115,11 @@ func (s *Service) addAggregate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("signing.key: %w", err)
 	}
-	worker, err := consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
+	var worker *consumer.Worker
+	err = election.Await(ctx, s.Logger, func() (err error) {
+		worker, err = consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
+		return err
+	})
 	if err != nil {
 		return err
 	}

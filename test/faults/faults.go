@@ -76,7 +76,7 @@ func (f *faults) toServers() []fault {
 
 func (f *faults) crash(ctx context.Context, length time.Duration, victims ...*process) error {
 	for _, p := range victims {
-		if err := p.revive(); err != nil {
+		if err := p.checkRunning(); err != nil {
 			return err
 		}
 		f.say("kill %s for %s", p.name, length)
@@ -90,7 +90,7 @@ func (f *faults) crash(ctx context.Context, length time.Duration, victims ...*pr
 }
 
 func (f *faults) freeze(ctx context.Context, length time.Duration, p *process) error {
-	if err := p.revive(); err != nil {
+	if err := p.checkRunning(); err != nil {
 		return err
 	}
 	f.say("pause %s for %s", p.name, length)

@@ -61,9 +61,8 @@ func (p *process) kill() {
 	}
 }
 
-// revive starts a worker again that could not reach the cluster as it started,
-// as its supervisor would. Any other exit that was not asked for is a failure.
-func (p *process) revive() error {
+// checkRunning fails if the process has exited without being asked to, even as it started.
+func (p *process) checkRunning() error {
 	select {
 	case <-p.exited:
 	default:
@@ -74,10 +73,7 @@ func (p *process) revive() error {
 		return err
 	}
 	since := all[p.logged:]
-	if !bytes.Contains(since, []byte("gavel: ")) || bytes.Contains(since, []byte(`"ready"`)) {
-		return fmt.Errorf("%s exited by itself (%s):\n%s", p.name, p.cmd.ProcessState, since[max(0, len(since)-2000):])
-	}
-	return p.start()
+	return fmt.Errorf("%s exited by itself (%s):\n%s", p.name, p.cmd.ProcessState, since[max(0, len(since)-2000):])
 }
 
 func (p *process) healthy() error {
@@ -98,7 +94,7 @@ func waitHealthy(ctx context.Context, processes ...*process) error {
 	defer crashed(nil)
 	return eventually(ctx, func() (unhealthy error) {
 		for _, p := range processes {
-			if err := p.revive(); err != nil {
+			if err := p.checkRunning(); err != nil {
 				crashed(err)
 			}
 			unhealthy = cmp.Or(unhealthy, p.healthy())

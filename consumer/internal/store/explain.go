@@ -12,6 +12,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/broker/denial"
+	"github.com/gavel/gavel/internal/broker/election"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -52,11 +53,9 @@ func CheckPermissions(ctx context.Context, conn *nats.Conn, l Layout) error {
 
 // AwaitLeader tries again during an election, so that a process may start while its cluster does.
 func AwaitLeader(ctx context.Context, try func() error) error {
-	const noLeader = 10008
 	return retry.Do(ctx, retry.Every(250*time.Millisecond), func() error {
 		err := try()
-		api, answered := errors.AsType[*jetstream.APIError](err)
-		if errors.Is(err, context.DeadlineExceeded) || answered && api.ErrorCode == noLeader {
+		if election.Pending(err) {
 			return err
 		}
 		return backoff.Permanent(err)
