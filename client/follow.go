@@ -5,13 +5,9 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"time"
-
-	"github.com/cenkalti/backoff/v7"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
-	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // The places from which to follow. To resume, give one more than the last Sequence.
@@ -94,9 +90,9 @@ type pointer[T any] interface {
 
 func follow[T any, P pointer[T]](ctx context.Context, c *Client, stream, filter string, from uint64) iter.Seq2[Stored[T], error] {
 	return func(yield func(Stored[T], error) bool) {
-		for entries, err := range c.entries(ctx, stream, filter, from) {
+		for entries, err := range c.feed(stream, filter, from).Entries(ctx) {
 			if err != nil {
-				yield(Stored[T]{}, err)
+				yield(Stored[T]{}, cmp.Or(ctx.Err(), c.explain("read "+stream, err)))
 				return
 			}
 			for _, entry := range entries {
@@ -123,28 +119,6 @@ func readStored[T any, P pointer[T]](entry logreader.Entry) (Stored[T], error) {
 	return stored, err
 }
 
-// entries yields a stream's entries as they arrive. It fails if it cannot begin. Once it has, it waits out an outage.
-func (c *Client) entries(ctx context.Context, stream, filter string, from uint64) iter.Seq2[[]logreader.Entry, error] {
-	return func(yield func([]logreader.Entry, error) bool) {
-		begun := false
-		err := retry.Do(ctx, retry.Every(time.Second), func() error {
-			for batch, err := range logreader.Open(c.js, stream).Follow(ctx, filter, from) {
-				if err != nil && (!begun || c.js.Conn().IsClosed()) {
-					return backoff.Permanent(c.explain("read "+stream, err))
-				}
-				if err != nil {
-					return err
-				}
-				begun = true
-				from = batch.Resume
-				if len(batch.Entries) > 0 && !yield(batch.Entries, nil) {
-					break
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			yield(nil, cmp.Or(ctx.Err(), err))
-		}
-	}
+func (c *Client) feed(stream, filter string, from uint64) logreader.Feed {
+	return logreader.Feed{Stream: logreader.Open(c.js, stream), Filter: filter, From: from}
 }

@@ -1,11 +1,10 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -72,8 +71,6 @@ func (c *Client) end(ctx context.Context, stream, filter string) (uint64, error)
 // that acts on a gate should ask WaitStanding for it on each update.
 func (c *Client) Updates(ctx context.Context, pipeline string, after Cursor) iter.Seq2[Update, error] {
 	return func(yield func(Update, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
 		cursor := after
 		for entry, err := range c.merged(ctx, pipeline, after) {
 			var update Update
@@ -100,63 +97,23 @@ func (c *Client) Updates(ctx context.Context, pipeline string, after Cursor) ite
 	}
 }
 
-// merged yields the entries of both streams, each in its own order. The caller must stop at an error, and then end ctx.
+// merged yields the entries of both streams. The decisions come first, or a pass could follow the override that has stopped it.
 func (c *Client) merged(ctx context.Context, pipeline string, after Cursor) iter.Seq2[logreader.Entry, error] {
+	decisions := c.feed(c.ns.DecisionStream(), c.ns.Filter("decision", pipeline), after.Decision+1)
+	amendments := c.feed(c.ns.NoticeStream(), c.ns.Filter("amended", pipeline), after.Amendment+1)
 	return func(yield func(logreader.Entry, error) bool) {
-		stream, filter := c.ns.DecisionStream(), c.ns.Filter("decision", pipeline)
-		decisions := c.readAhead(ctx, stream, filter, after.Decision+1)
-		amendments := c.readAhead(ctx, c.ns.NoticeStream(), c.ns.Filter("amended", pipeline), after.Amendment+1)
-		last := after.Decision
-		for {
-			var next delivery
-			select {
-			case <-ctx.Done():
-				next.err = ctx.Err()
-			case next = <-decisions:
-				next.entries = slices.DeleteFunc(next.entries, func(entry logreader.Entry) bool { return entry.Sequence <= last })
-				if n := len(next.entries); n > 0 {
-					last = next.entries[n-1].Sequence
-				}
-			case next = <-amendments:
-				// The decisions catch up first, or a pass could follow the override that has stopped it.
-				for entry, err := range logreader.Open(c.js, stream).Scan(ctx, filter, last+1, math.MaxUint64) {
-					if !yield(entry, err) {
-						return
-					}
-					last = entry.Sequence
-				}
-			}
-			if next.err != nil {
-				yield(logreader.Entry{}, next.err)
+		for entries, err := range logreader.Merge(ctx, decisions, amendments) {
+			if err != nil {
+				yield(logreader.Entry{}, cmp.Or(ctx.Err(), c.explain("follow the updates", err)))
 				return
 			}
-			for _, entry := range next.entries {
+			for _, entry := range entries {
 				if !yield(entry, nil) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// delivery is some entries of one stream, or the error that has ended the reading of it.
-type delivery struct {
-	entries []logreader.Entry
-	err     error
-}
-
-func (c *Client) readAhead(ctx context.Context, stream, filter string, from uint64) <-chan delivery {
-	deliveries := make(chan delivery)
-	go func() {
-		for entries, err := range c.entries(ctx, stream, filter, from) {
-			select {
-			case deliveries <- delivery{entries, err}:
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return deliveries
 }
 
 func readUpdate(body []byte) (Update, error) {

@@ -2,8 +2,16 @@ package server
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
+	"time"
 
+	"github.com/cenkalti/backoff/v7"
+	"github.com/nats-io/nats.go"
+
+	"github.com/gavel/gavel/internal/broker/election"
+	"github.com/gavel/gavel/internal/lib/retry"
 	"github.com/gavel/gavel/internal/server/console"
 	"github.com/gavel/gavel/internal/server/httpapi"
 )
@@ -26,15 +34,47 @@ func (s *Service) addHTTP(ctx context.Context) error {
 	} else {
 		outer.Handle("GET /metrics", s.telemetry.Metrics)
 	}
-	s.parts = append(s.parts, func(ctx context.Context) error { return httpapi.Serve(ctx, s.Listener, outer, s.Logger) })
 	if !s.has(HTTP) {
+		s.parts = append(s.parts, func(ctx context.Context) error { return httpapi.Serve(ctx, s.Listener, outer, s.Logger) })
 		return nil
 	}
-	api, err := httpapi.New(ctx, httpapi.Options{Conn: s.Conn, Engine: s.Engine, Config: s.Config, Logger: s.Logger})
+	conn, err := s.connectAgain(ctx)
 	if err != nil {
 		return err
 	}
+	var api *httpapi.API
+	err = election.Await(ctx, s.Logger, func() (err error) {
+		api, err = httpapi.New(ctx, httpapi.Options{Conn: conn, Engine: s.Engine, Config: s.Config, Logger: s.Logger})
+		return err
+	})
+	if err != nil {
+		conn.Close()
+		return err
+	}
+	s.checks = append(s.checks, func() error {
+		if !conn.IsConnected() {
+			return errors.New("the HTTP API is not connected to NATS")
+		}
+		return nil
+	})
 	s.mux.Handle("/", api)
-	s.parts = append(s.parts, api.Run)
+	s.parts = append(s.parts, api.Run, func(ctx context.Context) error {
+		defer conn.Close()
+		return httpapi.Serve(ctx, s.Listener, outer, s.Logger)
+	})
 	return console.Register(s.mux)
+}
+
+// connectAgain opens a connection like the service's own. A server drops a connection that cannot
+// keep up, so the API's clients, who choose how much is read, must not share the workers'.
+func (s *Service) connectAgain(ctx context.Context) (conn *nats.Conn, err error) {
+	const tries = 5
+	err = retry.Do(ctx, retry.Every(time.Second), func() (err error) {
+		conn, err = s.Conn.Opts.Connect()
+		return err
+	}, backoff.WithMaxTries(tries))
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the HTTP API's own connection to NATS: %w; allow two connections for each process", err)
+	}
+	return conn, nil
 }

@@ -17,6 +17,7 @@ const (
 	pullExpiry   = time.Second
 	pullTimeout  = 3 * time.Second
 	maxBatch     = 512
+	pullHeaders  = 32
 )
 
 // errLost means that the consumer is gone or skipped a message, and another must take its place.
@@ -35,10 +36,18 @@ type cursor struct {
 	served    bool // the current pull has brought a message
 }
 
+func (s *Stream) pullSize() uint64 {
+	if s.headersOnly {
+		return pullHeaders
+	}
+	return pullMessages
+}
+
 func (s *Stream) newCursor(ctx context.Context, filter string, start, end uint64) (*cursor, error) {
 	config := jetstream.ConsumerConfig{
 		FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: start,
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 30 * time.Second,
+		HeadersOnly: s.headersOnly,
 	}
 	if start == Next {
 		config.DeliverPolicy = jetstream.DeliverNewPolicy
@@ -52,7 +61,7 @@ func (s *Stream) newCursor(ctx context.Context, filter string, start, end uint64
 	if start == Next {
 		start = info.Delivered.Stream + 1
 	}
-	c := &cursor{stream: s, name: info.Name, messages: make(chan *nats.Msg, pullMessages+8), next: start, end: end, pending: info.NumPending}
+	c := &cursor{stream: s, name: info.Name, messages: make(chan *nats.Msg, s.pullSize()+8), next: start, end: end, pending: info.NumPending}
 	conn := s.js.Conn()
 	c.inbox, err = conn.ChanSubscribe(conn.NewInbox(), c.messages)
 	if err != nil {
@@ -105,7 +114,7 @@ func (c *cursor) pull() error {
 	if c.owed > 0 {
 		return nil
 	}
-	c.owed = int(min(c.end-min(c.next, c.end), pullMessages-1)) + 1
+	c.owed = int(min(c.end-min(c.next, c.end), c.stream.pullSize()-1)) + 1
 	c.served = false
 	request := fmt.Appendf(nil, `{"batch":%d,"max_bytes":%d,"expires":%d}`, c.owed, pullBytes, pullExpiry)
 	return c.stream.js.Conn().PublishRequest(c.stream.api+"CONSUMER.MSG.NEXT."+c.stream.name+"."+c.name, c.inbox.Subject, request)

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,6 +41,8 @@ type Stream struct {
 	js   jetstream.JetStream
 	name string
 	api  string
+	// headersOnly leaves out the bodies of what is followed or scanned.
+	headersOnly bool
 }
 
 // Open returns a reader of the named stream, without checking that it exists.
@@ -51,6 +54,20 @@ func Open(js jetstream.JetStream, name string) *Stream {
 		api = strings.TrimSuffix(options.APIPrefix, ".") + "."
 	}
 	return &Stream{js: js, name: name, api: api}
+}
+
+// HeadersOnly returns a reader whose Follow and Scan leave out the bodies, and read only a little ahead.
+// Thousands of them may be open at once, however large the messages are.
+func (s *Stream) HeadersOnly() *Stream {
+	light := *s
+	light.headersOnly = true
+	return &light
+}
+
+// Size returns the length of the body that a HeadersOnly reader has left out.
+func (e Entry) Size() int {
+	size, _ := strconv.Atoi(nats.Header(e.Header).Get(nats.MsgSize)) // it is 0 for any other entry
+	return size
 }
 
 type getRequest struct {

@@ -18,6 +18,7 @@ import (
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/broker/logreader"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 )
@@ -43,6 +44,9 @@ type API struct {
 	telemetry  telemetry
 	mux        *http.ServeMux
 
+	decisions, notices *logreader.Stream
+	frames             *frameCache
+
 	// waits and batches are semaphores that limit those requests.
 	waits, batches chan struct{}
 	stopping       context.Context
@@ -67,6 +71,9 @@ func New(ctx context.Context, o Options) (a *API, err error) {
 	a.inbox = inbox.Inbox{Client: a.client, Reader: a.reader, People: inbox.PeopleOf(o.Config)}
 	a.publishers = publish.NewRegistry(a.js, a.ns)
 	a.stopping, a.stop = context.WithCancel(context.WithoutCancel(ctx))
+	a.decisions = logreader.Open(a.js, a.ns.DecisionStream())
+	a.notices = logreader.Open(a.js, a.ns.NoticeStream())
+	a.frames = newFrameCache(a.stopping, o.Logger)
 	for _, r := range a.routes() {
 		a.mux.HandleFunc(r.pattern, func(w http.ResponseWriter, req *http.Request) { a.serve(r, w, req) })
 	}

@@ -18,3 +18,6 @@ func (a *API) LimitWaits(n int) { a.waits = make(chan struct{}, n) }
 func (a *API) Waits() int { return len(a.waits) }
 
 var SplitBatch = splitBatch
+
+// LimitFrames spares a test from filling the frame cache.
+func (a *API) LimitFrames(bytes int) { a.frames.room = bytes }

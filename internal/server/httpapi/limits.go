@@ -8,8 +8,9 @@ import (
 
 // The limits, which docs/http.md lists.
 const (
-	maxConnections = 2048
-	maxHeaderBytes = 32 << 10
+	maxConnections  = 2048
+	maxHeaderBytes  = 32 << 10
+	sendBufferBytes = 128 << 10
 	// maxWaits leaves connections for the verdicts that the waits are waiting for.
 	maxWaits       = maxConnections / 2
 	maxWait        = 10 * time.Minute

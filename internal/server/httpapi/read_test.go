@@ -158,7 +158,13 @@ func TestWaitsAreBoundedAndEndWithTheService(t *testing.T) {
 func TestEventsAreStoredWithNoWorker(t *testing.T) {
 	a := start(t, "", server.HTTP)
 	a.want(202, "POST", eventsPath, verdictEvent("r", "a", "approve"))
+	// The service's API has a connection of its own, so the test serves one on the connection that it can close.
+	handler, err := httpapi.New(t.Context(), httpapi.Options{Conn: a.Conn, Engine: a.Engine, Config: a.Config, Logger: a.Logger})
+	check(err)
+	cutOff := httptest.NewServer(handler)
+	defer cutOff.Close()
 	a.Conn.Close()
-	a.problem(503, "unavailable", "again", "POST", eventsPath, verdictEvent("r", "a", "approve"))
 	a.want(503, "GET", "/readyz", "")
+	a.URL = cutOff.URL
+	a.problem(503, "unavailable", "again", "POST", eventsPath, verdictEvent("r", "a", "approve"))
 }

@@ -19,7 +19,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(netutil.LimitListener(listener, maxConnections)) }()
+	go func() { failed <- server.Serve(netutil.LimitListener(boundedListener{listener}, maxConnections)) }()
 	select {
 	case err := <-failed:
 		return err
@@ -31,4 +31,16 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 		return server.Close()
 	}
 	return nil
+}
+
+// boundedListener limits what the kernel holds for a client that does not read. That would
+// otherwise grow to several MiB a connection, and count towards a container's memory.
+type boundedListener struct{ net.Listener }
+
+func (l boundedListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetWriteBuffer(sendBufferBytes) // the connection works without it
+	}
+	return conn, err
 }
