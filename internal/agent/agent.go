@@ -6,12 +6,12 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gavel/gavel/events"
@@ -41,9 +41,9 @@ type fault struct{ error }
 // model is asked once more. last tells use that there will be no further try.
 func (a *agent) consult(ctx context.Context, task prompt.Task, use func(reply []byte, last bool) error) error {
 	p := prompt.For(task, a.Prompt)
-	var repair []string
+	var again repair
 	for last := a.model == nil && a.Input != config.InputPrompt; ; last = true {
-		reply, err := a.ask(ctx, task, p, repair)
+		reply, err := a.ask(ctx, task, p, again)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -54,24 +54,48 @@ func (a *agent) consult(ctx context.Context, task prompt.Task, use func(reply []
 		default:
 			err = use([]byte(reply), last)
 		}
-		if _, repairable := errors.AsType[fault](err); last || !repairable {
+		failure, repairable := errors.AsType[fault](err)
+		if last || !repairable {
 			return err
 		}
-		repair = []string{cmp.Or(reply, "(nothing)"), fmt.Sprintf("That reply could not be used: %q. Correct it, and give the whole answer again.", err)}
+		again = repairOf(reply, failure.error)
 	}
 }
 
-// ask returns the agent's reply. repair is empty, or its last reply and what was wrong with it.
-func (a *agent) ask(ctx context.Context, task prompt.Task, p prompt.Prompt, repair []string) (string, error) {
+// repair is a reply that could not be used, and the request to correct it. It is zero for a first try.
+type repair struct{ reply, request string }
+
+func repairOf(reply string, problem error) repair {
+	if errors.Is(problem, model.ErrCutOff) {
+		return repair{request: "Your last reply was cut off at the token limit. Give the whole answer again, more briefly."}
+	}
+	return repair{reply, fmt.Sprintf("Your last reply could not be used: %q. Correct it, and give the whole answer again.", problem)}
+}
+
+// turns returns the conversation for a model. A blank reply is left out, because the APIs refuse a blank turn.
+// So is a long one: Ollama would drop the material to make room for it, and the token count would not show that.
+func (r repair) turns(material string) []string {
+	const shortReply = 2000
+	switch {
+	case r.request == "":
+		return []string{material}
+	case strings.TrimSpace(r.reply) == "" || len(r.reply) > max(len(material), shortReply):
+		return []string{material + "\n\n" + r.request}
+	}
+	return []string{material, r.reply, r.request}
+}
+
+// ask returns the agent's reply.
+func (a *agent) ask(ctx context.Context, task prompt.Task, p prompt.Prompt, again repair) (string, error) {
 	if a.model != nil {
-		return a.model.Ask(ctx, model.Call{System: p.System, Turns: append([]string{p.Material}, repair...), Schema: p.Schema})
+		return a.model.Ask(ctx, model.Call{System: p.System, Turns: again.turns(p.Material), Schema: p.Schema})
 	}
 	stdin, err := a.input(task, p)
 	if err != nil {
 		return "", err
 	}
-	if repair != nil {
-		stdin = fmt.Appendf(stdin, "\nThis is a second try. %s\n", repair[1])
+	if again.request != "" {
+		stdin = fmt.Appendf(stdin, "\nThis is a second try. %s\n", again.request)
 	}
 	command := process.Command{
 		Args: a.Command, Dir: a.Dir, Env: append(os.Environ(), environment(task)...), Stdin: stdin, Timeout: time.Duration(a.Timeout),

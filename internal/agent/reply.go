@@ -8,16 +8,20 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/agent/inbox"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/ingest/reply"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
 // readAnswer also takes a bare synthesis, and a bare choice for a request with one item.
-func readAnswer(reply []byte, request events.Request) (*events.Answer, error) {
-	object, err := importer.ParseAnswer("the reply", reply)
+func readAnswer(output []byte, request events.Request) (*events.Answer, error) {
+	object, err := importer.ParseAnswer("the reply", output)
 	if err != nil {
 		return nil, err
 	}
+	reply.ReadExplanations(object)
+	reply.ReadExplanations(object.Get("synthesis"))
 	switch {
 	case object.Get("error").Text() != "":
 		return nil, errors.New(object.Get("error").Text())
@@ -29,6 +33,10 @@ func readAnswer(reply []byte, request events.Request) (*events.Answer, error) {
 	answer := new(events.Answer)
 	if err := answer.UnmarshalJSON(object.JSON()); err != nil {
 		return nil, err
+	}
+	for id, choice := range answer.Items {
+		choice.Choice = inbox.ChoiceWord(choice.Choice)
+		answer.Items[id] = choice
 	}
 	return answer, checkCovers(answer.Items, request.Items)
 }

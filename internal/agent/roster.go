@@ -80,6 +80,7 @@ func (a *agent) options(m *config.Model) model.Options {
 	return model.Options{
 		Model: m.Model, BaseURL: m.BaseURL, APIKey: strings.TrimSpace(m.APIKey), Timeout: time.Duration(a.Timeout),
 		MaxTokens: cmp.Or(m.MaxTokens, defaultMaxTokens), Retries: *cmp.Or(m.Retries, new(defaultRetries)),
+		MaxTokensField: m.MaxTokensField, ResponseFormat: m.ResponseFormat,
 	}
 }
 

@@ -50,10 +50,14 @@ type Model struct {
 	Model string `yaml:"model"`
 	// APIKey is the key. It is required unless there is a `base_url`, and is never taken from the environment unasked.
 	APIKey string `yaml:"api_key"`
-	// BaseURL replaces the vendor's own.
+	// BaseURL replaces the vendor's own. A query in it, such as Azure's `?api-version=`, is kept.
 	BaseURL string `yaml:"base_url"`
-	// MaxTokens limits a reply. The default is 16000.
+	// MaxTokens limits a reply, with the model's thinking. The default is 16000.
 	MaxTokens int `yaml:"max_tokens"`
+	// MaxTokensField is the name that `openai` sends that limit under: `max_completion_tokens` (the default), or `max_tokens` for Mistral, DeepSeek and Ollama.
+	MaxTokensField string `yaml:"max_tokens_field"`
+	// ResponseFormat is how `openai` asks for JSON: `json_schema` (the default), `json_object` for DeepSeek, or `none` for the prompt alone.
+	ResponseFormat string `yaml:"response_format"`
 	// Retries is how many more tries follow a rate limit, an overload or a lost connection: 3 by default, 10 at most.
 	Retries *int `yaml:"retries"`
 }
@@ -111,6 +115,8 @@ func (a *Agent) check() error {
 		return errors.New("test_first is only for the implementer; give the other roles to another agent")
 	case !slices.Contains([]string{"", "json", InputPrompt}, a.Input):
 		return fmt.Errorf("input is %.40q; choose json or prompt", a.Input)
+	case a.Anthropic != nil && cmp.Or(a.Anthropic.MaxTokensField, a.Anthropic.ResponseFormat) != "":
+		return errors.New("max_tokens_field and response_format are only for openai; remove them from anthropic")
 	case a.Parallel < 0:
 		return fmt.Errorf("parallel is %d; give 1 or more", a.Parallel)
 	}
@@ -150,6 +156,10 @@ func (m *Model) check() error {
 		return errors.New("base_url is not a URL; write it like https://models.example.com/v1")
 	case m.MaxTokens < 0:
 		return fmt.Errorf("max_tokens is %d; give 1 or more", m.MaxTokens)
+	case !slices.Contains([]string{"", "max_completion_tokens", "max_tokens"}, m.MaxTokensField):
+		return fmt.Errorf("max_tokens_field is %.40q; choose max_completion_tokens or max_tokens", m.MaxTokensField)
+	case !slices.Contains([]string{"", "json_schema", "json_object", "none"}, m.ResponseFormat):
+		return fmt.Errorf("response_format is %.40q; choose json_schema, json_object or none", m.ResponseFormat)
 	case m.Retries != nil && (*m.Retries < 0 || *m.Retries > mostRetries):
 		return fmt.Errorf("retries is %d; give from 0 to %d", *m.Retries, mostRetries)
 	}

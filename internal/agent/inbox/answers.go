@@ -11,6 +11,16 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
+// ChoiceWord returns a choice as requests spell it. It also reads "Defer to backlog", which is the option's name in manifest workflows.
+func ChoiceWord(text string) string {
+	word := strings.Join(strings.Fields(events.Fold(text)), " ")
+	word = strings.Trim(word, "`\"'.")
+	if word == "defer to backlog" || word == "defer to the backlog" {
+		return "defer"
+	}
+	return word
+}
+
 // ReadAnswers reads flags of the form "ITEM=CHOICE" or "ITEM=CHOICE: reason", keyed by item.
 func ReadAnswers(flags []string) (map[string]events.Choice, error) {
 	choices := map[string]events.Choice{}
@@ -18,7 +28,7 @@ func ReadAnswers(flags []string) (map[string]events.Choice, error) {
 		item, rest, _ := strings.Cut(flag, "=")
 		word, reason, _ := strings.Cut(rest, ":")
 		item = strings.TrimSpace(item)
-		word = events.Fold(word)
+		word = ChoiceWord(word)
 		if item == "" || word == "" {
 			return nil, fmt.Errorf("--answer is %.80q; write it like S007=apply or 'S007=skip: too risky'", flag)
 		}

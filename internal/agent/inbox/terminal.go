@@ -88,7 +88,7 @@ func (t *Terminal) choose(ctx context.Context, words []string) (events.Choice, e
 // readChoice reads "WORD" or "WORD: reason". The word may be cut short, as long as it fits only one.
 func readChoice(text string, words []string) (events.Choice, bool) {
 	typed, reason, _ := strings.Cut(text, ":")
-	typed = events.Fold(typed)
+	typed = ChoiceWord(typed)
 	fits := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return typed == "" || !strings.HasPrefix(word, typed) })
 	if slices.Contains(fits, typed) {
 		fits = []string{typed}

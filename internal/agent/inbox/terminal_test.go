@@ -27,3 +27,25 @@ func TestLinesTypedBeforeTheQuestionDoNotAnswerIt(t *testing.T) {
 		}
 	})
 }
+
+func TestChoicesAreReadInAPersonsWords(t *testing.T) {
+	words := []string{"apply", "skip", "defer", "implement", "reject"}
+	for typed, want := range map[string]events.Choice{
+		"Apply":                           {Choice: "apply"},
+		"Skip.":                           {Choice: "skip"},
+		"IMPLEMENT":                       {Choice: "implement"},
+		"`REJECT`":                        {Choice: "reject"},
+		"Defer to backlog":                {Choice: "defer"},
+		" defer  to the Backlog: not yet": {Choice: "defer", Reasoning: "not yet"},
+	} {
+		flags, err := ReadAnswers([]string{"S1=" + typed})
+		if got, _ := readChoice(typed, words); got != want || flags["S1"] != want || err != nil {
+			t.Errorf("%q is %+v at the prompt and %+v in a flag, %v", typed, got, flags, err)
+		}
+	}
+	for _, typed := range []string{"apply to backlog", "apply?", "defer to Sam", "."} {
+		if got, ok := readChoice(typed, words); ok {
+			t.Errorf("%q is read as %+v", typed, got)
+		}
+	}
+}

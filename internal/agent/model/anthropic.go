@@ -1,10 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 )
 
 // anthropicVersion is the version of the Messages API that the types in this file follow.
@@ -13,7 +13,7 @@ const anthropicVersion = "2026-10-21"
 type anthropicRequest struct {
 	Model        string             `json:"model"`
 	MaxTokens    int                `json:"max_tokens"`
-	System       []anthropicBlock   `json:"system"`
+	System       []block            `json:"system"`
 	Messages     []anthropicMessage `json:"messages"`
 	OutputConfig struct {
 		Format anthropicFormat `json:"format"`
@@ -27,18 +27,18 @@ type anthropicFormat struct {
 }
 
 type anthropicMessage struct {
-	Role    string           `json:"role"`
-	Content []anthropicBlock `json:"content"`
-}
-
-type anthropicBlock struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
+	Role    string  `json:"role"`
+	Content []block `json:"content"`
 }
 
 type anthropicReply struct {
-	Content    []anthropicBlock `json:"content"`
-	StopReason string           `json:"stop_reason"`
+	Content    []block `json:"content"`
+	StopReason string  `json:"stop_reason"`
+	// StopDetails explains a refusal. Either field may be null.
+	StopDetails struct {
+		Category    string `json:"category"`
+		Explanation string `json:"explanation"`
+	} `json:"stop_details"`
 }
 
 // Anthropic returns a model behind Anthropic's Messages API.
@@ -55,10 +55,10 @@ func Anthropic(o Options) *Model {
 }
 
 func newAnthropicRequest(o Options, call Call) anthropicRequest {
-	request := anthropicRequest{Model: o.Model, MaxTokens: o.MaxTokens, System: []anthropicBlock{{Type: "text", Text: call.System}}}
+	request := anthropicRequest{Model: o.Model, MaxTokens: o.MaxTokens, System: []block{{Type: "text", Text: call.System}}}
 	request.OutputConfig.Format = anthropicFormat{Type: "json_schema", Schema: call.Schema}
 	for i, turn := range call.Turns {
-		request.Messages = append(request.Messages, anthropicMessage{Role: roleOfTurn(i), Content: []anthropicBlock{{Type: "text", Text: turn}}})
+		request.Messages = append(request.Messages, anthropicMessage{Role: roleOfTurn(i), Content: []block{{Type: "text", Text: turn}}})
 	}
 	return request
 }
@@ -67,20 +67,19 @@ func (r anthropicReply) text() (string, error) {
 	if r.Content == nil && r.StopReason == "" {
 		return "", errors.New("sent no message")
 	}
-	var text strings.Builder
-	for _, block := range r.Content {
-		if block.Type == "text" {
-			text.WriteString(block.Text)
-		}
-	}
+	text := textOf(r.Content)
 	switch r.StopReason {
+	case "end_turn":
+		return text, nil
 	case "refusal":
-		return "", refusal(text.String())
+		return "", refusal(cmp.Or(r.StopDetails.Explanation, r.StopDetails.Category, text))
 	case "max_tokens":
-		return text.String(), ErrCutOff
+		return "", ErrCutOff
 	case "model_context_window_exceeded":
 		return "", errors.New("ran out of context; review less at a time")
+	case "schema_enforcement_failed":
+		return "", errors.New("did not keep to the answer's schema (schema_enforcement_failed), so its reply was discarded; run the review again, or try another model")
 	default:
-		return text.String(), nil
+		return "", unknownStop(r.StopReason)
 	}
 }

@@ -2,7 +2,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,8 +13,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// ErrCutOff comes with the part of a reply that fitted into Options.MaxTokens.
-var ErrCutOff = errors.New("the reply was cut off at max_tokens; it must be shorter")
+// ErrCutOff says that a reply did not fit into Options.MaxTokens.
+var ErrCutOff = errors.New("the reply was cut off at max_tokens, which counts the model's thinking too; raise the agent's max_tokens")
 
 // Options say which model to ask, where, and for how long.
 type Options struct {
@@ -24,6 +23,8 @@ type Options struct {
 	BaseURL   string
 	APIKey    string
 	MaxTokens int
+	// MaxTokensField and ResponseFormat are as in config.Model, and only for OpenAI's API. They are empty for OpenAI's own choices.
+	MaxTokensField, ResponseFormat string
 	// Retries bounds the further tries after a rate limit, an overload or a lost connection.
 	Retries int
 	// Timeout covers one call with its retries.
@@ -45,7 +46,8 @@ type Model struct {
 	send    func(context.Context, Call) (string, error)
 }
 
-// Ask returns the text of the model's reply. Its errors hold neither the key nor the URL.
+// Ask returns the text of the model's reply, if that is complete and answers the whole prompt.
+// Its errors hold neither the key nor the URL.
 func (m *Model) Ask(ctx context.Context, call Call) (string, error) {
 	limited, stop := context.WithTimeout(ctx, m.options.Timeout)
 	defer stop()
@@ -76,18 +78,18 @@ func roleOfTurn(turn int) string {
 	return "user"
 }
 
-func statusError(status int, message string) error {
-	hint := ""
-	if status == 401 {
-		hint = " (check the agent's api_key)"
+// block is one part of a message, such as its text or the model's thinking.
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+func textOf(blocks []block) string {
+	var text strings.Builder
+	for _, b := range blocks {
+		if b.Type == "text" {
+			text.WriteString(b.Text)
+		}
 	}
-	return fmt.Errorf("answered HTTP %d%s: %s", status, hint, cmp.Or(message, "no message"))
-}
-
-func unreadable(err error) error {
-	return fmt.Errorf("did not answer as the API does (check the agent's base_url): %w", err)
-}
-
-func refusal(explanation string) error {
-	return fmt.Errorf("refused to answer: %s", cmp.Or(explanation, "it gave no reason"))
+	return text.String()
 }

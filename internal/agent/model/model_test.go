@@ -37,6 +37,7 @@ func usual() Options {
 func TestReplies(t *testing.T) {
 	wrongKey, impatient := usual(), usual()
 	wrongKey.APIKey, impatient.Timeout = "sk-wrong", 50*time.Millisecond
+	const discarded = "so its reply was discarded; run the review again, or try another model"
 	type replies = []standin.Reply
 	for name, c := range map[string]struct {
 		options    Options
@@ -47,8 +48,10 @@ func TestReplies(t *testing.T) {
 		"retried":    {usual(), replies{standin.RateLimited(), standin.Overloaded(), standin.Text("{}")}, "{}", "<nil>", 3},
 		"limited":    {usual(), replies{standin.RateLimited()}, "", "m answered HTTP 429: Rate limit reached", 3},
 		"overloaded": {usual(), replies{standin.Overloaded()}, "", ": Overloaded", 3},
-		"refused":    {usual(), replies{standin.Refusal("No.")}, "", "m refused to answer: No.", 1},
-		"cut off":    {usual(), replies{standin.CutOff(`{"rea`)}, `{"rea`, ErrCutOff.Error(), 1},
+		"refused":    {usual(), replies{standin.Refusal("No.")}, "", "m refused to answer (try another model for this seat): No.", 1},
+		"cut off":    {usual(), replies{standin.CutOff(`{"rea`)}, "", ErrCutOff.Error(), 1},
+		"discarded":  {usual(), replies{standin.Stopped("{}", "schema_enforcement_failed", "error")}, "", discarded, 1},
+		"unknown":    {usual(), replies{standin.Stopped("{}", "pause_turn", "insufficient_system_resource")}, "", discarded, 1},
 		"wrong key":  {wrongKey, replies{standin.Text("{}")}, "", "[api_key]", 1},
 		"silent":     {impatient, replies{standin.Silence()}, "", "m did not answer within 50ms", 0},
 	} {

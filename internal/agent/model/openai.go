@@ -1,21 +1,25 @@
 package model
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"net/url"
+	"strings"
 )
 
 type openaiRequest struct {
 	Model               string          `json:"model"`
-	MaxCompletionTokens int             `json:"max_completion_tokens"`
+	MaxCompletionTokens int             `json:"max_completion_tokens,omitzero"`
+	MaxTokens           int             `json:"max_tokens,omitzero"`
 	Messages            []openaiMessage `json:"messages"`
-	ResponseFormat      openaiFormat    `json:"response_format"`
+	ResponseFormat      openaiFormat    `json:"response_format,omitzero"`
 }
 
 type openaiFormat struct {
 	Type       string       `json:"type"`
-	JSONSchema openaiSchema `json:"json_schema"`
+	JSONSchema openaiSchema `json:"json_schema,omitzero"`
 }
 
 type openaiSchema struct {
@@ -27,34 +31,68 @@ type openaiSchema struct {
 type openaiMessage struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
-	Refusal string `json:"refusal,omitempty"`
 }
 
 type openaiReply struct {
 	Choices []struct {
-		Message      openaiMessage `json:"message"`
-		FinishReason string        `json:"finish_reason"`
+		Message struct {
+			Content openaiContent `json:"content"`
+			Refusal string        `json:"refusal"`
+		} `json:"message"`
+		FinishReason string `json:"finish_reason"`
 	} `json:"choices"`
+	Usage struct {
+		PromptTokens     int `json:"prompt_tokens"`
+		CompletionTokens int `json:"completion_tokens"`
+	} `json:"usage"`
+	SystemFingerprint string `json:"system_fingerprint"`
+}
+
+// openaiContent is a reply's text. Mistral's thinking models send it as a list of blocks.
+type openaiContent string
+
+func (c *openaiContent) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var blocks []block
+	err := json.Unmarshal(data, &blocks)
+	*c = openaiContent(textOf(blocks))
+	return err
 }
 
 // OpenAI returns a model behind the Chat Completions API, which OpenAI and many other servers offer.
 func OpenAI(o Options) *Model {
 	api := newEndpoint(o, "https://api.openai.com/v1", "chat/completions")
+	// Azure's versioned routes take the key in a header of their own.
+	if base, err := url.Parse(o.BaseURL); err == nil && base.Query().Has("api-version") && o.APIKey != "" {
+		api.header.Set(azureKeyHeader, o.APIKey)
+	}
 	return &Model{options: o, send: func(ctx context.Context, call Call) (string, error) {
 		var reply openaiReply
 		if err := post(ctx, api, newOpenAIRequest(o, call), &reply); err != nil {
 			return "", err
 		}
-		return reply.text()
+		if err := checkWholePrompt(call, reply.Usage.PromptTokens, reply.SystemFingerprint); err != nil {
+			return "", err
+		}
+		return reply.text(o.MaxTokens)
 	}}
 }
 
 func newOpenAIRequest(o Options, call Call) openaiRequest {
-	request := openaiRequest{
-		Model:               o.Model,
-		MaxCompletionTokens: o.MaxTokens,
-		Messages:            []openaiMessage{{Role: "system", Content: call.System}},
-		ResponseFormat:      openaiFormat{Type: "json_schema", JSONSchema: openaiSchema{Name: "answer", Strict: true, Schema: call.Schema}},
+	request := openaiRequest{Model: o.Model, Messages: []openaiMessage{{Role: "system", Content: call.System}}}
+	if o.MaxTokensField == "max_tokens" {
+		request.MaxTokens = o.MaxTokens
+	} else {
+		request.MaxCompletionTokens = o.MaxTokens
+	}
+	switch o.ResponseFormat {
+	case "none":
+	case "json_object":
+		request.ResponseFormat.Type = o.ResponseFormat
+	default:
+		request.ResponseFormat = openaiFormat{Type: "json_schema", JSONSchema: openaiSchema{Name: "answer", Strict: true, Schema: call.Schema}}
 	}
 	for i, turn := range call.Turns {
 		request.Messages = append(request.Messages, openaiMessage{Role: roleOfTurn(i), Content: turn})
@@ -62,18 +100,29 @@ func newOpenAIRequest(o Options, call Call) openaiRequest {
 	return request
 }
 
-func (r openaiReply) text() (string, error) {
+func (r openaiReply) text(maxTokens int) (string, error) {
 	if len(r.Choices) == 0 {
 		return "", errors.New("sent no choices")
 	}
 	choice := r.Choices[0]
-	switch {
-	case choice.Message.Refusal != "":
+	if choice.Message.Refusal != "" {
 		return "", refusal(choice.Message.Refusal)
-	case choice.FinishReason == "content_filter":
-		return "", refusal("a content filter stopped the reply")
-	case choice.FinishReason == "length":
-		return choice.Message.Content, ErrCutOff
 	}
-	return choice.Message.Content, nil
+	outOfContext := errors.New("ran out of context; " + raiseContext)
+	switch strings.ToLower(choice.FinishReason) {
+	// Some compatible servers have their own word for a normal end, and some state none.
+	case "stop", "eos", "eos_token", "end_turn", "":
+		return string(choice.Message.Content), nil
+	case "content_filter":
+		return "", refusal("a content filter stopped the reply")
+	case "model_length":
+		return "", outOfContext
+	case "length":
+		if r.SystemFingerprint == ollamaFingerprint && r.Usage.CompletionTokens < maxTokens {
+			return "", outOfContext
+		}
+		return "", ErrCutOff
+	default:
+		return "", unknownStop(choice.FinishReason)
+	}
 }

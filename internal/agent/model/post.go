@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -24,7 +25,21 @@ const (
 	longestPause = 8 * time.Second
 	// jitter keeps judges that hit one rate limit together from coming back together.
 	jitter = 0.25
+
+	azureKeyHeader = "Api-Key"
+	mostRedirects  = 10
 )
+
+// client keeps Azure's key from following a redirect to another host. net/http does so only for Authorization.
+var client = &http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) >= mostRedirects {
+		return errors.New("too many redirects")
+	}
+	if next.URL.Host != earlier[0].URL.Host {
+		next.Header.Del(azureKeyHeader)
+	}
+	return nil
+}}
 
 // endpoint is one POST route of a vendor's API.
 type endpoint struct {
@@ -80,15 +95,16 @@ func (e endpoint) try(ctx context.Context, address string, body []byte) ([]byte,
 		return nil, backoff.Permanent(err)
 	}
 	request.Header = e.header.Clone()
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	status, failure := failureIn(response.StatusCode, answer)
 	switch {
-	case response.StatusCode >= http.StatusBadRequest:
-		return nil, withRetry(ctx, response, statusError(response.StatusCode, errorMessage(answer)))
+	case failure != nil:
+		return nil, withRetry(ctx, status, response.Header, failure)
 	case err != nil:
 		return nil, fmt.Errorf("broke off its reply: %w", err)
 	case len(answer) > maxReplyBytes:
@@ -98,11 +114,11 @@ func (e endpoint) try(ctx context.Context, address string, body []byte) ([]byte,
 }
 
 // withRetry marks a response's error with whether, and when, to try again.
-func withRetry(ctx context.Context, response *http.Response, err error) error {
-	if !retryable(response) {
+func withRetry(ctx context.Context, status int, header http.Header, err error) error {
+	if !retryable(status, header) {
 		return backoff.Permanent(err)
 	}
-	pause, stated := retryAfter(response.Header)
+	pause, stated := retryAfter(header)
 	if !stated {
 		return err
 	}
@@ -113,11 +129,10 @@ func withRetry(ctx context.Context, response *http.Response, err error) error {
 	return backoff.RetryAfter(pause, err)
 }
 
-func retryable(response *http.Response) bool {
-	if stated, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil {
+func retryable(status int, header http.Header) bool {
+	if stated, err := strconv.ParseBool(header.Get("X-Should-Retry")); err == nil {
 		return stated
 	}
-	status := response.StatusCode
 	return status == http.StatusRequestTimeout || status == http.StatusConflict ||
 		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
@@ -131,17 +146,4 @@ func retryAfter(header http.Header) (pause time.Duration, stated bool) {
 	}
 	at, err := http.ParseTime(header.Get("Retry-After"))
 	return time.Until(at), err == nil
-}
-
-// errorMessage reads the body of an error, which has one shape in both APIs. It returns "" for any other.
-func errorMessage(body []byte) string {
-	var failure struct {
-		Error struct {
-			Message string `json:"message"`
-		} `json:"error"`
-	}
-	if json.Unmarshal(body, &failure) != nil {
-		return ""
-	}
-	return failure.Error.Message
 }

@@ -60,6 +60,9 @@ func TestSchemasCompile(t *testing.T) {
 		if task.Role == events.RoleImplementer {
 			continue
 		}
+		if text := string(For(task, "").Schema); strings.Contains(text, `"reasoning"`) {
+			t.Errorf("%s %s asks for a property that can provoke a refusal: %s", task.Role, task.Policy(), text)
+		}
 		compiler := jsonschema.NewCompiler()
 		schema, err := jsonschema.UnmarshalJSON(bytes.NewReader(For(task, "").Schema))
 		if err == nil {

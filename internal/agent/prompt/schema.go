@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -12,7 +13,8 @@ import (
 
 // The schemas keep to what both APIs enforce: every member is required, none is
 // open-ended, and numbers have no bounds. So items are a list, not an object
-// keyed by id. Reasoning comes before the choice, because a model writes in that order.
+// keyed by id. The explanation comes before the choice, because a model writes in that order.
+// It is not called "reasoning", as it is in events, because Anthropic may refuse that as a request for the model's thinking.
 const (
 	str     = `{"type":"string"}`
 	number  = `{"type":"number"}`
@@ -24,11 +26,11 @@ func schemaFor(t Task) json.RawMessage {
 	case events.RoleJudge:
 		return json.RawMessage(verdictSchema(t.Policy()))
 	case events.RoleSynthesizer:
-		return synthesis.AnswerSchema()
+		return bytes.ReplaceAll(synthesis.AnswerSchema(), []byte(`"reasoning"`), []byte(`"explanation"`))
 	case events.RoleImplementer:
 		return nil
 	default:
-		return json.RawMessage(items("reasoning", str, "choice", oneOf(t.Choices...)))
+		return json.RawMessage(items("explanation", str, "choice", oneOf(t.Choices...)))
 	}
 }
 
@@ -36,17 +38,18 @@ func verdictSchema(policy string) string {
 	finding := []string{"title", str, "detail", str, "severity", oneOf("critical", "high", "medium", "low"), "category", str, "suggestion", str}
 	switch policy {
 	case "panel":
+		finding = append(finding, "path", orNull(str), "line", orNull(integer))
 		return object("findings", list(object(finding...)), "suggestions", list(str), "strengths", list(str),
-			"reasoning", str, "verdict", oneOf("approve", "approve with conditions", "reject"))
+			"explanation", str, "verdict", oneOf("approve", "approve with conditions", "reject"))
 	case "synthesis":
 		finding = append(finding, "path", str, "line", orNull(integer), "structural", `{"type":"boolean"}`)
-		return object("findings", list(object(finding...)), "strengths", list(str), "reasoning", str,
+		return object("findings", list(object(finding...)), "strengths", list(str), "explanation", str,
 			"score", number, "aim_score", orNull(number), "verdict", oneOf("approve", "concerns", "block"))
 	case "code_review":
 		finding = append(finding, "path", str, "line", orNull(integer), "end_line", orNull(integer), "replacement", str)
-		return object("findings", list(object(finding...)), "reasoning", str, "verdict", oneOf("approve", "concerns", "reject", "failed"))
+		return object("findings", list(object(finding...)), "explanation", str, "verdict", oneOf("approve", "concerns", "reject", "failed"))
 	case "triage":
-		return items("reasoning", str, "verdict", oneOf("yes", "no"))
+		return items("explanation", str, "verdict", oneOf("yes", "no"))
 	case "arbitration":
 		var notes, scores []string
 		for _, category := range []string{"syntax_structure", "test_quality", "functional_correctness", "code_quality", "simplicity_bonus"} {
@@ -56,7 +59,7 @@ func verdictSchema(policy string) string {
 		scores = append(scores, "tdd_compliance", orNull(number), "test_coverage", orNull(number))
 		return items("notes", object(notes...), "scores", object(scores...))
 	default:
-		return object("reasoning", str, "verdict", str, "score", orNull(number))
+		return object("explanation", str, "verdict", str, "score", orNull(number))
 	}
 }
 

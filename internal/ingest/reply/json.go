@@ -31,6 +31,7 @@ func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
 	}
 	copyText(object, "model", "model_used")
 	copyText(object, "reasoning", "overall_explanation")
+	ReadExplanations(object)
 	gatherFindings(object)
 	for _, name := range []string{"findings", "keyConcerns", "issues", "suggestions"} {
 		readTaggedTexts(object, name)
@@ -213,6 +214,14 @@ func unreadFinding(object *jsondoc.Node, listed events.Level) string {
 		}
 	}
 	return ""
+}
+
+// ReadExplanations takes an "explanation", which the prompts' schemas ask for, as the reasoning of an answer and of each of its items.
+func ReadExplanations(object *jsondoc.Node) {
+	copyText(object, "reasoning", "explanation")
+	for _, item := range object.Get("items").Members() {
+		copyText(item, "reasoning", "explanation")
+	}
 }
 
 // copyText fills a member that is absent from the first of the others that has a text.
