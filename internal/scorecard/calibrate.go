@@ -118,7 +118,7 @@ func (f *fold) test(ctx context.Context, reviews []Review, items []learn.Item) e
 	for _, i := range f.held {
 		r := reviews[i]
 		f.learned.add(rules != nil && r.under(rules) == r.Truth)
-		f.majority.add(r.majority() == r.Truth)
+		f.majority.addChance(r.majorityCredit())
 		for _, b := range r.Ballots {
 			if b.Answer != "" && events.Fold(b.Judge) == leader {
 				f.best.add(b.Answer == r.Truth)

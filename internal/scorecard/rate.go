@@ -6,6 +6,7 @@ import "math"
 const z95 = 1.959964
 
 // Rate is a count out of a total, with its 95% Wilson interval. Rate, Low and High are from 0 to 1.
+// Where a tie counts as its chance of being right, Count is rounded and Rate is not.
 type Rate struct {
 	Count int     `json:"count"`
 	Of    int     `json:"of"`
@@ -15,20 +16,26 @@ type Rate struct {
 }
 
 // NewRate returns count out of total, or nil if the total is 0.
-func NewRate(count, total int) *Rate {
+func NewRate(count, total int) *Rate { return fractionalRate(float64(count), total) }
+
+func fractionalRate(count float64, total int) *Rate {
 	if total == 0 {
 		return nil
 	}
 	n := float64(total)
-	p := float64(count) / float64(total)
+	p := min(max(count/n, 0), 1)
 	spread := z95 * z95 / n
 	centre := (p + spread/2) / (1 + spread)
 	half := math.Sqrt(spread*(p*(1-p)+spread/4)) / (1 + spread)
-	return &Rate{Count: count, Of: total, Rate: p, Low: max(0, min(centre-half, p)), High: min(1, max(centre+half, p))}
+	return &Rate{Count: int(math.Round(count)), Of: total, Rate: p, Low: max(0, min(centre-half, p)), High: min(1, max(centre+half, p))}
 }
 
 // counter counts hits among tries.
-type counter struct{ hits, tries int }
+type counter struct {
+	hits, tries int
+	// chances sums the tries that were neither a hit nor a miss, each as its chance of being a hit.
+	chances float64
+}
 
 func (c *counter) add(hit bool) {
 	c.tries++
@@ -37,11 +44,16 @@ func (c *counter) add(hit bool) {
 	}
 }
 
-func (c counter) plus(other counter) counter {
-	return counter{c.hits + other.hits, c.tries + other.tries}
+func (c *counter) addChance(chance float64) {
+	c.tries++
+	c.chances += chance
 }
 
-func (c counter) rate() *Rate { return NewRate(c.hits, c.tries) }
+func (c counter) plus(other counter) counter {
+	return counter{c.hits + other.hits, c.tries + other.tries, c.chances + other.chances}
+}
+
+func (c counter) rate() *Rate { return fractionalRate(float64(c.hits)+c.chances, c.tries) }
 
 // beyondChance reports whether a z score is significant at 5%, two-sided, when it is the largest of several.
 func beyondChance(z float64, comparisons int) bool {

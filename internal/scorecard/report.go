@@ -52,14 +52,14 @@ func (c Scorecard) Finding() string {
 	how := "as well as"
 	if b.PanelWorse {
 		how = "worse than"
-	} else if b.Panel.Count > b.Accuracy.Count {
+	} else if b.Panel.Rate > b.Accuracy.Rate {
 		how = "better than"
 	}
 	text := fmt.Sprintf("The panel does %s its best judge: it is right %s of the time, and %s alone %s", how, percent(b.Panel.Rate), b.Judge, percent(b.Accuracy.Rate))
 	if b.Panel.Of < c.Labelled {
 		text += fmt.Sprintf(", on the %s on which that judge voted", count(b.Panel.Of, c.unit()))
 	}
-	if b.Panel.Count != b.Accuracy.Count && !b.Clear {
+	if b.Panel.Rate != b.Accuracy.Rate && !b.Clear {
 		return text + ". With so few labels, that gap may be chance."
 	}
 	return text + "."
@@ -87,7 +87,9 @@ func (c Scorecard) accuracy() []doc.Block {
 		}
 	}
 	blocks := []doc.Block{rateTable("Judge", rows)}
-	if n := c.Panel.Undecided; n > 0 {
+	if n := c.Panel.Undecided; n > 0 && c.Pipeline == "" {
+		blocks = append(blocks, note("%s had no majority. A tie counts as its chance of being right, and too few votes as wrong.", count(n, "labelled item")))
+	} else if n > 0 {
 		blocks = append(blocks, note("%s had no result, which counts against the panel.", count(n, "labelled "+c.unit())))
 	}
 	return blocks

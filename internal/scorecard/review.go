@@ -15,6 +15,8 @@ type Review struct {
 	// Truth is empty without a label that the policy understands, and Answer without a result.
 	Truth, Answer string
 	Ballots       []Ballot
+	// ByMajority says that Answer is the plain majority's, and not a decision that was really made.
+	ByMajority bool
 	// Unusable says that there is a label, but not one that the policy understands.
 	Unusable bool
 	// Learnable says that each ballot's Answer is a label for the vote policy, so that Calibrate can learn from it.
@@ -73,7 +75,7 @@ func FromTable(votes []importer.Vote, labels map[string]string) (h History, unma
 		if !known {
 			i = len(h.Reviews)
 			items[v.Item] = len(h.Reviews)
-			h.Reviews = append(h.Reviews, Review{Learnable: true})
+			h.Reviews = append(h.Reviews, Review{Learnable: true, ByMajority: true})
 		}
 		r := &h.Reviews[i]
 		if v.Gold != "" && r.Truth != "" && v.Gold != r.Truth {
@@ -142,6 +144,36 @@ func (r *Review) majority() string {
 		return ""
 	}
 	return r.tally().leader()
+}
+
+// credit returns 1 if the panel was right and 0 if it was wrong. A plain majority's tie gets its chance.
+func (r *Review) credit() float64 {
+	switch {
+	case r.Answer == r.Truth:
+		return 1
+	case r.ByMajority && r.Answer == "":
+		return r.majorityCredit()
+	}
+	return 0
+}
+
+// majorityCredit returns the chance that the majority is right if a tie is broken at random.
+// Counting ties as wrong would make every rule that breaks them look better than it is.
+func (r *Review) majorityCredit() float64 {
+	votes := r.tally()
+	if !r.quorate() || votes[r.Truth] == 0 {
+		return 0
+	}
+	level := 0
+	for _, n := range votes {
+		if n > votes[r.Truth] {
+			return 0
+		}
+		if n == votes[r.Truth] {
+			level++
+		}
+	}
+	return 1 / float64(level)
 }
 
 func (r *Review) votes() (n int) {

@@ -15,8 +15,8 @@ type record struct {
 	Judge
 	times            []time.Duration
 	agreement, right counter
-	// panelOnly and judgeOnly count the labelled reviews that just one of the two got right.
-	panelOnly, judgeOnly int
+	// panelOnly and judgeOnly count the labelled reviews that just one of the two got right. A tie counts in part.
+	panelOnly, judgeOnly float64
 	// checked says, by id, whether each of the judge's checked findings is real.
 	checked map[string]bool
 }
@@ -39,7 +39,7 @@ func Score(h History) Scorecard {
 			card.Unusable++
 		}
 		if r.Truth != "" {
-			right.add(r.Answer == r.Truth)
+			right.addChance(r.credit())
 			if r.Answer == "" {
 				card.Panel.Undecided++
 			}
@@ -75,9 +75,10 @@ func (s *scorer) add(r Review) {
 	var whole []choice
 	var scores []float64
 	items := map[string][]choice{}
+	credit := r.credit()
 	for _, b := range r.Ballots {
 		judge := s.record(b.Judge)
-		judge.add(r, b)
+		judge.add(r, b, credit)
 		for id, word := range b.Items {
 			items[id] = append(items[id], choice{judge, word})
 		}
@@ -115,7 +116,8 @@ func compare(choices []choice) tally {
 	return votes
 }
 
-func (j *record) add(r Review, b Ballot) {
+// add counts one ballot. credit is the panel's on the same review.
+func (j *record) add(r Review, b Ballot, credit float64) {
 	j.Seats++
 	switch {
 	case b.Status == events.Counted:
@@ -136,12 +138,11 @@ func (j *record) add(r Review, b Ballot) {
 	if r.Truth == "" || b.Answer == "" {
 		return
 	}
-	judge, panel := b.Answer == r.Truth, r.Answer == r.Truth
-	j.right.add(judge)
-	if judge && !panel {
-		j.judgeOnly++
-	} else if panel && !judge {
-		j.panelOnly++
+	j.right.add(b.Answer == r.Truth)
+	if b.Answer == r.Truth {
+		j.judgeOnly += 1 - credit
+	} else {
+		j.panelOnly += credit
 	}
 }
 
@@ -169,8 +170,9 @@ func (s *scorer) ranked() []*record {
 func leadingJudge(reviews []Review) string {
 	s := scorer{records: map[string]*record{}}
 	for _, r := range reviews {
+		credit := r.credit()
 		for _, b := range r.Ballots {
-			s.record(b.Judge).add(r, b)
+			s.record(b.Judge).add(r, b, credit)
 		}
 	}
 	if len(s.records) == 0 {
@@ -190,10 +192,11 @@ func best(ranked []*record) *Best {
 		return nil
 	}
 	j := ranked[0]
-	gap := j.judgeOnly - j.panelOnly
-	z := max(math.Abs(float64(gap))-1, 0) / math.Sqrt(float64(max(j.judgeOnly+j.panelOnly, 1)))
+	// Rounding keeps the error in a sum of thirds from counting as a gap.
+	gap := math.Round((j.judgeOnly-j.panelOnly)*1e6) / 1e6
+	z := max(math.Abs(gap)-1, 0) / math.Sqrt(max(j.judgeOnly+j.panelOnly, 1))
 	return &Best{
-		Judge: j.Judge.Judge, Accuracy: *j.Accuracy, Panel: *NewRate(j.right.hits-gap, j.right.tries),
+		Judge: j.Judge.Judge, Accuracy: *j.Accuracy, Panel: *fractionalRate(float64(j.right.hits)-gap, j.right.tries),
 		PanelWorse: gap > 0, Clear: beyondChance(z, len(ranked)),
 	}
 }

@@ -74,7 +74,7 @@ func TestScorecardOfATable(t *testing.T) {
 	if strings.Join(got, "; ") != want {
 		t.Errorf("got %q", got)
 	}
-	if p := card.Panel; p.Accuracy.Count != 2 || p.Undecided != 1 || !p.Best.PanelWorse || p.Best.Clear || !strings.Contains(card.Finding(), "may be chance") {
+	if p := card.Panel; p.Accuracy.Rate != 0.625 || p.Undecided != 1 || !p.Best.PanelWorse || p.Best.Clear || !strings.Contains(card.Finding(), "may be chance") {
 		t.Errorf("got %+v, %+v: %s", p, p.Best, card.Finding())
 	}
 }
@@ -111,7 +111,7 @@ func TestJudgesWhoErrTogetherAreFound(t *testing.T) {
 func TestLabelsOvercomeSharedMistakes(t *testing.T) {
 	h := echoes(t, 400)
 	with, err := Calibrate(t.Context(), h, false)
-	if err != nil || with.Learned.Rate < 0.87 || with.Majority.Rate > 0.5 || len(with.Warnings()) > 0 {
+	if err != nil || with.Learned.Rate < 0.87 || with.Majority.Rate > 0.55 || len(with.Warnings()) > 0 {
 		t.Errorf("got %s %q, %v", with.Summary(), with.Warnings(), err)
 	}
 	blind, err := Calibrate(t.Context(), h, true)
@@ -134,5 +134,21 @@ func TestALabelTakesTheVotesSpellingOfItsNumber(t *testing.T) {
 	h, _, err := FromTable(votes, map[string]string{"p": "1.0", "q": "nan"})
 	if label, items := h.unvotedLabel(h.words()); err != nil || h.Reviews[0].Truth != "1" || label != "nan" || items != 1 {
 		t.Errorf("got %+v, %q on %d, %v", h, label, items, err)
+	}
+}
+
+func TestATieCountsAsItsChance(t *testing.T) {
+	// The items are a win, a loss, ties of two and of four, a tie between wrong answers, and too few votes.
+	h := grid(t, "xxxxxx", false, "xyxxyx", "xyxyyy", "xyyzz!", "yxywz!")
+	const want = (1 + 0 + 0.5 + 0.25 + 0 + 0) / 6
+	card := Score(h)
+	learned, err := Calibrate(t.Context(), h, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, rate := range map[string]Rate{"the scorecard": *card.Panel.Accuracy, "the best judge": card.Panel.Best.Panel, "calibration": *learned.Majority} {
+		if math.Abs(rate.Rate-want) > 1e-9 {
+			t.Errorf("the majority beside %s is %+v", name, rate)
+		}
 	}
 }

@@ -46,7 +46,8 @@ type Response struct {
 type Panel struct {
 	// Alpha is Krippendorff's: 1 for full agreement, and 0 for no more than chance gives.
 	Alpha *float64 `json:"alpha"`
-	// Accuracy is over the labelled reviews. Undecided counts those with no result, which count as wrong.
+	// Accuracy is over the labelled reviews. Undecided counts those with no result, which count as wrong,
+	// except that a tie in a table counts as its chance of being right.
 	Accuracy  *Rate `json:"accuracy"`
 	Undecided int   `json:"undecided"`
 	// Best compares the panel with the first of Scorecard.Judges.

@@ -1,6 +1,9 @@
 package learn
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	mostRounds = 100
@@ -15,6 +18,7 @@ const (
 // from the shares of the votes. An item whose truth is known is held to it.
 func dawidSkene(d *data, items []item) *model {
 	width := len(d.labels)
+	allowed := candidates(d, items)
 	posteriors := newMatrix(len(items), width)
 	for i, it := range items {
 		if it.truth != unknown {
@@ -22,8 +26,12 @@ func dawidSkene(d *data, items []item) *model {
 			continue
 		}
 		for _, c := range it.cells {
-			posteriors.row(i)[d.cells[c].label] += 1 / float64(len(it.cells))
+			posteriors.row(i)[d.cells[c].label]++
 		}
+		for k, votes := range posteriors.row(i) {
+			posteriors.row(i)[k] = math.Log(votes) + allowed.row(i)[k]
+		}
+		softmax(posteriors.row(i))
 	}
 	m := confusions(d, items, posteriors)
 	scores := make([]float64, width)
@@ -34,6 +42,7 @@ func dawidSkene(d *data, items []item) *model {
 				continue
 			}
 			copy(scores, m.prior)
+			addTo(scores, allowed.row(i))
 			for _, c := range it.cells {
 				addTo(scores, m.rows.row(c))
 			}
@@ -49,6 +58,38 @@ func dawidSkene(d *data, items []item) *model {
 		}
 	}
 	return m
+}
+
+// candidates returns a row for each item, with 0 for a label that may be its truth and minus infinity for any other.
+//
+// Nothing else in the model ties a class to its label. Left free, the class of a rare vote such as "tie" comes to
+// mean "the judges disagree", and wins every hard item. So a label is a candidate only where a judge voted for it,
+// and only if it leads, or has two votes, on some item. A label that is some item's known truth is always a candidate.
+func candidates(d *data, items []item) matrix {
+	width := len(d.labels)
+	rows := newMatrix(len(items), width)
+	known := make([]bool, width)
+	supported := make([]bool, width)
+	for i, it := range items {
+		if it.truth != unknown {
+			known[it.truth] = true
+		}
+		votes := rows.row(i)
+		for _, c := range it.cells {
+			votes[d.cells[c].label]++
+		}
+		enough := min(slices.Max(votes), 2)
+		for k, n := range votes {
+			supported[k] = supported[k] || n >= enough
+		}
+	}
+	for at, votes := range rows.values {
+		rows.values[at] = math.Inf(-1)
+		if k := at % width; known[k] || supported[k] && votes > 0 {
+			rows.values[at] = 0
+		}
+	}
+	return rows
 }
 
 // confusions is the maximisation step: the likeliest model, given each item's probabilities.

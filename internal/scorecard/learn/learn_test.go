@@ -129,3 +129,71 @@ func TestMinimiseFindsTheBottomOfANarrowValley(t *testing.T) {
 		t.Errorf("got %v", x)
 	}
 }
+
+func TestARareVoteStaysARareWinner(t *testing.T) {
+	for name, judgesWhoTie := range map[string]int{"one judge": 1, "every judge": 5} {
+		random := rand.New(rand.NewPCG(5, 6))
+		var items []Item
+		var truths []string
+		ties := 0
+		for range 400 {
+			truth := random.IntN(2)
+			// Judges guess on the hard items, and a class with few votes of its own is free to claim those.
+			mistakes := []float64{0.02, 0.02, 0.45}[random.IntN(3)]
+			var it Item
+			for j := range 5 {
+				label := strconv.Itoa(truth)
+				if random.Float64() < mistakes {
+					label = strconv.Itoa(1 - truth)
+				}
+				if j < judgesWhoTie && random.Float64() < 0.05/float64(judgesWhoTie) {
+					label = "tie"
+					ties++
+				}
+				it.Votes = append(it.Votes, Vote{strconv.Itoa(j), label})
+			}
+			items = append(items, it)
+			truths = append(truths, strconv.Itoa(truth))
+		}
+		rule, err := Fit(items)
+		if err != nil {
+			t.Fatal(err)
+		}
+		decide := decider(t, rule.Params)
+		wins := 0
+		for _, it := range items {
+			if decide(it) == "tie" {
+				wins++
+			}
+		}
+		if got := accuracy(decide, items, truths); wins > ties/2 || got < 0.82 {
+			t.Errorf("%s: %d votes for a tie win %d items, and %.3f are right", name, ties, wins, got)
+		}
+	}
+}
+
+func TestARareTruthThatMostJudgesMissIsStillFound(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	var items []Item
+	var truths []string
+	for i := range 500 {
+		truth, chanceOfAlarm := "safe", 0.01
+		if i%10 == 0 {
+			truth, chanceOfAlarm = "unsafe", 0.35
+		}
+		var it Item
+		for j := range 12 {
+			label := "safe"
+			if random.Float64() < chanceOfAlarm {
+				label = "unsafe"
+			}
+			it.Votes = append(it.Votes, Vote{strconv.Itoa(j), label})
+		}
+		items = append(items, it)
+		truths = append(truths, truth)
+	}
+	rule, err := Fit(items)
+	if got := accuracy(decider(t, rule.Params), items, truths); err != nil || got < 0.97 {
+		t.Errorf("right on %.3f, %v", got, err)
+	}
+}
