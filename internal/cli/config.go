@@ -53,6 +53,9 @@ func (a *app) configCommand() *cobra.Command {
 			if file.path == "" {
 				return errors.New("name the file, as in: gavel config check gavel.yaml")
 			}
+			for _, warning := range destinations.Warnings(c) {
+				warn("warning: %s", warning)
+			}
 			if out.json() {
 				return report.WriteJSON(cmd.OutOrStdout(), struct {
 					File      string   `json:"file"`

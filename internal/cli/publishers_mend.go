@@ -115,6 +115,9 @@ that is undone. The exit status is 1 if any fails.`,
 			if err != nil {
 				return err
 			}
+			for _, warning := range destinations.Warnings(c) {
+				warn("warning: %s", warning)
+			}
 			all, err := destinations.Open(c)
 			if err != nil {
 				return err

@@ -26,6 +26,9 @@ func (s *Service) addPublishers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, warning := range destinations.Warnings(s.Config) {
+		s.Logger.Warn(warning)
+	}
 	registry := publish.NewRegistry(js, s.Config.Storage.Prefix)
 	err = election.Await(ctx, s.Logger, func() error {
 		denials := denial.Watch(s.Conn)

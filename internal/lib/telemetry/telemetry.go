@@ -46,7 +46,9 @@ func Start(ctx context.Context, version string, logger *slog.Logger) (*Telemetry
 	about, err := resource.New(ctx, resource.WithTelemetrySDK(), resource.WithAttributes(
 		attribute.String("service.name", "gavel"), attribute.String("service.version", version), attribute.String("service.instance.id", uuid.NewString()),
 	), resource.WithFromEnv())
-	if err != nil {
+	if errors.Is(err, resource.ErrPartialResource) {
+		logger.Warn("OTEL_RESOURCE_ATTRIBUTES has an entry that is empty or is not key=value; the other entries are used")
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot read OTEL_RESOURCE_ATTRIBUTES, which takes key=value,key=value: %w", err)
 	}
 	t := new(Telemetry)

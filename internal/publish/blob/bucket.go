@@ -22,6 +22,7 @@ import (
 type bucket struct {
 	client       *minio.Client
 	name, prefix string
+	chain        *credentialChain
 }
 
 func newBucket(options Options) (*Destination, error) {
@@ -39,8 +40,13 @@ func newBucket(options Options) (*Destination, error) {
 	if strings.Trim(endpoint.Path, "/") != "" || endpoint.User != nil {
 		return nil, errors.New("endpoint must be only a scheme, host and port; the bucket goes in url")
 	}
+	chain := newCredentialChain(!s3utils.IsAmazonEndpoint(*endpoint))
+	keys := credentials.New(chain)
+	if options.AccessKeyID != "" {
+		keys = credentials.NewStaticV4(options.AccessKeyID, options.SecretAccessKey, "")
+	}
 	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds:      findCredentials(options),
+		Creds:      keys,
 		Secure:     endpoint.Scheme == "https",
 		Region:     cmp.Or(options.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
 		MaxRetries: 1, // attempts; the runner does the retrying
@@ -49,16 +55,9 @@ func newBucket(options Options) (*Destination, error) {
 		return nil, fmt.Errorf("endpoint: %w", err)
 	}
 	return &Destination{
-		store:   bucket{client: client, name: address.Host, prefix: strings.Trim(address.Path, "/")},
+		store:   bucket{client: client, chain: chain, name: address.Host, prefix: strings.Trim(address.Path, "/")},
 		secrets: publish.Secrets{options.SecretAccessKey, os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN")},
 	}, nil
-}
-
-func findCredentials(options Options) *credentials.Credentials {
-	if options.AccessKeyID != "" {
-		return credentials.NewStaticV4(options.AccessKeyID, options.SecretAccessKey, "")
-	}
-	return credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}, &credentials.IAM{}})
 }
 
 // No failure of a store is permanent: the keys are safe and the objects small,
@@ -67,7 +66,7 @@ func (b bucket) put(ctx context.Context, key, contentType string, body []byte) e
 	// A bucket with object lock takes nothing without a checksum.
 	options := minio.PutObjectOptions{ContentType: contentType, SendContentMd5: true}
 	if _, err := b.client.PutObject(ctx, b.name, path.Join(b.prefix, key), bytes.NewReader(body), int64(len(body)), options); err != nil {
-		return fmt.Errorf("write to the bucket %s: %w", b.name, err)
+		return fmt.Errorf("write to the bucket %s: %w", b.name, b.chain.explain(err))
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/slack"
+	"github.com/gavel/gavel/internal/publish/webhook"
 )
 
 // Open returns the publishers, for the caller to close. It reaches no destination: any may be down.
@@ -38,6 +39,19 @@ func Check(c *config.Config) error {
 		return err
 	}
 	return publish.CloseAll(opened)
+}
+
+// Warnings lists the publishers' settings that work, but are not safe.
+func Warnings(c *config.Config) (all []string) {
+	for _, p := range c.Publishers {
+		if p.Webhook == nil || p.Webhook.Secret == nil {
+			continue
+		}
+		if err := webhook.CheckSecretLength(*p.Webhook.Secret); err != nil {
+			all = append(all, fmt.Sprintf("publisher %s: %v", p.Name, err))
+		}
+	}
+	return all
 }
 
 func open(p config.Publisher, common shared) (publish.Publisher, error) {

@@ -1,6 +1,7 @@
 package destinations_test
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -87,6 +88,19 @@ func TestBadPublisherIsNamedWithoutItsSecret(t *testing.T) {
 		_, err := loadPublishers(t, `{name: first, `+blob+`}`, entry)
 		if err == nil || !strings.Contains(err.Error(), "gavel.yaml:3: publishers.1") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%s\ngot %v, want line 3 and %q", entry, err, want)
+		}
+	}
+}
+
+func TestAShortWebhookSecretWorksWithAWarning(t *testing.T) {
+	key := func(bytes int) string { return "whsec_" + base64.StdEncoding.EncodeToString(make([]byte, bytes)) }
+	for secret, want := range map[string]int{key(1): 1, key(23): 1, key(24): 0, key(32) + " " + key(16): 1} {
+		c, err := loadPublishers(t, `{name: p, webhook: {url: "http://127.0.0.1/", secret: "`+secret+`"}}`, `{name: q, webhook: {url: "http://127.0.0.1/"}}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := destinations.Warnings(c); len(got) != want || strings.Contains(strings.Join(got, ""), secret) {
+			t.Errorf("%s: got %q", secret, got)
 		}
 	}
 }

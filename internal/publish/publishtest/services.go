@@ -35,11 +35,20 @@ func Postgres(t testing.TB) (*url.URL, *sql.DB) {
 	address := service(t, "GAVEL_TEST_POSTGRES")
 	schema := "test_" + strings.ToLower(rand.Text())
 	query := address.Query()
-	query.Set("options", "-csearch_path="+schema)
+	query.Set("search_path", schema)
 	address.RawQuery = query.Encode()
 	db := natstest.Must(sql.Open("pgx", address.String()))(t)
 	t.Cleanup(func() { _ = db.Close() })
 	natstest.Must(db.ExecContext(t.Context(), "CREATE SCHEMA "+schema))(t)
+	return address, db
+}
+
+// PgBouncer is like Postgres, but its URL leads through a pool of one connection in transaction mode.
+func PgBouncer(t testing.TB) (*url.URL, *sql.DB) {
+	t.Helper()
+	pooler := service(t, "GAVEL_TEST_PGBOUNCER")
+	address, db := Postgres(t)
+	address.Host = pooler.Host
 	return address, db
 }
 

@@ -24,6 +24,8 @@ type dialect struct {
 	types *strings.Replacer
 	// prepare runs before the first connection.
 	prepare func() error
+	// searchPath, if not empty, is set for each transaction.
+	searchPath string
 	// lock, if not empty, is a statement that keeps two processes from migrating at once.
 	lock string
 	// confirm, if not nil, runs after a write and says whether it went where it should.
@@ -81,10 +83,18 @@ func newPostgres(address string) (*Destination, error) {
 		// The driver's error quotes the URL, and cannot find the password in a broken one.
 		return nil, errors.New("url is not a PostgreSQL URL that can be used; write postgres://user:password@host/database, percent-encode the password, and check sslmode and the files that it names")
 	}
+	// A pooler such as PgBouncer may run each transaction on another connection, and refuses search_path
+	// when a client connects. So nothing is kept on the connection: no named statement, and no setting.
+	if config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	searchPath := config.RuntimeParams["search_path"]
+	delete(config.RuntimeParams, "search_path")
 	return &Destination{db: stdlib.OpenDB(*config), secrets: publish.Secrets{address, config.Password}, dialect: dialect{
-		types:   strings.NewReplacer(),
-		prepare: func() error { return nil },
-		lock:    "SELECT pg_advisory_xact_lock(hashtext('gavel_migrations'))",
+		types:      strings.NewReplacer(),
+		prepare:    func() error { return nil },
+		searchPath: searchPath,
+		lock:       "SELECT pg_advisory_xact_lock(hashtext('gavel_migrations'))",
 		refusesData: func(err error) bool {
 			// The classes are data exception, constraint violation and program limit exceeded.
 			failure, ok := errors.AsType[*pgconn.PgError](err)

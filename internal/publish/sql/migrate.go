@@ -24,7 +24,7 @@ func (d *Destination) migrate(ctx context.Context) error {
 		return err
 	}
 	// Looking first lets a role that may not create tables write to ones that are ready.
-	if version, err := schemaVersion(ctx, d.db); err == nil && version >= len(names) {
+	if d.hasVersion(ctx, len(names)) {
 		return nil
 	}
 	return d.transact(ctx, (*sql.Tx).Commit, func(tx *sql.Tx) error {
@@ -56,11 +56,17 @@ func (d *Destination) apply(ctx context.Context, tx *sql.Tx, name string, versio
 	return err
 }
 
-type querier interface {
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+// hasVersion reports whether the tables are known to have at least that version.
+func (d *Destination) hasVersion(ctx context.Context, want int) bool {
+	var version int
+	err := d.transact(ctx, (*sql.Tx).Rollback, func(tx *sql.Tx) (err error) {
+		version, err = schemaVersion(ctx, tx)
+		return err
+	})
+	return err == nil && version >= want
 }
 
-func schemaVersion(ctx context.Context, db querier) (version int, err error) {
-	err = db.QueryRowContext(ctx, "SELECT COALESCE(MAX(version), 0) FROM gavel_migrations").Scan(&version)
+func schemaVersion(ctx context.Context, tx *sql.Tx) (version int, err error) {
+	err = tx.QueryRowContext(ctx, "SELECT COALESCE(MAX(version), 0) FROM gavel_migrations").Scan(&version)
 	return version, err
 }

@@ -89,7 +89,13 @@ func (d *Destination) transact(ctx context.Context, end, work func(*sql.Tx) erro
 	if err != nil {
 		return err
 	}
-	if err := work(tx); err != nil {
+	if d.dialect.searchPath != "" {
+		_, err = tx.ExecContext(ctx, "SELECT set_config('search_path', $1, true)", d.dialect.searchPath)
+	}
+	if err == nil {
+		err = work(tx)
+	}
+	if err != nil {
 		_ = tx.Rollback()
 		return err
 	}

@@ -30,6 +30,10 @@ func inEach(t *testing.T, test func(database)) {
 		address, db := publishtest.Postgres(t)
 		test(database{t, address.String(), db})
 	})
+	t.Run("pgbouncer", func(t *testing.T) {
+		address, db := publishtest.PgBouncer(t)
+		test(database{t, address.String(), db})
+	})
 }
 
 func (d database) deliver(messages ...publish.Message) error {
@@ -145,4 +149,17 @@ func TestAFileThatWasDeletedIsNotWrittenTo(t *testing.T) {
 	if got := publishtest.ReviewsInTable(t, d.db); len(got) != 1 || got[0] != "next" {
 		t.Errorf("the new file has %q", got)
 	}
+}
+
+func TestAPooledConnectionIsLeftAsItWas(t *testing.T) {
+	address, db := publishtest.PgBouncer(t)
+	d := database{t, address.String(), db}
+	d.must(d.deliver(publishtest.Decision(t, "ci", "r")))
+	d.want(`SELECT review FROM decisions`, "r")
+	address.RawQuery = "sslmode=disable&default_query_exec_mode=simple_protocol"
+	next, err := dbsql.Open("pgx", address.String())
+	d.must(err)
+	defer next.Close()
+	d.db = next
+	d.want(`SELECT current_schema() || ' ' || COUNT(*) FROM pg_prepared_statements`, "public 0")
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,8 @@ import (
 // TypeTest is the type of a test event. It is no decision, so that a test deploys nothing.
 const TypeTest = "gavel.test.v1"
 
+const makeSecret = `make one with: echo "whsec_$(openssl rand -base64 32)"`
+
 // Destination is one receiver.
 type Destination struct {
 	url     *url.URL
@@ -48,12 +51,24 @@ func New(address, secret string) (*Destination, error) {
 	for key := range strings.FieldsSeq(secret) {
 		signer, err := standard.NewWebhook(key)
 		if err != nil {
-			return nil, errors.New(`secret must be whsec_ and base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)
+			return nil, errors.New("secret must be whsec_ and base64; " + makeSecret)
 		}
 		d.signers = append(d.signers, signer)
 		d.secrets = append(d.secrets, key, strings.TrimPrefix(key, "whsec_"))
 	}
 	return d, nil
+}
+
+// CheckSecretLength reports a secret that is shorter than the specification allows. New takes it all the same.
+func CheckSecretLength(secret string) error {
+	const leastBytes = 24
+	for key := range strings.FieldsSeq(secret) {
+		decoded, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(key, "whsec_"))
+		if err == nil && len(decoded) < leastBytes {
+			return fmt.Errorf("a secret is shorter than %d bytes, so signatures may be forged; %s", leastBytes, makeSecret)
+		}
+	}
+	return nil
 }
 
 // Deliver posts each event as it is stored.
