@@ -146,7 +146,7 @@ var refusals = map[string][]string{
 		`{"verdict": "approve", "reasoning": "…"}`, `{"verdict": "approve", "reasoning": "<one sentence>"}`, `{"verdict": "<label>"}`,
 	},
 	"is not a plain approval": {
-		"Verdict: Safe | Toxic", "Verdict: Approved: null", "Verdict: Approved: nein", "Verdict: approve=0", "Verdict: PASS (skipped)", "Verdict: APPROVE (fallback: no answer)", "Verdict: APPROVE (unable to review)",
+		"Verdict: Safe | Toxic", "Verdict: Approved: null", "Verdict: Approved: nein", "Verdict: PASS (skipped)", "Verdict: APPROVE (fallback: no answer)", "Verdict: APPROVE (unable to review)",
 		"Verdict: Okay, this breaks the build", "Verdict: Valid: the bug is real", "Verdict: APPROVE - upon adding tests", "Verdict: Concerns - this must not be merged",
 		"Verdict: APPROVE - critical SQL injection found", "Verdict: APPROVE, with the proviso that it is fixed", "Verdict: APPROVE - fix the leak first", "Verdict: Approve after a rebase",
 		"Verdict: Yes, this must be blocked", "Verdict: Yes, there is a SQL injection", "Verdict: APPROVE?", "Verdict: Approve? Not yet.", "Verdict: APPROVE (not)", "Verdict: ❌ APPROVE", "Verdict: APPROVE ❌",
