@@ -58,6 +58,13 @@ type VoteCounter interface {
 	CountsVotes()
 }
 
+// StanceReader are rules under which the params say what a verdict is worth, such as a list of the labels that pass.
+// Without it, pages read the verdict's word with events.StanceOf.
+type StanceReader interface {
+	// Stance says which way a counted verdict leans. It plays no part in a decision.
+	Stance(*events.Verdict) events.Stance
+}
+
 // Names returns the names of the engine's policies, sorted.
 func (e *Engine) Names() []string { return slices.Sorted(maps.Keys(e.policies)) }
 

@@ -68,6 +68,9 @@ func (s *step) succeed() {
 		return
 	}
 	notice.Title = clip(earlier.title, events.MaxNameBytes)
+	if r.core.inheritsTitle && r.opened.Title == "" && earlier.title != key.Review {
+		r.title = earlier.title
+	}
 	r.basis = slices.Concat(r.basis, earlier.Sequences())
 	retiring := step{in: s.in, ledger: s.ledger, review: earlier, result: s.result}
 	retiring.retire()

@@ -23,7 +23,11 @@ func (s *step) ask() {
 	case r.phase == Consulting:
 		s.decide(r.consultation.Ruling())
 	default:
-		s.emit("closed", r.standing())
+		closed := r.standing()
+		if closed.Gate != r.decision.Gate && r.decision.Gate != events.GateNone {
+			r.followUpGate = closed.Gate
+		}
+		s.emit("closed", closed)
 		r.end()
 	}
 }

@@ -54,6 +54,8 @@ type Review struct {
 	trigger  events.Trigger
 	decision *events.Decision
 	label    string
+	// followUpGate is set when the follow-ups end with another gate than the decision's.
+	followUpGate events.Gate
 
 	dialogue     Dialogue // the consultation or the follow-up
 	consultation Consultation
@@ -80,6 +82,8 @@ type Moment struct {
 	Effect events.Effect `json:"effect"`
 	// Note is the verdict word, the label, or why the event was refused.
 	Note string `json:"note"`
+	// Data is set for an accepted answer, override or dismissal. It must not be changed.
+	Data events.Data `json:"-"`
 }
 
 // Timer says when a review needs a Tick. The zero value is never.
@@ -138,6 +142,12 @@ func (r *Review) remember(in *Input, effect events.Effect, note string) {
 	}
 	if note == "" {
 		moment.Note = gist(in.Data)
+	}
+	switch in.Data.(type) {
+	case *events.Answer, *events.Override, *events.Dismissal:
+		if effect == events.Accepted {
+			moment.Data = in.Data
+		}
 	}
 	r.history = append(r.history, moment)
 	r.size += len(in.entry.Body)

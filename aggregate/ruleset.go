@@ -36,6 +36,9 @@ type ruleset struct {
 
 	// isRole reports whether a sender may answer requests.
 	isRole func(events.Role) bool
+	// inheritsTitle is whether an attempt without a title takes the earlier attempt's.
+	inheritsTitle bool
+
 	// isFiller reports whether a finding only says that there is nothing to say.
 	isFiller func(events.Finding) bool
 	// merger groups findings, follows them into the next attempt, and ties suggestions to them.
@@ -70,7 +73,9 @@ var latestRules = &ruleset{
 	minTimeout:         events.MinTimeout,
 	maxTimeout:         events.MaxTimeout,
 
-	isRole:           events.Role.Valid,
+	isRole:        events.Role.Valid,
+	inheritsTitle: true,
+
 	isFiller:         isFiller,
 	merger:           merge.Latest,
 	looseMerger:      merge.Loose,

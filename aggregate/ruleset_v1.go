@@ -28,7 +28,9 @@ var rulesV1 = &ruleset{
 	minTimeout:         100 * time.Millisecond,
 	maxTimeout:         90 * 24 * time.Hour,
 
-	isRole:           isRoleV1,
+	isRole:        isRoleV1,
+	inheritsTitle: false,
+
 	isFiller:         isFillerV1,
 	merger:           merge.Rules{PartWeight: 0.6, UnsharedWeight: 1},
 	looseMerger:      merge.Rules{PartWeight: 0.6, UnsharedWeight: 1},

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -34,6 +35,19 @@ type Summary struct {
 	Label     string      `json:"label,omitempty"`
 	// Override is the gate that the latest override sets. Gate stays the decision's.
 	Override events.Gate `json:"override,omitempty"`
+	// FollowUpGate is the gate that the follow-ups ended with, if it differs from the decision's.
+	FollowUpGate events.Gate `json:"follow_up_gate,omitempty"`
+	// Dismissals counts the dismissals that stand, those of earlier attempts too.
+	Dismissals int `json:"dismissals,omitzero"`
+}
+
+// StandingGate is the gate to act on. It is empty before the decision, and none for a superseded attempt.
+// Otherwise an override comes first, then the end of the follow-ups, and then the decision.
+func (s *Summary) StandingGate() events.Gate {
+	if s.SupersededBy != "" {
+		return events.GateNone
+	}
+	return cmp.Or(s.Override, s.FollowUpGate, s.Gate)
 }
 
 // Status is all that is known of a review.
@@ -69,6 +83,8 @@ type Status struct {
 	Answers []*events.Answer `json:"-"`
 	// Rules are the policy's rules for this review.
 	Rules Rules `json:"-"`
+	// Raised are the decision's findings, those that it set aside too, with the dismissals that now stand.
+	Raised []Raised `json:"-"`
 }
 
 // Summary returns the review's line in a list. A long title is clipped.
@@ -78,6 +94,7 @@ func (r *Review) Summary() Summary {
 		Seats: len(r.seats), Heard: len(r.seats) - r.countSeats(unheard),
 		OpenedAt: r.openedAt, Timer: r.Timer(), Label: r.label,
 		Batch: r.batch, Revision: r.revision, Supersedes: r.opened.Supersedes, SupersededBy: r.supersededBy,
+		FollowUpGate: r.followUpGate, Dismissals: len(r.dismissed),
 	}
 	if n := len(r.overrides); n > 0 {
 		s.Override = r.overrides[n-1].Gate
@@ -96,7 +113,7 @@ func (r *Review) Status() *Status {
 	s := &Status{
 		Summary: r.Summary(), Settings: r.settings, Items: r.opened.Items, Context: r.opened.Context, Changes: r.opened.Changes,
 		Judges: r.judges(), Awaited: []string{}, History: slices.Clone(r.history), Request: r.request, Decision: r.decision,
-		Overrides: r.overrides, Dismissed: r.dismissed, Rules: r.rules,
+		Overrides: r.overrides, Dismissed: r.dismissed, Rules: r.rules, Raised: r.raised(),
 	}
 	s.Title, s.Pending, s.Answers, s.Verdicts = r.title, r.pending, slices.Clone(r.answers), map[string]*events.Verdict{}
 	for _, seat := range r.seats {

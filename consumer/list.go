@@ -27,11 +27,14 @@ type Query struct {
 	Batch      string
 	Policy     string
 	Outcome    string
-	Gate       events.Gate
-	Degraded   bool
+	// Gate is the decision's gate.
+	Gate events.Gate
+	// Standing is the gate to act on, after follow-ups and overrides. It selects no superseded attempt.
+	Standing events.Gate
+	Degraded bool
 	// Waiting selects the reviews that wait for an answer from this role.
 	Waiting events.Role
-	// Search is text that the review's id or title must hold, in any case.
+	// Search has words that the review's id or title must each hold, in any order and any case.
 	Search string
 
 	// Limit defaults to 50.
@@ -49,12 +52,34 @@ type Page struct {
 
 // List returns a page of reviews. One that changes between two pages moves to the front, and may be missed.
 func (r *Reader) List(ctx context.Context, q Query) (Page, error) {
+	return r.list(ctx, q, []string{q.Pipeline})
+}
+
+// ListIn is like List, for several pipelines in place of q.Pipeline. The reviews of the others use up none of its page.
+func (r *Reader) ListIn(ctx context.Context, pipelines []string, q Query) (Page, error) {
+	for _, name := range pipelines {
+		if err := events.CheckPipeline(name); err != nil {
+			return Page{}, err
+		}
+	}
+	if len(pipelines) == 0 {
+		return Page{Reviews: []aggregate.Summary{}}, nil
+	}
+	q.Pipeline = ""
+	return r.list(ctx, q, slices.Compact(slices.Sorted(slices.Values(pipelines))))
+}
+
+func (r *Reader) list(ctx context.Context, q Query, pipelines []string) (Page, error) {
 	page := Page{Reviews: []aggregate.Summary{}}
 	low, high, err := r.span(ctx, q)
 	if err != nil {
 		return page, err
 	}
-	sources := r.sources(ctx, q)
+	var sources []source
+	for _, name := range pipelines {
+		q.Pipeline = name
+		sources = append(sources, r.sources(ctx, q)...)
+	}
 	low = max(low, slices.MinFunc(sources, func(a, b source) int { return cmp.Compare(a.floor, b.floor) }).floor)
 	limit := max(cmp.Or(q.Limit, defaultPage), 1)
 	budget := searchBudget
@@ -146,7 +171,17 @@ func (q *Query) selects(s *aggregate.Summary) bool {
 	return allows(q.Phase, s.Phase) && allows(q.Batch, s.Batch) && allows(q.Policy, s.Policy) && allows(q.Outcome, s.Outcome) &&
 		allows(q.Gate, s.Gate) && allows(q.Waiting, s.Waiting) && allows(q.Degraded, s.Degraded) &&
 		allows(q.Unfinished, s.Phase != aggregate.Finished) &&
-		(q.Search == "" || strings.Contains(strings.ToLower(s.Review), q.Search) || strings.Contains(strings.ToLower(s.Title), q.Search))
+		(q.Standing == "" || q.Standing == s.StandingGate() && s.SupersededBy == "") &&
+		(q.Search == "" || holdsWords(strings.ToLower(s.Review+" "+s.Title), q.Search))
+}
+
+func holdsWords(text, words string) bool {
+	for word := range strings.FieldsSeq(words) {
+		if !strings.Contains(text, word) {
+			return false
+		}
+	}
+	return true
 }
 
 func allows[T comparable](want, have T) bool {

@@ -1,0 +1,38 @@
+package consumer
+
+import (
+	"context"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/events"
+)
+
+// Target is what a refused event was meant for.
+type Target struct {
+	// ReviewExists is false if the event names a review that nothing has opened, or names none.
+	ReviewExists bool `json:"review_exists"`
+	// Batch is the review's batch, or else the one that the event names, if that exists.
+	Batch string `json:"batch,omitempty"`
+}
+
+// Targets returns the target of each refusal.
+func (r *Reader) Targets(ctx context.Context, refusals []events.Refusal) ([]Target, error) {
+	return store.FetchAll(ctx, refusals, r.target)
+}
+
+func (r *Reader) target(ctx context.Context, refusal events.Refusal) (Target, error) {
+	if events.CheckPipeline(refusal.Pipeline) != nil || refusal.Review == "" {
+		return Target{}, nil
+	}
+	record, err := r.store.Record(ctx, aggregate.Key{Pipeline: refusal.Pipeline, Review: refusal.Review})
+	if err != nil || record.Revision != 0 {
+		return Target{ReviewExists: true, Batch: record.Summary.Batch}, err
+	}
+	inputs, err := r.store.Inputs(ctx, []uint64{refusal.Sequence})
+	if err != nil || inputs[0].Batch == "" {
+		return Target{}, store.IgnoreNotFound(err)
+	}
+	batch, err := r.store.BatchRecord(ctx, aggregate.Key{Pipeline: refusal.Pipeline, Review: inputs[0].Batch})
+	return Target{Batch: batch.State.Progress.Batch}, err
+}
