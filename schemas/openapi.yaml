@@ -106,6 +106,24 @@ paths:
           application/json:
             schema: {$ref: "#/components/schemas/Answer"}
       responses: *receipt
+    get:
+      operationId: showAnswers
+      tags: [read]
+      summary: What has become of some items of a request
+      parameters:
+        - {name: request, in: query, required: true, schema: {type: string}}
+        - {name: item, in: query, required: true, schema: {type: array, maxItems: 1000, items: {type: string}}}
+      responses:
+        "200":
+          description: One entry for each item, in the order given.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/ItemResult"}}
+        default: {$ref: "#/components/responses/Problem"}
 
   /v1/pipelines/{pipeline}/reviews/{review}/cancel:
     parameters: *review
@@ -202,6 +220,37 @@ paths:
             text/plain: {}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/pipelines/{pipeline}/reviews/{review}/findings:
+    parameters: *review
+    get:
+      operationId: showFindings
+      tags: [read]
+      summary: A review's findings, after the dismissals and restores since its decision
+      responses:
+        "200":
+          description: Each finding that this attempt raised is in exactly one of the lists.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [listed, dismissed]
+                properties:
+                  listed:
+                    type: array
+                    items:
+                      allOf: [$ref: "#/components/schemas/Point"]
+                      properties:
+                        restored: {type: boolean, description: "The decision set it aside, and the dismissal has since been taken back."}
+                  dismissed:
+                    type: array
+                    items:
+                      type: object
+                      required: [dismissal]
+                      properties:
+                        dismissal: {type: object, description: The data of `gavel.finding.dismissed.v1`. An undo must name its `finding`.}
+                        raised: {$ref: "#/components/schemas/Point", description: What this attempt's judges said. Absent if they did not raise it.}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/pipelines/{pipeline}/reviews/{review}/report:
     parameters: *review
     get:
@@ -264,10 +313,11 @@ paths:
         - {name: batch, in: query, schema: {type: string}}
         - {name: policy, in: query, schema: {type: string}}
         - {name: outcome, in: query, schema: {type: string}}
-        - {name: gate, in: query, schema: {$ref: "#/components/schemas/Gate"}}
+        - {name: gate, in: query, description: The decision's gate., schema: {$ref: "#/components/schemas/Gate"}}
+        - {name: standing, in: query, description: The `standing_gate`. It selects no superseded attempt., schema: {$ref: "#/components/schemas/Gate"}}
         - {name: degraded, in: query, schema: {type: boolean, const: true}}
         - {name: waiting, in: query, description: The role whose answer is awaited., schema: {$ref: "#/components/schemas/Role"}}
-        - {name: search, in: query, description: Text that the id or the title holds in any case., schema: {type: string}}
+        - {name: search, in: query, description: Words that the id or the title must each hold. Order and case do not count., schema: {type: string}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses: &reviews
@@ -366,6 +416,7 @@ paths:
         - {name: role, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Role"}}}
         - {name: review, in: query, schema: {type: string}}
         - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
       responses: &requests
         "200":
           description: The oldest first, each with only the items that have no answer yet.
@@ -376,6 +427,7 @@ paths:
                 required: [requests, more]
                 properties:
                   requests: {type: array, items: {$ref: "#/components/schemas/Request"}}
+                  next: {$ref: "#/components/schemas/Next"}
                   more: {type: boolean, description: The limit left some out.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/pipelines/{pipeline}/requests:
@@ -392,7 +444,7 @@ paths:
       operationId: listAllRefusals
       tags: [read]
       summary: The stored events that were refused
-      parameters: &paging [$ref: "#/components/parameters/limit", $ref: "#/components/parameters/cursor"]
+      parameters: [$ref: "#/components/parameters/limit", $ref: "#/components/parameters/cursor"]
       responses: &refusals
         "200":
           description: A page, with the latest first.
@@ -411,7 +463,10 @@ paths:
       operationId: listRefusals
       tags: [read]
       summary: A pipeline's stored events that were refused
-      parameters: *paging
+      parameters:
+        - {name: batch, in: query, description: "Only those of this batch. A call looks at 1,000 refusals.", schema: {type: string}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
       responses: *refusals
 
   /v1/pipelines/{pipeline}/judges:
@@ -439,6 +494,7 @@ paths:
                   judges: {type: array, items: {type: object, required: [judge, seats, votes, failed, abstained, timed_out, response, agreement, decisive, accuracy]}}
                   panel: {type: object, required: [alpha, accuracy, best_judge, err_together]}
                   finding: {type: string, description: How the panel compares with its best judge. Empty without labels.}
+                  warnings: {type: array, items: {type: string}, description: What a reader of the figures must know.}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/pipelines:
@@ -503,6 +559,46 @@ paths:
                   parked: {type: array, items: {$ref: "#/components/schemas/Parked"}}
                   more: {type: boolean}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/publishers/{publisher}/retry:
+    parameters: &publisher [{name: publisher, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: retryPublisher
+      tags: [operate]
+      summary: Deliver parked events again, and have a failing publisher try now
+      description: Needs the access `override`, for every pipeline. The reply waits up to 5 seconds for the retries.
+      parameters:
+        - {name: event, in: query, description: The ids of parked events. The default is all., schema: {type: array, items: {type: string}}}
+      responses: &delivery
+        "200":
+          description: What came of it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [asked, left, text]
+                properties:
+                  asked: {type: integer, description: The parked events that were acted on.}
+                  left: {type: integer, description: Those of them that are still parked.}
+                  text: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/publishers/{publisher}/skip:
+    parameters: *publisher
+    post:
+      operationId: skipDelivery
+      tags: [operate]
+      summary: Have a failing publisher park the delivery that it is stuck on
+      description: Needs the access `override`, for every pipeline. 409 if the publisher is not failing.
+      responses: *delivery
+  /v1/publishers/{publisher}/discard:
+    parameters: *publisher
+    post:
+      operationId: discardParked
+      tags: [operate]
+      summary: Give up on parked events
+      description: Needs the access `override`, for every pipeline.
+      parameters:
+        - {name: event, in: query, required: true, description: The ids of parked events., schema: {type: array, items: {type: string}}}
+      responses: *delivery
 
   /v1/session:
     get:
@@ -595,6 +691,10 @@ components:
             properties:
               effect: {type: string, enum: [accepted, duplicate]}
               sequence: {type: integer, description: The event's place in the log.}
+              items:
+                type: array
+                description: For an answer, which of its items counted. Absent if the review could not be read back.
+                items: {$ref: "#/components/schemas/ItemResult"}
     Problem:
       description: What went wrong, and the mend.
       content:
@@ -622,6 +722,24 @@ components:
     Role: {type: string, enum: [user, owner, implementer, synthesizer, verifier]}
     By: {type: string, description: Who does it. The default is the token's person.}
     Next: {type: integer, description: "The cursor of the next page; absent on the last. A page before the last may be short, or empty."}
+    Tone: {type: string, enum: [good, warning, bad, muted, busy]}
+    Badge:
+      type: object
+      description: For showing to people. Its wording may change in any release.
+      required: [text, tone]
+      properties:
+        text: {type: string}
+        tone: {$ref: "#/components/schemas/Tone"}
+    ItemResult:
+      type: object
+      required: [item, waiting, counted, text]
+      properties:
+        item: {type: string}
+        waiting: {type: boolean, description: It can still take an answer.}
+        counted: {type: boolean, description: In a receipt only. The answer that stands is the one that was sent.}
+        by: {type: string, description: Whose answer stands.}
+        choice: {type: string}
+        text: {type: string, description: The same in a sentence.}
 
     CloudEvent:
       type: object
@@ -732,6 +850,11 @@ components:
         supersedes: {type: string}
         superseded_by: {type: string}
         override: {$ref: "#/components/schemas/Gate", description: The latest override's gate. `gate` stays the decision's.}
+        follow_up_gate: {$ref: "#/components/schemas/Gate", description: "The gate that the follow-ups ended with, if it differs from `gate`."}
+        standing_gate: {$ref: "#/components/schemas/Gate", description: "The gate to act on: none if superseded, or else `override`, `follow_up_gate` or `gate`."}
+        dismissals: {type: integer, description: How many dismissals stand.}
+        state: {$ref: "#/components/schemas/Badge"}
+        flags: {type: array, items: {$ref: "#/components/schemas/Badge"}, description: What a reader of `state` must also know.}
     Review:
       allOf: [$ref: "#/components/schemas/Summary"]
       required: [settings, judges, awaited, history]
@@ -754,6 +877,20 @@ components:
               sender: {type: string}
               effect: {type: string, enum: [accepted, replaced, duplicate, refused, ""]}
               note: {type: string}
+        timeline:
+          type: array
+          description: The history and the decision, for showing to people. Its wording may change in any release.
+          items:
+            type: object
+            required: [sequence, time, who, text, note, tone]
+            properties:
+              sequence: {type: integer, description: 0 for the decision.}
+              time: {$ref: "#/components/schemas/Time"}
+              who: {type: string}
+              text: {type: string}
+              note: {type: string}
+              tone: {$ref: "#/components/schemas/Tone"}
+        labels: {$ref: "#/components/schemas/Names", description: The words that a label of this review would use.}
         request: {$ref: "#/components/schemas/Request"}
         decision: {$ref: "#/components/schemas/Decision"}
         follow_ups: {type: object, description: "The items settled so far, as the data of `gavel.review.closed.v1`."}
@@ -774,6 +911,20 @@ components:
         inherited_from: {type: string}
         partial: {type: boolean}
         heard_at: {$ref: "#/components/schemas/Time"}
+        state: {$ref: "#/components/schemas/Badge", description: What the verdict is worth under the review's rules. Not in a decision.}
+        items:
+          type: array
+          description: Its votes or scores on the review's items. Not in a decision.
+          items:
+            type: object
+            required: [item, tone]
+            properties:
+              item: {type: string}
+              verdict: {type: string}
+              reasoning: {type: string}
+              scores: {type: object, additionalProperties: {type: number}}
+              notes: {type: object, additionalProperties: {type: string}}
+              tone: {$ref: "#/components/schemas/Tone"}
     Decision:
       type: object
       description: The data of `gavel.decision.v1`.
@@ -849,7 +1000,7 @@ components:
               structural: {type: boolean}
     Batch:
       type: object
-      description: The data of `gavel.batch.v1`.
+      description: The data of `gavel.batch.v1`, with `state` and `result`.
       required: [pipeline, batch, title, policy, expected, reviews, decided, degraded, gates, outcomes, judges, opened_at, deadline]
       properties:
         pipeline: {type: string}
@@ -871,6 +1022,17 @@ components:
         deadline: {$ref: "#/components/schemas/Time"}
         trigger: {type: string, enum: [all, timeout], description: Set once it has ended.}
         finished_at: {$ref: "#/components/schemas/Time"}
+        state: {$ref: "#/components/schemas/Badge"}
+        result:
+          type: object
+          description: What `gavel wait --batch` gives at its default bar, at which every review must pass.
+          required: [pass_rate, percent, absent, text]
+          properties:
+            gate: {$ref: "#/components/schemas/Gate", description: Set once it has ended.}
+            pass_rate: {type: number, description: Of the reviews that joined or were expected to.}
+            percent: {type: string, description: The pass rate rounded down.}
+            absent: {type: integer, description: The expected reviews that have not joined.}
+            text: {type: string}
         truncated: {type: boolean}
     Request:
       type: object
@@ -884,6 +1046,7 @@ components:
         items: {type: array, items: {$ref: "#/components/schemas/Item"}, description: Each with the judges' `votes`.}
         choices: {$ref: "#/components/schemas/Names"}
         context: {description: What is under review.}
+        blocking: {$ref: "#/components/schemas/Names", description: In lists only. The items that fail the gate until they are implemented.}
         problem: {type: string, description: Why the answer before was sent back.}
         timeout: {type: string}
         due: {$ref: "#/components/schemas/Time"}
@@ -901,6 +1064,8 @@ components:
         id: {type: string}
         sequence: {type: integer}
         time: {$ref: "#/components/schemas/Time"}
+        review_exists: {type: boolean}
+        batch: {type: string, description: "The review's batch, or else the one that the event names, if that exists."}
     Publisher:
       type: object
       required: [name, kind, state, lag, parked]
@@ -912,6 +1077,17 @@ components:
         parked: {type: integer}
         last_error: {type: string}
         last_error_at: {$ref: "#/components/schemas/Time"}
+        condition: {$ref: "#/components/schemas/Badge", description: "Unlike `state`, it also weighs the parked events."}
+        stuck:
+          type: object
+          description: The delivery that is being retried, by its first event.
+          properties:
+            id: {type: string}
+            event: {type: string}
+            pipeline: {type: string}
+            review: {type: string}
+            events: {type: integer}
+            next_try: {$ref: "#/components/schemas/Time"}
         failing_since: {$ref: "#/components/schemas/Time"}
         delivered_at: {$ref: "#/components/schemas/Time"}
         seen_at: {$ref: "#/components/schemas/Time"}

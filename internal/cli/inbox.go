@@ -122,11 +122,14 @@ func (f *inboxFlags) give(ctx context.Context, in inbox.Inbox) error {
 	if err != nil {
 		return err
 	}
-	w, err := in.Give(ctx, f.filter, f.name(), choices)
+	w, results, err := in.Give(ctx, f.filter, f.name(), choices)
 	if err != nil {
 		return err
 	}
 	warn("answered for the %s in the review %s", w.Role, w.Review)
+	for _, result := range results {
+		warn("%s", result.Text)
+	}
 	return nil
 }
 

@@ -33,11 +33,15 @@ func (a *app) listCommand() *cobra.Command {
   gavel list -p pull-requests --gate fail --limit 0 --format json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if gates := []events.Gate{"", events.GatePass, events.GateFail, events.GateNone}; !slices.Contains(gates, f.query.Gate) {
+			gates := []events.Gate{"", events.GatePass, events.GateFail, events.GateNone}
+			if !slices.Contains(gates, f.query.Gate) {
 				return fmt.Errorf("--gate is %q; choose pass, fail or none", f.query.Gate)
 			}
+			if !slices.Contains(gates, f.query.Standing) {
+				return fmt.Errorf("--standing is %q; choose pass, fail or none", f.query.Standing)
+			}
 			if f.batches {
-				if err := refuseFlags(cmd, "--batches; leave it out", "policy", "outcome", "gate", "degraded", "search", "batch"); err != nil {
+				if err := refuseFlags(cmd, "--batches; leave it out", "policy", "outcome", "gate", "standing", "degraded", "search", "batch"); err != nil {
 					return err
 				}
 			}
@@ -54,9 +58,10 @@ func (a *app) listCommand() *cobra.Command {
 	flags.BoolVar(&f.query.Unfinished, "open", false, "only those that wait for verdicts or answers")
 	flags.StringVar(&f.query.Policy, "policy", "", "only those under the policy `NAME`")
 	flags.StringVar(&f.query.Outcome, "outcome", "", "only those with the outcome `WORD`")
-	flags.StringVar((*string)(&f.query.Gate), "gate", "", "only those whose `GATE` is pass, fail or none")
+	flags.StringVar((*string)(&f.query.Gate), "gate", "", "only those whose decision's `GATE` is pass, fail or none")
+	flags.StringVar((*string)(&f.query.Standing), "standing", "", "only those whose `GATE` is now pass, fail or none, after follow-ups and overrides")
 	flags.BoolVar(&f.query.Degraded, "degraded", false, "only those decided without every vote")
-	flags.StringVar(&f.query.Search, "search", "", "only those whose id or title holds `TEXT`")
+	flags.StringVar(&f.query.Search, "search", "", "only those whose id or title holds each word of `TEXT`")
 	flags.StringVar(&f.query.Batch, "batch", "", "only those in the batch `ID`")
 	flags.BoolVar(&f.batches, "batches", false, "list batches in place of reviews")
 	flags.IntVarP(&f.limit, "limit", "n", 50, "list at most `N`; 0 lists all")

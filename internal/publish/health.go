@@ -35,6 +35,7 @@ func newReporter(ctx context.Context, registry *Registry, name string) *reporter
 	// If this fails, only the last owner's error and times are lost.
 	_, _ = registry.get(ctx, r.key, &r.health)
 	r.health.FailingSince = time.Time{}
+	r.health.Stuck = nil
 	return r
 }
 
@@ -86,19 +87,25 @@ func (r *reporter) delivered() (recovered bool) {
 		recovered = !h.FailingSince.IsZero()
 		h.DeliveredAt = now
 		h.FailingSince = time.Time{}
+		h.Stuck = nil
 	})
 	return recovered
 }
 
-func (r *reporter) failed(reason string) (since time.Time) {
+func (r *reporter) failed(reason string, group []Message, pause time.Duration) (since time.Time) {
+	first := group[0]
 	r.update(func(h *Health, now time.Time) {
 		h.LastError, h.LastErrorAt = reason, now
 		h.FailingSince = cmp.Or(h.FailingSince, now)
+		h.Stuck = &Stuck{ID: first.Event.ID, Topic: first.Topic, Pipeline: first.Pipeline, Review: first.Event.Subject, Events: len(group), NextTry: now.Add(pause)}
 		since = h.FailingSince
 	})
 	return since
 }
 
 func (r *reporter) gaveUp() {
-	r.update(func(h *Health, _ time.Time) { h.FailingSince = time.Time{} })
+	r.update(func(h *Health, _ time.Time) {
+		h.FailingSince = time.Time{}
+		h.Stuck = nil
+	})
 }

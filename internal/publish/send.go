@@ -88,13 +88,14 @@ func (run *runner) deliver(ctx context.Context, group []Message) (wanted []Messa
 			break
 		}
 		spans.failed(failure)
-		since := run.health.failed(failure.Reason)
+		pause := max(jitter(wait), min(failure.RetryAfter, longestRetryAfter))
+		since := run.health.failed(failure.Reason, group, pause)
 		// A long outage logs each new reason, and the same one only at the slowest pace.
 		if !failure.Permanent && (failure.Reason != failed || wait == run.options.LongestRetry) {
 			run.log.Warn("delivery failed and will be retried", "events", len(group), "reason", failure.Reason)
 		}
 		failed = failure.Reason
-		if failure.Permanent || run.pause(ctx, max(jitter(wait), min(failure.RetryAfter, longestRetryAfter)), since) {
+		if failure.Permanent || run.pause(ctx, pause, since) {
 			run.health.gaveUp()
 			return group, failure, nil
 		}

@@ -37,9 +37,23 @@ type Health struct {
 	LastErrorAt time.Time `json:"last_error_at,omitzero"`
 	// FailingSince is zero unless a delivery is being retried.
 	FailingSince time.Time `json:"failing_since,omitzero"`
-	DeliveredAt  time.Time `json:"delivered_at,omitzero"`
+	// Stuck is the delivery that is being retried, if any.
+	Stuck       *Stuck    `json:"stuck,omitempty"`
+	DeliveredAt time.Time `json:"delivered_at,omitzero"`
 	// SeenAt is zero once that process has stopped running the publisher.
 	SeenAt time.Time `json:"seen_at,omitzero"`
+}
+
+// Stuck is a delivery that has failed and will be tried again.
+type Stuck struct {
+	// ID, Topic, Pipeline and Review are those of its first event.
+	ID       string `json:"id"`
+	Topic    Topic  `json:"event"`
+	Pipeline string `json:"pipeline"`
+	Review   string `json:"review"`
+	// Events counts the events that are delivered together.
+	Events  int       `json:"events"`
+	NextTry time.Time `json:"next_try"`
 }
 
 func (h Health) state(now time.Time) State {

@@ -87,10 +87,8 @@ func (c Scorecard) accuracy() []doc.Block {
 		}
 	}
 	blocks := []doc.Block{rateTable("Judge", rows)}
-	if n := c.Panel.Undecided; n > 0 && c.Pipeline == "" {
-		blocks = append(blocks, note("%s had no majority. A tie counts as its chance of being right, and too few votes as wrong.", count(n, "labelled item")))
-	} else if n > 0 {
-		blocks = append(blocks, note("%s had no result, which counts against the panel.", count(n, "labelled "+c.unit())))
+	if c.Panel.Undecided > 0 {
+		blocks = append(blocks, note("%s", c.undecidedWarning()))
 	}
 	return blocks
 }
@@ -188,7 +186,7 @@ func alphaMeans(alpha float64) string {
 func (c Scorecard) hint() doc.Block {
 	switch {
 	case c.Unusable > 0:
-		return note("Left out: %s that the policy gives no meaning to. A gate's label is a word such as pass or fail.", count(c.Unusable, "label"))
+		return note("%s", c.unusableWarning())
 	case c.Labelled > 0:
 		return doc.Paragraph()
 	case c.Pipeline == "":

@@ -40,11 +40,11 @@ func ReadAnswers(flags []string) (map[string]events.Choice, error) {
 	return choices, nil
 }
 
-// Give sends choices to the one request that waits for their items, and returns that request.
-func (in Inbox) Give(ctx context.Context, f Filter, by string, choices map[string]events.Choice) (Waiting, error) {
+// Give sends choices to the one request that waits for their items, and returns that request and which choices counted.
+func (in Inbox) Give(ctx context.Context, f Filter, by string, choices map[string]events.Choice) (Waiting, []Result, error) {
 	waiting, err := in.Pending(ctx, f)
 	if err != nil {
-		return Waiting{}, err
+		return Waiting{}, nil, err
 	}
 	waiting = slices.DeleteFunc(waiting, func(w Waiting) bool {
 		return !slices.ContainsFunc(w.Items, func(item events.RequestItem) bool { return choices[item.Item.ID].Choice != "" })
@@ -52,11 +52,16 @@ func (in Inbox) Give(ctx context.Context, f Filter, by string, choices map[strin
 	ids := strings.Join(slices.Sorted(maps.Keys(choices)), ", ")
 	switch {
 	case len(waiting) == 0:
-		return Waiting{}, fmt.Errorf("no request waits for %s; `gavel inbox --list` shows those that wait", ids)
+		return Waiting{}, nil, fmt.Errorf("no request waits for %s; `gavel inbox --list` shows those that wait", ids)
 	case len(waiting) > 1:
-		return Waiting{}, fmt.Errorf("%d reviews wait for %s; choose one with --pipeline and --review", len(waiting), ids)
+		return Waiting{}, nil, fmt.Errorf("%d reviews wait for %s; choose one with --pipeline and --review", len(waiting), ids)
 	}
-	return waiting[0], in.give(ctx, waiting[0], by, choices)
+	w := waiting[0]
+	if err := in.give(ctx, w, by, choices); err != nil {
+		return w, nil, err
+	}
+	results, err := in.Receipt(ctx, aggregate.Key{Pipeline: w.Pipeline, Review: w.Review}, &events.Answer{Request: w.Request.Request, By: by, Items: choices})
+	return w, results, err
 }
 
 func (in Inbox) give(ctx context.Context, w Waiting, by string, choices map[string]events.Choice) error {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
@@ -31,6 +32,10 @@ type Inbox struct {
 type Filter struct {
 	Pipeline, Review string
 	Roles            []events.Role
+	// Among, if it is not empty, names the only pipelines to select.
+	Among []string
+	// From leaves out the reviews that were opened before it.
+	From time.Time
 	// Limit is the most requests to return, oldest first.
 	Limit int
 }
@@ -40,6 +45,10 @@ type Waiting struct {
 	events.Request
 	// Due is when the request stops waiting. It is zero for a moment after the request is sent.
 	Due time.Time `json:"due,omitzero"`
+	// Blocking has the ids of the items that fail the gate until they are implemented.
+	Blocking []string `json:"blocking,omitempty"`
+	// OpenedAt is when the review was opened, which orders the requests.
+	OpenedAt time.Time `json:"-"`
 }
 
 // Pending returns the waiting requests, that of the oldest review first.
@@ -59,7 +68,7 @@ func (in Inbox) Pending(ctx context.Context, f Filter) ([]Waiting, error) {
 		group.Go(func() error {
 			status, err := in.Reader.Show(ctx, review.Pipeline, review.Review)
 			if err == nil && f.selects(status.Summary) {
-				waiting[i] = Waiting{Unanswered(status), status.Due}
+				waiting[i] = waitingIn(status)
 			} else if errors.Is(err, consumer.ErrNoReview) {
 				return nil
 			}
@@ -72,7 +81,23 @@ func (in Inbox) Pending(ctx context.Context, f Filter) ([]Waiting, error) {
 	return slices.DeleteFunc(waiting, func(w Waiting) bool { return w.Role == "" }), nil
 }
 
+func waitingIn(status *aggregate.Status) Waiting {
+	w := Waiting{Request: Unanswered(status), Due: status.Due, OpenedAt: status.OpenedAt}
+	if status.Policy != triage.Name {
+		return w
+	}
+	for _, item := range w.Items {
+		if s, err := triage.ReadSuggestion(item.Item); err == nil && s.Tag == triage.TagBlock {
+			w.Blocking = append(w.Blocking, item.Item.ID)
+		}
+	}
+	return w
+}
+
 func (f Filter) selects(s aggregate.Summary) bool {
+	if s.OpenedAt.Before(f.From) || len(f.Among) > 0 && !slices.Contains(f.Among, s.Pipeline) {
+		return false
+	}
 	return s.Waiting != "" && (f.Review == "" || f.Review == s.Review) && (len(f.Roles) == 0 || slices.Contains(f.Roles, s.Waiting))
 }
 
@@ -85,7 +110,11 @@ func (in Inbox) Answer(ctx context.Context, key aggregate.Key, role events.Role,
 	}
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
-	return in.Client.Answer(ctx, key.Pipeline, key.Review, role, answer)
+	err := in.Client.Answer(ctx, key.Pipeline, key.Review, role, answer)
+	if IsLate(err) {
+		return in.explainLate(ctx, key, &answer, err)
+	}
+	return err
 }
 
 // IsLate reports whether an error says that the review had stopped waiting for what was sent.

@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -34,8 +33,7 @@ func Batches(batches []*events.Batch, now time.Time) doc.Document {
 func BatchResult(r *batch.Result) doc.Document {
 	word := map[events.Gate]string{events.GatePass: "PASS", events.GateFail: "FAIL", events.GateNone: "NO DECISION"}[r.Gate]
 	blocks := []doc.Block{
-		doc.Paragraph(doc.Text(word).Bold().In(report.GateTone(r.Gate)), doc.Textf(" · %s of %d reviews passed, and the bar is %s",
-			percent(r.PassRate), max(r.Expected, r.Reviews), percent(r.MinPass))),
+		doc.Paragraph(doc.Text(word).Bold().In(report.GateTone(r.Gate)), doc.Text(" · "+r.Summary())),
 	}
 	if absent := r.Expected - r.Reviews; absent > 0 {
 		blocks = append(blocks, doc.Notice(doc.Textf("%d of the expected reviews never came.", absent)))
@@ -85,7 +83,7 @@ func baseline(r *batch.Result) doc.Block {
 		return doc.Block{}
 	}
 	counts := fmt.Sprintf("%s passed then (%+.2f points now). %d worse, %d better, %d the same",
-		percent(c.PassRate), 100*(r.PassRate-c.PassRate), len(c.Worse), len(c.Better), c.Same)
+		batch.Percent(c.PassRate), 100*(r.PassRate-c.PassRate), len(c.Worse), len(c.Better), c.Same)
 	if c.Added+c.Removed > 0 {
 		counts += fmt.Sprintf("; %d items are new and %d are gone", c.Added, c.Removed)
 	}
@@ -101,9 +99,4 @@ func changes(name string, all []batch.Change) doc.Block {
 		rows = append(rows, []doc.Line{doc.Textf("%d more in --format json", more).In(doc.Muted), nil, nil})
 	}
 	return doc.Table([]string{name, "Was", "Now"}, rows)
-}
-
-// percent rounds down, so that a share just under the bar does not read as the bar.
-func percent(share float64) string {
-	return strconv.FormatFloat(math.Floor(share*10000+1e-6)/100, 'f', -1, 64) + "%"
 }

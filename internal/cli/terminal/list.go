@@ -38,6 +38,8 @@ func state(s *aggregate.Summary, now time.Time) doc.Line {
 		return doc.Textf("%s, overridden to %s", outcome, s.Override).In(report.GateTone(s.Override))
 	case s.Waiting != "":
 		return doc.Textf("waiting for the %s", s.Waiting)
+	case s.FollowUpGate != "":
+		return doc.Textf("%s, %s after follow-ups", outcome, s.FollowUpGate).In(report.GateTone(s.FollowUpGate))
 	default:
 		return doc.Text(outcome).In(report.GateTone(s.Gate))
 	}

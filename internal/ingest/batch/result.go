@@ -3,7 +3,10 @@ package batch
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
@@ -95,4 +98,14 @@ func (c *Comparison) add(change Change) {
 	default:
 		c.Worse = append(c.Worse, change)
 	}
+}
+
+// Summary gives the pass rate and the bar in a sentence without its full stop.
+func (r *Result) Summary() string {
+	return fmt.Sprintf("%s of %d reviews passed, and the bar is %s", Percent(r.PassRate), size(&r.Batch), Percent(r.MinPass))
+}
+
+// Percent rounds down, so that a share just under the bar does not read as the bar.
+func Percent(share float64) string {
+	return strconv.FormatFloat(math.Floor(share*10000+1e-6)/100, 'f', -1, 64) + "%"
 }

@@ -9,7 +9,8 @@ import (
 type scorecardPage struct {
 	scorecard.Scorecard
 	// Finding compares the panel with its best judge, in words.
-	Finding string `json:"finding"`
+	Finding  string   `json:"finding"`
+	Warnings []string `json:"warnings"`
 }
 
 // showJudges scores only the most recent reviews, so that its time does not grow with the history.
@@ -27,5 +28,5 @@ func (a *API) showJudges(c *call) error {
 	if len(histories) > 0 {
 		card = scorecard.Score(histories[0])
 	}
-	return c.json(http.StatusOK, scorecardPage{card, card.Finding()})
+	return c.json(http.StatusOK, scorecardPage{card, card.Finding(), card.Warnings()})
 }

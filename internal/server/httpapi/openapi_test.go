@@ -2,14 +2,17 @@ package httpapi_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"maps"
 	"mime"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -137,7 +140,9 @@ func TestTheDocumentHasEveryRouteAndParameter(t *testing.T) {
 }
 
 func TestEveryOperationRepliesAsDescribed(t *testing.T) {
-	a := start(t, "pipelines: {p: {judges: [a, b]}}\npublishers: [{name: archive, blob: {url: 'file://"+t.TempDir()+"'}}]")
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
+	defer down.Close()
+	a := start(t, "pipelines: {p: {judges: [a, b]}}\npublishers: [{name: archive, blob: {url: 'file://"+t.TempDir()+"'}}, {name: hook, webhook: {url: '"+down.URL+"'}}]")
 	const r1, r2 = "/v1/pipelines/p/reviews/r1", "/v1/pipelines/p/reviews/r2"
 	finding := `{"title":"Tokens never expire","detail":"d","severity":"high","category":"security","path":"a.go","line":4,"suggestion":"s","structural":true}`
 	a.want(202, "PUT", r1, `{"title":"One","revision":"9f","context":{"link":"x"}}`)
@@ -155,7 +160,9 @@ func TestEveryOperationRepliesAsDescribed(t *testing.T) {
 	a.want(202, "POST", "/v1/pipelines/p/reviews/r3/cancel", "")
 	request := a.triage("p", "t")
 	a.want(202, "POST", "/v1/pipelines/p/reviews/t/answers", `{"request":"`+request+`","by":"alice","items":{"S1":"skip"}}`)
+	a.want(200, "POST", "/v1/publishers/archive/retry", "")
 	for _, path := range []string{
+		r1 + "/findings", "/v1/pipelines/p/reviews/t/answers?item=S1&request=" + request, "/v1/pipelines/p/refusals?batch=night",
 		r1, r1 + "/report", r2, r2 + "/decision", r2 + "/decision?format=markdown", r2 + "/decision?format=text", r2 + "/decision?format=sarif",
 		"/v1/pipelines/p/reviews/t", "/v1/pipelines/p/reviews/t/report", "/v1/pipelines/p/batches/night", "/v1/pipelines", "/v1/publishers",
 		"/v1/publishers/archive/parked", "/v1/pipelines/p/judges", "/v1/pipelines/none/judges", "/v1/session", "/v1/openapi.yaml", "/healthz", "/readyz", "/metrics",
@@ -165,6 +172,20 @@ func TestEveryOperationRepliesAsDescribed(t *testing.T) {
 	for _, list := range []string{"reviews", "requests", "refusals", "batches"} {
 		equal(t, list, a.want(200, "GET", "/v1/pipelines/p/"+list, "").text, a.want(200, "GET", "/v1/"+list, "").text)
 	}
+	await := func(path, text string) (reply string) {
+		for poll := time.Tick(20 * time.Millisecond); !strings.Contains(reply, text); <-poll {
+			reply = a.want(200, "GET", path, "").text
+		}
+		return reply
+	}
+	await("/v1/publishers", `"stuck"`)
+	a.want(409, "POST", "/v1/publishers/archive/skip", "")
+	a.want(200, "POST", "/v1/publishers/hook/skip", "")
+	var list struct{ Parked []struct{ ID string } }
+	check(json.Unmarshal([]byte(await("/v1/publishers/hook/parked", `"reason"`)), &list))
+	a.want(400, "POST", "/v1/publishers/hook/discard", "")
+	a.want(200, "POST", "/v1/publishers/hook/discard?event="+list.Parked[0].ID, "")
+	a.want(404, "POST", "/v1/publishers/hook/discard?event="+list.Parked[0].ID, "")
 	a.stream("/v1/pipelines/p/decisions?after=0").next()
 	for pattern := range loadSpec().operations {
 		if _, ok := a.succeeded.Load(pattern); !ok {

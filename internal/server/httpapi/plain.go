@@ -39,6 +39,9 @@ func (a *API) postPlain(eventType string) func(*call) error {
 		if err != nil {
 			return err
 		}
+		if answer, ok := data.(*events.Answer); ok && len(answer.Items) > 0 {
+			return c.json(http.StatusAccepted, a.receiptFor(c, receipt, answer))
+		}
 		return c.json(http.StatusAccepted, receipt)
 	}
 }

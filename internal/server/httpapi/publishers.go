@@ -2,10 +2,11 @@ package httpapi
 
 import (
 	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/server/view"
 )
 
 type publisherList struct {
-	Publishers []publish.Status `json:"publishers"`
+	Publishers []view.Publisher `json:"publishers"`
 }
 
 type parkedList struct {
@@ -27,7 +28,11 @@ func (a *API) listPublishers(c *call) error {
 		return err
 	}
 	statuses, err := a.publishers.Statuses(c.ctx)
-	return c.reply(publisherList{statuses}, err)
+	var list publisherList
+	for _, status := range statuses {
+		list.Publishers = append(list.Publishers, view.PublisherOf(status))
+	}
+	return c.reply(list, err)
 }
 
 func (a *API) listParked(c *call) error {

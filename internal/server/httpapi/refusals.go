@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
@@ -18,50 +19,90 @@ type refusalPage struct {
 
 type refusal struct {
 	events.Refusal
+	consumer.Target
 	// Time is when the refused event was stored.
 	Time time.Time `json:"time"`
 
 	notice uint64
 }
 
-// listRefusals gives the latest first. A stream reads only forwards, so it goes
-// back in growing windows, and gives up with a short page before it has read much.
 func (a *API) listRefusals(c *call) error {
-	const widestWindow, mostWindows = 16 << 10, 16
 	limit := c.limit()
 	cursor := c.sequence("cursor")
+	batch := c.query.Get("batch")
 	if c.queryErr != nil {
 		return c.queryErr
 	}
+	// A refusal does not name its batch, so a batch's are picked from a full page.
+	read := limit
+	if batch != "" {
+		read = maxPage
+	}
+	page, err := a.latestRefusals(c, cursor, read)
+	if err == nil {
+		err = a.addTargets(c, page.Refusals)
+	}
+	if err != nil {
+		return err
+	}
+	page.Refusals = slices.DeleteFunc(page.Refusals, func(r refusal) bool { return batch != "" && r.Batch != batch })
+	page.cut(limit)
+	return c.json(http.StatusOK, page)
+}
+
+// cut leaves what is past the limit to the next page.
+func (p *refusalPage) cut(limit int) {
+	if len(p.Refusals) > limit {
+		p.Next = p.Refusals[limit].notice
+		p.Refusals = p.Refusals[:limit]
+	}
+}
+
+func (a *API) addTargets(c *call, list []refusal) error {
+	refusals := make([]events.Refusal, len(list))
+	for i, r := range list {
+		refusals[i] = r.Refusal
+	}
+	targets, err := a.reader.Targets(c.ctx, refusals)
+	if err != nil {
+		return err
+	}
+	for i, target := range targets {
+		list[i].Target = target
+	}
+	return nil
+}
+
+// latestRefusals gives the latest first. A stream reads only forwards, so it goes
+// back in growing windows, and gives up with a short page before it has read much.
+func (a *API) latestRefusals(c *call, cursor uint64, limit int) (page refusalPage, err error) {
+	const widestWindow, mostWindows = 16 << 10, 16
 	notices := logreader.Open(a.js, a.ns.NoticeStream())
 	filter := a.ns.Filter("refused", c.scope())
 	last, err := notices.Last(c.ctx, filter)
 	if err != nil && !errors.Is(err, logreader.ErrNotFound) {
-		return err
+		return page, err
 	}
 	stream, err := a.js.Stream(c.ctx, a.ns.NoticeStream())
 	if err != nil {
-		return err
+		return page, err
 	}
 	low, high := max(stream.CachedInfo().State.FirstSeq, 1), min(cmp.Or(cursor, last.Sequence), last.Sequence)
-	var page refusalPage
 	for i := 0; i < mostWindows && high >= low && len(page.Refusals) <= limit; i++ {
 		start := high - min(uint64(2*limit)<<i, widestWindow, high-low)
 		found, err := c.scanRefusals(notices, filter, start, high)
 		if err != nil {
-			return err
+			return page, err
 		}
 		slices.Reverse(found)
 		page.Refusals = append(page.Refusals, found...)
 		high = start - 1
 	}
-	if len(page.Refusals) > limit {
-		page.Next = page.Refusals[limit].notice
-		page.Refusals = page.Refusals[:limit]
-	} else if high >= low {
+	if high >= low {
 		page.Next = high
 	}
-	return c.json(http.StatusOK, page)
+	page.cut(limit)
+	return page, nil
 }
 
 func (c *call) scanRefusals(notices *logreader.Stream, filter string, start, end uint64) (found []refusal, err error) {

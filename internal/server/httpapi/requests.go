@@ -2,19 +2,28 @@ package httpapi
 
 import (
 	"net/http"
+	"time"
 
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/inbox"
+	"github.com/gavel/gavel/internal/config"
 )
 
 type requestList struct {
 	Requests []inbox.Waiting `json:"requests"`
 	// More says that the limit left some out.
 	More bool `json:"more"`
+	// Next is when the first review that was left out was opened, in microseconds.
+	Next int64 `json:"next,omitzero"`
 }
 
 func (a *API) listRequests(c *call) error {
 	limit := c.limit()
-	filter := inbox.Filter{Review: c.query.Get("review"), Limit: limit + 1}
+	filter := inbox.Filter{
+		Pipeline: c.scope(), Among: c.token.Pipelines, Review: c.query.Get("review"),
+		From: time.UnixMicro(int64(c.sequence("cursor"))), Limit: limit + 1,
+	}
 	for _, word := range c.query["role"] {
 		c.query.Set("role", word)
 		if role := c.role("role"); role != "" {
@@ -24,21 +33,53 @@ func (a *API) listRequests(c *call) error {
 	if c.queryErr != nil {
 		return c.queryErr
 	}
-	// Filtering afterwards would let the requests of other pipelines use the limit up.
-	pipelines := []string(c.token.Pipelines)
-	if c.pipeline != "" || len(pipelines) == 0 {
-		pipelines = []string{c.pipeline}
+	waiting, err := a.inbox.Pending(c.ctx, filter)
+	if err != nil {
+		return err
 	}
-	var all []inbox.Waiting
-	for _, filter.Pipeline = range pipelines {
-		waiting, err := a.inbox.Pending(c.ctx, filter)
-		if err != nil {
-			return err
-		}
-		all = append(all, waiting...)
-		if len(all) > limit {
-			break
+	list := requestList{Requests: waiting}
+	if len(waiting) > limit {
+		list = requestList{Requests: waiting[:limit], More: true, Next: waiting[limit].OpenedAt.UnixMicro()}
+	}
+	return c.json(http.StatusOK, list)
+}
+
+type answerList struct {
+	Items []inbox.Result `json:"items"`
+}
+
+func (a *API) showAnswers(c *call) error {
+	request, items := c.query.Get("request"), c.query["item"]
+	if request == "" || len(items) == 0 || len(items) > maxPage {
+		return badRequest("give the parameter request, and the parameter item for each of up to %d of its items", maxPage)
+	}
+	status, err := a.reader.Show(c.ctx, c.pipeline, c.id)
+	if err != nil {
+		return err
+	}
+	var list answerList
+	for _, item := range items {
+		list.Items = append(list.Items, inbox.ResultOf(status, request, item))
+	}
+	return c.json(http.StatusOK, list)
+}
+
+type answerReceipt struct {
+	events.Receipt
+	Items []inbox.Result `json:"items,omitempty"`
+}
+
+// receiptFor adds which items of an accepted answer counted. It leaves them out if the review cannot be read.
+func (a *API) receiptFor(c *call, receipt events.Receipt, answer *events.Answer) answerReceipt {
+	results, err := a.inbox.Receipt(c.ctx, aggregate.Key{Pipeline: c.pipeline, Review: c.id}, answer)
+	if err != nil {
+		a.Logger.Warn("cannot read an answer back", "pipeline", c.pipeline, "review", c.id, "error", err)
+	}
+	for i, r := range results {
+		// Other people's answers are only for a token that may read.
+		if !r.Counted && !r.Waiting && !c.token.Grants(config.Read) {
+			results[i] = inbox.Result{Item: r.Item, Text: "Your answer for " + r.Item + " did not count."}
 		}
 	}
-	return c.json(http.StatusOK, requestList{all[:min(len(all), limit)], len(all) > limit})
+	return answerReceipt{receipt, results}
 }

@@ -2,18 +2,18 @@ package httpapi
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/report"
+	"github.com/gavel/gavel/internal/server/view"
 )
 
 // reviewPage is part of a list. Next is the cursor of the page after it, and absent on the last.
 type reviewPage struct {
-	Reviews []aggregate.Summary `json:"reviews"`
-	Next    uint64              `json:"next,omitzero"`
+	Reviews []view.Summary `json:"reviews"`
+	Next    uint64         `json:"next,omitzero"`
 }
 
 func (c *call) role(name string) events.Role {
@@ -21,11 +21,15 @@ func (c *call) role(name string) events.Role {
 		string(events.RoleImplementer), string(events.RoleSynthesizer), string(events.RoleVerifier)))
 }
 
+func (c *call) gate(name string) events.Gate {
+	return events.Gate(c.word(name, string(events.GatePass), string(events.GateFail), string(events.GateNone)))
+}
+
 func (a *API) listReviews(c *call) error {
 	const unfinished = "unfinished"
 	q := consumer.Query{
 		Pipeline: c.scope(), Batch: c.query.Get("batch"), Policy: events.Fold(c.query.Get("policy")), Outcome: c.query.Get("outcome"), Search: c.query.Get("search"),
-		Gate:     events.Gate(c.word("gate", string(events.GatePass), string(events.GateFail), string(events.GateNone))),
+		Gate: c.gate("gate"), Standing: c.gate("standing"),
 		Degraded: c.word("degraded", "true") != "", Waiting: c.role("waiting"), Limit: c.limit(), Cursor: c.sequence("cursor"),
 	}
 	phase := c.word("phase", string(aggregate.Open), string(aggregate.Consulting), string(aggregate.FollowingUp), string(aggregate.Finished), unfinished)
@@ -36,16 +40,38 @@ func (a *API) listReviews(c *call) error {
 	if c.queryErr != nil {
 		return c.queryErr
 	}
-	page, err := a.reader.List(c.ctx, q)
+	page, err := a.visibleReviews(c, q)
 	if err != nil {
 		return err
 	}
-	visible := slices.DeleteFunc(page.Reviews, func(s aggregate.Summary) bool { return !c.sees(s.Pipeline) })
-	return c.json(http.StatusOK, reviewPage{visible, page.Next})
+	reply := reviewPage{Next: page.Next}
+	for _, summary := range page.Reviews {
+		reply.Reviews = append(reply.Reviews, view.SummaryOf(summary))
+	}
+	return c.json(http.StatusOK, reply)
+}
+
+func (a *API) visibleReviews(c *call, q consumer.Query) (consumer.Page, error) {
+	if q.Pipeline == "" && len(c.token.Pipelines) > 0 {
+		return a.reader.ListIn(c.ctx, c.token.Pipelines, q)
+	}
+	return a.reader.List(c.ctx, q)
 }
 
 func (a *API) showReview(c *call) error {
-	return c.reply(a.reader.Show(c.ctx, c.pipeline, c.id))
+	status, err := a.reader.Show(c.ctx, c.pipeline, c.id)
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, view.ReviewOf(status))
+}
+
+func (a *API) showFindings(c *call) error {
+	status, err := a.reader.Show(c.ctx, c.pipeline, c.id)
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, view.FindingsOf(status))
 }
 
 func (a *API) showReport(c *call) error {

@@ -32,7 +32,7 @@ func (a *API) routes() []route {
 		pipeline = "/v1/pipelines/{pipeline}"
 		review   = pipeline + "/reviews/{review}"
 		batch    = pipeline + "/batches/{batch}"
-		filters  = "phase batch policy outcome gate degraded waiting search limit cursor"
+		filters  = "phase batch policy outcome gate standing degraded waiting search limit cursor"
 	)
 	return []route{
 		{pattern: "GET /v1/openapi.yaml", access: anyone, handle: describe},
@@ -54,6 +54,8 @@ func (a *API) routes() []route {
 		{pattern: "GET " + pipeline + "/reviews", access: config.Read, handle: a.listReviews, query: filters},
 		{pattern: "GET " + review, access: config.Read, handle: a.showReview, query: "id"},
 		{pattern: "GET " + review + "/decision", access: config.Read, handle: a.showDecision, query: "id wait format", waits: true},
+		{pattern: "GET " + review + "/findings", access: config.Read, handle: a.showFindings, query: "id"},
+		{pattern: "GET " + review + "/answers", access: config.Read, handle: a.showAnswers, query: "id request item"},
 		{pattern: "GET " + review + "/report", access: config.Read, handle: a.showReport, query: "id"},
 		{pattern: "GET " + pipeline + "/decisions", access: config.Read, handle: a.streamDecisions, query: "after amendments", waits: true},
 		{pattern: "GET /v1/batches", access: config.Read, handle: a.listBatches, query: "limit"},
@@ -61,12 +63,15 @@ func (a *API) routes() []route {
 		{pattern: "GET " + batch, access: config.Read, handle: a.showBatch, query: "id"},
 		{pattern: "GET " + pipeline + "/judges", access: config.Read, handle: a.showJudges, query: "reviews"},
 
-		{pattern: "GET /v1/requests", access: config.Read, handle: a.listRequests, query: "role review limit"},
-		{pattern: "GET " + pipeline + "/requests", access: config.Read, handle: a.listRequests, query: "role review limit"},
+		{pattern: "GET /v1/requests", access: config.Read, handle: a.listRequests, query: "role review limit cursor"},
+		{pattern: "GET " + pipeline + "/requests", access: config.Read, handle: a.listRequests, query: "role review limit cursor"},
 		{pattern: "GET /v1/refusals", access: config.Read, handle: a.listRefusals, query: "limit cursor"},
-		{pattern: "GET " + pipeline + "/refusals", access: config.Read, handle: a.listRefusals, query: "limit cursor"},
+		{pattern: "GET " + pipeline + "/refusals", access: config.Read, handle: a.listRefusals, query: "batch limit cursor"},
 		{pattern: "GET /v1/publishers", access: config.Read, handle: a.listPublishers},
 		{pattern: "GET /v1/publishers/{publisher}/parked", access: config.Read, handle: a.listParked},
+		{pattern: "POST /v1/publishers/{publisher}/retry", access: config.Override, handle: a.retryPublisher, query: "event"},
+		{pattern: "POST /v1/publishers/{publisher}/skip", access: config.Override, handle: a.skipDelivery},
+		{pattern: "POST /v1/publishers/{publisher}/discard", access: config.Override, handle: a.discardParked, query: "event"},
 	}
 }
 

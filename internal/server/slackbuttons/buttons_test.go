@@ -185,7 +185,7 @@ publishers: [{name: chat, events: request, slack: {token: %s, app_token: %s, cha
 	if last := w.expect("chat.update", "chose skip", "No longer waiting"); strings.Contains(last.message.String(), "Apply") {
 		t.Errorf("buttons are left in\n%s", last.message)
 	}
-	w.expect("chat.postEphemeral", "no longer waits")
+	w.expect("chat.postEphemeral", "no longer waits", "chose skip for S1")
 	closed, err := gavel.Client.WaitClosed(ctx, "api", review)
 	if got := fmt.Sprint(closed.Items[:2], err); got != "[{S1 skipped maintainer <!channel> } {S2 deferred second }] <nil>" {
 		t.Errorf("the log has %s", got)

@@ -60,7 +60,7 @@ func (l *listener) answer(ctx context.Context, member string, b post.Button) (st
 	err = l.Inbox.Answer(ctx, aggregate.Key{Pipeline: b.Pipeline, Review: b.Review}, b.Role,
 		events.Answer{Request: b.Request, By: name, Items: map[string]events.Choice{b.Item: {Choice: b.Choice}}})
 	if inbox.IsLate(err) {
-		return true, errors.New("this item no longer waits for an answer")
+		return true, fmt.Errorf("this item no longer waits for an answer. %s", events.AsRefusal(err).Message)
 	}
 	return err == nil, err
 }

@@ -1,0 +1,110 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/triage"
+	"github.com/gavel/gavel/events"
+)
+
+// Result is what has become of one item of a request.
+type Result struct {
+	Item string `json:"item"`
+	// Waiting says that the item has no answer yet, and can still take one.
+	Waiting bool `json:"waiting"`
+	// Counted is set in a receipt, and says that the answer that stands is the one that was sent.
+	Counted bool `json:"counted"`
+	// By and Choice are those of the answer that stands, if there is one.
+	By     string `json:"by,omitempty"`
+	Choice string `json:"choice,omitempty"`
+	// Text says it in a sentence.
+	Text string `json:"text"`
+}
+
+// ResultOf says who chose what for an item of a request, or why nobody can any longer.
+func ResultOf(status *aggregate.Status, request, item string) Result {
+	r := Result{Item: item}
+	if answer := AnswerFor(status, request, item); answer != nil {
+		r.By = answer.By
+		r.Choice = events.Fold(answer.Items[item].Choice)
+		r.Text = fmt.Sprintf("%s chose %s for %s.", cmp.Or(r.By, "Someone"), r.Choice, item)
+		return r
+	}
+	if asked := status.Request; asked != nil && asked.Request == request {
+		r.Waiting = slices.ContainsFunc(asked.Items, func(each events.RequestItem) bool { return each.Item.ID == item })
+	}
+	if r.Waiting {
+		r.Text = item + " waits for an answer."
+	} else {
+		r.Text = whyUnanswered(status, item)
+	}
+	return r
+}
+
+func whyUnanswered(status *aggregate.Status, item string) string {
+	var settled events.ClosedItem
+	if closed := status.FollowUps; closed != nil {
+		if i := slices.IndexFunc(closed.Items, func(each events.ClosedItem) bool { return each.ID == item }); i >= 0 {
+			settled = closed.Items[i]
+		}
+	}
+	switch {
+	case settled.By == triage.ByTimeout:
+		return fmt.Sprintf("Time ran out, so %s is %s.", item, settled.Status)
+	case settled.By == triage.ByCancelled && status.SupersededBy != "":
+		return fmt.Sprintf("A later attempt took over, so %s is %s.", item, settled.Status)
+	case settled.By == triage.ByCancelled:
+		return fmt.Sprintf("The review was cancelled, so %s is %s.", item, settled.Status)
+	case settled.ID != "":
+		return fmt.Sprintf("%s is %s, by %s.", item, settled.Status, settled.By)
+	case status.Outcome == events.OutcomeCancelled:
+		return fmt.Sprintf("The review was cancelled before %s had an answer.", item)
+	}
+	return fmt.Sprintf("The review stopped waiting before %s had an answer.", item)
+}
+
+// Receipt reads back which items of an accepted answer counted. A review accepts
+// an answer that brings anything new, and keeps the first answer for each item.
+func (in Inbox) Receipt(ctx context.Context, key aggregate.Key, sent *events.Answer) ([]Result, error) {
+	status, err := in.Reader.Show(ctx, key.Pipeline, key.Review)
+	if err != nil {
+		return nil, fmt.Errorf("the answer is stored, but it is not known which of its items counted: %w", err)
+	}
+	var results []Result
+	for _, item := range slices.Sorted(maps.Keys(sent.Items)) {
+		r := ResultOf(status, sent.Request, item)
+		choice := events.Fold(sent.Items[item].Choice)
+		r.Counted = r.Choice == choice && events.Fold(r.By) == events.Fold(sent.By)
+		switch {
+		case r.Counted:
+			r.Text = fmt.Sprintf("Your %s for %s counted.", choice, item)
+		case r.Waiting:
+			r.Text = fmt.Sprintf("It is not known yet whether your %s for %s counted.", choice, item)
+		default:
+			r.Text += fmt.Sprintf(" Your %s did not count.", choice)
+		}
+		results = append(results, r)
+	}
+	return results, nil
+}
+
+// explainLate rewords a late answer's refusal to say who chose what. If the review cannot be read, the refusal stays as it is.
+func (in Inbox) explainLate(ctx context.Context, key aggregate.Key, sent *events.Answer, late error) error {
+	status, err := in.Reader.Show(ctx, key.Pipeline, key.Review)
+	if err != nil {
+		return late
+	}
+	var sentences []string
+	for _, item := range slices.Sorted(maps.Keys(sent.Items)) {
+		sentences = append(sentences, ResultOf(status, sent.Request, item).Text)
+	}
+	refusal := *events.AsRefusal(late)
+	refusal.Message = cmp.Or(strings.Join(sentences, " "), refusal.Message)
+	return &refusal
+}

@@ -1,0 +1,46 @@
+package view
+
+import (
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+)
+
+// Findings are a review's findings as they now stand. Each that this attempt raised is in exactly one of the lists.
+type Findings struct {
+	Listed    []Listed    `json:"listed"`
+	Dismissed []Dismissed `json:"dismissed"`
+}
+
+// Listed is a finding that no dismissal sets aside.
+type Listed struct {
+	*events.Point
+	// Restored says that the decision set it aside, and that the dismissal has since been taken back.
+	Restored bool `json:"restored,omitzero"`
+}
+
+// Dismissed is a dismissal that stands.
+type Dismissed struct {
+	// Dismissal has the finding as it was dismissed, which is what an undo must name.
+	Dismissal *events.Dismissed `json:"dismissal"`
+	// Raised is what this attempt's judges said, or nil if they did not raise it.
+	Raised *events.Point `json:"raised,omitempty"`
+}
+
+// FindingsOf returns a review's findings as they now stand.
+func FindingsOf(s *aggregate.Status) (f Findings) {
+	used := map[uint64]bool{}
+	for _, raised := range s.Raised {
+		if raised.Dismissal == nil {
+			f.Listed = append(f.Listed, Listed{raised.Finding, raised.Restored})
+			continue
+		}
+		used[raised.Dismissal.Sequence] = true
+		f.Dismissed = append(f.Dismissed, Dismissed{raised.Dismissal, raised.Finding})
+	}
+	for _, dismissal := range s.Dismissed {
+		if !used[dismissal.Sequence] {
+			f.Dismissed = append(f.Dismissed, Dismissed{Dismissal: dismissal})
+		}
+	}
+	return f
+}

@@ -1,0 +1,25 @@
+package view
+
+import "github.com/gavel/gavel/internal/publish"
+
+// Publisher is how a publisher is doing.
+type Publisher struct {
+	publish.Status
+	// Condition also weighs the parked events, which the status's state leaves out.
+	Condition Badge `json:"condition"`
+}
+
+// PublisherOf returns a publisher with its condition.
+func PublisherOf(s publish.Status) Publisher {
+	switch {
+	case s.State == publish.StateFailing:
+		return Publisher{s, Badge{"Failing", Bad}}
+	case s.State == publish.StateStopped:
+		return Publisher{s, Badge{"Not running", Warning}}
+	case s.Parked > 0 && !s.DeliveredAt.After(s.LastErrorAt):
+		return Publisher{s, Badge{"Not delivering", Bad}}
+	case s.Parked > 0:
+		return Publisher{s, Badge{"Some not delivered", Warning}}
+	}
+	return Publisher{s, Badge{"Running", Good}}
+}

@@ -1,0 +1,72 @@
+package view
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+)
+
+// Seat is a judge, and what its verdict is worth under the review's rules.
+type Seat struct {
+	events.Judge
+	State Badge `json:"state"`
+	// Items are its votes or scores on the review's items, sorted by id.
+	Items []ItemVote `json:"items,omitempty"`
+}
+
+// ItemVote is a judge's verdict on one item.
+type ItemVote struct {
+	Item string `json:"item"`
+	events.ItemVerdict
+	Tone Tone `json:"tone"`
+}
+
+func seatsOf(s *aggregate.Status) []Seat {
+	seats := make([]Seat, len(s.Judges))
+	for i, judge := range s.Judges {
+		seats[i] = Seat{Judge: judge, State: seatState(s, &judge)}
+		verdict := s.Verdicts[judge.Judge]
+		if verdict == nil {
+			continue
+		}
+		for _, id := range slices.Sorted(maps.Keys(verdict.Items)) {
+			item := verdict.Items[id]
+			seats[i].Items = append(seats[i].Items, ItemVote{id, item, stanceTone(events.StanceOf(item.Verdict))})
+		}
+	}
+	return seats
+}
+
+func seatState(s *aggregate.Status, judge *events.Judge) Badge {
+	switch {
+	case judge.Status == events.Missing && s.Phase == aggregate.Open:
+		return Badge{"Awaited", Busy}
+	case judge.Status == events.Missing:
+		return Badge{"No vote", Warning}
+	case judge.Status == events.Failed:
+		return Badge{"Failed to vote", Warning}
+	case judge.Status == events.Abstained:
+		return Badge{"Abstained", Muted}
+	}
+	stance := events.StanceOf(judge.Verdict)
+	verdict := s.Verdicts[judge.Judge]
+	if reader, ok := s.Rules.(aggregate.StanceReader); ok && verdict != nil {
+		stance = reader.Stance(verdict)
+	}
+	score := ""
+	if judge.Score != nil {
+		score = strconv.FormatFloat(*judge.Score, 'g', 6, 64)
+	}
+	state := Badge{cmp.Or(phrase(judge.Verdict), score, "Voted"), stanceTone(stance)}
+	if judge.Partial {
+		state.Text += ", unfinished"
+		if state.Tone != Bad {
+			state.Tone = Warning
+		}
+	}
+	return state
+}
