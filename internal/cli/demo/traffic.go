@@ -14,13 +14,14 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// Traffic plays made-up judges until ctx ends: pull requests with their attempts, and evaluations in batches.
+// Traffic plays made-up judges until ctx ends: pull requests with their attempts, a code review, and evaluations in batches.
 func Traffic(ctx context.Context, c *client.Client) error {
 	group, playing := errgroup.WithContext(ctx)
 	p := player{c, playing, group}
 	group.Go(p.pullRequests)
 	group.Go(p.evaluations)
 	group.Go(p.implement)
+	group.Go(p.codeReview)
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
 	}

@@ -52,7 +52,10 @@ type tab struct {
 }
 
 func openTab(t *testing.T, browser context.Context, configuration string) tab {
-	s := servertest.Start(t, configuration)
+	return openTabOn(t, browser, servertest.Start(t, configuration))
+}
+
+func openTabOn(t *testing.T, browser context.Context, s *servertest.Service) tab {
 	ctx, closeTab := chromedp.NewContext(browser)
 	messages := chromedp.Console(ctx)
 	var listening sync.WaitGroup
@@ -72,6 +75,9 @@ func openTab(t *testing.T, browser context.Context, configuration string) tab {
 	})
 	b := tab{s, t, ctx}
 	b.do(chromedp.EmulateViewport(1280, 800))
+	// A page does not poll while it is hidden, as all but one of a window's tabs are.
+	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	must(t, err)
 	return b
 }
 
@@ -132,6 +138,54 @@ func (b tab) focus(selector string) {
 	b.t.Helper()
 	b.until("document.querySelector(" + quote(selector) + ")")
 	b.eval("document.querySelector(" + quote(selector) + ").focus()")
+}
+
+func (b tab) click(selector string) {
+	b.t.Helper()
+	b.focus(selector)
+	b.eval("document.activeElement.click()")
+}
+
+// shows waits for an element that matches the selector to hold the text.
+func (b tab) shows(selector, text string) {
+	b.t.Helper()
+	b.until("[...document.querySelectorAll(" + quote(selector) + ")].some((element) => element.textContent.includes(" + quote(text) + "))")
+}
+
+// lacks waits until nothing matches the selector.
+func (b tab) lacks(selector string) {
+	b.t.Helper()
+	b.until("!document.querySelector(" + quote(selector) + ")")
+}
+
+// submit fills in the open dialog and sends it.
+func (b tab) submit(reason, by string) {
+	b.t.Helper()
+	b.focus("dialog [name=reason]")
+	b.eval("(document.activeElement.value = " + quote(reason) + ", document.querySelector('dialog [name=by]').value = " + quote(by) + ")")
+	b.click("dialog .primary")
+}
+
+// holdReads makes the page's reads hang, as on a stalled connection, until the returned function is called.
+func (b tab) holdReads() (release func()) {
+	b.eval(`(() => {
+		const real = fetch, held = Promise.withResolvers();
+		window.release = () => { window.fetch = real; held.resolve(); };
+		window.fetch = (url, options) => (options.method ? real(url, options) : held.promise.then(() => real(url, options)));
+	})()`)
+	return func() { b.eval("release()") }
+}
+
+// fits checks the page at phone and desktop width, and photographs it at both.
+func (b tab) fits(name string) {
+	b.t.Helper()
+	for _, width := range []int64{360, 1280} {
+		b.do(chromedp.EmulateViewport(width, 800))
+		b.photograph("%s-%d", name, width)
+		if b.eval("document.documentElement.scrollWidth > innerWidth") != "false" {
+			b.t.Errorf("%s scrolls sideways at %d px", name, width)
+		}
+	}
 }
 
 func (b tab) prefer(scheme string) {

@@ -38,6 +38,9 @@ func TestInChromium(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, context.Context){
 		"hostile text stays text": hostileTextStaysText, "a review by keyboard": aReviewByKeyboard, "an answer survives new data": anAnswerSurvivesNewData,
 		"a code review": aCodeReview, "tokens": tokens, "themes": themes, "the demo": theDemo,
+		"two people answer": twoPeopleAnswer, "the inbox's pages": inboxPages, "a finding raised again": aFindingRaisedAgain,
+		"batches and refusals": batchesAndRefusals, "the standing gate": theStandingGate, "seats and labels": seatsAndLabels,
+		"publishers": stuckAndParked, "a bad connection": aBadConnection, "signing out": signingOut, "finding a review": findingAReview,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}
@@ -85,7 +88,7 @@ func aReviewByKeyboard(t *testing.T, browser context.Context) {
 	}
 	b.focus(".summary .actions button")
 	b.keys("\r")
-	b.until("document.querySelector('dialog [name=label]')?.placeholder == 'pass or fail'")
+	b.until("document.querySelector('dialog .labels')?.textContent == 'passfail'")
 	b.Stop()
 	b.visit("", "batches")
 	b.until("!document.querySelector('dialog')")
@@ -113,14 +116,26 @@ func aCodeReview(t *testing.T, browser context.Context) {
 		b.until(visible("no docstring") + " && " + visible("Raised by 1 of 3") + " && !" + visible("Long lines are fine"))
 		b.photograph("code-review-%s", tab)
 	}
+	b.visit("", "reviews", "p", "pr-1")
+	b.shows(".file h2", "shop/orders.py · 1 finding")
 }
 
 // triage makes a review that asks the user about one item.
 func (b tab) triage(pipeline, review string) {
+	b.triageItems(pipeline, review, "", "ynn", events.Item{ID: "S1"})
+}
+
+// triageItems opens a triage review, in which three judges vote on every item as the letters y and n say.
+func (b tab) triageItems(pipeline, review, params, votes string, items ...events.Item) {
 	ctx, judges := b.t.Context(), []string{"a", "b", "c"}
-	must(b.t, b.Client.Open(ctx, pipeline, review, events.Opened{Items: []events.Item{{ID: "S1"}}, Settings: events.Settings{Policy: "triage", Judges: judges}}))
-	for i, vote := range []string{"yes", "no", "no"} {
-		must(b.t, b.Client.Submit(ctx, pipeline, review, events.Verdict{Judge: judges[i], Items: map[string]events.ItemVerdict{"S1": {Verdict: vote}}}))
+	settings := events.Settings{Policy: "triage", Judges: judges, Params: []byte("{" + params + "}")}
+	must(b.t, b.Client.Open(ctx, pipeline, review, events.Opened{Items: items, Settings: settings}))
+	for i, letter := range votes {
+		verdict := events.Verdict{Judge: judges[i], Items: map[string]events.ItemVerdict{}}
+		for _, item := range items {
+			verdict.Items[item.ID] = events.ItemVerdict{Verdict: map[rune]string{'y': "yes", 'n': "no"}[letter], Reasoning: "So says " + judges[i]}
+		}
+		must(b.t, b.Client.Submit(ctx, pipeline, review, verdict))
 	}
 }
 
@@ -132,15 +147,15 @@ func anAnswerSurvivesNewData(t *testing.T, browser context.Context) {
 	b.focus("form:nth-of-type(2) [type=radio]")
 	b.keys(kb.ArrowRight + kb.Tab + "Not ")
 	must(t, b.Client.Cancel(t.Context(), "p", "first", ""))
-	b.until("document.forms.length == 1")
-	b.keys("now" + kb.Tab + "Bob\r")
+	b.sees("The review was cancelled, so S1 is deferred.")
+	b.keys("now" + kb.Tab + kb.Tab + "Bob\r")
 	b.sees("may not answer")
 	b.triage("p", "third")
 	b.sees("third", "may not answer")
 	must(t, b.Client.Cancel(t.Context(), "p", "third", ""))
 	b.keys(strings.Repeat(kb.Backspace, 3) + "Alice\r")
 	b.sees("Nothing is waiting")
-	b.until("document.activeElement.id == 'main'")
+	b.until("document.activeElement.name == 'by'")
 	closed, err := b.Client.WaitClosed(t.Context(), "p", "second")
 	if must(t, err); !strings.Contains(closed.Items[0].Reasoning, "Not now") || closed.Items[0].Status != "skipped" {
 		t.Errorf("the item ended as %+v", closed.Items[0])
@@ -180,7 +195,7 @@ func tokens(t *testing.T, browser context.Context) {
 	}
 	b.focus("[type=radio]")
 	b.keys(" \r")
-	b.sees("user answeredAlice")
+	b.sees("Alice answered for the userS1: apply")
 }
 
 func themes(t *testing.T, browser context.Context) {
@@ -219,7 +234,11 @@ func theDemo(t *testing.T, browser context.Context) {
 	b.visit("", "inbox")
 	b.sees("For the owner")
 	b.visit("", "batches", "answer-quality", "night-1")
-	b.sees("Finished")
+	b.sees("reviews passed, and the bar is 100%")
+	b.visit("", "reviews", "code-review", "coupons")
+	b.shows(".file h2", "shop/coupons.py · 2 findings")
+	b.sees("1 ignored", "it is no secret", "1 out of scope", "1 unconfirmed")
+	b.fits("demo-code-review")
 	b.visit("", "judges")
 	b.sees("worse than its best judge", "Judges that err together")
 	if dots := b.eval("new Set([...document.querySelector('.plot').querySelectorAll('.dot')].map((dot) => dot.offsetLeft)).size"); dots < "4" {

@@ -108,7 +108,7 @@ func hostileTextStaysText(t *testing.T, browser context.Context) {
 	b.focus("[name=by]")
 	b.eval("document.activeElement.value = " + quote(name("me")))
 	b.keys("\r")
-	b.sees("Answered 2 items", "Nothing is waiting")
+	b.sees("2 of 2 answers counted", "Nothing is waiting")
 	b.visit("?tab=follow-ups", "reviews", "p", name("triage"))
 	b.showsAsText(99, "item me why")
 }

@@ -1,6 +1,11 @@
 // The HTTP API. Paths are relative, so the console also works under a proxy's prefix.
 
 const tokenKey = 'gavel.token';
+const signedInKey = 'gavel.signed-in';
+const signedOutKey = 'gavel.signed-out';
+
+// A little longer than the service's own limit for a call.
+const callTimeout = 65_000;
 
 // session is what the token may do, once it is known.
 export const session = { access: [] };
@@ -20,12 +25,32 @@ export function stored(key, value, store = 'localStorage') {
 }
 
 let token = stored(tokenKey);
+let signedInAt = Number(stored(signedInKey));
 
 export function setToken(value, remember) {
   token = value;
-  stored(tokenKey, null);
-  if (value) stored(tokenKey, value, remember ? 'localStorage' : 'sessionStorage');
+  signedInAt = Math.max(Date.now(), Number(stored(signedOutKey)) + 1);
+  for (const [key, content] of [[tokenKey, value], [signedInKey, signedInAt]]) {
+    stored(key, null);
+    if (value) stored(key, content, remember ? 'localStorage' : 'sessionStorage');
+  }
 }
+
+// signOut leaves its time where every tab can read it, also one that is asleep now.
+export function signOut() {
+  stored(signedOutKey, Math.max(Date.now(), signedInAt));
+  setToken(null);
+  location.reload();
+}
+
+function followSignOut() {
+  const signedOutAt = stored(signedOutKey);
+  if (!token || !signedOutAt || Number(signedOutAt) < signedInAt) return;
+  setToken(null);
+  location.reload();
+}
+
+window.addEventListener('storage', followSignOut);
 
 export const hasToken = () => Boolean(token);
 
@@ -34,16 +59,19 @@ export class Problem extends Error {
   constructor(status, detail) {
     super(detail.charAt(0).toUpperCase() + detail.slice(1));
     this.status = status;
+    this.refused = status >= 400 && status < 500;
   }
 }
 
 async function call(path, query, options) {
+  followSignOut();
   const url = new URL(`v1/${path}`, document.baseURI);
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value) url.searchParams.append(name, value);
   }
-  const headers = { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(url, { ...options, headers }).catch(() => {
+  const headers = { 'Content-Type': 'application/json', ...(token && { Authorization: `Bearer ${token}` }), ...options.headers };
+  const signal = AbortSignal.any([AbortSignal.timeout(callTimeout), options.signal].filter(Boolean));
+  const response = await fetch(url, { ...options, headers, signal }).catch(() => {
     throw new Problem(0, 'the service cannot be reached');
   });
   const body = await response.json().catch(() => null);
@@ -53,10 +81,34 @@ async function call(path, query, options) {
 
 export const get = (path, query = {}, signal) => call(path, query, { signal });
 
-export const post = (path, query, data) => call(path, query, { method: 'POST', body: JSON.stringify(data) });
+// unconfirmed has the idempotency key of each write that got no clear reply. Sent again with that key, it is recorded once.
+const unconfirmed = new Map();
+
+export async function post(path, query, data) {
+  const write = JSON.stringify([path, query, data]);
+  const key = unconfirmed.get(write) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+  try {
+    const reply = await call(path, query, { method: 'POST', body: JSON.stringify(data), headers: { 'Idempotency-Key': key } });
+    unconfirmed.clear();
+    return reply;
+  } catch (problem) {
+    if (problem.refused) throw problem;
+    unconfirmed.set(write, key);
+    throw new Problem(problem.status, `${problem.message}. This may have been recorded; it is safe to send it again unchanged.`);
+  }
+}
 
 // under is a list's path in one pipeline, or across all. The id of a review or
 // a batch goes in the query, with - in the path, because a path cannot hold every id.
 export const under = (pipeline, path) => (pipeline ? `pipelines/${encodeURIComponent(pipeline)}/${path}` : path);
 
 export const tell = ({ pipeline, review }, what, data, query = {}) => post(under(pipeline, `reviews/-/${what}`), { id: review, ...query }, data);
+
+// read fetches a review, or a part of one such as '/findings'.
+export const read = ({ pipeline, review }, part = '', query = {}, signal) => get(under(pipeline, `reviews/-${part}`), { id: review, ...query }, signal);
+
+// act sends something to a review, reads the review (or a part of it) back, and returns what describe makes of that.
+export async function act(review, what, data, describe, part) {
+  await tell(review, what, data);
+  return read(review, part).then(describe, () => 'It is recorded, but the result cannot be read yet.');
+}

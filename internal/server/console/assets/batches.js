@@ -1,22 +1,24 @@
 import { get, under } from './api.js';
 import { h } from './dom.js';
-import { between, count, exact, number, percent, phrase, span, when } from './format.js';
-import { badge, bar, card, empty, heading, legend, tabs, tile } from './parts.js';
+import { between, count, exact, number, phrase, span, when } from './format.js';
+import { badge, bar, card, empty, heading, legend, notice, tabs, tile } from './parts.js';
+import { refusalGroups } from './refusals.js';
 import { link } from './route.js';
 
 const size = (b) => Math.max(b.expected, b.reviews);
 
 const shares = (b) => [
   ['good', b.gates.pass, 'passed'], ['bad', b.gates.fail, 'failed'], ['muted', b.gates.none, 'no result'], ['busy', b.reviews - b.decided, 'open'],
+  ['warning', b.trigger ? b.result.absent : 0, 'never came'],
 ];
 
-const state = (b) => ({ all: badge('good', 'Finished'), timeout: badge('warning', 'Ended at the deadline') })[b.trigger] ?? badge('busy', 'Running');
+const state = (b) => badge(b.state.tone, b.state.text);
 
 const row = (b) =>
   h('a.row.batch', { key: `${b.pipeline} ${b.batch}`, href: link('batches', b.pipeline, b.batch) },
     h('.what', h('.title', b.title), h('.muted.small.line', b.pipeline, ' · ', h('code', b.batch))),
     h('.state', state(b)),
-    h('.progress', bar(size(b), shares(b)), h('.muted.small', `${number(b.decided)} of ${number(size(b))} decided`, b.decided > 0 && `, ${percent(b.gates.pass / b.decided)} pass`)),
+    h('.progress', bar(size(b), shares(b)), h('.muted.small', `${number(b.decided)} of ${number(size(b))} decided`, `, ${b.result.percent} passed`)),
     h('.muted.small.time', b.trigger ? when(b.finished_at) : ['due ', when(b.deadline)]));
 
 export const batches = {
@@ -31,29 +33,39 @@ export const batches = {
   ],
 };
 
-const measure = (name, total, parts, figure) => h('.measure', h('.line', name), bar(total, parts), h('.value', figure));
+const measure = (name, total, parts, figure) => h('.measure', h('.name', name), bar(total, parts), h('.value', figure));
+
+function refused({ pipeline, batch, refused: { refusals, next } }) {
+  const older = next && h('p.small', h('a', { href: link('refusals', pipeline, '', { batch, cursor: next }) }, 'Look further back'));
+  return card('Refusals', refusals.length > 0 ? refusalGroups(refusals) : h('p.muted', next ? 'None lately.' : 'No event of this batch was refused.'), older);
+}
 
 export const batch = {
-  load: ({ pipeline, id }, signal) => get(under(pipeline, 'batches/-'), { id }, signal),
+  async load({ pipeline, id }, signal) {
+    const [b, refused] = await Promise.all([get(under(pipeline, 'batches/-'), { id }, signal), get(under(pipeline, 'refusals'), { batch: id, limit: 200 }, signal)]);
+    return { ...b, refused };
+  },
 
-  pause: (b) => (b.trigger ? 60 : 1),
+  pause: (b) => (b.trigger ? 15 : 1),
 
   draw(b) {
     const reviews = (text, view) => [text, link('reviews', b.pipeline, '', { batch: b.batch, view })];
     const outcomes = Object.entries(b.outcomes).sort((x, y) => y[1] - x[1]).slice(0, 20);
     return [
       heading(b.title, [h('a', { href: link('batches', b.pipeline) }, b.pipeline), ' / ', h('code', b.batch), ` · ${b.policy}`], state(b)),
+      b.trigger && notice(b.state.tone, b.result.text, ' This counts decisions, as ', h('code', 'gavel wait --batch'), ' does, and no overrides.'),
       h('.tiles',
         tile('Decided', number(b.decided), `of ${count(size(b), 'review')}`),
-        tile('Pass', b.decided > 0 ? percent(b.gates.pass / b.decided, 1) : '–', 'of those decided'),
+        tile('Passed', b.result.percent, `${number(b.gates.pass)} of ${number(size(b))}`),
         tile('Degraded', number(b.degraded), 'lack a vote that mattered'),
-        b.trigger ? tile('Took', span(between(b.opened_at, b.finished_at)), 'ended ', when(b.finished_at)) : tile('Deadline', when(b.deadline), exact(b.deadline))),
+        b.trigger ? tile('Took', span(between(b.opened_at, b.finished_at)), b.trigger === 'timeout' ? 'ended at the deadline ' : 'ended ', when(b.finished_at)) : tile('Deadline', when(b.deadline), exact(b.deadline))),
       card('Progress', h('.wide', bar(size(b), shares(b))), legend(shares(b).map(([tone, amount, name]) => [tone, `${number(amount)} ${name}`])),
         tabs('Its reviews', [reviews('All reviews'), reviews('Failed', 'fail'), reviews('No result', 'none'), reviews('Unfinished', 'open')])),
       h('.pair',
         card('Judges', h('p.muted.small', 'Reviews with a verdict from each, and decisions that are missing its vote.'), b.judges.map((j) => measure(j.judge, size(b), [['accent', j.heard, 'heard']], [number(j.heard), j.missing > 0 && h('span.text-warning', ` · ${number(j.missing)} missing`)]))),
         card('Outcomes', h('p.muted.small', outcomes.length > 0 ? 'In the policy’s own words.' : 'No review is decided yet.'),
           outcomes.map(([outcome, n]) => measure(phrase(outcome), b.decided, [['accent', n, outcome]], number(n))))),
+      refused(b),
     ];
   },
 };

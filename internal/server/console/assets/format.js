@@ -4,7 +4,8 @@ export const number = (n) => n.toLocaleString('en-US');
 
 export const count = (n, noun, plural = `${noun}s`) => `${number(n)} ${n === 1 ? noun : plural}`;
 
-export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+// percent says 100% only of all.
+export const percent = (share, digits = 0) => `${Math.min(100 * share, share < 1 ? 100 - 10 ** -digits : 100).toFixed(digits)}%`;
 
 // phrase turns a word such as no_decision into "No decision".
 export const phrase = (word = '') => word.charAt(0).toUpperCase() + word.slice(1).replaceAll('_', ' ');

@@ -1,15 +1,14 @@
 import { session, stored } from './api.js';
-import { h } from './dom.js';
+import { h, plain } from './dom.js';
 import { refresh } from './route.js';
 
 let toastTimer;
 
-// toast says what happened, also to a screen reader. With no time given, it stays until the next.
-export function toast(text, seconds) {
+// toast says what happened, also to a screen reader.
+export function toast(text) {
   clearTimeout(toastTimer);
-  const element = document.getElementById('toast');
-  if (element.textContent !== text) element.textContent = text;
-  if (seconds) toastTimer = setTimeout(() => toast(''), seconds * 1000);
+  document.getElementById('toast').textContent = plain(text);
+  if (text) toastTimer = setTimeout(() => toast(''), 6000);
 }
 
 export const field = (label, control) => h('label.field', h('span', label), control);
@@ -30,11 +29,11 @@ export function form(properties, send, ...children) {
     error.textContent = '';
     try {
       if (fields.by) stored('gavel.name', fields.by);
-      toast((await send(fields)) ?? '', 4);
+      toast((await send(fields)) ?? '');
       element.closest('dialog')?.close();
       refresh();
     } catch (problem) {
-      error.textContent = problem.message;
+      error.textContent = plain(problem.message);
     }
     element.ariaBusy = null;
   }

@@ -11,7 +11,7 @@ function plot(rows, { scale, ticks, label, rule }) {
   const grid = () => [ticks.map((t) => h('i.grid', { vars: { at: scale(t) } })), rule !== undefined && h('i.rule', { vars: { at: scale(rule) } })];
   return h('.plot',
     rows.map(({ name, low, at, high, tone, figure }) =>
-      h('.measure', h('.line', name),
+      h('.measure', h('.name', name),
         h('.track', { class: tone, 'aria-hidden': 'true' }, grid(), h('i.range', { vars: { at: scale(low), to: scale(high) } }), h('i.dot', { vars: { at: scale(at) } })),
         h('.value', figure))),
     h('.measure.axis', { 'aria-hidden': 'true' }, h(''), h('.track', ticks.map((t) => h('span', { vars: { at: scale(t) } }, label(t)))), h('')));
@@ -24,7 +24,7 @@ function accuracy(judges, panel) {
     figure: [percent(rate.rate, 1), h('span.muted.small', ` ${Math.round(100 * rate.low)}–${percent(rate.high)}`)],
   });
   const rows = [row(h('b', 'The panel'), panel, 'ink'), ...judges.filter((j) => j.accuracy).map((j) => row(j.judge, j.accuracy, beside(j.accuracy)))];
-  const step = Math.min(...rows.map((r) => r.low)) < 0.6 ? 0.2 : 0.1;
+  const step = Math.min(...rows.map((r) => r.low)) < 0.6 ? 0.25 : 0.1;
   const steps = Math.max(1, Math.ceil((1 - Math.min(...rows.map((r) => r.low))) / step));
   const ticks = Array.from({ length: steps + 1 }, (_, i) => 1 - (steps - i) * step);
   return card('Accuracy', h('p.muted.small', 'On labelled reviews, with 95% intervals. The dashed line is the panel.'),
@@ -43,28 +43,32 @@ function speed(judges) {
 function record(judges) {
   const kinds = [['accent', 'votes', 'voted'], ['bad', 'failed', 'failed'], ['warning', 'timed_out', 'timed out'], ['muted', 'abstained', 'abstained']];
   return card('Turnout', h('p.muted.small', 'What each judge did with its seats.'),
-    judges.map((j) => h('.measure', h('.line', j.judge), bar(j.seats, kinds.map(([tone, key, name]) => [tone, j[key], name])), h('.value', number(j.votes), h('span.muted.small', ` of ${number(j.seats)}`)))),
+    judges.map((j) => h('.measure', h('.name', j.judge), bar(j.seats, kinds.map(([tone, key, name]) => [tone, j[key], name])), h('.value', number(j.votes), h('span.muted.small', ` of ${number(j.seats)}`)))),
     legend(kinds.map(([tone, , name]) => [tone, name])));
 }
 
 const agreement = (judges) =>
   card('Agreement', h('p.muted.small', 'How often the others vote with it, and the results that it alone changed.'),
-    judges.map((j) => h('.measure', h('.line', j.judge), bar(100, [['accent', Math.round(100 * j.agreement), 'per cent']]),
+    judges.map((j) => h('.measure', h('.name', j.judge), bar(100, [['accent', Math.round(100 * j.agreement), 'per cent']]),
       h('.value', j.agreement === null ? '–' : percent(j.agreement), h('span.muted.small', ` ${number(j.decisive)} decisive`)))));
 
 const together = (pairs) => pairs.length > 0 &&
   card('Judges that err together', h('p.muted.small', 'Their agreeing is worth less than it seems.'),
     table(['Judges', 'Both wrong', 'By chance', 'Correlation'], pairs.map((p) => [p.judges.join(' and '), `${number(p.both_wrong)} of ${number(p.reviews)}`, p.expected.toFixed(0), p.correlation.toFixed(2)])));
 
+const labelled = ({ labelled: used, unusable_labels: unusable }) =>
+  (unusable > 0 ? `${count(used, 'label')} used, ${number(unusable)} left out` : `${number(used)} labelled`);
+
 function scorecard({ panel, finding, judges: all, ...scores }) {
   const [judges, more] = some('judges', all, 30);
   const best = panel.best_judge;
   return [
     finding && notice(best.panel_worse ? 'warning' : 'good', finding, best.panel_worse && [' ', h('code', 'gavel calibrate'), ' learns whom to trust.']),
+    scores.warnings.map((warning) => notice('warning', warning)),
     h('.tiles',
-      tile('Reviews', number(scores.reviews), scores.partial && 'the most recent; ', `${number(scores.labelled)} labelled`),
-      tile('Panel accuracy', panel.accuracy ? percent(panel.accuracy.rate, 1) : '–', panel.accuracy ? `on ${count(panel.accuracy.of, 'label')}` : ['needs ', h('code', 'gavel label')]),
-      tile('Best judge', best?.judge ?? '–', best ? `right ${percent(best.accuracy.rate, 1)} of the time` : 'needs labels'),
+      tile('Reviews', number(scores.reviews), scores.partial && 'the most recent; ', labelled(scores)),
+      tile('Panel accuracy', panel.accuracy ? percent(panel.accuracy.rate, 1) : '–', panel.accuracy ? `on ${count(panel.accuracy.of, 'label')}` : ['needs ', scores.unusable_labels > 0 ? 'usable labels' : h('code', 'gavel label')]),
+      tile('Best judge', best ? h('span.name', best.judge) : '–', best ? `right ${percent(best.accuracy.rate, 1)} of the time` : 'needs labels'),
       tile('Krippendorff’s alpha', panel.alpha?.toFixed(2) ?? '–', '1 is full agreement, 0 is chance')),
     h('.pair', panel.accuracy && accuracy(judges, panel.accuracy), speed(judges), record(judges), agreement(judges)),
     more, together(panel.err_together),
@@ -77,13 +81,15 @@ export const judges = {
     // Judges of different pipelines cannot be compared, so start with the busiest.
     const [busiest] = (await get('pipelines', {}, signal)).pipelines.sort((a, b) => b.events - a.events);
     if (busiest && !signal.aborted) location.replace(link('judges', busiest.name));
-    return { judges: [] };
+    return { judges: [], leaving: Boolean(busiest) };
   },
 
   pause: () => 15,
 
-  draw: (scores, route) => [
+  loading: (route) => [heading('Judges', route.pipeline), empty('Scoring the judges…', 'This reads the most recent reviews, and can take a few seconds.')],
+
+  draw: (scores, route) => (scores.leaving ? judges.loading(route) : [
     heading('Judges', route.pipeline),
     scores.judges.length > 0 ? scorecard(scores) : empty('No scorecard yet', 'It is made from a pipeline’s decided reviews.'),
-  ],
+  ]),
 };

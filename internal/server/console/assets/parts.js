@@ -8,29 +8,8 @@ export const badge = (tone, text) => h('span.badge', { class: tone }, icon(tone)
 
 export const tag = (text, tone) => h('span.tag', { class: tone }, text);
 
-export const gateTone = (gate) => ({ pass: 'good', fail: 'bad' })[gate] ?? 'muted';
-
-export function wordTone(word = '') {
-  if (/condition|concern|revis|changes/.test(word)) return 'warning';
-  if (/^(approve|yes|pass|accept)/.test(word)) return 'good';
-  return /^(reject|no$|fail$|block|veto)/.test(word) ? 'bad' : 'muted';
-}
-
-// standing is a review's state in a word.
-export function standing(review) {
-  if (!review.outcome) return badge('busy', review.phase === 'open' ? 'Open' : 'Consulting');
-  const conditional = review.gate === 'pass' && wordTone(review.outcome) === 'warning';
-  const word = review.outcome === 'decided' ? review.gate : review.outcome;
-  return badge(conditional ? 'warning' : gateTone(review.gate), phrase(word));
-}
-
-// flags are what a reader of the outcome must also know.
-export const flags = (review) => [
-  review.override && tag(`Overridden: ${review.override}`, gateTone(review.override)),
-  review.degraded && tag('Degraded', 'warning'),
-  review.waiting && tag(`Waits for the ${review.waiting}`, 'busy'),
-  review.superseded_by && tag('Superseded'),
-];
+// standing is where the service says that a review stands.
+export const standing = ({ state, flags }) => [badge(state.tone, state.text), flags.map(({ text, tone }) => tag(text, tone))];
 
 export const reviewLink = (pipeline, review, text = h('code', review)) => h('a', { href: link('reviews', pipeline, review) }, text);
 
@@ -65,9 +44,9 @@ export const table = (head, rows) =>
   h('.scroll', { tabindex: 0 }, h('table', h('thead', h('tr', head.map((name) => h('th', { scope: 'col' }, name)))),
     h('tbody', rows.map((row) => h('tr', row.map((cell) => h('td', cell)))))));
 
-export const pager = (route, next, older = 'Older') =>
+export const pager = (route, next, older = 'Older', first = 'Newest') =>
   (route.query.cursor || next) && h('.pager',
-    route.query.cursor && h('a.button', { href: route.with({}) }, 'Newest'),
+    route.query.cursor && h('a.button', { href: route.with({}) }, first),
     next && h('a.button', { href: route.with({ cursor: next }) }, older));
 
 const shown = new Map();

@@ -3,15 +3,15 @@
 import { get, under } from './api.js';
 import { h } from './dom.js';
 import { when } from './format.js';
-import { empty, flags, heading, pager, standing, tabs } from './parts.js';
+import { empty, heading, pager, standing, tabs } from './parts.js';
 import { link } from './route.js';
 
 const views = new Map([
   ['', ['All', {}]],
   ['open', ['Unfinished', { phase: 'unfinished' }]],
-  ['pass', ['Passed', { gate: 'pass' }]],
-  ['fail', ['Failed', { gate: 'fail' }]],
-  ['none', ['No result', { gate: 'none' }]],
+  ['pass', ['Passed', { standing: 'pass' }]],
+  ['fail', ['Failed', { standing: 'fail' }]],
+  ['none', ['No result', { standing: 'none' }]],
   ['degraded', ['Degraded', { degraded: 'true' }]],
 ]);
 
@@ -31,7 +31,7 @@ const row = (review, route) =>
   h('a.row.review', { key: `${review.pipeline} ${review.review}`, href: link('reviews', review.pipeline, review.review) },
     h('.what', h('.title', review.title),
       h('.muted.small.line', !route.pipeline && `${review.pipeline} · `, review.review !== review.title && [h('code', review.review), ' · '], review.policy)),
-    h('.state', standing(review), flags(review)),
+    h('.state', standing(review)),
     seats(review),
     h('.muted.small.time', review.phase === 'open' ? ['due ', when(review.due)] : when(review.decided_at ?? review.opened_at)));
 

@@ -1,10 +1,10 @@
 // The menu, the theme and signing in.
 
-import { get, hasToken, may, Problem, session, setToken, stored } from './api.js';
+import { get, hasToken, may, Problem, session, setToken, signOut, stored } from './api.js';
 import { h, icon, show } from './dom.js';
 import { phrase } from './format.js';
 import { field, form } from './forms.js';
-import { humanRoles } from './inbox.js';
+import { humanRoles } from './question.js';
 import { current, link } from './route.js';
 
 const sections = ['reviews', 'inbox', 'batches', 'judges', 'refusals', 'publishers'];
@@ -35,11 +35,6 @@ export async function loadSide() {
   } catch {
     // The page itself says when the service cannot be reached.
   }
-}
-
-function signOut() {
-  setToken(null);
-  location.reload();
 }
 
 export function drawSide() {
