@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -57,22 +56,16 @@ func Open(js jetstream.JetStream, name string) *Stream {
 }
 
 // HeadersOnly returns a reader whose Follow and Scan leave out the bodies, and read only a little ahead.
-// Thousands of them may be open at once, however large the messages are.
 func (s *Stream) HeadersOnly() *Stream {
 	light := *s
 	light.headersOnly = true
 	return &light
 }
 
-// Size returns the length of the body that a HeadersOnly reader has left out.
-func (e Entry) Size() int {
-	size, _ := strconv.Atoi(nats.Header(e.Header).Get(nats.MsgSize)) // it is 0 for any other entry
-	return size
-}
-
 type getRequest struct {
 	Sequence uint64 `json:"seq,omitzero"`
 	LastFor  string `json:"last_by_subj,omitempty"`
+	NextFor  string `json:"next_by_subj,omitempty"`
 }
 
 // Get returns the message at a sequence, as the stream's leader has it.
@@ -83,6 +76,22 @@ func (s *Stream) Get(ctx context.Context, sequence uint64) (Entry, error) {
 // Last returns the latest message that matches a subject or filter, as the stream's leader has it.
 func (s *Stream) Last(ctx context.Context, subject string) (Entry, error) {
 	return s.get(ctx, getRequest{LastFor: subject})
+}
+
+// First returns the earliest message from a sequence on that matches a filter, as the stream's leader has it.
+func (s *Stream) First(ctx context.Context, filter string, from uint64) (Entry, error) {
+	return s.get(ctx, getRequest{Sequence: from, NextFor: filter})
+}
+
+// LastSequence is like End, and cheaper, for a credential that may ask for the stream's state.
+func (s *Stream) LastSequence(ctx context.Context) (uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+	defer cancel()
+	stream, err := s.js.Stream(ctx, s.name)
+	if err != nil {
+		return 0, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	return stream.CachedInfo().State.LastSeq, nil
 }
 
 // SequenceAt returns a start from which a reader gets every message stored at or after a time, and few before it.

@@ -46,6 +46,7 @@ type API struct {
 
 	decisions, notices *logreader.Stream
 	frames             *frameCache
+	tails              tails
 
 	// waits and batches are semaphores that limit those requests.
 	waits, batches chan struct{}
@@ -73,6 +74,7 @@ func New(ctx context.Context, o Options) (a *API, err error) {
 	a.stopping, a.stop = context.WithCancel(context.WithoutCancel(ctx))
 	a.decisions = logreader.Open(a.js, a.ns.DecisionStream())
 	a.notices = logreader.Open(a.js, a.ns.NoticeStream())
+	a.tails.open = map[string]*tail{}
 	a.frames = newFrameCache(a.stopping, o.Logger)
 	for _, r := range a.routes() {
 		a.mux.HandleFunc(r.pattern, func(w http.ResponseWriter, req *http.Request) { a.serve(r, w, req) })

@@ -3,8 +3,10 @@ package httpapi
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -18,22 +20,20 @@ const (
 	frameCacheBytes = 64 << 20
 	// frameOverhead is what a cached frame takes besides its text.
 	frameOverhead = 512
-	// loadingBytes limits the events that are being read from NATS, of which each counts as at least leastLoadBytes.
-	loadingBytes   = 4 << 20
-	leastLoadBytes = loadingBytes / 16
+	// frameLife is short, so that an event is not sent long after retention has removed it.
+	frameLife   = time.Minute
+	loadsAtOnce = 8
 )
 
-// storedEvent says where a decision or an amendment is.
-type storedEvent struct {
-	stream   *logreader.Stream
-	sequence uint64
-	// at tells the event from one with the same sequence in a stream that has been replaced.
-	at   int64
-	size int
+// frameKey stands for a tail's first event from a sequence on.
+type frameKey struct {
+	tail *tail
+	from uint64
 }
 
 // frame is a server-sent event without its id, which depends on the reader.
 type frame struct {
+	sequence uint64
 	// name is empty for a decision, so that it is an EventSource's plain message.
 	name string
 	// data ends with the empty line. It is empty for an event that this version does not know.
@@ -49,9 +49,9 @@ type frameCache struct {
 	loading  *semaphore.Weighted
 
 	mu    sync.Mutex
-	loads map[storedEvent]*frameLoad
+	loads map[frameKey]*frameLoad
 	// cached lists the loads that have succeeded, oldest first.
-	cached []storedEvent
+	cached []frameKey
 	// room is the number of bytes that may still be cached.
 	room int
 }
@@ -61,22 +61,30 @@ type frameLoad struct {
 	done  chan struct{}
 	frame frame
 	err   error
+	at    time.Time
 }
 
 func newFrameCache(stopping context.Context, log *slog.Logger) *frameCache {
-	return &frameCache{stopping: stopping, log: log, loading: semaphore.NewWeighted(loadingBytes), loads: map[storedEvent]*frameLoad{}, room: frameCacheBytes}
+	return &frameCache{stopping: stopping, log: log, loading: semaphore.NewWeighted(loadsAtOnce), loads: map[frameKey]*frameLoad{}, room: frameCacheBytes}
 }
 
-func (e storedEvent) weight() int64 { return int64(min(max(e.size, leastLoadBytes), loadingBytes)) }
+// get returns a frame, or logreader.ErrNotFound. The caller must not keep it while it waits for a client.
+func (f *frameCache) get(ctx context.Context, key frameKey) (frame, error) {
+	found, err := f.await(ctx, key)
+	if errors.Is(err, logreader.ErrNotFound) {
+		// That load may have begun before the event was stored. The next begins after this call did.
+		return f.await(ctx, key)
+	}
+	return found, err
+}
 
-// get returns an event's frame, which is the same each time. The caller must not keep it while it waits for a client.
-func (f *frameCache) get(ctx context.Context, e storedEvent) (frame, error) {
-	load := f.find(e)
+func (f *frameCache) await(ctx context.Context, key frameKey) (frame, error) {
+	load := f.find(key)
 	if load == nil {
-		if err := f.loading.Acquire(ctx, e.weight()); err != nil {
+		if err := f.loading.Acquire(ctx, 1); err != nil {
 			return frame{}, err
 		}
-		load = f.start(e)
+		load = f.start(key)
 	}
 	select {
 	case <-load.done:
@@ -87,47 +95,53 @@ func (f *frameCache) get(ctx context.Context, e storedEvent) (frame, error) {
 }
 
 // prefetch starts to load an event, unless that would make another reader wait.
-func (f *frameCache) prefetch(e storedEvent) {
-	if f.find(e) == nil && f.loading.TryAcquire(e.weight()) {
-		f.start(e)
+func (f *frameCache) prefetch(key frameKey) {
+	if f.find(key) == nil && f.loading.TryAcquire(1) {
+		f.start(key)
 	}
 }
 
-func (f *frameCache) find(e storedEvent) *frameLoad {
+func (f *frameCache) find(key frameKey) *frameLoad {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.loads[e]
+	f.trim()
+	return f.loads[key]
 }
 
-// start takes over the event's weight, which the caller has acquired.
-func (f *frameCache) start(e storedEvent) *frameLoad {
+// start takes over the caller's place in f.loading.
+func (f *frameCache) start(key frameKey) *frameLoad {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if load := f.loads[e]; load != nil {
-		f.loading.Release(e.weight())
+	if load := f.loads[key]; load != nil {
+		f.loading.Release(1)
 		return load
 	}
 	load := &frameLoad{done: make(chan struct{})}
-	f.loads[e] = load
+	f.loads[key] = load
 	go func() {
-		defer f.loading.Release(e.weight())
+		defer f.loading.Release(1)
 		defer close(load.done)
-		load.frame, load.err = f.read(e)
-		f.keep(e, load)
+		load.frame, load.err = f.read(key)
+		f.keep(key, load)
 	}()
 	return load
 }
 
-func (f *frameCache) keep(e storedEvent, load *frameLoad) {
+func (f *frameCache) keep(key frameKey, load *frameLoad) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if load.err != nil {
-		delete(f.loads, e)
+		delete(f.loads, key)
 		return
 	}
-	f.cached = append(f.cached, e)
+	load.at = time.Now()
+	f.cached = append(f.cached, key)
 	f.room -= cap(load.frame.data) + frameOverhead
-	for f.room < 0 {
+	f.trim()
+}
+
+func (f *frameCache) trim() {
+	for len(f.cached) > 0 && (f.room < 0 || time.Since(f.loads[f.cached[0]].at) > frameLife) {
 		oldest := f.cached[0]
 		f.cached = f.cached[1:]
 		f.room += cap(f.loads[oldest].frame.data) + frameOverhead
@@ -135,28 +149,28 @@ func (f *frameCache) keep(e storedEvent, load *frameLoad) {
 	}
 }
 
-func (f *frameCache) read(e storedEvent) (frame, error) {
+func (f *frameCache) read(key frameKey) (frame, error) {
 	ctx, cancel := context.WithTimeout(f.stopping, callTimeout)
 	defer cancel()
 	var entry logreader.Entry
 	err := election.Await(ctx, f.log, func() (err error) {
-		entry, err = e.stream.Get(ctx, e.sequence)
+		entry, err = key.tail.stream.First(ctx, key.tail.filter, key.from)
 		return err
 	})
 	if err != nil {
 		return frame{}, err
 	}
-	return encodeFrame(entry.Body)
+	return encodeFrame(entry)
 }
 
-func encodeFrame(body []byte) (frame, error) {
+func encodeFrame(entry logreader.Entry) (frame, error) {
 	var event events.Event
-	if err := event.UnmarshalJSON(body); err != nil {
+	if err := event.UnmarshalJSON(entry.Body); err != nil {
 		return frame{}, err
 	}
 	data := sentData(event.Type)
 	if data == nil {
-		return frame{}, nil
+		return frame{sequence: entry.Sequence}, nil
 	}
 	if err := event.DataAs(data); err != nil {
 		return frame{}, err
@@ -165,7 +179,7 @@ func encodeFrame(body []byte) (frame, error) {
 	if err := report.WriteJSON(text, data); err != nil {
 		return frame{}, err
 	}
-	encoded := frame{data: append(text.Bytes(), '\n')}
+	encoded := frame{sequence: entry.Sequence, data: append(text.Bytes(), '\n')}
 	if event.Type != events.TypeDecision {
 		encoded.name = event.Type
 	}

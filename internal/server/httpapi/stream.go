@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gavel/gavel/client"
@@ -20,29 +18,37 @@ const (
 	keepAlive = 15 * time.Second
 	// pieceBytes is the most of an event that a stream holds while it waits for its client.
 	pieceBytes = 64 << 10
-	// prefetchEvents is how many events a stream asks for ahead of the one that it sends.
-	prefetchEvents = 8
+	// prefetchEvents is how many small events a stream asks for ahead of the one that it sends.
+	prefetchEvents = 4
 )
 
-// eventStream is one client's stream. It follows only the events' headers, and takes their text from
-// the frame cache as its client is ready for it. So a slow client costs little, however far behind it is.
+// eventStream is one client's stream. It takes each event from the frame cache when its client
+// is ready for it. So a slow client costs little, however far behind it is.
 type eventStream struct {
 	*API
-	call *call
-	// amendments says whether the client has asked for them.
-	amendments bool
-	// cursor is the place of the last event that was sent.
-	cursor client.Cursor
+	call           *call
+	withAmendments bool
+	// The amendments have a tail only if the client has asked for them.
+	decisionsAt, amendmentsAt position
 }
+
+// position is how far a stream has come in one tail.
+type position struct {
+	*tail
+	// sent is the sequence of the last event that was sent.
+	sent uint64
+	// checked is a sequence up to which the server had nothing more to send.
+	checked uint64
+}
+
+func (p *position) behind(end uint64) bool { return max(p.sent, p.checked) < end }
 
 // streamDecisions sends the data of each decision, and on request of each amendment, as a server-sent event.
 // The stream ends on any error. The client then connects again, and resumes.
 func (a *API) streamDecisions(c *call) error {
-	s := &eventStream{API: a, call: c, amendments: c.word("amendments", "true", "false") == "true"}
-	if c.queryErr != nil {
-		return c.queryErr
-	}
-	if err := s.findStart(); err != nil {
+	s := &eventStream{API: a, call: c, withAmendments: c.word("amendments", "true", "false") == "true"}
+	after, resumes, err := c.resumeAfter(s.withAmendments)
+	if err != nil {
 		return err
 	}
 	ctx, release, err := a.startWait(c)
@@ -50,152 +56,159 @@ func (a *API) streamDecisions(c *call) error {
 		return err
 	}
 	defer release()
+	if s.withAmendments {
+		if s.amendmentsAt, err = s.join(ctx, a.notices, "amended"); err != nil {
+			return err
+		}
+		defer a.tails.leave(s.amendmentsAt.tail)
+	}
+	if s.decisionsAt, err = s.join(ctx, a.decisions, "decision"); err != nil {
+		return err
+	}
+	defer a.tails.leave(s.decisionsAt.tail)
+	if resumes {
+		s.decisionsAt.sent = after.Decision
+		s.amendmentsAt.sent = after.Amendment
+	}
 	c.w.Header().Set("Content-Type", "text/event-stream")
 	c.w.Header().Set("X-Accel-Buffering", "no")
 	c.begin(http.StatusOK)
 	// An id without data is no event. It gives a client that is cut off before the first decision its place.
-	if err := c.flush(fmt.Appendf(nil, "id: %s\n\n", s.id())); err != nil || c.r.Method == http.MethodHead {
-		return err
-	}
-	batches := make(chan []logreader.Entry)
-	go forward(ctx, s.headers(ctx), batches)
-	for err == nil {
-		select {
-		case entries, open := <-batches:
-			if !open {
-				return nil
-			}
-			err = s.sendAll(ctx, entries)
-		case <-time.After(keepAlive):
-			err = c.flush([]byte(": keep-alive\n\n"))
-		}
+	err = c.flush(fmt.Appendf(nil, "id: %s\n\n", s.id()))
+	for err == nil && c.r.Method != http.MethodHead {
+		err = s.catchUpAndWait(ctx)
 	}
 	return err
 }
 
-// id is the cursor for a stream with amendments, and otherwise the decision's sequence.
-func (s *eventStream) id() string {
-	if s.amendments {
-		return s.cursor.String()
+// resumeAfter reads the id to resume after. A browser that reconnects repeats its URL, so the header comes first.
+func (c *call) resumeAfter(withAmendments bool) (after client.Cursor, given bool, err error) {
+	name := "after"
+	if last := c.r.Header.Get("Last-Event-ID"); last != "" {
+		name = "Last-Event-ID"
+		c.query.Set(name, last)
 	}
-	return strconv.FormatUint(s.cursor.Decision, 10)
+	if c.queryErr != nil || c.query.Get(name) == "" {
+		return after, false, c.queryErr
+	}
+	if !withAmendments {
+		after.Decision = c.sequence(name)
+		return after, true, c.queryErr
+	}
+	if after, err = client.ParseCursor(c.query.Get(name)); err != nil {
+		return after, true, badRequest("%s: %v", name, err)
+	}
+	return after, true, nil
 }
 
-func (s *eventStream) findStart() (err error) {
-	c := s.call
-	switch name := c.resumeFrom(); {
-	case s.amendments && name == "":
-		s.cursor, err = s.client.Now(c.ctx, c.pipeline)
-		return err
-	case s.amendments:
-		if s.cursor, err = client.ParseCursor(c.query.Get(name)); err != nil {
-			return badRequest("%s: %v", name, err)
-		}
-		return nil
-	case name == "":
-		last, err := s.decisions.Last(c.ctx, s.ns.Filter("decision", c.pipeline))
-		if err != nil && !errors.Is(err, logreader.ErrNotFound) {
+// join returns the position after all that is stored now.
+func (s *eventStream) join(ctx context.Context, stream *logreader.Stream, kind string) (position, error) {
+	end, err := stream.LastSequence(ctx)
+	if err != nil {
+		return position{}, err
+	}
+	return position{tail: s.tails.join(s.stopping, stream, s.ns.Filter(kind, s.call.pipeline), end), sent: end}, nil
+}
+
+// id is a cursor for a stream with amendments, and otherwise the decision's sequence.
+func (s *eventStream) id() string {
+	if s.withAmendments {
+		return client.Cursor{Decision: s.decisionsAt.sent, Amendment: s.amendmentsAt.sent}.String()
+	}
+	return strconv.FormatUint(s.decisionsAt.sent, 10)
+}
+
+var errTailEnded = errors.New("new events cannot be followed")
+
+func (s *eventStream) catchUpAndWait(ctx context.Context) (err error) {
+	var lastAmendment uint64
+	var amended, amendmentsEnded <-chan struct{}
+	if s.withAmendments {
+		lastAmendment, amended = s.amendmentsAt.end()
+		amendmentsEnded = s.amendmentsAt.ended
+	}
+	lastDecision, decided := s.decisionsAt.end()
+	if s.amendmentsAt.behind(lastAmendment) {
+		// The decisions' tail may lag, and a pass must not follow the override that has stopped it.
+		if lastDecision, err = s.decisions.LastSequence(ctx); err != nil {
 			return err
 		}
-		s.cursor.Decision = last.Sequence
+	}
+	if err := s.sendThrough(ctx, &s.decisionsAt, lastDecision); err != nil {
+		return err
+	}
+	if err := s.sendThrough(ctx, &s.amendmentsAt, lastAmendment); err != nil {
+		return err
+	}
+	select {
+	case <-decided:
 		return nil
-	default:
-		s.cursor.Decision = c.sequence(name)
-		return c.queryErr
+	case <-amended:
+		return nil
+	case <-s.decisionsAt.ended:
+		return errTailEnded
+	case <-amendmentsEnded:
+		return errTailEnded
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(keepAlive):
+		// A tail may have heard of an event from a replica, before the leader could return it.
+		s.decisionsAt.checked = 0
+		s.amendmentsAt.checked = 0
+		return s.call.flush([]byte(": keep-alive\n\n"))
 	}
 }
 
-// resumeFrom names the parameter that has the id to resume after, or returns "".
-// A browser that reconnects repeats its URL, so the header comes first.
-func (c *call) resumeFrom() string {
-	if last := c.r.Header.Get("Last-Event-ID"); last != "" {
-		c.query.Set("Last-Event-ID", last)
-		return "Last-Event-ID"
-	}
-	if c.query.Get("after") != "" {
-		return "after"
-	}
-	return ""
-}
-
-func (s *eventStream) headers(ctx context.Context) iter.Seq2[[]logreader.Entry, error] {
-	pipeline := s.call.pipeline
-	decisions := logreader.Feed{Stream: s.decisions.HeadersOnly(), Filter: s.ns.Filter("decision", pipeline), From: s.cursor.Decision + 1}
-	if !s.amendments {
-		return decisions.Entries(ctx)
-	}
-	return logreader.Merge(ctx, decisions, logreader.Feed{Stream: s.notices.HeadersOnly(), Filter: s.ns.Filter("amended", pipeline), From: s.cursor.Amendment + 1})
-}
-
-func forward(ctx context.Context, all iter.Seq2[[]logreader.Entry, error], to chan<- []logreader.Entry) {
-	defer close(to)
-	for entries, err := range all {
+func (s *eventStream) sendThrough(ctx context.Context, p *position, end uint64) error {
+	for p.behind(end) {
+		key := frameKey{p.tail, p.sent + 1}
+		f, err := s.frames.get(ctx, key)
+		if errors.Is(err, logreader.ErrNotFound) || f.sequence > end {
+			p.checked = end
+			return nil
+		}
 		if err != nil {
-			return
+			return err
 		}
-		select {
-		case to <- entries:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func (s *eventStream) locate(entry logreader.Entry) storedEvent {
-	e := storedEvent{stream: s.notices, sequence: entry.Sequence, at: entry.Time.UnixNano(), size: entry.Size()}
-	if strings.HasPrefix(entry.Subject, s.ns.String()+".decision.") {
-		e.stream = s.decisions
-	}
-	return e
-}
-
-func (s *eventStream) sendAll(ctx context.Context, entries []logreader.Entry) error {
-	for i, entry := range entries {
-		for _, ahead := range entries[i:min(i+prefetchEvents, len(entries))] {
-			if ahead.Size() <= pieceBytes {
-				s.frames.prefetch(s.locate(ahead))
+		p.sent = f.sequence
+		// Where the pipeline's events are adjacent, the next keys can be guessed.
+		if f.sequence == key.from && len(f.data) <= pieceBytes {
+			for from := p.sent + 1; from <= min(p.sent+prefetchEvents, end); from++ {
+				s.frames.prefetch(frameKey{p.tail, from})
 			}
 		}
-		if err := s.send(ctx, s.locate(entry)); err != nil {
+		if err := s.send(ctx, key, f); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *eventStream) send(ctx context.Context, e storedEvent) error {
-	f, err := s.frames.get(ctx, e)
-	if errors.Is(err, logreader.ErrNotFound) {
-		return nil // retention has just removed it
-	}
-	if err != nil || len(f.data) == 0 {
-		return err
-	}
-	if e.stream == s.decisions {
-		s.cursor.Decision = e.sequence
-	} else {
-		s.cursor.Amendment = e.sequence
+func (s *eventStream) send(ctx context.Context, key frameKey, f frame) error {
+	sequence, size := f.sequence, len(f.data)
+	if size == 0 {
+		return nil
 	}
 	var text bytes.Buffer
 	if f.name != "" {
 		fmt.Fprintf(&text, "event: %s\n", f.name)
 	}
 	fmt.Fprintf(&text, "id: %s\n", s.id())
-	size := len(f.data)
 	for sent := 0; ; {
 		end := min(sent+pieceBytes, size)
 		text.Write(f.data[sent:end])
 		sent = end
-		if err := s.call.flush(text.Bytes()); err != nil || sent == size {
+		err := s.call.flush(text.Bytes())
+		if err != nil || sent == size {
 			return err
 		}
 		text.Reset()
 		// The frame is asked for again, so that the cache may drop it while the client is slow.
-		if f, err = s.frames.get(ctx, e); err != nil {
+		if f, err = s.frames.get(ctx, key); err != nil {
 			return err
 		}
-		if len(f.data) != size {
-			return errors.New("the event has changed while it was sent")
+		if f.sequence != sequence || len(f.data) != size {
+			return errors.New("the event was removed while it was sent")
 		}
 	}
 }
