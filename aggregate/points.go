@@ -50,6 +50,9 @@ func (h Hearing) sources(list func(*events.Verdict) []events.Finding) []events.S
 				Path: f.Path, Line: f.Line, Suggestion: f.Suggestion, Structural: f.Structural,
 				Tool: seat.Verdict.Tool, Rule: f.Rule, EndLine: f.EndLine, Replacement: f.Replacement,
 			}
+			if h.core() != latestRules {
+				source.EarlierRules = max(h.core().stamp, 1)
+			}
 			if f.Title != "" {
 				source.Detail = f.Detail
 			}
@@ -76,9 +79,16 @@ func (h Hearing) MergeLoosely(sources []events.Source) []events.Point {
 	return h.core().merge(h.core().looseMerger, sources)
 }
 
-// Merge is Hearing.Merge under the latest rules. A policy should call that method, because what this
-// function returns changes with the rules, and the findings of its stored decisions would too.
-func Merge(sources []events.Source) []events.Point { return Hearing{}.Merge(sources) }
+// Merge is Hearing.Merge for sources that a Hearing gave. If none of them came from one, it uses the latest
+// rules, which change with a release. So a policy that makes its own sources should call Hearing.Merge.
+func Merge(sources []events.Source) []events.Point {
+	for _, source := range sources {
+		if source.EarlierRules != 0 {
+			return Hearing{rules: rulesOf(source.EarlierRules)}.Merge(sources)
+		}
+	}
+	return Hearing{}.Merge(sources)
+}
 
 func (rs *ruleset) merge(merger merge.Rules, sources []events.Source) []events.Point {
 	groups := merger.Group(sourceItems(sources))

@@ -64,6 +64,46 @@ func TestAReviewKeepsItsPolicysVersion(t *testing.T) {
 	}
 }
 
+// oneProblem merges with the function Merge, as policies written for the first release do, and passes at most one finding.
+type oneProblem struct{ stamp }
+
+func (p oneProblem) Open(aggregate.Brief) (aggregate.Rules, error) { return p, nil }
+
+func (oneProblem) Decide(h aggregate.Hearing) aggregate.Ruling {
+	ruling := aggregate.Ruling{Outcome: "judged", Gate: events.GatePass, Findings: aggregate.Rank(aggregate.Merge(h.Findings()))}
+	if len(ruling.Findings) > 1 {
+		ruling.Gate = events.GateFail
+	}
+	return ruling
+}
+
+func TestTheFunctionMergeKeepsToAReviewsRules(t *testing.T) {
+	engine := aggregate.New(oneProblem{1})
+	pipelines := map[string]aggregate.Pipeline{"p": {Settings: events.Settings{Policy: "stamp"}}}
+	latest := engine.Rulebook(pipelines)
+	released := latest.Within(aggregate.Rulebook{Versions: latest.Versions})
+	rulebook := func(book aggregate.Rulebook) aggregate.Entry {
+		return aggregate.Entry{Subject: "gavel.log.0." + aggregate.RulebookToken, Body: must(json.Marshal(book))}
+	}
+	vote := func(judge, review, place string) aggregate.Entry {
+		return eventEntry(judge, "verdict", "1", review, `{"verdict":"yes","findings":["Hard-coded API key in the `+place+`"]}`)
+	}
+	ledger := engine.Ledger()
+	for _, in := range numbered(
+		rulebook(released), vote("x", "old", "test fixture"),
+		rulebook(latest), vote("y", "old", "production config"),
+		vote("x", "new", "test fixture"), vote("y", "new", "production config"),
+	) {
+		must(ledger.Apply(in))
+	}
+	for review, want := range map[string]events.Gate{"old": events.GatePass, "new": events.GateFail} {
+		decision := ledger.Review(aggregate.Key{Pipeline: "p", Review: review}).Status().Decision
+		if decision.Gate != want {
+			t.Errorf("%s has the gate %s, want %s; its findings are %+v", review, decision.Gate, want, decision.Findings)
+		}
+	}
+}
+
 func TestARecordThatRestoresToLessThanItNamesIsAnError(t *testing.T) {
 	key, settings := aggregate.Key{Pipeline: "p", Review: "r"}, rulebookEntry(`{"settings":{"size":3}}`)
 	inBatch := eventEntry("x", "verdict", "1", "r", `{"verdict":"reject","batch":"n"}`)

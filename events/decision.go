@@ -200,4 +200,7 @@ type Source struct {
 	Rule        string `json:"rule,omitempty"`
 	EndLine     int    `json:"end_line,omitzero"`
 	Replacement string `json:"replacement,omitempty"`
+	// EarlierRules is the rules version of the source's review, if that is not the latest. The core sets it
+	// on the sources that it gives to a policy, so that aggregate.Merge knows it. It is never stored.
+	EarlierRules int `json:"-"`
 }

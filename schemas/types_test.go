@@ -116,7 +116,7 @@ func compareFields(t *testing.T, at string, goType reflect.Type, schema *node, w
 	seen := map[string]bool{}
 	for _, field := range reflect.VisibleFields(goType) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if field.Anonymous {
+		if field.Anonymous || name == "-" {
 			continue
 		}
 		if seen[name] = true; schema.Properties.get(name) == nil {

@@ -54,7 +54,7 @@ func findPraise(h aggregate.Hearing) (praise, suggestions []events.Source) {
 	}
 	suggestions = slices.DeleteFunc(h.Suggestions(), func(s events.Source) (whole bool) {
 		praise, whole = appendPraise(praise, s.Judge, s.Text, warm)
-		return whole && s == events.Source{Judge: s.Judge, Index: s.Index, Text: s.Text}
+		return whole && s == events.Source{Judge: s.Judge, Index: s.Index, Text: s.Text, EarlierRules: s.EarlierRules}
 	})
 	return praise, suggestions
 }
