@@ -148,7 +148,7 @@ func TestWorkStopsWhenTheReviewIsCancelled(t *testing.T) {
 			t.Errorf("got %+v", p)
 		}
 	}
-	inboxtest.Triage(t, service, "p", "r", 2)
+	inboxtest.Triage(t, service.Client, "p", "r", 2)
 	if err := b.Answer(t.Context(), must(service.Reader.Show(t.Context(), "p", "r"))); err != nil {
 		t.Error(err)
 	}
@@ -159,7 +159,7 @@ func TestServingRepeatsNoWork(t *testing.T) {
 	owner := script("owner", `echo $GAVEL_ITEM >> "$0"; [ $GAVEL_ITEM = S1 ] && echo '{"choice": "reject"}' || echo '{"choice": "ship it"}'`)
 	owner.Command = append(owner.Command, calls)
 	server := Server{Bench: *newBench(service, owner), Conn: service.Conn, Logger: slog.New(slog.DiscardHandler)}
-	inboxtest.Triage(t, service, "p", "before", 2, 2)
+	inboxtest.Triage(t, service.Client, "p", "before", 2, 2)
 	first := must(service.Reader.Show(t.Context(), "p", "before")).Request
 
 	ctx, stop := context.WithCancel(t.Context())
@@ -171,7 +171,7 @@ func TestServingRepeatsNoWork(t *testing.T) {
 	}
 	again := must(must(events.New("test", "again", "before", first)).MarshalJSON())
 	must(service.Conn.RequestWithContext(ctx, events.Namespace("").Request("p", events.RoleOwner, "before"), again))
-	inboxtest.Triage(t, service, "p", "after", 2)
+	inboxtest.Triage(t, service.Client, "p", "after", 2)
 	must(service.Client.WaitClosed(ctx, "p", "after"))
 	if stop(); <-stopped != nil {
 		t.Error("the server did not stop cleanly")

@@ -31,10 +31,10 @@ func pending(t testing.TB, in Inbox, f Filter) (waiting []Waiting, gist string) 
 func TestPendingAcrossPipelines(t *testing.T) {
 	service := inprocesstest.Start(t, nil)
 	in := Inbox{Client: service.Client, Reader: service.Reader}
-	inboxtest.Triage(t, service, "api", `"phase":"finished"`, 1, 1, 1, 1, 1)
-	inboxtest.Triage(t, service, "web", "finished", 0)
-	inboxtest.Triage(t, service, "web", "b", 2, 1)
-	inboxtest.Triage(t, service, "docs", "c", 3)
+	inboxtest.Triage(t, service.Client, "api", `"phase":"finished"`, 1, 1, 1, 1, 1)
+	inboxtest.Triage(t, service.Client, "web", "finished", 0)
+	inboxtest.Triage(t, service.Client, "web", "b", 2, 1)
+	inboxtest.Triage(t, service.Client, "docs", "c", 3)
 	first := `api/"phase":"finished" user S1 S2 S3 S4`
 	for _, c := range []struct {
 		filter Filter
@@ -58,7 +58,7 @@ func TestAnsweringAnItemAtATime(t *testing.T) {
 	in := Inbox{service.Client, service.Reader, People{
 		{Name: "maintainer"}, {Name: "po", Roles: []events.Role{events.RoleOwner}}, {Name: "designer", Pipelines: []string{"web"}},
 	}}
-	inboxtest.Triage(t, service, "api", "r", 1, 1)
+	inboxtest.Triage(t, service.Client, "api", "r", 1, 1)
 	waiting, _ := pending(t, in, Filter{})
 	answer := func(by, choice string) error {
 		return in.Answer(t.Context(), aggregate.Key{Pipeline: "api", Review: "r"}, events.RoleUser,
@@ -85,7 +85,7 @@ var history = flag.Int("history", 20_000, "finished reviews behind BenchmarkPend
 // BenchmarkPending lists one request that is older than the whole history.
 func BenchmarkPending(b *testing.B) {
 	service := inprocesstest.Start(b, map[string]aggregate.Pipeline{"busy": {Settings: events.Settings{Policy: "vote", Size: 1}}})
-	inboxtest.Triage(b, service, "busy", "old", 1)
+	inboxtest.Triage(b, service.Client, "busy", "old", 1)
 	for i := range *history {
 		review := fmt.Sprint(i)
 		event, _ := events.New("bench", review, review, &events.Verdict{Verdict: "yes"})

@@ -159,7 +159,7 @@ publishers: [{name: chat, events: request, slack: {token: %s, app_token: %s, cha
 	}()
 	w.greet()
 	review := strings.Repeat("é&", 66)
-	inboxtest.Triage(t, gavel, "api", review, 1, 1, 1)
+	inboxtest.Triage(t, gavel.Client, "api", review, 1, 1, 1)
 	request := w.expect("chat.postMessage", "The view of feasibility on S3", "Apply\nSkip\nDefer")
 
 	w.click("U9", request, "S1", "apply")

@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
 // Triage opens a triage review and votes on it. Its items are S1, S2 and so on,
 // with so many yes votes each: 3 goes to the implementer, 2 to the owner and 1 to the user.
-func Triage(t testing.TB, service *inprocess.Service, pipeline, review string, yes ...int) {
+func Triage(t testing.TB, c *client.Client, pipeline, review string, yes ...int) {
 	t.Helper()
 	opened := events.Opened{Settings: events.Settings{Policy: "triage", Judges: []string{"correctness", "consistency", "feasibility"}}}
 	for i := range yes {
 		opened.Items = append(opened.Items, events.Item{ID: fmt.Sprint("S", i+1), Fields: fmt.Appendf(nil, `{"title":"Suggestion %d"}`, i+1)})
 	}
-	if err := service.Client.Open(t.Context(), pipeline, review, opened); err != nil {
+	if err := c.Open(t.Context(), pipeline, review, opened); err != nil {
 		t.Fatal(err)
 	}
 	for seat, judge := range opened.Judges {
@@ -29,7 +29,7 @@ func Triage(t testing.TB, service *inprocess.Service, pipeline, review string, y
 			}
 			verdict.Items[item.ID] = events.ItemVerdict{Verdict: vote, Reasoning: fmt.Sprintf("The view of %s on %s.", judge, item.ID)}
 		}
-		if err := service.Client.Submit(t.Context(), pipeline, review, verdict); err != nil {
+		if err := c.Submit(t.Context(), pipeline, review, verdict); err != nil {
 			t.Fatal(err)
 		}
 	}
