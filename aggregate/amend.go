@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 func (s *step) override(o *events.Override) error {
@@ -82,10 +83,7 @@ func (s *step) amend(record events.Data) {
 
 // dismissalsOf gives, for each finding, the dismissal that sets it aside, or nil.
 func (r *Review) dismissalsOf(findings []events.Point) []*events.Dismissed {
-	points := make([]events.Point, len(r.dismissed))
-	for i, dismissed := range r.dismissed {
-		points[i] = dismissed.Finding
-	}
+	points := lists.Map(r.dismissed, func(dismissed *events.Dismissed) events.Point { return dismissed.Finding })
 	dismissals := make([]*events.Dismissed, len(findings))
 	for i, n := range r.core.matchDismissals(r.core.merger, points, r.undismissedPrevious(), findings) {
 		if n >= 0 {

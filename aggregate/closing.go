@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 func unheard(s Seat) bool { return !s.Heard }
@@ -38,7 +40,7 @@ func (r *Review) certain() bool {
 
 // shortfall says why the seats that count cannot decide, or returns "".
 func (r *Review) shortfall(counts func(Seat) bool) string {
-	votes := r.countSeats(counts)
+	votes := lists.Count(r.seats, counts)
 	if votes < r.settings.Quorum {
 		return fmt.Sprintf("Only %d of %d seats voted, and the quorum is %d.", votes, len(r.seats), r.settings.Quorum)
 	}
@@ -60,7 +62,7 @@ func (r *Review) shortfall(counts func(Seat) bool) string {
 		}
 	}
 	if len(lacking) > 0 {
-		return fmt.Sprintf("A vote is required from %s.", listNames(lacking))
+		return fmt.Sprintf("A vote is required from %s.", prose.FullList(lacking))
 	}
 	return ""
 }

@@ -11,7 +11,9 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // write completes a ruling with all that is the same under every policy.
@@ -33,7 +35,7 @@ func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 		}
 	}
 	if !r.idle() {
-		d.Missing = len(r.seats) - r.countSeats(Seat.Voted)
+		d.Missing = len(r.seats) - lists.Count(r.seats, Seat.Voted)
 		d.Degraded = d.Missing > 0 && d.Trigger != events.TriggerCertain
 	}
 	if d.Missing > 0 {
@@ -99,24 +101,16 @@ func (r *Review) whoIsMissing() string {
 			parts = append(parts, seat.Judge)
 		}
 	}
-	switch free := r.countSeats(func(s Seat) bool { return s.Judge == "" }); {
+	switch free := lists.Count(r.seats, func(s Seat) bool { return s.Judge == "" }); {
 	case free == 1:
 		parts = append(parts, "1 seat that no judge took")
 	case free > 1:
 		parts = append(parts, fmt.Sprintf("%d seats that no judge took", free))
 	}
 	if r.trigger == events.TriggerCertain {
-		return "No vote from " + listNames(parts) + "; waiting could not have changed the outcome."
+		return "No vote from " + prose.FullList(parts) + "; waiting could not have changed the outcome."
 	}
-	return "No vote from " + listNames(parts) + "."
-}
-
-// listNames joins names as prose does.
-func listNames(names []string) string {
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	return "No vote from " + prose.FullList(parts) + "."
 }
 
 // sentence gives a statement, with its cause if there is one.

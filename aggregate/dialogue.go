@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // ask sends the dialogue's next request, or ends the dialogue.
@@ -36,9 +37,7 @@ func (s *step) ask() {
 func (s *step) askJudges() {
 	r := s.review
 	question := &Question{Role: events.RoleJudge, Timeout: time.Duration(r.settings.Timeout)}
-	for _, item := range r.opened.Items {
-		question.Items = append(question.Items, events.RequestItem{Item: item})
-	}
+	question.Items = lists.Map(r.opened.Items, func(item events.Item) events.RequestItem { return events.RequestItem{Item: item} })
 	request := s.request(question)
 	request.Settings, request.Heard = &r.settings, r.seatNames(func(seat Seat) bool { return seat.Heard })
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // open handles an event for a review that does not exist. A refused event opens nothing.
@@ -35,7 +36,7 @@ func (s *step) openExplicitly(opened *events.Opened) error {
 	switch trigger := r.enough(); {
 	case r.idle():
 		s.conclude(events.TriggerAll)
-	case trigger != "" && r.countSeats(unheard) < len(r.seats):
+	case trigger != "" && lists.Count(r.seats, unheard) < len(r.seats):
 		s.conclude(trigger)
 	case r.settings.AskJudges:
 		s.askJudges()

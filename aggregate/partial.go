@@ -3,6 +3,7 @@ package aggregate
 import (
 	"fmt"
 
+	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 )
 
@@ -18,7 +19,7 @@ func (r *Review) withholdIfPartial(pass Ruling) Ruling {
 	ruling := r.rules.Decide(hearing)
 	ruling.Outcome = events.OutcomeNoDecision
 	ruling.Gate = events.GateNone
-	ruling.Reason = fmt.Sprintf("The review cannot pass, because %s did not finish.", listNames(unfinished))
+	ruling.Reason = fmt.Sprintf("The review cannot pass, because %s did not finish.", prose.FullList(unfinished))
 	ruling.NextSteps = []string{"Find out why a judge did not finish, then run the review again under a new id."}
 	return ruling
 }

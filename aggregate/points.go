@@ -9,6 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/internal/merge"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Findings returns what every seat found, in seat order, without fillers such as "None major.".
@@ -121,9 +122,7 @@ func pointOf(sources []events.Source, group []int) events.Point {
 	}
 	p.Priority = worstSeverity(p.Sources)
 	for _, i := range slices.Sorted(slices.Values(group)) {
-		if !slices.Contains(p.Judges, sources[i].Judge) {
-			p.Judges = append(p.Judges, sources[i].Judge)
-		}
+		p.Judges = lists.AppendNew(p.Judges, sources[i].Judge)
 	}
 	return p
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 )
 
@@ -64,7 +65,7 @@ func (s *step) verdict(v *events.Verdict) error {
 func (r *Review) admit(sender string, v *events.Verdict) (b ballot, err error) {
 	b = ballot{judge: cmp.Or(v.Judge, sender), status: events.Counted, verdict: v}
 	if b.seat = cmp.Or(r.seatOf(sender), r.seatOf("")); b.seat == nil {
-		return b, events.UnknownJudge.Errorf("%q has no seat in this review; the seats belong to %s", b.judge, listNames(r.seatNames(func(Seat) bool { return true })))
+		return b, events.UnknownJudge.Errorf("%q has no seat in this review; the seats belong to %s", b.judge, prose.FullList(r.seatNames(func(Seat) bool { return true })))
 	}
 	if err := r.checkRevision(v); err != nil {
 		return b, err
@@ -157,15 +158,6 @@ func (r *Review) seatNames(keep func(Seat) bool) (names []string) {
 		}
 	}
 	return names
-}
-
-func (r *Review) countSeats(keep func(Seat) bool) (count int) {
-	for _, seat := range r.seats {
-		if keep(seat) {
-			count++
-		}
-	}
-	return count
 }
 
 // noteRefusal keeps, for the decision, why a seated judge's verdict was refused, and reports whether it did.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 var errNoSeats = errors.New("has no default seats; set judges or size in the opened event or the pipeline's configuration")
@@ -61,7 +62,8 @@ func (rs *ruleset) complete(s events.Settings, policy Description) (events.Setti
 	if len(s.Judges) == 0 && s.Size == 0 {
 		return s, fmt.Errorf("the %s policy %w", policy.Name, errNoSeats)
 	}
-	s.Judges, s.Require = trimmed(s.Judges), trimmed(s.Require)
+	s.Judges = lists.Map(s.Judges, strings.TrimSpace)
+	s.Require = lists.Map(s.Require, strings.TrimSpace)
 	s.Quorum = cmp.Or(s.Quorum, rs.defaultQuorum(seatCount(s)))
 	s.Close = cmp.Or(s.Close, rs.defaultClose)
 	s.Timeout = cmp.Or(s.Timeout, events.Duration(rs.defaultTimeout))
@@ -75,17 +77,6 @@ func (rs *ruleset) complete(s events.Settings, policy Description) (events.Setti
 }
 
 func seatCount(s events.Settings) int { return cmp.Or(len(s.Judges), s.Size) }
-
-func trimmed(names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	names = slices.Clone(names)
-	for i, name := range names {
-		names[i] = strings.TrimSpace(name)
-	}
-	return names
-}
 
 func (rs *ruleset) checkSeats(s events.Settings) error {
 	switch seats := seatCount(s); {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Summary is a review's line in a list.
@@ -91,7 +92,7 @@ type Status struct {
 func (r *Review) Summary() Summary {
 	s := Summary{
 		Key: r.key, Title: clip(r.title, events.MaxNameBytes), Policy: r.policy.Name, Phase: r.phase,
-		Seats: len(r.seats), Heard: len(r.seats) - r.countSeats(unheard),
+		Seats: len(r.seats), Heard: len(r.seats) - lists.Count(r.seats, unheard),
 		OpenedAt: r.openedAt, Timer: r.Timer(), Label: r.label,
 		Batch: r.batch, Revision: r.revision, Supersedes: r.opened.Supersedes, SupersededBy: r.supersededBy,
 		FollowUpGate: r.followUpGate, Dismissals: len(r.dismissed),

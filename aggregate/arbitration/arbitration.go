@@ -10,6 +10,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Name is the policy's name in a review's settings.
@@ -131,9 +132,5 @@ func checkScores(id string, scores map[string]float64) error {
 }
 
 func categoryNames() string {
-	names := make([]string, len(categories))
-	for i, c := range categories {
-		names[i] = c.Name
-	}
-	return prose.Choices(names)
+	return prose.Choices(lists.Map(categories[:], func(c Category) string { return c.Name }))
 }

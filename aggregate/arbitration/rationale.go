@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/aggregate/internal/prose"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // mostSteps is how many candidates the next steps name. The detail has them all.
@@ -19,10 +20,7 @@ func (d *Detail) explainWin(winner *entrant, tied, others []*entrant) string {
 		return fmt.Sprintf("%v wins by default, as the only approved candidate.", winner)
 	}
 	if d.TieBreakerUsed {
-		names := make([]string, len(tied))
-		for i, e := range tied {
-			names[i] = e.String()
-		}
+		names := lists.Map(tied, (*entrant).String)
 		return fmt.Sprintf("%s are within %d points, so they are tied; %s wins %s.", prose.List(names), tieMargin, winner.id, explainTie(winner, *d.TieBreaker))
 	}
 	second := best(others)

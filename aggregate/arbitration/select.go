@@ -7,6 +7,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/exact"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // tieMargin is how far behind the best total a candidate is still tied with it.
@@ -77,9 +78,7 @@ func (d *Detail) selectWinner(tied, all []*entrant) {
 		var step string
 		winner, step = breakTie(tied)
 		d.TieBreakerUsed, d.TieBreaker = true, &step
-		for _, e := range tied {
-			d.Tied = append(d.Tied, e.id)
-		}
+		d.Tied = lists.Map(tied, func(e *entrant) string { return e.id })
 	}
 	d.Winner, d.WinningScore = &winner.id, &winner.TotalScore
 	others := without(all, func(e *entrant) bool { return e == winner })

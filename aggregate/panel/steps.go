@@ -8,6 +8,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // mostSteps is how many findings the next steps name. The decision lists them all.
@@ -74,11 +75,7 @@ func appendPoints(steps []string, verb string, points []events.Point) []string {
 func appendAdvice(steps []string, lead string, suggestions []events.Point) []string {
 	var judges []string
 	for _, p := range suggestions {
-		for _, judge := range p.Judges {
-			if !slices.Contains(judges, judge) {
-				judges = append(judges, judge)
-			}
-		}
+		judges = lists.AppendNew(judges, p.Judges...)
 	}
 	if len(judges) == 0 {
 		return steps
@@ -88,12 +85,9 @@ func appendAdvice(steps []string, lead string, suggestions []events.Point) []str
 
 // appendUnexplained points to the rejections that no finding accounts for.
 func appendUnexplained(steps []string, pressing []events.Point, d *Detail) []string {
-	var judges []string
-	for _, judge := range d.Rejecting {
-		if !slices.ContainsFunc(pressing, func(p events.Point) bool { return slices.Contains(p.Judges, judge) }) {
-			judges = append(judges, judge)
-		}
-	}
+	judges := lists.Filter(d.Rejecting, func(judge string) bool {
+		return !slices.ContainsFunc(pressing, func(p events.Point) bool { return slices.Contains(p.Judges, judge) })
+	})
 	if len(judges) == 0 {
 		return steps
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // committee is a hearing as the rules weigh it. It holds each judge's own
@@ -66,7 +67,7 @@ func (r *rules) seat(h aggregate.Hearing, seat aggregate.Seat) *member {
 		return m
 	}
 	m.countsAs, m.aimGrade = seat.Word, aimGradeOf(v)
-	if seat.Word == Block && len(m.findings) > 0 && len(filter(m.findings, finding.minor)) == len(m.findings) {
+	if seat.Word == Block && len(m.findings) > 0 && lists.Count(m.findings, finding.minor) == len(m.findings) {
 		m.countsAs = Concerns
 	}
 	return m
@@ -134,13 +135,4 @@ func (c *committee) member(judge string) *member {
 		}
 	}
 	return nil
-}
-
-func filter[T any](all []T, keep func(T) bool) (kept []T) {
-	for _, one := range all {
-		if keep(one) {
-			kept = append(kept, one)
-		}
-	}
-	return kept
 }

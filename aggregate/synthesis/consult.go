@@ -11,6 +11,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Consult asks the synthesizer, unless the rules allow no decision at all.
@@ -105,7 +106,7 @@ func (s *consultation) Ruling() aggregate.Ruling {
 // cited writes bullets as the rules write theirs, with their judges after them.
 func (c *committee) cited(bullets []bullet) (texts []string) {
 	for _, bullet := range bullets {
-		texts = append(texts, strings.TrimSpace(bullet.Text)+named(filter(c.voters, func(m *member) bool {
+		texts = append(texts, strings.TrimSpace(bullet.Text)+named(lists.Filter(c.voters, func(m *member) bool {
 			return slices.ContainsFunc(bullet.Cites, func(cite citation) bool { return events.Fold(cite.Judge) == events.Fold(m.Judge) })
 		})))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 const (
@@ -38,16 +39,16 @@ func (c *committee) outcome() (outcome, reason string) {
 }
 
 func (c *committee) groundsToBlock() (grounds []string) {
-	if critical := filter(c.findings, finding.critical); len(critical) > 0 {
+	if critical := lists.Filter(c.findings, finding.critical); len(critical) > 0 {
 		grounds = append(grounds, wording.Count(len(critical), "critical finding")+raisedBy(critical))
 	}
-	switch blocks := filter(c.voters, (*member).blocks); {
+	switch blocks := lists.Filter(c.voters, (*member).blocks); {
 	case len(blocks) > 1:
 		grounds = append(grounds, wording.Count(len(blocks), "backed block")+named(blocks))
 	case len(blocks) == 1 && blocks[0].stage == leads:
 		grounds = append(grounds, "a lead's backed block"+named(blocks))
 	}
-	if structural := filter(c.findings, finding.structural); len(structural) > 0 {
+	if structural := lists.Filter(c.findings, finding.structural); len(structural) > 0 {
 		grounds = append(grounds, wording.Count(len(structural), "high finding")+" needing a structural rewrite"+raisedBy(structural))
 	}
 	if c.missesAims() {
@@ -61,13 +62,13 @@ func (c *committee) groundsToBlock() (grounds []string) {
 
 // conditions are what stands between a change that is not blocked and approval.
 func (c *committee) conditions() (conditions []string) {
-	if blocks := filter(c.voters, (*member).blocks); len(blocks) > 0 {
+	if blocks := lists.Filter(c.voters, (*member).blocks); len(blocks) > 0 {
 		conditions = append(conditions, "a backed block"+named(blocks))
 	}
-	if high := filter(c.findings, finding.high); len(high) > mostHighs {
+	if high := lists.Filter(c.findings, finding.high); len(high) > mostHighs {
 		conditions = append(conditions, wording.Count(len(high), "high finding"))
 	}
-	if concerned := filter(c.voters, (*member).seniorConcern); len(concerned) > mostConcerns {
+	if concerned := lists.Filter(c.voters, (*member).seniorConcern); len(concerned) > mostConcerns {
 		conditions = append(conditions, "concerns from more than one judge above the peers"+named(concerned))
 	}
 	if c.grader != nil && *c.aimGrade() < passingAimGrade {
@@ -86,13 +87,13 @@ func (c *committee) graded() string {
 // adjustments says where the rules counted something as other than its judge called it.
 func (c *committee) adjustments() string {
 	var text strings.Builder
-	if moved := filter(c.findings, func(f finding) bool { return f.level != f.Severity }); len(moved) > 0 {
+	if moved := lists.Filter(c.findings, func(f finding) bool { return f.level != f.Severity }); len(moved) > 0 {
 		fmt.Fprintf(&text, " The %s bar counts %s as %s.", c.bar, wording.Count(len(moved), "security finding"), moved[0].level)
 	}
 	if c.allBlock() {
 		return text.String()
 	}
-	for _, m := range filter(c.voters, (*member).unbacked) {
+	for _, m := range lists.Filter(c.voters, (*member).unbacked) {
 		fmt.Fprintf(&text, " The block from %s counts as concerns: it is not backed by a finding above medium.", m.Judge)
 	}
 	return text.String()

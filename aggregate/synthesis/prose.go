@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 var sentenceEnd = regexp.MustCompile(`[.!?]\s+|[。！？]`)
@@ -51,17 +53,11 @@ func credited(text string, judges []string) string {
 }
 
 func named(members []*member) string {
-	names := make([]string, len(members))
-	for i, m := range members {
-		names[i] = m.Judge
-	}
+	names := lists.Map(members, func(m *member) string { return m.Judge })
 	return credited("", names)
 }
 
 func raisedBy(findings []finding) string {
-	names := make([]string, len(findings))
-	for i, f := range findings {
-		names[i] = f.Judge
-	}
+	names := lists.Map(findings, func(f finding) string { return f.Judge })
 	return credited("", slices.Compact(names))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // rule gives the ruling of the built-in rules, and the detail that it points to.
@@ -22,9 +23,7 @@ func (c *committee) rule() (aggregate.Ruling, *Detail) {
 		detail.Score, detail.ScoreReason = &score, why
 	}
 	detail.ExecutiveSummary = c.summary(ruling)
-	for _, m := range c.seats {
-		detail.Committee = append(detail.Committee, Member{Judge: m.Judge, Stage: m.stage, CountsAs: m.countsAs})
-	}
+	detail.Committee = lists.Map(c.seats, func(m *member) Member { return Member{Judge: m.Judge, Stage: m.stage, CountsAs: m.countsAs} })
 	ruling.Detail = detail
 	return ruling, detail
 }

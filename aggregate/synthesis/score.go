@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // ceiling is the most that a change can score, given one signal.
@@ -98,16 +99,16 @@ func (m *member) ceilings() (all []ceiling) {
 
 // patternCeilings are for what no one judge or finding shows.
 func (c *committee) patternCeilings() (all []ceiling) {
-	if n := len(filter(c.findings, finding.critical)); n > 1 {
+	if n := lists.Count(c.findings, finding.critical); n > 1 {
 		all = append(all, ceiling{3.5, wording.Count(n, "critical finding")})
 	}
-	if n := len(filter(c.voters, (*member).blocks)); n > 1 {
+	if n := lists.Count(c.voters, (*member).blocks); n > 1 {
 		all = append(all, ceiling{5, wording.Count(n, "backed block")})
 	}
-	if n := len(filter(c.findings, finding.high)); n > mostHighs {
+	if n := lists.Count(c.findings, finding.high); n > mostHighs {
 		all = append(all, ceiling{7, wording.Count(n, "high finding")})
 	}
-	if len(filter(c.voters, (*member).seniorConcern)) > mostConcerns {
+	if lists.Count(c.voters, (*member).seniorConcern) > mostConcerns {
 		all = append(all, ceiling{7.5, "concerns from more than one judge above the peers"})
 	}
 	if c.allBlock() {

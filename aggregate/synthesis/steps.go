@@ -6,6 +6,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 func (c *committee) nextSteps(ruling aggregate.Ruling) []string {
@@ -19,7 +20,7 @@ func (c *committee) nextSteps(ruling aggregate.Ruling) []string {
 		return append(c.mends(ruling.Findings), "Then ask for a new review that revises this one, to see which findings are gone.")
 	case ConditionalApproval:
 		steps := c.mends(ruling.Findings)
-		if absent := filter(c.seats, func(m *member) bool { return !m.Voted() }); len(absent) > 0 {
+		if absent := lists.Filter(c.seats, func(m *member) bool { return !m.Voted() }); len(absent) > 0 {
 			steps = append(steps, "Get the missing view"+named(absent)+", or accept going without it.")
 		}
 		return append(steps, "Then go ahead.")
@@ -42,7 +43,7 @@ func firstStep(p events.Point) string {
 
 // mends are what the author has to do, gravest first.
 func (c *committee) mends(findings []events.Point) (steps []string) {
-	must := filter(findings, func(p events.Point) bool { return p.MustFix })
+	must := lists.Filter(findings, func(p events.Point) bool { return p.MustFix })
 	if len(must) > 0 {
 		steps = append(steps, firstStep(must[0]))
 	}
@@ -57,7 +58,7 @@ func (c *committee) mends(findings []events.Point) (steps []string) {
 		steps = append(steps, fmt.Sprintf("Close the gap to the aims that %s sees, or change the aims if they have moved.", c.grader.Judge))
 	}
 	// An objection that no must-fix finding answers has to be talked through.
-	if objectors := filter(c.voters, func(m *member) bool {
+	if objectors := lists.Filter(c.voters, func(m *member) bool {
 		return m.blocks() && len(m.findings) == 0 || len(must) == 0 && m.countsAs != Approve
 	}); len(objectors) > 0 {
 		steps = append(steps, "Answer the objections"+named(objectors)+".")

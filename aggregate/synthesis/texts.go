@@ -9,6 +9,7 @@ import (
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 const (
@@ -92,7 +93,7 @@ func headline(outcome string) string {
 func (c *committee) standing() string {
 	var parts []string
 	for _, vote := range [][2]string{{Approve, "approved"}, {Concerns, "had concerns"}, {Block, "blocked"}} {
-		if n := len(filter(c.voters, func(m *member) bool { return m.Word == vote[0] })); n > 0 {
+		if n := lists.Count(c.voters, func(m *member) bool { return m.Word == vote[0] }); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, vote[1]))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // The choices in an answer.
@@ -75,10 +76,7 @@ func (f *followUp) checkAnswer(a *events.Answer) error {
 }
 
 func listIDs(tasks []*task) string {
-	ids := make([]string, len(tasks))
-	for i, t := range tasks {
-		ids[i] = t.asked.Item.ID
-	}
+	ids := lists.Map(tasks, func(t *task) string { return t.asked.Item.ID })
 	return prose.List(ids)
 }
 

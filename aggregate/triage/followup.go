@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Who decided an item, other than a role. A closed event's summary counts by
@@ -76,9 +77,7 @@ func (f *followUp) Next() *aggregate.Question {
 		return nil
 	}
 	q := &aggregate.Question{Role: f.role, Choices: choices(f.role), Context: f.context, Timeout: time.Duration(f.params.RequestTimeout)}
-	for _, t := range f.batch {
-		q.Items = append(q.Items, t.asked)
-	}
+	q.Items = lists.Map(f.batch, func(t *task) events.RequestItem { return t.asked })
 	return q
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Truth leaves every label to be compared with the gate.
@@ -14,10 +15,7 @@ func (*rules) Truth(string) string { return "" }
 func (*rules) Result(d *events.Decision) string {
 	var detail Detail
 	_ = json.Unmarshal(d.Detail, &detail) // a detail that was cut has fewer routes
-	var routes []string
-	for _, item := range detail.Items {
-		routes = append(routes, string(item.Route))
-	}
+	routes := lists.Map(detail.Items, func(item RoutedItem) string { return string(item.Route) })
 	return strings.Join(routes, " ")
 }
 

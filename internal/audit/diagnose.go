@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // inquiry is a stored decision that does not match, beside what the log has of its review.
@@ -107,12 +108,7 @@ func (q *inquiry) removed() (problems []Problem) {
 		})
 	})
 	slices.SortStableFunc(lost, func(a, b events.Judge) int { return a.HeardAt.Compare(b.HeardAt) })
-	var gone []uint64
-	for _, sequence := range q.stored.Evidence {
-		if q.input(sequence) == nil {
-			gone = append(gone, sequence)
-		}
-	}
+	gone := lists.Filter(q.stored.Evidence, func(sequence uint64) bool { return q.input(sequence) == nil })
 	for i, sequence := range gone[:min(len(gone), most)] {
 		p := problemf(RemovedEvent, "The decision counts an event at sequence %d, which the review no longer has.", sequence)
 		if p.Sequence = sequence; len(lost) == len(gone) {

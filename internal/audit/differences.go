@@ -3,15 +3,14 @@ package audit
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Difference is one figure that a replay did not reproduce. The values are JSON, clipped.
@@ -46,9 +45,7 @@ func (d *differ) compare(path string, stored, replayed any) {
 	switch replayed := replayed.(type) {
 	case map[string]any:
 		if stored, ok := stored.(map[string]any); ok {
-			names := slices.AppendSeq(slices.Collect(maps.Keys(stored)), maps.Keys(replayed))
-			slices.Sort(names)
-			for _, name := range slices.Compact(names) {
+			for _, name := range lists.KeysOfBoth(stored, replayed) {
 				d.compare(strings.TrimPrefix(path+"."+name, "."), stored[name], replayed[name])
 			}
 			return

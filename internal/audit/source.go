@@ -15,6 +15,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Source is a log and what the workers made of it: a Live service or a Bundle.
@@ -142,10 +143,7 @@ func inParallel[T any](ctx context.Context, from func(context.Context) entries, 
 	start := func(chunk []logreader.Entry) error {
 		done := make(chan []T, 1)
 		go func() {
-			parsed := make([]T, len(chunk))
-			for i, entry := range chunk {
-				parsed[i] = parse(entry)
-			}
+			parsed := lists.Map(chunk, parse)
 			done <- parsed
 		}()
 		return send(ctx, queue, done)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
@@ -36,10 +37,7 @@ With --format json, standard output is the bare params object.`,
 				return err
 			}
 			if len(histories) > 1 {
-				var pipelines []string
-				for _, h := range histories {
-					pipelines = append(pipelines, h.Pipeline)
-				}
+				pipelines := lists.Map(histories, func(h scorecard.History) string { return h.Pipeline })
 				return fmt.Errorf("params are for one pipeline; choose one with --pipeline: %s", strings.Join(pipelines, ", "))
 			}
 			if histories[0].IsCodeReview() {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/internal/cli/terminal"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/destinations"
 	doc "github.com/gavel/gavel/internal/report/document"
@@ -135,10 +136,7 @@ func testPublishers(ctx context.Context, all []publish.Publisher, names []string
 	if len(all) == 0 {
 		return errors.New("no publisher is configured; name a file that has some with --config")
 	}
-	var known []string
-	for _, p := range all {
-		known = append(known, p.Name)
-	}
+	known := lists.Map(all, func(p publish.Publisher) string { return p.Name })
 	if i := slices.IndexFunc(names, func(name string) bool { return !slices.Contains(known, name) }); i >= 0 {
 		return fmt.Errorf("the configuration has no publisher %q; choose from %s", names[i], strings.Join(known, ", "))
 	}

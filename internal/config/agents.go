@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // InputPrompt is the Agent.Input that gives a command the prompt in place of the request.
@@ -96,12 +97,7 @@ func (c *Config) checkAgents() error {
 }
 
 func (a *Agent) check() error {
-	kinds := 0
-	for _, given := range []bool{len(a.Command) > 0, a.Anthropic != nil, a.OpenAI != nil, a.TestFirst != nil} {
-		if given {
-			kinds++
-		}
-	}
+	kinds := lists.Count([]bool{len(a.Command) > 0, a.Anthropic != nil, a.OpenAI != nil, a.TestFirst != nil}, func(given bool) bool { return given })
 	switch {
 	case a.Name == "":
 		return errors.New("name is missing; give the agent one")

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // HTTP sets up the HTTP API and the console.
@@ -106,10 +108,5 @@ func (t *Token) check() error {
 			return At(fmt.Errorf("there is no access %.40q; choose from read, write and override", word), "access")
 		}
 	}
-	for _, name := range t.Pipelines {
-		if err := events.CheckPipeline(name); err != nil {
-			return At(err, "pipelines")
-		}
-	}
-	return nil
+	return At(cmp.Or(lists.Map(t.Pipelines, events.CheckPipeline)...), "pipelines")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/access"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // NATS sets up the embedded server. For your own servers, `gavel config accounts` prints the same users.
@@ -47,9 +48,7 @@ type NATSTLS struct {
 func (n *NATS) AccessUsers() (users []access.User) {
 	for _, u := range n.Users {
 		user := access.User{Name: u.Name, Password: strings.TrimSpace(u.Password), NKey: strings.TrimSpace(u.NKey), Pipelines: u.Pipelines, As: u.As}
-		for _, role := range u.Roles {
-			user.Roles = append(user.Roles, access.Role(events.Fold(role)))
-		}
+		user.Roles = lists.Map(u.Roles, func(role string) access.Role { return access.Role(events.Fold(role)) })
 		users = append(users, user)
 	}
 	return users

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Destination is a place that events go to. The runner makes one call at a time.
@@ -63,10 +64,7 @@ func CheckName(name string) error {
 
 // CloseAll closes the publishers' destinations.
 func CloseAll(publishers []Publisher) error {
-	errs := make([]error, len(publishers))
-	for i, p := range publishers {
-		errs[i] = p.Destination.Close()
-	}
+	errs := lists.Map(publishers, func(p Publisher) error { return p.Destination.Close() })
 	return errors.Join(errs...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Topic is a kind of event that a publisher can carry. It is the word in a publisher's events filter.
@@ -43,11 +44,7 @@ var topics = []topicSpec{
 
 // Topics lists every topic.
 func Topics() []Topic {
-	all := make([]Topic, len(topics))
-	for i, spec := range topics {
-		all[i] = spec.topic
-	}
-	return all
+	return lists.Map(topics, func(spec topicSpec) Topic { return spec.topic })
 }
 
 // streams lists the streams that publishers read, decisions first.

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -167,10 +168,7 @@ func (r *Registry) Await(ctx context.Context, list []Parked) ([]Parked, error) {
 
 // Discard gives up on parked events.
 func (r *Registry) Discard(ctx context.Context, list []Parked) error {
-	keys := make([]string, len(list))
-	for i, parked := range list {
-		keys[i] = parked.key()
-	}
+	keys := lists.Map(list, Parked.key)
 	return r.erase(ctx, keys...)
 }
 

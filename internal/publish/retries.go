@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // retries delivers the parked events that an operator has asked for again.
@@ -76,10 +78,7 @@ func (run *runner) retry(ctx context.Context, asked []Parked) error {
 		if !delivered {
 			return nil
 		}
-		keys := make([]string, len(group))
-		for i, message := range group {
-			keys[i] = parkedKey(run.Name, message.place)
-		}
+		keys := lists.Map(group, func(message Message) string { return parkedKey(run.Name, message.place) })
 		return run.registry.erase(ctx, keys...)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gavel/gavel/internal/broker/membership"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Share runs this process's share of some registered publishers until ctx ends.
@@ -47,10 +48,7 @@ func tasksOf(publishers []Publisher) map[string][]Publisher {
 		}
 	}
 	for _, together := range byLimit {
-		names := make([]string, len(together))
-		for i, p := range together {
-			names[i] = p.Name
-		}
+		names := lists.Map(together, func(p Publisher) string { return p.Name })
 		slices.Sort(names)
 		tasks[strings.Join(names, "+")] = together
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gavel/gavel/aggregate/arbitration"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -57,10 +58,8 @@ func arbitrationBrief(d *events.Decision, detail arbitration.Detail) []doc.Block
 
 func arbitrationBody(d *events.Decision, detail arbitration.Detail) []doc.Block {
 	ranked := rankCandidates(detail)
-	var breakdowns, excluded []doc.Block
-	for _, id := range ranked {
-		breakdowns = append(breakdowns, scoreNotes(id, detail.Scores[id]))
-	}
+	breakdowns := lists.Map(ranked, func(id string) doc.Block { return scoreNotes(id, detail.Scores[id]) })
+	var excluded []doc.Block
 	for _, b := range detail.Blocked {
 		excluded = append(excluded, doc.Entry(doc.Join(label(b.ID), doc.Text("blocked by validation")), doc.Bullets(entries(b.Blockers)...)))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -66,10 +67,7 @@ func briefFigure(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
 
 // top shows the start of a list under a heading, and says how many more there are.
 func top[T any](title string, most int, list []T, show func(T) doc.Block) doc.Block {
-	var shown []doc.Block
-	for _, each := range list[:min(len(list), most)] {
-		shown = append(shown, show(each))
-	}
+	shown := lists.Map(list[:min(len(list), most)], show)
 	var more doc.Block
 	if len(list) > most {
 		more = doc.Paragraph(doc.Textf("… and %d more", len(list)-most))

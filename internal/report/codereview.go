@@ -10,6 +10,7 @@ import (
 	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -89,10 +90,7 @@ func (r codeReview) counts() []string {
 
 func (r codeReview) body() []doc.Block {
 	counts := r.detail.Counts
-	var folds []doc.Block
-	for _, group := range r.unreported {
-		folds = append(folds, unreportedFold(group))
-	}
+	folds := lists.Map(r.unreported, unreportedFold)
 	folds = append(folds,
 		doc.ClosedFold(doc.Text(wording.Count(len(r.Suggestions), "general suggestion")), doc.Bullets(remarks(r.Suggestions)...)),
 		doc.ClosedFold(doc.Text(wording.Count(len(r.Strengths), "strength")), doc.Bullets(remarks(r.Strengths)...)),
@@ -110,10 +108,7 @@ func (r codeReview) body() []doc.Block {
 }
 
 func (r codeReview) brief() []doc.Block {
-	var unreported []string
-	for _, group := range r.unreported {
-		unreported = append(unreported, group.label())
-	}
+	unreported := lists.Map(r.unreported, standingGroup.label)
 	return []doc.Block{
 		facts(r.Decision, fact{"Reported", r.counts()[0]}, fact{"Not reported", strings.Join(unreported, ", ")}),
 		top("Blocking", someLines, r.blocking, briefFinding),
@@ -131,7 +126,7 @@ func hasVoted(j events.Judge) bool { return j.Status == events.Counted }
 func (r codeReview) reportedOnly() *events.Decision {
 	d := *r.Decision
 	d.Findings = slices.Concat(r.blocking, r.others)
-	d.Resolved, _ = partition(d.Resolved, func(p events.Point) bool { return p.Standing == "" || p.Standing == events.StandingReported })
+	d.Resolved = lists.Filter(d.Resolved, func(p events.Point) bool { return p.Standing == "" || p.Standing == events.StandingReported })
 	return &d
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -42,10 +43,7 @@ func unreportedFold(group standingGroup) doc.Block {
 		}
 		byReason[why] = append(byReason[why], doc.Entry(doc.Join(severity(p.Priority), doc.Words(p.Title), findingFacts(p).After(" · "))))
 	}
-	var blocks []doc.Block
-	for _, why := range reasons {
-		blocks = append(blocks, doc.Entry(doc.Words(why), doc.Bullets(byReason[why]...)))
-	}
+	blocks := lists.Map(reasons, func(why string) doc.Block { return doc.Entry(doc.Words(why), doc.Bullets(byReason[why]...)) })
 	return doc.ClosedFold(doc.Text(group.label()+": "+group.reason), doc.Bullets(blocks...), cutFindings(group.count-len(group.points)))
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -42,15 +43,7 @@ func degraded(d *events.Decision) doc.Block {
 }
 
 // seats counts the review's seats, including those that no judge took. A decision does not list those.
-func seats(d *events.Decision) int {
-	seats := d.Missing
-	for _, judge := range d.Judges {
-		if judge.Status == events.Counted {
-			seats++
-		}
-	}
-	return seats
-}
+func seats(d *events.Decision) int { return d.Missing + lists.Count(d.Judges, hasVoted) }
 
 // tally lists the votes by word, such as "4 approve, 1 reject". It is empty when there are none.
 func tally(d *events.Decision, spell func(string) string) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -41,7 +42,7 @@ func panelBody(d *events.Decision) []doc.Block {
 	if d.Outcome == panel.Rejected {
 		mustTitle, suggestionTitle = "Critical Issues Requiring Redesign", "Recommended Approach"
 		// One judge's praise is in its verdict above; only praise that judges share is worth keeping in a new design.
-		praised, _ = partition(praised, func(p events.Point) bool { return len(p.Judges) > 1 })
+		praised = lists.Filter(praised, func(p events.Point) bool { return len(p.Judges) > 1 })
 	}
 	return []doc.Block{
 		verdicts(d),
@@ -60,15 +61,9 @@ func themes(must []events.Point) []doc.Block {
 	judges, numbers := map[string][]string{}, map[string][]string{}
 	for i, p := range must {
 		name := cmp.Or(p.Theme, "general")
-		if numbers[name] == nil {
-			order = append(order, name)
-		}
+		order = lists.AppendNew(order, name)
 		numbers[name] = append(numbers[name], strconv.Itoa(i+1))
-		for _, judge := range p.Judges {
-			if !slices.Contains(judges[name], judge) {
-				judges[name] = append(judges[name], judge)
-			}
-		}
+		judges[name] = lists.AppendNew(judges[name], p.Judges...)
 	}
 	blocks := make([]doc.Block, len(order))
 	for i, name := range order {

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -80,10 +81,7 @@ func strengths(points []events.Point) doc.Block {
 			lines = append(lines, doc.Join(lead, title.After(": ")))
 		}
 	}
-	blocks := make([]doc.Block, len(lines))
-	for i, line := range lines {
-		blocks[i] = doc.Entry(line)
-	}
+	blocks := lists.Map(lines, func(line doc.Line) doc.Block { return doc.Entry(line) })
 	return doc.Section(heading("✅", "Strengths"), doc.Bullets(blocks...))
 }
 

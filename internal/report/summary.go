@@ -1,8 +1,11 @@
 package report
 
 import (
+	"strconv"
+
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Summary returns a decision in one plain line for a list, without the review's
@@ -29,8 +32,8 @@ func findingCount(findings []events.Point) string {
 		return ""
 	}
 	text := wording.Count(len(findings), "finding")
-	if must, _ := partition(findings, mustFix); len(must) > 0 {
-		text += ", " + figure(float64(len(must))) + " to fix"
+	if must := lists.Count(findings, mustFix); must > 0 {
+		text += ", " + strconv.Itoa(must) + " to fix"
 	}
 	return text
 }

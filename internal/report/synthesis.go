@@ -6,6 +6,7 @@ import (
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -44,7 +45,7 @@ func synthesisBody(d *events.Decision, detail synthesis.Detail) []doc.Block {
 		bar(detail),
 		doc.Section(heading("📝", "Executive Summary"), append(doc.Prose(detail.ExecutiveSummary), doc.Paragraph(scoreNote(detail)))...),
 		doc.Section(heading("💬", "Key Quotes"), keyQuotes(d, detail.KeyQuotes)...),
-		doc.Section(heading("✅", "What Is Good"), doc.Bullets(entries(capitals(detail.WhatIsGood))...)),
+		doc.Section(heading("✅", "What Is Good"), doc.Bullets(entries(lists.Map(detail.WhatIsGood, sentenceCase))...)),
 		doc.Section(heading("⚠️", "What Is Concerning"), doc.Bullets(entries(detail.WhatIsConcerning)...)),
 		doc.Section(heading("🔴", "Must Fix"), doc.Numbers(findings(d, must)...)),
 		doc.Fold(heading("📋", capital(wording.Count(len(others), otherFinding(must)))), doc.Bullets(findings(d, abridged(others))...)),
@@ -105,14 +106,6 @@ func keyQuotes(d *events.Decision, quotes []synthesis.Quote) (blocks []doc.Block
 		blocks = append(blocks, doc.Quote(doc.Paragraph(doc.Words(q.Quote))))
 	}
 	return blocks
-}
-
-func capitals(texts []string) []string {
-	texts = slices.Clone(texts)
-	for i, text := range texts {
-		texts[i] = sentenceCase(text)
-	}
-	return texts
 }
 
 func memberOf(detail synthesis.Detail, judge string) synthesis.Member {

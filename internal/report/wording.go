@@ -13,6 +13,7 @@ import (
 	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -117,11 +118,7 @@ func listCounts(by map[string]int, show func(word string, n int) string) string 
 }
 
 func entries(texts []string) []doc.Block {
-	blocks := make([]doc.Block, len(texts))
-	for i, text := range texts {
-		blocks[i] = doc.Entry(doc.Words(text))
-	}
-	return blocks
+	return lists.Map(texts, func(text string) doc.Block { return doc.Entry(doc.Words(text)) })
 }
 
 // phrase turns a word of the wire format, such as needs_revision, into English.

@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/scorecard/learn"
 )
 
@@ -43,10 +44,7 @@ func Calibrate(ctx context.Context, h History, blind bool) (Calibration, error) 
 	}
 	c := Calibration{Card: Score(h)}
 	c.Supervised = !blind && c.Card.Labelled >= leastLabels
-	items := make([]learn.Item, len(h.Reviews))
-	for i, r := range h.Reviews {
-		items[i] = r.item(c.Supervised)
-	}
+	items := lists.Map(h.Reviews, func(r Review) learn.Item { return r.item(c.Supervised) })
 	var folds []fold
 	if c.Card.Labelled >= leastLabels {
 		for _, held := range learn.Split(len(items), func(i int) bool { return h.Reviews[i].Truth != "" }) {

@@ -10,6 +10,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -105,12 +106,7 @@ type PrecisionCalibration struct {
 
 // IsCodeReview reports whether most of the history's reviews are under the code_review policy.
 func (h History) IsCodeReview() bool {
-	n := 0
-	for _, r := range h.Reviews {
-		if r.CodeReview {
-			n++
-		}
-	}
+	n := lists.Count(h.Reviews, func(r Review) bool { return r.CodeReview })
 	return 2*n > len(h.Reviews)
 }
 

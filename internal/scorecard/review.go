@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Review is one decided review, or one item of a vote table, in terms that are the same under every policy.
@@ -177,12 +178,7 @@ func (r *Review) majorityCredit() float64 {
 }
 
 func (r *Review) votes() (n int) {
-	for _, b := range r.Ballots {
-		if b.Status == events.Counted {
-			n++
-		}
-	}
-	return n
+	return lists.Count(r.Ballots, func(b Ballot) bool { return b.Status == events.Counted })
 }
 
 // quorate applies the default quorum: more than half the seats.

@@ -2,6 +2,7 @@
 package prose
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -9,24 +10,29 @@ import (
 	"github.com/gavel/gavel/events/wording"
 )
 
-// List joins names as "a, b and c". Past ten, the rest are counted.
-func List(names []string) string { return join(names, " and ") }
+// FullList joins names as "a, b and c".
+func FullList(names []string) string { return join(names, " and ") }
+
+// List is like FullList, but past ten names it only counts the rest.
+func List(names []string) string { return FullList(abridge(names)) }
 
 // Choices joins words as "a, b or c".
-func Choices(words []string) string { return join(words, " or ") }
+func Choices(words []string) string { return join(abridge(words), " or ") }
 
-func join(names []string, last string) string {
+func abridge(names []string) []string {
 	const most = 10
-	switch n := len(names); {
-	case n <= 1:
-		return strings.Join(names, "")
-	case n > most:
-		return strings.Join(names[:most-1], ", ") + last + strconv.Itoa(n-most+1) + " more"
-	default:
-		return strings.Join(names[:n-1], ", ") + last + names[n-1]
+	if len(names) <= most {
+		return names
 	}
+	return append(slices.Clone(names[:most-1]), strconv.Itoa(len(names)-most+1)+" more")
 }
 
+func join(names []string, last string) string {
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + last + names[len(names)-1]
+}
 
 // Clip is wording.ClipBytes, but trims the text, and cuts between words if it can.
 func Clip(text string, limit int) string {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // logChanges says what a new rulebook changes. Whatever lets more through a gate, or turns reviews away, is a warning.
@@ -24,7 +24,7 @@ func logChanges(logger *slog.Logger, before, after aggregate.Rulebook) {
 			log("the rules for new reviews have changed", "changes", changes)
 		}
 	}
-	for _, name := range keysOfBoth(before.Pipelines, after.Pipelines) {
+	for _, name := range lists.KeysOfBoth(before.Pipelines, after.Pipelines) {
 		was, existed := before.Pipelines[name]
 		is, exists := after.Pipelines[name]
 		changes := differences(fieldsOf(was), fieldsOf(is))
@@ -67,16 +67,10 @@ func fieldsOf(pipeline aggregate.Pipeline) map[string]string {
 // differences returns text such as "quorum: 3 -> 2; locked: true -> unset".
 func differences(before, after map[string]string) string {
 	var changes []string
-	for _, name := range keysOfBoth(before, after) {
+	for _, name := range lists.KeysOfBoth(before, after) {
 		if before[name] != after[name] {
 			changes = append(changes, fmt.Sprintf("%s: %.500s -> %.500s", name, cmp.Or(before[name], "unset"), cmp.Or(after[name], "unset")))
 		}
 	}
 	return strings.Join(changes, "; ")
-}
-
-func keysOfBoth[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }

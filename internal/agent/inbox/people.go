@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // ErrNotListed says that the config file's people do not let someone give an answer.
@@ -35,9 +36,7 @@ type People []Person
 func PeopleOf(c *config.Config) (people People) {
 	for _, p := range c.People {
 		person := Person{Name: p.Name, Slack: p.Slack, Pipelines: p.Pipelines}
-		for _, role := range p.Roles {
-			person.Roles = append(person.Roles, events.Role(events.Fold(role)))
-		}
+		person.Roles = lists.Map(p.Roles, func(role string) events.Role { return events.Role(events.Fold(role)) })
 		people = append(people, person)
 	}
 	return people

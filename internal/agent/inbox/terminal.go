@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -67,10 +68,7 @@ func (t *Terminal) print(blocks ...doc.Block) {
 
 // choose has no default: a stray Enter must not decide anything.
 func (t *Terminal) choose(ctx context.Context, words []string) (events.Choice, error) {
-	menu := make([]string, len(words))
-	for i, word := range words {
-		menu[i] = "[" + word[:1] + "]" + word[1:]
-	}
+	menu := lists.Map(words, func(word string) string { return "[" + word[:1] + "]" + word[1:] })
 	for {
 		_, _ = fmt.Fprintf(t.Out, "\n%s? ", doc.Plain(strings.Join(menu, ", ")))
 		line, err := t.readLine(ctx)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Account is where gavel's streams are.
@@ -126,9 +127,6 @@ func (a Accounts) writeAccount(t *text, u *User, login string) {
 }
 
 func list(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = strconv.Quote(item)
-	}
+	quoted := lists.Map(items, strconv.Quote)
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -87,10 +88,7 @@ var graders = []grader{{"large", 0.93, 2.4, false}, {"medium", 0.8, 1.3, false},
 func (p player) evaluations() error {
 	const pipeline, items = "answer-quality", 200
 	random := rand.New(rand.NewPCG(1, 1))
-	var names []string
-	for _, g := range graders {
-		names = append(names, g.name)
-	}
+	names := lists.Map(graders, func(g grader) string { return g.name })
 	for night, gap := 1, 0.0; ; night, gap = night+1, 4 {
 		batch := fmt.Sprint("night-", night)
 		err := p.OpenBatch(p.ctx, pipeline, batch, events.BatchOpened{

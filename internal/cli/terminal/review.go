@@ -11,6 +11,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -54,10 +55,7 @@ func request(s *aggregate.Status, now time.Time) doc.Block {
 	if s.Request == nil {
 		return doc.Block{}
 	}
-	ids := make([]string, len(s.Request.Items))
-	for i, item := range s.Request.Items {
-		ids[i] = item.Item.ID
-	}
+	ids := lists.Map(s.Request.Items, func(item events.RequestItem) string { return item.Item.ID })
 	return doc.Notice(doc.Textf("Waiting for the %s", s.Request.Role).Bold(), doc.Text(wording.Clip(strings.Join(ids, ", "), 200)).After(" on "),
 		doc.Text(deadline(s.Due, now)).After(" · "), doc.Words("Answer with `gavel inbox` or `gavel agent`.").After(". "))
 }

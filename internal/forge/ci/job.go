@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -33,12 +34,7 @@ func (j *Job) Gate() events.Gate {
 }
 
 func (j *Job) count(gate events.Gate) (n int) {
-	for _, d := range j.Decisions {
-		if d.Gate == gate {
-			n++
-		}
-	}
-	return n
+	return lists.Count(j.Decisions, func(d *events.Decision) bool { return d.Gate == gate })
 }
 
 func (j *Job) isSingle() bool { return len(j.Decisions) == 1 && len(j.Errors) == 0 }

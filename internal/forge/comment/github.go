@@ -12,6 +12,7 @@ import (
 
 	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/forge/review"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 type gitHubPullRequest struct {
@@ -107,9 +108,7 @@ func (g gitHub) files(ctx context.Context) (files []review.File, err error) {
 		Patch   string `json:"patch"`
 	}
 	all, err := list[file](ctx, g.Request, g.address+"/files?per_page=100", nil)
-	for _, f := range all {
-		files = append(files, review.File(f))
-	}
+	files = lists.Map(all, func(f file) review.File { return review.File(f) })
 	return files, err
 }
 
@@ -119,9 +118,7 @@ func (g gitHub) posted(ctx context.Context) (posted []review.Posted, err error) 
 		InReplyTo int64 `json:"in_reply_to_id"`
 	}
 	own, err := list(ctx, g.Request, g.address+"/comments?per_page=100", func(c lineComment) bool { return c.InReplyTo == 0 && g.self.wrote(c.note) })
-	for _, c := range own {
-		posted = append(posted, review.Posted{ID: c.ID, Body: c.Body})
-	}
+	posted = lists.Map(own, func(c lineComment) review.Posted { return review.Posted{ID: c.ID, Body: c.Body} })
 	return posted, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/internal/forge/review"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 func (r *Request) findOnGitLab(getenv func(string) string, number int) error {
@@ -70,9 +71,7 @@ func (g *gitLab) files(ctx context.Context) (files []review.File, err error) {
 	}
 	// Some versions answer 500 when asked for more than 30 to a page.
 	all, err := list[file](ctx, g.Request, g.address+"/diffs?per_page=30", nil)
-	for _, f := range all {
-		files = append(files, review.File(f))
-	}
+	files = lists.Map(all, func(f file) review.File { return review.File(f) })
 	return files, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // finding is a finding of any standing. One that is no longer reported is still not fixed.
@@ -65,9 +66,7 @@ func (f *finding) marker(key, commit string) marker {
 		m.path = digest(f.file.Path)
 		m.fileDigest = f.file.digest
 	}
-	for _, judge := range f.Judges {
-		m.judges = append(m.judges, digest(events.Fold(judge)))
-	}
+	m.judges = lists.Map(f.Judges, func(judge string) string { return digest(events.Fold(judge)) })
 	return m
 }
 

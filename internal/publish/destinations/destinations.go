@@ -11,6 +11,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/slack"
 	"github.com/gavel/gavel/internal/publish/webhook"
@@ -92,9 +93,7 @@ func filterOf(p config.Publisher) (publish.Filter, error) {
 	topics, badTopic := oneOfEach(p.Events, publish.Topics())
 	gates, badGate := oneOfEach(p.Gates, []events.Gate{events.GatePass, events.GateFail, events.GateNone})
 	filter := publish.Filter{Topics: topics, Pipelines: p.Pipelines, Gates: gates, Degraded: p.Degraded}
-	for _, outcome := range p.Outcomes {
-		filter.Outcomes = append(filter.Outcomes, events.Fold(outcome))
-	}
+	filter.Outcomes = lists.Map(p.Outcomes, events.Fold)
 	return filter, cmp.Or(config.At(badTopic, "events"), config.At(badGate, "gates"))
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/report"
 )
@@ -124,7 +125,7 @@ func digest(group []publish.Message, console console) *post {
 	if n := fitting(shown); n < len(shown) {
 		shown = shown[:min(n, countedLines)]
 	}
-	p.escaped("", each(shown, func(message publish.Message) string { return digestLine(message, pipelines > 1) }))
+	p.escaped("", lists.Map(shown, func(message publish.Message) string { return digestLine(message, pipelines > 1) }))
 	if more := len(group) - len(shown); more > 0 {
 		p.section("", fmt.Sprintf("… and %d more; gavel list shows them all.", more))
 	}

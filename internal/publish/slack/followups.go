@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 )
 
@@ -19,7 +20,7 @@ func requestBody(p *post, r *events.Request) {
 	for _, item := range r.Items[:min(len(r.Items), someLines)] {
 		p.divider()
 		p.section("", report.Join(": ", item.Item.ID, describe(item.Item)))
-		p.list("", someLines, each(item.Votes, func(v events.Vote) string {
+		p.list("", someLines, lists.Map(item.Votes, func(v events.Vote) string {
 			return report.Join(" — ", report.VerdictIcon(v.Verdict)+" "+report.Join(": ", v.Judge, v.Verdict), v.Reasoning)
 		}))
 		p.choices(r, item.Item.ID)
@@ -45,7 +46,7 @@ func describe(item events.Item) string {
 
 func closedBody(p *post, c *events.Closed) {
 	p.facts(fact{"Gate", string(c.Gate)}, fact{"Items", report.Counts(c.Summary.ByStatus)})
-	p.list("", 2*manyLines, each(c.Items, func(item events.ClosedItem) string {
+	p.list("", 2*manyLines, lists.Map(c.Items, func(item events.ClosedItem) string {
 		return report.Join(" — ", report.VerdictIcon(item.Status)+" "+item.ID+": "+report.Join(" · ", item.Status, item.By), item.Reasoning)
 	}))
 	p.shortened = p.shortened || c.Truncated

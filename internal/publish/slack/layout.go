@@ -6,6 +6,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/report"
 )
@@ -32,7 +33,7 @@ func viewOf(message publish.Message) view {
 	case *events.Request:
 		return view{
 			icon: "❓", kind: "waiting for the " + string(data.Role), title: data.Title,
-			summary: report.Join(" · ", "waiting for the "+string(data.Role), strings.Join(each(data.Items, requestItemID), ", ")),
+			summary: report.Join(" · ", "waiting for the "+string(data.Role), strings.Join(lists.Map(data.Items, requestItemID), ", ")),
 			body:    func(p *post) { requestBody(p, data) },
 		}
 	case *events.Closed:

@@ -9,6 +9,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Slack refuses a message that is past a limit; it does not trim it.
@@ -94,7 +95,7 @@ func (p *post) section(heading label, text string) {
 
 // list adds up to most lines under an optional heading, and says how many more there are.
 func (p *post) list(heading label, most int, lines []string) {
-	shown := each(lines[:min(len(lines), most)], func(line string) string { return safe(line, lineLength) })
+	shown := lists.Map(lines[:min(len(lines), most)], func(line string) string { return safe(line, lineLength) })
 	if len(lines) > most {
 		shown = append(shown, fmt.Sprintf("… and %d more", len(lines)-most))
 	}

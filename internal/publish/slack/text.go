@@ -46,11 +46,3 @@ func length(text string) (units int) {
 }
 
 func phrase(word string) string { return strings.ReplaceAll(word, "_", " ") }
-
-func each[T any](list []T, line func(T) string) []string {
-	lines := make([]string, len(list))
-	for i, entry := range list {
-		lines[i] = line(entry)
-	}
-	return lines
-}

@@ -3,7 +3,11 @@
 // the text holds, it stays text in both.
 package document
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gavel/gavel/internal/lib/lists"
+)
 
 // Document is a title and what follows it.
 type Document struct {
@@ -87,9 +91,7 @@ func Table(head []string, rows [][]Line) Block {
 		return Block{}
 	}
 	table := Block{Kind: KindTable, Rows: rows}
-	for _, name := range head {
-		table.Head = append(table.Head, Text(name))
-	}
+	table.Head = lists.Map(head, Text)
 	return table
 }
 

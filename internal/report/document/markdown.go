@@ -4,6 +4,8 @@ import (
 	"html"
 	"strconv"
 	"strings"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Markdown returns the document as GitHub Flavored Markdown.
@@ -70,10 +72,7 @@ func markdownList(list Block, level int) []string {
 
 func markdownTable(table Block) []string {
 	row := func(cells []Line) string {
-		texts := make([]string, len(cells))
-		for i, line := range cells {
-			texts[i] = cell(line)
-		}
+		texts := lists.Map(cells, cell)
 		return "| " + strings.Join(texts, " | ") + " |"
 	}
 	lines := []string{row(table.Head), strings.Repeat("|---", len(table.Head)) + "|"}

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Cut bounds a document: the characters in each line, and the entries in each list, table or quote.
@@ -32,10 +33,7 @@ func (d Document) Collapsed(hint Line) Document {
 		if b.Kind != KindSection || slices.ContainsFunc(b.Blocks, func(inner Block) bool { return !inner.Closed }) {
 			return
 		}
-		var headings []Block
-		for _, fold := range b.Blocks {
-			headings = append(headings, Entry(fold.Text))
-		}
+		headings := lists.Map(b.Blocks, func(fold Block) Block { return Entry(fold.Text) })
 		b.Blocks = []Block{Bullets(headings...), Paragraph(hint)}
 	})
 	return d
@@ -60,14 +58,9 @@ func (c Cut) block(b Block) (kept Block, lost int) {
 		b.Blocks = b.Blocks[:min(len(b.Blocks), c.Entries)]
 	}
 	kept.Blocks = c.blocks(b.Blocks)
-	for _, code := range b.Lines[:min(len(b.Lines), c.Entries)] {
-		kept.Lines = append(kept.Lines, wording.Clip(code, c.Characters))
-	}
+	kept.Lines = lists.Map(b.Lines[:min(len(b.Lines), c.Entries)], func(code string) string { return wording.Clip(code, c.Characters) })
 	for _, row := range b.Rows[:min(len(b.Rows), c.Entries)] {
-		cells := make([]Line, len(row))
-		for i, cell := range row {
-			cells[i] = c.line(cell)
-		}
+		cells := lists.Map(row, c.line)
 		kept.Rows = append(kept.Rows, cells)
 	}
 	if b.Kind == KindEntry && lost > 0 {

@@ -3,6 +3,8 @@ package document
 import (
 	"slices"
 	"strings"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 const (
@@ -16,10 +18,7 @@ func (t terminal) table(table Block, width int) []string {
 	if !fits {
 		return t.list(records(table), width)
 	}
-	head := make([]Line, len(table.Head))
-	for i, name := range table.Head {
-		head[i] = name.In(Muted)
-	}
+	head := lists.Map(table.Head, func(name Line) Line { return name.In(Muted) })
 	lines := t.row(head, widths)
 	for _, cells := range table.Rows {
 		lines = append(lines, t.row(cells, widths)...)

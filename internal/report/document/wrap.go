@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // columns is the room that text takes in a terminal.
@@ -25,11 +27,7 @@ func split(text string, width int) (head, rest string) {
 
 // wrap returns a line as painted rows of at most width columns.
 func (t terminal) wrap(line Line, width int) []string {
-	var painted []string
-	for _, row := range fill(line, width) {
-		painted = append(painted, t.paintRow(row))
-	}
-	return painted
+	return lists.Map(fill(line, width), t.paintRow)
 }
 
 func (t terminal) paintRow(row Line) string {

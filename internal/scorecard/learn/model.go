@@ -10,6 +10,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // maxParamsBytes leaves half of an event for the rest of an opened event, or of a decision.
@@ -142,11 +143,7 @@ func only(width, label int, weight float64) []float64 {
 func factors(logs []float64) []float64 {
 	const least = 1e-6
 	top := slices.Max(logs)
-	row := make([]float64, len(logs))
-	for k, x := range logs {
-		row[k] = round(max(math.Exp(x-top), least))
-	}
-	return row
+	return lists.Map(logs, func(x float64) float64 { return round(max(math.Exp(x-top), least)) })
 }
 
 // round keeps three significant digits.

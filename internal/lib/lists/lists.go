@@ -1,0 +1,54 @@
+// Package lists has the few functions on slices that the standard library lacks.
+// An empty result is nil.
+package lists
+
+import (
+	"maps"
+	"slices"
+)
+
+// Map returns what convert gives for each element, in order.
+func Map[T, U any](list []T, convert func(T) U) []U {
+	converted := slices.Grow([]U(nil), len(list))
+	for _, element := range list {
+		converted = append(converted, convert(element))
+	}
+	return converted
+}
+
+// Filter returns the elements that keep accepts, in order.
+func Filter[T any](list []T, keep func(T) bool) (kept []T) {
+	for _, element := range list {
+		if keep(element) {
+			kept = append(kept, element)
+		}
+	}
+	return kept
+}
+
+// Count returns how many elements pass the test.
+func Count[T any](list []T, test func(T) bool) (count int) {
+	for _, element := range list {
+		if test(element) {
+			count++
+		}
+	}
+	return count
+}
+
+// AppendNew appends the values that the list does not have yet. Like append, it may reuse the list's array.
+func AppendNew[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}
+
+// KeysOfBoth returns the keys that are in either map, sorted and without repeats.
+func KeysOfBoth[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
