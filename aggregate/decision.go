@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
@@ -25,7 +25,7 @@ func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 		Outcome: ruling.Outcome, Gate: ruling.Gate, Reason: ruling.Reason, Trigger: r.trigger,
 		Judges: r.judges(), Tally: map[string]int{},
 		Findings: ruling.Findings, Suggestions: ruling.Suggestions, Strengths: ruling.Strengths, NextSteps: ruling.NextSteps,
-		Evidence: slices.Clip(r.evidence.sequences), EvidenceDigest: r.evidence.digest(),
+		Evidence: r.evidence.sequences(), EvidenceDigest: r.evidence.digest(),
 		OpenedAt: r.openedAt, DecidedAt: at,
 	}
 	maps.Copy(d.Tally, ruling.Tally)
@@ -101,11 +101,8 @@ func (r *Review) whoIsMissing() string {
 			parts = append(parts, seat.Judge)
 		}
 	}
-	switch free := lists.Count(r.seats, func(s Seat) bool { return s.Judge == "" }); {
-	case free == 1:
-		parts = append(parts, "1 seat that no judge took")
-	case free > 1:
-		parts = append(parts, fmt.Sprintf("%d seats that no judge took", free))
+	if free := lists.Count(r.seats, func(s Seat) bool { return s.Judge == "" }); free > 0 {
+		parts = append(parts, wording.Count(free, "seat")+" that no judge took")
 	}
 	if r.trigger == events.TriggerCertain {
 		return "No vote from " + prose.FullList(parts) + "; waiting could not have changed the outcome."

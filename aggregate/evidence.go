@@ -9,47 +9,48 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // evidence is the events that a review has accepted.
 type evidence struct {
-	sequences []uint64
-	senders   []string
-	hashes    []byte
-	traces    []Trace
+	events []accepted
+	traces []Trace
 }
 
-// newEvidence has room for one event a seat.
-func newEvidence(seats int) evidence {
-	return evidence{sequences: make([]uint64, 0, seats), senders: make([]string, 0, seats), hashes: make([]byte, 0, seats*sha256.Size)}
+// accepted is what is kept of one event.
+type accepted struct {
+	sequence uint64
+	sender   string
+	hash     [sha256.Size]byte
 }
 
 func (e *evidence) add(in *Input) {
 	// A span keeps no more links than this.
 	const maxTraces = 128
-	e.sequences, e.senders = append(e.sequences, in.Sequence), append(e.senders, in.Sender)
-	e.hashes = append(e.hashes, in.hash[:]...)
+	e.events = append(e.events, accepted{in.Sequence, in.Sender, in.hash})
 	if trace := in.trace(); trace.Parent != "" && len(e.traces) < maxTraces {
 		e.traces = append(e.traces, trace)
 	}
 }
 
-// inherit puts these judges' events in an earlier attempt before the review's own.
+// inherit puts these judges' events from an earlier attempt before the review's own.
 func (e *evidence) inherit(earlier *evidence, judges []string) {
-	var old evidence
-	for i, sender := range earlier.senders {
-		if slices.ContainsFunc(judges, sameName(sender)) {
-			old.sequences, old.senders = append(old.sequences, earlier.sequences[i]), append(old.senders, sender)
-			old.hashes = append(old.hashes, earlier.hashes[i*sha256.Size:][:sha256.Size]...)
-		}
-	}
-	e.sequences, e.senders, e.hashes = append(old.sequences, e.sequences...), append(old.senders, e.senders...), append(old.hashes, e.hashes...)
+	inherited := lists.Filter(earlier.events, func(x accepted) bool { return slices.ContainsFunc(judges, sameName(x.sender)) })
+	e.events = append(inherited, e.events...)
+}
+
+func (e *evidence) sequences() []uint64 {
+	return lists.Map(e.events, func(x accepted) uint64 { return x.sequence })
 }
 
 // digest is the SHA-256 of the events' own SHA-256s, in log order.
 func (e *evidence) digest() string {
-	sum := sha256.Sum256(e.hashes)
-	return hex.EncodeToString(sum[:])
+	sum := sha256.New()
+	for _, x := range e.events {
+		sum.Write(x.hash[:])
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // senders remembers each sender's accepted events, to know a resend.

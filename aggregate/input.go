@@ -182,13 +182,11 @@ func hashEntry(entry Entry) (sum [sha256.Size]byte) {
 	head = binary.BigEndian.AppendUint64(head, entry.Sequence)
 	head = binary.BigEndian.AppendUint64(head, uint64(entry.Time.UnixNano()))
 	text(entry.Subject)
-	if len(entry.Header) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(entry.Header)) {
-			for _, value := range entry.Header[name] {
-				head = append(head, 1)
-				text(name)
-				text(value)
-			}
+	for _, name := range slices.Sorted(maps.Keys(entry.Header)) {
+		for _, value := range entry.Header[name] {
+			head = append(head, 1)
+			text(name)
+			text(value)
 		}
 	}
 	hash := sha256.New()

@@ -103,7 +103,6 @@ func (s *step) begin(r *Review) {
 	r.key, r.attempt, r.openedAt = s.in.Key, s.in.name(), s.in.Time
 	r.title = cmp.Or(r.opened.Title, r.key.Review)
 	r.previous, r.revision, r.batch = r.opened.Previous, r.opened.Revision, r.opened.Batch
-	r.history, r.evidence = make([]Moment, 0, len(r.seats)), newEvidence(len(r.seats))
 	s.review, s.ledger.reviews[r.key] = r, r
 	s.tally(func(state *BatchState) { state.Progress.Reviews++ })
 }

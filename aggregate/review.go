@@ -110,7 +110,7 @@ func (r *Review) Timer() Timer {
 // Sequences are the log entries that the review is a function of, in order. The list
 // only grows. It includes those of the attempts that the review supersedes.
 func (r *Review) Sequences() []uint64 {
-	sequences := append(make([]uint64, 0, len(r.basis)+len(r.history)), r.basis...)
+	sequences := slices.Clone(r.basis)
 	for _, moment := range r.history {
 		sequences = append(sequences, moment.Sequence)
 	}

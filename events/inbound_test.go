@@ -17,7 +17,7 @@ const typicalVerdict = `{"judge": "Skeptic", "verdict": "reject",
 			"severity": "medium", "category": "security", "path": "export/csv.go", "line": 112}],
 	"suggestions": ["Sign download links and expire them after an hour", "Escape cells that a spreadsheet reads as formulas"]}`
 
-func FuzzOnePassReadsAsTwoDo(f *testing.F) {
+func FuzzDecodeInboundIsDecodeThenInbound(f *testing.F) {
 	for _, c := range spellings {
 		f.Add([]byte(`{` + strings.Replace(attributes, events.TypeVerdict, c[0], 1) + `, "data": ` + c[1] + `}`))
 	}

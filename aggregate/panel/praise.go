@@ -29,7 +29,7 @@ const (
 	command             // makes an order of a clause that it starts
 )
 
-var tones = new(lexicon[tone]).
+var tones = lexicon[tone]{}.
 	define(warm, `good great excellent solid elegant elegantly nice nicely impressive brilliant superb outstanding love loved i-like kudos
 		well-designed well-structured well-scoped well-tested well-thought well-done well-chosen well-written`).
 	define(mild, `well clean cleanly clear strong sound robust realistic sensible smart clever thorough thoughtful comprehensive efficient
@@ -88,28 +88,8 @@ func praises(clause string, faintest tone) bool {
 	return kind && specific
 }
 
-// turnLength measures the word that a text starts with, if there a sentence goes from praise to its reservation.
-func turnLength(text string) int {
-	var turn string
-	switch text[:min(len(text), 4)] {
-	case " but":
-		turn = " but "
-	case " how":
-		turn = " however"
-	case " tho":
-		turn = " though "
-	case " alt":
-		turn = " although "
-	case " yet":
-		turn = " yet "
-	case " exc":
-		turn = " except "
-	}
-	if turn == "" || !strings.HasPrefix(text, turn) {
-		return 0
-	}
-	return len(turn)
-}
+// turns are the words at which a sentence goes from praise to a reservation.
+var turns = []string{" but ", " however", " though ", " although ", " yet ", " except "}
 
 // clauses yields a text's sentences, parted again at semicolons and turns.
 func clauses(text string) iter.Seq[string] {
@@ -139,8 +119,10 @@ func clauseEnd(text string) (end, next int) {
 			}
 			return i, i + 1
 		case ' ':
-			if n := turnLength(text[i:]); n > 0 {
-				return i, i + n
+			for _, turn := range turns {
+				if strings.HasPrefix(text[i:], turn) {
+					return i, i + len(turn)
+				}
 			}
 		}
 	}

@@ -32,42 +32,24 @@ func (r ranker) suggestions(sources []events.Source) []events.Point {
 
 func urgent(p *events.Point) bool { return p.Priority.Rank() >= events.High.Rank() }
 
-// rank merges and sorts. agreement is how many judges make a point high.
+// rank merges and sorts. agreement is how many judges make a point high. Among points of one
+// priority, those about security and data come first, and then those that more judges made.
 func (r ranker) rank(sources []events.Source, agreement int) []events.Point {
 	points := r.hearing.Merge(sources)
-	order := make([]standing, len(points))
+	sensitive := map[string]int{} // It is 1 for the id of a sensitive point.
 	for i := range points {
 		p := &points[i]
 		facts := r.gather(p)
-		p.Theme, p.Priority = facts.theme.name, facts.priority(p.Sources, len(p.Judges) >= agreement)
-		order[i] = standing{point: i, priority: p.Priority.Rank(), judges: len(p.Judges), sensitive: facts.sensitive}
+		p.Theme = facts.theme.name
+		p.Priority = facts.priority(p.Sources, len(p.Judges) >= agreement)
+		if facts.sensitive {
+			sensitive[p.ID] = 1
+		}
 	}
-	slices.SortFunc(order, standing.compare)
-	ranked := make([]events.Point, len(points))
-	for i, s := range order {
-		ranked[i] = points[s.point]
-	}
-	return ranked
-}
-
-// standing is what a point is sorted by.
-type standing struct {
-	point, priority, judges int
-	sensitive               bool
-}
-
-// compare puts security and data first among points of one priority, and then those that more judges made.
-func (s standing) compare(t standing) int {
-	switch {
-	case s.priority != t.priority:
-		return t.priority - s.priority
-	case s.sensitive == t.sensitive:
-		return cmp.Or(t.judges-s.judges, s.point-t.point)
-	case s.sensitive:
-		return -1
-	default:
-		return 1
-	}
+	slices.SortStableFunc(points, func(a, b events.Point) int {
+		return cmp.Or(b.Priority.Rank()-a.Priority.Rank(), sensitive[b.ID]-sensitive[a.ID], len(b.Judges)-len(a.Judges))
+	})
+	return points
 }
 
 // facts is what a point's sources say, taken together.
@@ -139,7 +121,7 @@ const (
 	denial
 )
 
-var trifles = new(lexicon[belittling]).
+var trifles = lexicon[belittling]{}.
 	define(trifle, `nit nits nitpick* nitpicky edge-case* corner-case* edgecase*`).
 	define(denial, `not isn-t aren-t hardly more-than`)
 

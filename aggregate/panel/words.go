@@ -7,6 +7,7 @@ import (
 )
 
 // A word is the hash of its letters in lower case, so that a text is read without copying any of it. Zero is no word.
+// With strings in its place, BenchmarkReview takes about a fifth longer.
 type word uint64
 
 func (w word) with(letter byte) word {
@@ -22,42 +23,21 @@ func wordOf(lowerCase string) (w word) {
 }
 
 // lexicon gives the meaning of English words and two-word phrases, in any case.
-type lexicon[T comparable] struct {
-	// entries is an open-addressed table. It is sparse, so that most unknown words are told by one look.
-	entries []entry[T]
-	slots   [1 << slotBits]uint16 // an entry's number plus one, or zero
-}
-
-const slotBits = 13
+type lexicon[T comparable] map[word]entry[T]
 
 type entry[T comparable] struct {
-	word    word
 	meaning T
 	// phrases holds the meanings of the phrases that start with this word, by their second word.
 	phrases map[word]T
 }
 
-// slot finds where a word is or would go.
-func (l *lexicon[T]) slot(w word) *uint16 {
-	for i := w >> (64 - slotBits); ; i++ {
-		if s := &l.slots[i%(1<<slotBits)]; *s == 0 || l.entries[*s-1].word == w {
-			return s
-		}
-	}
-}
-
 // define gives a meaning to each term in a list. A phrase is written "rate-limit",
 // and a term that ends in "*" stands for its inflections too.
-func (l *lexicon[T]) define(meaning T, terms string) *lexicon[T] {
+func (l lexicon[T]) define(meaning T, terms string) lexicon[T] {
 	for term := range strings.FieldsSeq(terms) {
 		for _, form := range inflect(term) {
 			first, second, phrase := strings.Cut(form, "-")
-			slot := l.slot(wordOf(first))
-			if *slot == 0 {
-				l.entries = append(l.entries, entry[T]{word: wordOf(first)})
-				*slot = uint16(len(l.entries))
-			}
-			e := &l.entries[*slot-1]
+			e := l[wordOf(first)]
 			switch {
 			case !phrase:
 				e.meaning = meaning
@@ -66,6 +46,7 @@ func (l *lexicon[T]) define(meaning T, terms string) *lexicon[T] {
 			default:
 				e.phrases[wordOf(second)] = meaning
 			}
+			l[wordOf(first)] = e
 		}
 	}
 	return l
@@ -84,20 +65,16 @@ func inflect(term string) []string {
 }
 
 // read yields the meaning of each word or phrase of a text in turn, and the zero T for a word that has none.
-func (l *lexicon[T]) read(text string) iter.Seq[T] {
+func (l lexicon[T]) read(text string) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for w, rest := nextWord(text); w != 0; {
-			var meaning T
-			slot := *l.slot(w)
-			if w, rest = nextWord(rest); slot != 0 {
-				e := &l.entries[slot-1]
-				meaning = e.meaning
-				if phrase, ok := e.phrases[w]; ok {
-					meaning = phrase
-					w, rest = nextWord(rest)
-				}
+			e := l[w]
+			w, rest = nextWord(rest)
+			if phrase, ok := e.phrases[w]; ok {
+				e.meaning = phrase
+				w, rest = nextWord(rest)
 			}
-			if !yield(meaning) {
+			if !yield(e.meaning) {
 				return
 			}
 		}

@@ -130,7 +130,7 @@ func (c *committee) leaderless() bool {
 // member returns the seat of a judge, however the name is cased, or nil.
 func (c *committee) member(judge string) *member {
 	for _, m := range c.seats {
-		if m.Judge == judge || events.Fold(m.Judge) == events.Fold(judge) {
+		if events.Fold(m.Judge) == events.Fold(judge) {
 			return m
 		}
 	}

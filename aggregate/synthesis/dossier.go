@@ -3,6 +3,7 @@ package synthesis
 import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // dossier is the context of a request to the synthesizer: all that it needs to write a reply.
@@ -47,7 +48,7 @@ func (c *committee) dossier(ruling aggregate.Ruling, detail *Detail) dossier {
 	for _, m := range c.voters {
 		o := opinion{
 			Member: Member{Judge: m.Judge, Stage: m.stage, CountsAs: m.countsAs}, Verdict: m.Word, Score: m.Verdict.Score,
-			Reasoning: m.Verdict.Reasoning, Suggestions: texts(m.Verdict.Suggestions), Strengths: texts(m.Verdict.Strengths),
+			Reasoning: m.Verdict.Reasoning, Suggestions: lists.Map(m.Verdict.Suggestions, events.Finding.Text), Strengths: lists.Map(m.Verdict.Strengths, events.Finding.Text),
 		}
 		for _, f := range m.findings {
 			f.Severity = f.level
@@ -56,11 +57,4 @@ func (c *committee) dossier(ruling aggregate.Ruling, detail *Detail) dossier {
 		d.Verdicts = append(d.Verdicts, o)
 	}
 	return d
-}
-
-func texts(points []events.Finding) (all []string) {
-	for _, p := range points {
-		all = append(all, p.Text())
-	}
-	return all
 }

@@ -53,8 +53,7 @@ func credited(text string, judges []string) string {
 }
 
 func named(members []*member) string {
-	names := lists.Map(members, func(m *member) string { return m.Judge })
-	return credited("", names)
+	return credited("", lists.Map(members, func(m *member) string { return m.Judge }))
 }
 
 func raisedBy(findings []finding) string {

@@ -55,10 +55,7 @@ func (c *committee) ceilings() []ceiling {
 	} else if c.grader != nil {
 		all = append(all, ceiling{*c.aimGrade() + 0.5, c.graded()})
 	}
-	for _, f := range c.findings {
-		all = append(all, f.ceiling())
-	}
-	all = append(all, c.patternCeilings()...)
+	all = slices.Concat(all, lists.Map(c.findings, finding.ceiling), c.patternCeilings())
 	generous := -1.0
 	for _, m := range c.voters {
 		all = append(all, m.ceilings()...)

@@ -18,11 +18,9 @@ const (
 )
 
 // bullets gives the first points in their judges' words.
-func bullets(points []events.Point) (texts []string) {
-	for _, p := range points[:min(len(points), mostBullets)] {
-		texts = append(texts, credited(strings.TrimSuffix(p.Title, "."), p.Judges))
-	}
-	return texts
+func bullets(points []events.Point) []string {
+	first := points[:min(len(points), mostBullets)]
+	return lists.Map(first, func(p events.Point) string { return credited(strings.TrimSuffix(p.Title, "."), p.Judges) })
 }
 
 // concerning falls back on the reasoning of those who objected without listing a finding.

@@ -37,7 +37,9 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 	verbatim := e != nil && e.Whole == s.whole
 	var figures []byte
 	if !verbatim {
-		s.readFigures(r.Engine)
+		if s.unreadable == nil {
+			s.figures, s.unreadable = figuresIn(r.Engine, s.event)
+		}
 		if figures, err = e.figures(r.Engine); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -117,9 +118,7 @@ func (l *Live) scan(ctx context.Context, extent consumer.Extent, read *atomic.Ui
 				yield(entry, err)
 				return
 			}
-			if first == 0 {
-				first = entry.Sequence
-			}
+			first = cmp.Or(first, entry.Sequence)
 			l.messages.Add(1)
 			read.Store(1000 * (entry.Sequence - first + 1) / (extent.End - first + 1))
 			if _, skip := slices.BinarySearch(extent.Skip, entry.Sequence); !skip && keep(entry) && !yield(entry, nil) {

@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"slices"
 	"strconv"
 	"time"
 
@@ -98,34 +96,11 @@ func (r *replay) readStored(entry logreader.Entry) *stored {
 		return s
 	}
 	r.verify(s)
-	if !s.skim() {
-		s.unreadable = s.event.UnmarshalJSON(entry.Body)
-	}
+	s.unreadable = s.event.UnmarshalJSON(entry.Body)
 	if s.unreadable == nil {
 		s.whole = hashOf(s.event)
 	}
 	return s
-}
-
-// skim reads an event that is laid out just as gavel writes it, without checking
-// that the data is JSON. That is proved if it is word for word what the log gives.
-func (s *stored) skim() bool {
-	attributes, data, _ := bytes.Cut(s.Body, []byte(`,"data":`))
-	data, closed := bytes.CutSuffix(data, []byte("}"))
-	if !closed || s.event.UnmarshalJSON(append(slices.Clip(attributes), '}')) != nil {
-		return false
-	}
-	s.event.Data = []byte("0")
-	plain := bytes.HasPrefix(s.Body, bytes.TrimSuffix(s.event.AppendJSON(nil), []byte("0}")))
-	s.event.Data = data
-	return plain
-}
-
-// readFigures parses the whole event, which may only have been skimmed.
-func (s *stored) readFigures(engine *aggregate.Engine) {
-	if s.unreadable = s.event.UnmarshalJSON(s.Body); s.unreadable == nil {
-		s.figures, s.unreadable = figuresIn(engine, s.event)
-	}
 }
 
 func diagnoseNotice(s *stored, e *expected, figures []byte) ([]Problem, error) {

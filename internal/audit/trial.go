@@ -10,6 +10,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
@@ -40,7 +41,7 @@ func (c *Change) try(ctx context.Context, r *reading, s *shelved, t *trial) erro
 	}
 	status := review.Status()
 	t.Label, t.judges = status.Label, status.Judges
-	dropped := len(status.Judges) - len(slices.DeleteFunc(slices.Clone(status.Judges), func(j events.Judge) bool { return c.drops(j.Judge) }))
+	dropped := lists.Count(status.Judges, func(j events.Judge) bool { return c.drops(j.Judge) })
 	engine := r.engine.Adjusted(func(s events.Settings) events.Settings { return c.apply(s, dropped) })
 	inputs = slices.DeleteFunc(inputs, func(in *aggregate.Input) bool { return in.Event.Type == events.TypeVerdict && c.drops(in.Sender) })
 	retried, err := decideUnder(engine, s.Key, inputs)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -154,10 +155,14 @@ func (f *waitFlags) waitBatch(ctx context.Context, s *session) error {
 			return err
 		}
 	}
-	return orStatus(f.out.print(result, terminal.BatchResult(result)), gateStatus(result.Gate))
+	return cmp.Or[error](f.out.print(result, terminal.BatchResult(result)), gateStatus(result.Gate))
 }
 
-func showBatch(ctx context.Context, reader *consumer.Reader, pipeline, id string, out *output) error {
+func (s *session) showBatch(ctx context.Context, pipeline, id string, out *output) error {
+	reader, err := s.reader(ctx)
+	if err != nil {
+		return err
+	}
 	found, err := reader.Batch(ctx, pipeline, id)
 	if errors.Is(err, consumer.ErrNoBatch) {
 		return fmt.Errorf("%w; check --pipeline, or look for it with `gavel list --batches`", err)

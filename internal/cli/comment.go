@@ -15,6 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/forge/ci"
 	"github.com/gavel/gavel/internal/forge/comment"
 	"github.com/gavel/gavel/internal/forge/review"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 const defaultCommentKey = "gavel"
@@ -115,11 +116,9 @@ func (f *commentFlags) post(ctx context.Context, summary string, job *ci.Job) er
 
 func (f *commentFlags) postReview(ctx context.Context, request *comment.Request, job *ci.Job) error {
 	results := review.Results{Key: f.key, Incomplete: len(job.Errors) > 0, Limit: f.lineComments}
-	for _, d := range job.Decisions {
-		if d.Policy == codereview.Name && d.Outcome != events.OutcomeCancelled {
-			results.Decisions = append(results.Decisions, d)
-		}
-	}
+	results.Decisions = lists.Filter(job.Decisions, func(d *events.Decision) bool {
+		return d.Policy == codereview.Name && d.Outcome != events.OutcomeCancelled
+	})
 	if len(results.Decisions) == 0 || f.lineComments == 0 {
 		return nil
 	}

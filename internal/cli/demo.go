@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
@@ -98,9 +98,5 @@ func (f *demoFlags) run(ctx context.Context, s *inprocess.Service) error {
 
 // print leaves a blank line after what is for people.
 func (f *demoFlags) print(value any, page doc.Document) error {
-	err := f.out.print(value, page)
-	if err == nil && !f.out.json() {
-		_, err = fmt.Println()
-	}
-	return err
+	return cmp.Or(f.out.print(value, page), f.out.gap())
 }

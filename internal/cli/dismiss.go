@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
@@ -115,14 +114,6 @@ func (s *session) findDismissed(ctx context.Context, pipeline, review, name stri
 		points = append(points, dismissal.Finding)
 	}
 	return pickFinding(points, name)
-}
-
-func (s *session) status(ctx context.Context, pipeline, review string) (*aggregate.Status, error) {
-	reader, err := s.reader(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return showReview(ctx, reader, pipeline, review)
 }
 
 func pickFinding(among []events.Point, name string) (events.Point, error) {

@@ -63,11 +63,3 @@ func warn(format string, args ...any) {
 		}
 	}
 }
-
-// orStatus returns the error, or failing that the status.
-func orStatus(err error, s status) error {
-	if err != nil {
-		return err
-	}
-	return s
-}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/gavel/gavel/internal/audit"
 	"github.com/gavel/gavel/internal/lib/signing"
@@ -47,7 +46,7 @@ func (a *app) export(ctx context.Context, f *exportFlags) error {
 	if err = errors.Join(err, f.selection.Check()); err != nil {
 		return err
 	}
-	if term.IsTerminal(int(os.Stdout.Fd())) {
+	if isTerminal(os.Stdout) {
 		return errors.New("a bundle is not for a terminal; send it to a file, as in `gavel export > bundle.jsonl`")
 	}
 	live, release, err := a.openLive(ctx, &f.connection, f.selection)

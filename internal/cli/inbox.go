@@ -135,21 +135,13 @@ func (f *inboxFlags) give(ctx context.Context, in inbox.Inbox) error {
 
 func (f *inboxFlags) print(ctx context.Context, in inbox.Inbox) error {
 	waiting, err := in.Pending(ctx, f.filter)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(waiting) == 0:
+	}
+	if len(waiting) == 0 {
 		warn("no request is waiting")
-		return nil
-	case !f.out.json():
-		return report.WriteDocument(os.Stdout, inbox.Document(waiting), f.out.options())
 	}
-	for _, w := range waiting {
-		if err := report.WriteJSON(os.Stdout, w); err != nil {
-			return err
-		}
-	}
-	return nil
+	return printEach(&f.out, waiting, inbox.Document(waiting))
 }
 
 func (f *inboxFlags) converse(ctx context.Context, in inbox.Inbox, t *inbox.Terminal) error {

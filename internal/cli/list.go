@@ -120,13 +120,6 @@ func (f *listFlags) listBatches(ctx context.Context, reader *consumer.Reader) er
 	}
 	if len(batches) == 0 {
 		warn("no batch matches")
-	} else if !f.out.json() {
-		return report.WriteDocument(os.Stdout, terminal.Batches(batches, time.Now()), f.out.options())
 	}
-	for _, b := range batches {
-		if err := report.WriteJSON(os.Stdout, b); err != nil {
-			return err
-		}
-	}
-	return nil
+	return printEach(&f.out, batches, terminal.Batches(batches, time.Now()))
 }

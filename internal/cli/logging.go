@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 )
 
 // logging is the flags of a command that runs for long. Logs go to standard error.
@@ -24,7 +23,7 @@ func (l *logging) logger() (*slog.Logger, error) {
 	}
 	options := &slog.HandlerOptions{Level: level}
 	switch {
-	case l.format == "text", l.format == "" && term.IsTerminal(int(os.Stderr.Fd())):
+	case l.format == "text", l.format == "" && isTerminal(os.Stderr):
 		return slog.New(slog.NewTextHandler(os.Stderr, options)), nil
 	case l.format == "json", l.format == "":
 		return slog.New(slog.NewJSONHandler(os.Stderr, options)), nil

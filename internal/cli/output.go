@@ -66,3 +66,24 @@ func (o *output) print(value any, document doc.Document) error {
 	}
 	return report.WriteDocument(os.Stdout, document, o.options())
 }
+
+// printEach writes each value as a line of JSON, or else the one document.
+func printEach[T any](out *output, values []T, document doc.Document) error {
+	if !out.json() && len(values) > 0 {
+		return report.WriteDocument(os.Stdout, document, out.options())
+	}
+	for _, value := range values {
+		if err := report.WriteJSON(os.Stdout, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gap leaves a blank line between two reports for people.
+func (o *output) gap() (err error) {
+	if !o.json() {
+		_, err = fmt.Println()
+	}
+	return err
+}

@@ -77,5 +77,5 @@ func (p *printer) finish() (err error) {
 	if p.wrong > mostErrors {
 		p.warn("and %d more errors", p.wrong-mostErrors)
 	}
-	return orStatus(cmp.Or(err, p.out.Flush()), p.status)
+	return cmp.Or[error](err, p.out.Flush(), p.status)
 }

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -12,9 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/internal/cli/terminal"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish"
-	"github.com/gavel/gavel/internal/report"
-	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // publishers is what the subcommands that connect work with.
@@ -103,19 +102,6 @@ func (a *app) withPublishers(run func(*publishers, context.Context, []string) er
 	return cmd
 }
 
-// printEach writes each value as a line of JSON, or else the one document.
-func printEach[T any](out *output, values []T, document doc.Document) error {
-	if !out.json() && len(values) > 0 {
-		return report.WriteDocument(os.Stdout, document, out.options())
-	}
-	for _, value := range values {
-		if err := report.WriteJSON(os.Stdout, value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (p *publishers) status(ctx context.Context, _ []string) error {
 	statuses, err := p.Statuses(ctx)
 	if err != nil {
@@ -130,7 +116,7 @@ func (p *publishers) status(ctx context.Context, _ []string) error {
 			health = statusFail
 		}
 	}
-	return orStatus(printEach(&p.out, statuses, terminal.Publishers(statuses, time.Now())), health)
+	return cmp.Or[error](printEach(&p.out, statuses, terminal.Publishers(statuses, time.Now())), health)
 }
 
 func (p *publishers) parked(ctx context.Context, names []string) error {
@@ -139,9 +125,7 @@ func (p *publishers) parked(ctx context.Context, names []string) error {
 		if err != nil {
 			return err
 		}
-		for _, s := range statuses {
-			names = append(names, s.Name)
-		}
+		names = lists.Map(statuses, func(s publish.Status) string { return s.Name })
 	}
 	var all []publish.Parked
 	for _, name := range names {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,7 @@ func (p *publishers) retry(ctx context.Context, args []string) error {
 		return p.did(name, "delivered %d of %[1]d", len(asked))
 	}
 	warn("%s: delivered %d of %d; `gavel publishers` shows how it is doing", name, len(asked)-len(left), len(asked))
-	return orStatus(printEach(&p.out, left, terminal.Parked(left, time.Now())), statusFail)
+	return cmp.Or[error](printEach(&p.out, left, terminal.Parked(left, time.Now())), statusFail)
 }
 
 func (p *publishers) discard(ctx context.Context, args []string) error {

@@ -112,7 +112,7 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 	var problems, amendments int
 	f.options.Problem = func(p audit.Problem) {
 		if problems++; problems <= mostShown || f.out.json() {
-			write(func() error { return cmp.Or(f.out.print(p, p.Document()), f.gap()) })
+			write(func() error { return cmp.Or(f.out.print(p, p.Document()), f.out.gap()) })
 		}
 	}
 	f.options.Amendment = func(data events.Data) {
@@ -121,12 +121,12 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 			Data events.Data `json:"data"`
 		}{data.EventType(), data}
 		if amendments++; amendments <= mostShown || f.out.json() {
-			write(func() error { return cmp.Or(f.out.print(line, audit.Amended(data)), f.gap()) })
+			write(func() error { return cmp.Or(f.out.print(line, audit.Amended(data)), f.out.gap()) })
 		}
 	}
 	if f.show {
 		f.options.Decision = func(d *events.Decision) {
-			write(func() error { return cmp.Or(report.Write(os.Stdout, d, f.out.options()), f.gap()) })
+			write(func() error { return cmp.Or(report.Write(os.Stdout, d, f.out.options()), f.out.gap()) })
 		}
 	}
 	summary, err := audit.Replay(ctx, source, f.options)
@@ -143,14 +143,6 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 		return err
 	}
 	return statusFail
-}
-
-// gap parts one report from what follows.
-func (f *replayFlags) gap() (err error) {
-	if !f.out.json() {
-		_, err = fmt.Println()
-	}
-	return err
 }
 
 func nothingToReplay(why string) error {

@@ -155,11 +155,7 @@ func (s *session) sender(ctx context.Context, pipeline string, over events.Opene
 func (s *session) scope(ctx context.Context, pipeline, review string) func(events.Finding) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	reader, err := s.reader(ctx)
-	if err != nil {
-		return nil
-	}
-	status, err := reader.Show(ctx, pipeline, review)
+	status, err := s.status(ctx, pipeline, review)
 	if err != nil {
 		return nil
 	}
@@ -168,11 +164,7 @@ func (s *session) scope(ctx context.Context, pipeline, review string) func(event
 
 // findings returns those of a review's whole decision.
 func (s *session) findings(ctx context.Context, pipeline, review string) ([]events.Point, error) {
-	reader, err := s.reader(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found, err := showReview(ctx, reader, pipeline, review)
+	found, err := s.status(ctx, pipeline, review)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("--revises: %w", err)

@@ -35,14 +35,10 @@ and what became of each of its events. The exit status is 0 whatever the gate.`,
 				return err
 			}
 			defer s.close()
-			reader, err := s.reader(cmd.Context())
-			if err != nil {
-				return err
-			}
 			if batch != "" {
-				return showBatch(cmd.Context(), reader, t.pipeline, batch, &out)
+				return s.showBatch(cmd.Context(), t.pipeline, batch, &out)
 			}
-			found, err := showReview(cmd.Context(), reader, t.pipeline, t.review)
+			found, err := s.status(cmd.Context(), t.pipeline, t.review)
 			switch {
 			case err != nil:
 				return err
@@ -61,7 +57,11 @@ and what became of each of its events. The exit status is 0 whatever the gate.`,
 	return cmd
 }
 
-func showReview(ctx context.Context, reader *consumer.Reader, pipeline, review string) (*aggregate.Status, error) {
+func (s *session) status(ctx context.Context, pipeline, review string) (*aggregate.Status, error) {
+	reader, err := s.reader(ctx)
+	if err != nil {
+		return nil, err
+	}
 	found, err := reader.Show(ctx, pipeline, review)
 	if errors.Is(err, consumer.ErrNoReview) {
 		return nil, fmt.Errorf("%w; check --pipeline, or look for it with `gavel list --search`", err)

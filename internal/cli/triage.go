@@ -127,7 +127,7 @@ func (f *triageFlags) print(result *triagerun.Result) (err error) {
 		fmt.Fprintln(os.Stderr)
 	}
 	if result.Summary == nil {
-		return orStatus(report.Write(os.Stdout, result.Decision, f.out.options()), gateStatus(result.Decision.Gate))
+		return cmp.Or[error](report.Write(os.Stdout, result.Decision, f.out.options()), gateStatus(result.Decision.Gate))
 	}
 	err = report.WriteClosed(os.Stdout, result.Summary, f.out.options())
 	if isTerminal(os.Stderr) && len(result.Advice) > 0 {
@@ -136,5 +136,5 @@ func (f *triageFlags) print(result *triagerun.Result) (err error) {
 	for _, advice := range result.Advice {
 		warn("%s", advice)
 	}
-	return orStatus(cmp.Or(err, result.Unfit), gateStatus(result.Summary.Gate))
+	return cmp.Or[error](err, result.Unfit, gateStatus(result.Summary.Gate))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,7 +115,7 @@ func (f *waitFlags) wait(ctx context.Context, s *session) error {
 		warn("%v", err)
 		err = nil
 	}
-	return orStatus(err, gateStatus(gate))
+	return cmp.Or[error](err, gateStatus(gate))
 }
 
 func (f *waitFlags) standing(ctx context.Context, s *session) (*client.Standing, *events.Closed, error) {
@@ -150,11 +151,7 @@ func (f *waitFlags) print(standing *client.Standing, closed *events.Closed) erro
 
 // followUps waits for the end of a decided review's follow-ups. It returns nil if it has none.
 func (s *session) followUps(ctx context.Context, pipeline, review string) (*events.Closed, error) {
-	reader, err := s.reader(ctx)
-	if err != nil {
-		return nil, err
-	}
-	status, err := reader.Show(ctx, pipeline, review)
+	status, err := s.status(ctx, pipeline, review)
 	if err != nil || status.Decision != nil && status.FollowUps == nil {
 		return nil, err
 	}

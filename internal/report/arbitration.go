@@ -20,7 +20,7 @@ func presentArbitration(d *events.Decision) layout {
 	detail := detailOf[arbitration.Detail](d)
 	l := layout{
 		kind:   heading("🏆", "Arbitration"),
-		votes:  tally(d, capital),
+		votes:  tally(d, Capital),
 		counts: votesAndFindings(d),
 		body:   func() []doc.Block { return arbitrationBody(d, detail) },
 		brief:  func() []doc.Block { return arbitrationBrief(d, detail) },
@@ -143,7 +143,7 @@ func tieBreaker(detail arbitration.Detail) doc.Block {
 		rows[i] = []doc.Line{doc.Text(id), doc.Text(figure(score.TotalScore)),
 			measure(score.Package.SimplicityScore, ""), measure(score.Package.TestCoverage.Percent(), "%")}
 	}
-	return doc.Section(heading("⚖️", "Tie-Breaker Applied: "+capital(*detail.TieBreaker)),
+	return doc.Section(heading("⚖️", "Tie-Breaker Applied: "+Capital(*detail.TieBreaker)),
 		doc.Table([]string{"Candidate", "Total", "Simplicity", "Coverage"}, rows))
 }
 

@@ -37,7 +37,7 @@ func Headline(d *events.Decision) (icon, text string) {
 	if d.Degraded && d.Gate == events.GatePass {
 		look = mixed
 	}
-	return look.icon, markDegraded(d, cmp.Or(layoutOf(d).headline, capital(phrase(d.Outcome))))
+	return look.icon, markDegraded(d, cmp.Or(layoutOf(d).headline, Capital(Phrase(d.Outcome))))
 }
 
 // fact is a short figure with its name. One with no value is not shown.

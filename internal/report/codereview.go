@@ -70,7 +70,7 @@ func readCodeReview(d *events.Decision) codeReview {
 
 // label is the group's count and standing, as in "3 out of scope".
 func (g standingGroup) label() string {
-	return strconv.Itoa(g.count) + " " + phrase(string(g.standing))
+	return strconv.Itoa(g.count) + " " + Phrase(string(g.standing))
 }
 
 func (r codeReview) counts() []string {

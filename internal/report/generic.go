@@ -17,7 +17,7 @@ func presentGeneric(d *events.Decision) layout {
 	return layout{
 		kind:   heading("⚖️", cmp.Or(own.Kind, "Review")),
 		result: own.Result,
-		votes:  tally(d, capital),
+		votes:  tally(d, Capital),
 		counts: votesAndFindings(d),
 		body: func() []doc.Block {
 			detail := ownSections(own)
@@ -91,7 +91,7 @@ func detailTable(detail json.RawMessage) doc.Block {
 			value = doc.Words(text)
 		}
 		if value.String() != "" {
-			rows = append(rows, []doc.Line{doc.Text(phrase(name)), value})
+			rows = append(rows, []doc.Line{doc.Text(Phrase(name)), value})
 		}
 	}
 	return doc.Table([]string{"Name", "Value"}, rows)

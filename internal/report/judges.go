@@ -45,7 +45,7 @@ func seatStyle(judge events.Judge) (style, string) {
 	if judge.Status != events.Counted {
 		return absent, "no vote (" + string(judge.Status) + ")"
 	}
-	word, conditions, conditional := strings.Cut(phrase(judge.Verdict), " with ")
+	word, conditions, conditional := strings.Cut(Phrase(judge.Verdict), " with ")
 	word = upper(word)
 	if conditional {
 		word += " with " + conditions

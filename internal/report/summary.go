@@ -12,7 +12,7 @@ import (
 // name: "needs revision (degraded) · 2 approve, 2 reject · 5 findings, 3 to fix".
 func Summary(d *events.Decision) string {
 	l := layoutOf(d)
-	parts := append([]string{markDegraded(d, phrase(d.Outcome)), l.result}, l.counts...)
+	parts := append([]string{markDegraded(d, Phrase(d.Outcome)), l.result}, l.counts...)
 	return wording.Clip(Plain(Join(" · ", parts...)), 200)
 }
 
@@ -24,7 +24,7 @@ func markDegraded(d *events.Decision, outcome string) string {
 }
 
 func votesAndFindings(d *events.Decision) []string {
-	return []string{tally(d, phrase), findingCount(d.Findings)}
+	return []string{tally(d, Phrase), findingCount(d.Findings)}
 }
 
 func findingCount(findings []events.Point) string {

@@ -14,7 +14,7 @@ func presentSynthesis(d *events.Decision) layout {
 	detail := detailOf[synthesis.Detail](d)
 	l := layout{
 		kind:   heading("🧭", "Committee Review"),
-		votes:  tally(d, capital),
+		votes:  tally(d, Capital),
 		counts: votesAndFindings(d),
 		body:   func() []doc.Block { return synthesisBody(d, detail) },
 		brief:  func() []doc.Block { return synthesisBrief(d, detail) },
@@ -48,7 +48,7 @@ func synthesisBody(d *events.Decision, detail synthesis.Detail) []doc.Block {
 		doc.Section(heading("✅", "What Is Good"), doc.Bullets(entries(lists.Map(detail.WhatIsGood, sentenceCase))...)),
 		doc.Section(heading("⚠️", "What Is Concerning"), doc.Bullets(entries(detail.WhatIsConcerning)...)),
 		doc.Section(heading("🔴", "Must Fix"), doc.Numbers(findings(d, must)...)),
-		doc.Fold(heading("📋", capital(wording.Count(len(others), otherFinding(must)))), doc.Bullets(findings(d, abridged(others))...)),
+		doc.Fold(heading("📋", Capital(wording.Count(len(others), otherFinding(must)))), doc.Bullets(findings(d, abridged(others))...)),
 		suggestions(d, "Suggestions"),
 		doc.Section(heading("📊", "Committee"), committee(d, detail)...),
 		doc.Section(heading("🔎", "Limitations"), doc.Bullets(entries(detail.Limitations)...)),

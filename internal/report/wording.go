@@ -102,7 +102,7 @@ func Join(separator string, parts ...string) string {
 
 // Counts lists the words that have a count, the commonest first: "4 approve, 1 needs revision".
 func Counts(by map[string]int) string {
-	return listCounts(by, func(word string, n int) string { return strconv.Itoa(n) + " " + phrase(word) })
+	return listCounts(by, func(word string, n int) string { return strconv.Itoa(n) + " " + Phrase(word) })
 }
 
 func listCounts(by map[string]int, show func(word string, n int) string) string {
@@ -121,12 +121,13 @@ func entries(texts []string) []doc.Block {
 	return lists.Map(texts, func(text string) doc.Block { return doc.Entry(doc.Words(text)) })
 }
 
-// phrase turns a word of the wire format, such as needs_revision, into English.
-func phrase(word string) string { return strings.ReplaceAll(word, "_", " ") }
+// Phrase turns a word of the wire format, such as needs_revision, into English.
+func Phrase(word string) string { return strings.ReplaceAll(word, "_", " ") }
 
-func upper(word string) string { return strings.ToUpper(phrase(Plain(word))) }
+func upper(word string) string { return strings.ToUpper(Phrase(Plain(word))) }
 
-func capital(text string) string {
+// Capital returns the text with a capital first letter.
+func Capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	if size == 0 {
 		return ""
@@ -140,7 +141,7 @@ func sentenceCase(clause string) string {
 	if strings.ContainsFunc(strings.TrimSuffix(first, ","), func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) {
 		return clause
 	}
-	return capital(clause)
+	return Capital(clause)
 }
 
 // sentence gives a clause a capital letter and a full stop.

@@ -101,25 +101,23 @@ func (g gitHub) head(ctx context.Context) (string, error) {
 	return pull.Head.SHA, err
 }
 
-func (g gitHub) files(ctx context.Context) (files []review.File, err error) {
+func (g gitHub) files(ctx context.Context) ([]review.File, error) {
 	type file struct {
 		Path    string `json:"filename"`
 		OldPath string `json:"previous_filename"`
 		Patch   string `json:"patch"`
 	}
 	all, err := list[file](ctx, g.Request, g.address+"/files?per_page=100", nil)
-	files = lists.Map(all, func(f file) review.File { return review.File(f) })
-	return files, err
+	return lists.Map(all, func(f file) review.File { return review.File(f) }), err
 }
 
-func (g gitHub) posted(ctx context.Context) (posted []review.Posted, err error) {
+func (g gitHub) posted(ctx context.Context) ([]review.Posted, error) {
 	type lineComment struct {
 		note
 		InReplyTo int64 `json:"in_reply_to_id"`
 	}
 	own, err := list(ctx, g.Request, g.address+"/comments?per_page=100", func(c lineComment) bool { return c.InReplyTo == 0 && g.self.wrote(c.note) })
-	posted = lists.Map(own, func(c lineComment) review.Posted { return review.Posted{ID: c.ID, Body: c.Body} })
-	return posted, err
+	return lists.Map(own, func(c lineComment) review.Posted { return review.Posted{ID: c.ID, Body: c.Body} }), err
 }
 
 func (g gitHub) post(ctx context.Context, _, commit string, comments []review.Comment) error {

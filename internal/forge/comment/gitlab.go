@@ -63,7 +63,7 @@ func (g *gitLab) head(ctx context.Context) (string, error) {
 	return g.refs.Head, err
 }
 
-func (g *gitLab) files(ctx context.Context) (files []review.File, err error) {
+func (g *gitLab) files(ctx context.Context) ([]review.File, error) {
 	type file struct {
 		Path    string `json:"new_path"`
 		OldPath string `json:"old_path"`
@@ -71,8 +71,7 @@ func (g *gitLab) files(ctx context.Context) (files []review.File, err error) {
 	}
 	// Some versions answer 500 when asked for more than 30 to a page.
 	all, err := list[file](ctx, g.Request, g.address+"/diffs?per_page=30", nil)
-	files = lists.Map(all, func(f file) review.File { return review.File(f) })
-	return files, err
+	return lists.Map(all, func(f file) review.File { return review.File(f) }), err
 }
 
 func (g *gitLab) posted(ctx context.Context) (posted []review.Posted, err error) {

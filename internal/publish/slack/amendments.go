@@ -13,7 +13,7 @@ func overrideView(o *events.Overridden) view {
 	kind := "overridden to " + string(o.Gate)
 	return view{icon: "⚖️", kind: kind, title: o.Title, summary: kind + " by " + o.By, body: func(p *post) {
 		p.section("", o.Reason)
-		p.facts(fact{"By", o.By}, fact{"Gate", string(o.DecidedGate) + " → " + string(o.Gate)}, fact{"The decision, which stands", phrase(o.Outcome)})
+		p.facts(fact{"By", o.By}, fact{"Gate", string(o.DecidedGate) + " → " + string(o.Gate)}, fact{"The decision, which stands", report.Phrase(o.Outcome)})
 	}}
 }
 

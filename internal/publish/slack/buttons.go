@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/publish"
+	"github.com/gavel/gavel/internal/report"
 )
 
 // Button is one choice for one item of a request. It travels in the button's value, so a click needs no stored state.
@@ -59,7 +60,7 @@ func (p *post) choices(r *events.Request, item string) {
 	size := 0
 	for i, choice := range r.Choices {
 		b := Button{r.Pipeline, r.Review, r.Request, r.Role, item, choice}
-		elements[i] = slack.NewButtonBlockElement(choice, b.value(), plain(safe(capital(choice), 75)))
+		elements[i] = slack.NewButtonBlockElement(choice, b.value(), plain(safe(report.Capital(choice), 75)))
 		size += length(choice)
 	}
 	p.add(size, slack.NewActionBlock("", elements...))

@@ -54,7 +54,7 @@ func viewOf(message publish.Message) view {
 func decisionView(d *events.Decision) view {
 	icon, headline := report.Headline(d)
 	return view{
-		icon: icon, kind: phrase(d.Outcome), headline: headline, title: d.Title, summary: report.Summary(d),
+		icon: icon, kind: report.Phrase(d.Outcome), headline: headline, title: d.Title, summary: report.Summary(d),
 		routine: d.Gate == events.GatePass && !d.Degraded,
 		body: func(p *post) {
 			p.document(report.Brief(d))
@@ -68,7 +68,7 @@ func layOut(message publish.Message, console console, buttons bool) *post {
 	v := viewOf(message)
 	review := message.Event.Subject
 	title := cmp.Or(v.title, review)
-	p := newPost(v.icon+" "+cmp.Or(v.headline, capital(v.kind))+": "+title, v.icon+" "+wording.Clip(title, lineLength/2)+": "+v.summary)
+	p := newPost(v.icon+" "+cmp.Or(v.headline, report.Capital(v.kind))+": "+title, v.icon+" "+wording.Clip(title, lineLength/2)+": "+v.summary)
 	p.buttons = buttons
 	v.body(p)
 	section := "reviews"
@@ -77,11 +77,4 @@ func layOut(message publish.Message, console console, buttons bool) *post {
 	}
 	p.footer(report.Join(" · ", message.Pipeline, review), console.page(section, message.Pipeline, review))
 	return p
-}
-
-func capital(text string) string {
-	if text == "" || text[0] < 'a' || text[0] > 'z' {
-		return text
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
 }

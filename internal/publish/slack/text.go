@@ -44,5 +44,3 @@ func length(text string) (units int) {
 	}
 	return units
 }
-
-func phrase(word string) string { return strings.ReplaceAll(word, "_", " ") }
