@@ -37,7 +37,7 @@ type Section struct {
 	Table [][]string
 }
 
-// Scorer are rules that say how scorecards measure their judges. Without it,
+// Scorer is implemented by rules that say how scorecards measure their judges. Without it,
 // labels and verdicts are read as pass or fail, and compared with the gate.
 type Scorer interface {
 	// Truth returns the right answer according to a review's label, which has been through
@@ -51,7 +51,7 @@ type Scorer interface {
 	Vote(v *events.Verdict, truth string) (vote, answer string)
 }
 
-// VoteCounter are rules whose outcome never depends on the judges' findings or reasoning.
+// VoteCounter is implemented by rules whose outcome never depends on the judges' findings or reasoning.
 // Their scorecards are quicker, and gavel calibrate can learn weights from their reviews.
 type VoteCounter interface {
 	// CountsVotes only marks the rules. It is never called.

@@ -93,8 +93,8 @@ func (r *Review) dismissalsOf(findings []events.Point) []*events.Dismissed {
 	return dismissals
 }
 
-// undismissedPrevious is the earlier attempt's findings that no dismissal is meant for. It is fewer than
-// standingPrevious when a person dismissed a still earlier form of one after that attempt was decided.
+// undismissedPrevious returns the earlier attempt's findings that no dismissal is meant for. Unlike standingPrevious,
+// it also leaves out a finding whose older wording was dismissed after that attempt was decided.
 func (r *Review) undismissedPrevious() []events.Point {
 	var late []events.Point
 	for _, d := range r.dismissed {

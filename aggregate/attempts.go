@@ -15,9 +15,9 @@ func (in *Input) earlierKey() (Key, bool) {
 	return Key{in.Key.Pipeline, in.supersedes}, true
 }
 
-// handDown gives an attempt that sets nothing the settings that the earlier one was opened with, so that a re-run is no laxer.
+// inheritSettings copies the earlier attempt's settings to an attempt that states none, so that a re-run is as strict.
 // An attempt at the same revision also keeps its changes.
-func (s *step) handDown(opened *events.Opened) *events.Opened {
+func (s *step) inheritSettings(opened *events.Opened) *events.Opened {
 	key, _ := s.in.earlierKey()
 	earlier := s.ledger.reviews[key]
 	if earlier == nil {
@@ -54,14 +54,15 @@ func (s *step) checkEarlier() error {
 	return nil
 }
 
-// succeed retires the earlier attempt, and takes over its findings, its dismissals and perhaps its votes.
-func (s *step) succeed() {
+// supersedeEarlier retires the earlier attempt, and takes over its findings, its dismissals and perhaps its votes.
+func (s *step) supersedeEarlier() {
 	key, ok := s.in.earlierKey()
 	if !ok {
 		return
 	}
-	r, earlier := s.review, s.ledger.reviews[key]
-	// Also for an attempt that has not been opened: it may yet be, and must not pass for the latest.
+	r := s.review
+	earlier := s.ledger.reviews[key]
+	// The notice is written even if the earlier attempt is not open. It may be opened later, and must not look like the latest.
 	notice := &events.Superseded{Amendment: s.amendment(key, key.Review), By: r.key.Review}
 	s.result.Outputs = append(s.result.Outputs, Output{ID: r.outputID("supersedes"), Key: key, Time: s.in.Time, Data: notice})
 	if earlier == nil {
@@ -92,7 +93,8 @@ func (s *step) retire() {
 	note := "superseded by " + s.in.Key.Review
 	_ = s.guard(func() error {
 		s.passTime()
-		if r.supersededBy = s.in.Key.Review; r.phase != Finished {
+		r.supersededBy = s.in.Key.Review
+		if r.phase != Finished {
 			r.evidence.add(s.in)
 			s.abandon(note)
 		}
@@ -103,21 +105,22 @@ func (s *step) retire() {
 	r.history[len(r.history)-1].Type = events.TypeSuperseded
 }
 
-// inherit seats the earlier attempt's verdicts, but not its failures, as far as this review's rules take them.
+// inherit seats the earlier attempt's verdicts, if this review's rules accept them. Failures are not inherited.
 func (s *step) inherit(earlier *Review) {
 	r := s.review
-	var heirs []string
+	var judges []string
 	for _, old := range earlier.seats {
 		if old.Status != events.Counted && old.Status != events.Abstained {
 			continue
 		}
 		if b, err := r.admit(old.Judge, old.Verdict); err == nil && b.status != events.Failed {
 			s.take(b, old.Verdict)
-			b.seat.heardAt, b.seat.inheritedFrom = old.heardAt, cmp.Or(old.inheritedFrom, earlier.key.Review)
-			heirs = append(heirs, old.Judge)
+			b.seat.heardAt = old.heardAt
+			b.seat.inheritedFrom = cmp.Or(old.inheritedFrom, earlier.key.Review)
+			judges = append(judges, old.Judge)
 		}
 	}
-	r.evidence.inherit(&earlier.evidence, heirs)
+	r.evidence.inherit(&earlier.evidence, judges)
 }
 
 func (r *Review) checkRevision(v *events.Verdict) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Batch is a group of reviews with one deadline and one summary.
+// Batch is a group of reviews with one deadline and one summary. It is for drivers, not for users.
 type Batch struct {
 	opening  *Input
 	settings events.Settings
@@ -21,7 +21,8 @@ type Batch struct {
 	restored uint64
 }
 
-// BatchState is a snapshot of a batch. Unlike a review, a batch is a function of too many entries to be rebuilt from them.
+// BatchState is a snapshot of a batch. Unlike a review, a batch has too many log entries to be rebuilt from them.
+// It is for drivers, not for users.
 type BatchState struct {
 	Progress events.Batch `json:"progress"`
 	// Sequences are the log entries that Ledger.RestoreBatch needs: the rulebook, if any, and the opening event.
@@ -56,7 +57,7 @@ func (b *Batch) State() BatchState {
 	return state
 }
 
-// batchAt returns a batch as the input may know it: a restored one may have been opened later.
+// batchAt returns a batch only if it was opened by the time of the input. A restored batch may be newer.
 func (l *Ledger) batchAt(in *Input, id string) *Batch {
 	if b := l.batches[Key{in.Key.Pipeline, id}]; b != nil && b.opening.Sequence <= in.Sequence {
 		return b
@@ -96,7 +97,8 @@ func errNoBatch(id string) error {
 }
 
 func (s *step) openBatch(opened *events.BatchOpened) error {
-	l, in := s.ledger, s.in
+	l := s.ledger
+	in := s.in
 	// A review without items shows whether the settings hold together.
 	model, err := l.engine.prepare(l.rulebook, l.rulebook.Pipelines[in.Key.Pipeline], &events.Opened{Settings: opened.Settings})
 	if err != nil {
@@ -120,7 +122,7 @@ func (s *step) openBatch(opened *events.BatchOpened) error {
 	return nil
 }
 
-// admits reports why the input cannot open a review in the batch.
+// admits returns an error if the input cannot open a review in the batch.
 func (b *Batch) admits(in *Input) error {
 	switch p := &b.state.Progress; {
 	case !in.Time.Before(p.Deadline):
@@ -131,8 +133,8 @@ func (b *Batch) admits(in *Input) error {
 	return nil
 }
 
-// tally changes the batch that the step's review is in, if any.
-func (s *step) tally(change func(*BatchState)) {
+// updateBatch changes the batch that the step's review is in, if any.
+func (s *step) updateBatch(change func(*BatchState)) {
 	if id := s.review.batch; id != "" {
 		s.changeBatch(s.ledger.batchAt(s.in, id), change)
 	}
@@ -145,7 +147,8 @@ func (s *step) changeBatch(b *Batch, change func(*BatchState)) {
 	}
 	state, p := &b.state, &b.state.Progress
 	change(state)
-	state.Through, state.Expired = s.in.Sequence, state.Expired || !s.in.Time.Before(p.Deadline)
+	state.Through = s.in.Sequence
+	state.Expired = state.Expired || !s.in.Time.Before(p.Deadline)
 	if state.Expired || p.Expected > 0 && p.Reviews == p.Expected {
 		state.Closed = cmp.Or(state.Closed, s.in.Sequence)
 	}
@@ -177,7 +180,7 @@ func (state *BatchState) decided(d *events.Decision) {
 	}
 }
 
-// judge returns a judge's counts. Past the limit they are counted nowhere.
+// judge returns a judge's counts. A judge beyond the limit of seats gets counts that are thrown away.
 func (state *BatchState) judge(name string) *events.BatchJudge {
 	judges := &state.Progress.Judges
 	i := slices.IndexFunc(*judges, func(j events.BatchJudge) bool { return strings.EqualFold(j.Judge, name) })

@@ -87,7 +87,8 @@ func (s *step) conclude(trigger events.Trigger) {
 		return
 	}
 	if consulter, ok := r.rules.(Consulter); ok {
-		if r.consultation = consulter.Consult(hearing); r.consultation != nil {
+		r.consultation = consulter.Consult(hearing)
+		if r.consultation != nil {
 			r.phase, r.dialogue = Consulting, r.consultation
 			s.ask()
 			return
@@ -105,9 +106,10 @@ func (s *step) decide(ruling Ruling) {
 	r.decision = r.write(ruling, s.in.Time)
 	s.emit("decision", r.decision)
 	r.end()
-	s.tally(func(state *BatchState) { state.decided(r.decision) })
+	s.updateBatch(func(state *BatchState) { state.decided(r.decision) })
 	if rules, ok := r.rules.(FollowUpper); ok && ruling.Gate != events.GateNone {
-		if r.followUp = rules.FollowUp(r.hearing()); r.followUp != nil {
+		r.followUp = rules.FollowUp(r.hearing())
+		if r.followUp != nil {
 			r.phase, r.dialogue = FollowingUp, r.followUp
 			s.ask()
 		}

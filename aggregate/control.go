@@ -16,7 +16,7 @@ const (
 )
 
 // Tick is the log's record that time has passed for a review. Reading one that
-// was stored after a deadline proves that no earlier verdict is unread.
+// was stored after a deadline proves that no earlier verdict is unread. It is for drivers, not for users.
 type Tick struct {
 	Key
 	// Sent names a request that has been stored, and starts its timeout.

@@ -56,7 +56,9 @@ func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 	if ruling.Detail != nil {
 		var err error
 		if d.Detail, err = jsonv2.Marshal(ruling.Detail, jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
-			d.Detail, d.Outcome, d.Gate = nil, events.OutcomeNoDecision, events.GateNone
+			d.Detail = nil
+			d.Outcome = events.OutcomeNoDecision
+			d.Gate = events.GateNone
 			d.Reason = sentence("The policy failed", err.Error())
 		}
 	}
@@ -112,7 +114,8 @@ func (r *Review) whoIsMissing() string {
 
 // sentence gives a statement, with its cause if there is one.
 func sentence(statement, cause string) string {
-	if cause = strings.TrimSpace(cause); cause == "" {
+	cause = strings.TrimSpace(cause)
+	if cause == "" {
 		return statement + "."
 	}
 	return statement + ": " + strings.TrimSuffix(cause, ".") + "."

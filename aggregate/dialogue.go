@@ -16,10 +16,10 @@ func (s *step) ask() {
 	question := r.dialogue.Next()
 	switch {
 	case question != nil:
-		// No time runs until the log shows that the request was sent, so that an outage cannot use it up.
+		// The timeout starts only when the log shows that the request was sent, so that an outage cannot use it up.
 		r.due = time.Time{}
-		r.patience = min(cmp.Or(question.Timeout, time.Duration(r.settings.Timeout)), r.core.maxTimeout)
-		question.Timeout = r.patience
+		r.requestTimeout = min(cmp.Or(question.Timeout, time.Duration(r.settings.Timeout)), r.core.maxTimeout)
+		question.Timeout = r.requestTimeout
 		r.request = s.request(question)
 	case r.phase == Consulting:
 		s.decide(r.consultation.Ruling())
@@ -39,7 +39,8 @@ func (s *step) askJudges() {
 	question := &Question{Role: events.RoleJudge, Timeout: time.Duration(r.settings.Timeout)}
 	question.Items = lists.Map(r.opened.Items, func(item events.Item) events.RequestItem { return events.RequestItem{Item: item} })
 	request := s.request(question)
-	request.Settings, request.Heard = &r.settings, r.seatNames(func(seat Seat) bool { return seat.Heard })
+	request.Settings = &r.settings
+	request.Heard = r.seatNames(func(seat Seat) bool { return seat.Heard })
 }
 
 func (s *step) request(q *Question) *events.Request {

@@ -89,7 +89,8 @@ func (e *Engine) policy(book *Rulebook, name string) (Policy, error) {
 	names := maps.Keys(book.Versions)
 	if book.Versions == nil {
 		names = maps.Keys(e.policies)
-		if known = e.policies[name] != nil; known {
+		known = e.policies[name] != nil
+		if known {
 			version = slices.Min(slices.Collect(maps.Keys(e.policies[name])))
 		}
 	}

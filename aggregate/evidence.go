@@ -53,7 +53,7 @@ func (e *evidence) digest() string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// senders remembers each sender's accepted events, to know a resend.
+// senders remembers each sender's accepted events, so that a resend is recognised.
 type senders []sender
 
 type sender struct {
@@ -88,7 +88,8 @@ func (s *senders) add(in *Input) {
 		return
 	}
 	last := &(*list)[len(*list)-1]
-	last.data, last.fingerprint = nil, fingerprint(last.data)
+	last.fingerprint = fingerprint(last.data)
+	last.data = nil
 	*list = append(*list, event)
 }
 

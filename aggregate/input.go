@@ -18,7 +18,7 @@ type Key struct {
 	Review   string `json:"review"`
 }
 
-// Entry is one message of the log, as the server stored it.
+// Entry is one message of the log, as the server stored it. It is for drivers, not for users.
 type Entry struct {
 	Sequence uint64
 	Time     time.Time
@@ -28,7 +28,7 @@ type Entry struct {
 	Body    []byte
 }
 
-// Input is a parsed entry. It is immutable.
+// Input is a parsed entry. It is immutable. It is for drivers, not for users.
 type Input struct {
 	Sequence uint64
 	Time     time.Time
@@ -105,7 +105,7 @@ func (rs *ruleset) read(entry Entry) *Input {
 		in.Key.Review = ""
 	}
 	if in.refusal == nil {
-		in.Data, in.refusal = in.holdToSender(rs, data, sender)
+		in.Data, in.refusal = in.checkSender(rs, data, sender)
 	}
 	in.Event.Data = nil
 	return in
@@ -127,8 +127,8 @@ func checkSubject(partitioned bool, pipeline, sender string) error {
 	return events.CheckName("the subject's sender", sender)
 }
 
-// holdToSender returns the event's data if its sender, which NATS permissions can vouch for, may send it.
-func (in *Input) holdToSender(rules *ruleset, data events.Data, token string) (events.Data, error) {
+// checkSender returns the event's data if its sender may send it. The sender is part of the subject, which NATS permissions can restrict.
+func (in *Input) checkSender(rules *ruleset, data events.Data, token string) (events.Data, error) {
 	var err error
 	sender := events.Fold(in.Sender)
 	switch data := data.(type) {

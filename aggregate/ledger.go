@@ -12,7 +12,7 @@ import (
 //
 // A review or a batch that is not in memory counts as one that has never been opened. So before Apply, a
 // driver must restore the reviews in Input.Keys and the batch in Input.Batch, if it has forgotten them.
-// It may forget any review, but only a batch that has finished.
+// It may forget any review, but only a batch that has finished. It is for drivers, not for users.
 type Ledger struct {
 	engine       *Engine
 	rulebook     *Rulebook
@@ -23,7 +23,7 @@ type Ledger struct {
 	restoring bool
 }
 
-// Result is what one input did.
+// Result is what one input did. It is for drivers, not for users, except in tests with a Script.
 type Result struct {
 	// Receipt has no Effect for a worker's own record.
 	Receipt events.Receipt

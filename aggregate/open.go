@@ -22,7 +22,7 @@ func (s *step) open() error {
 }
 
 func (s *step) openExplicitly(opened *events.Opened) error {
-	r, err := s.draft(s.handDown(opened))
+	r, err := s.draft(s.inheritSettings(opened))
 	if err == nil {
 		err = s.checkEarlier()
 	}
@@ -31,7 +31,7 @@ func (s *step) openExplicitly(opened *events.Opened) error {
 	}
 	s.begin(r)
 	s.accept()
-	s.succeed()
+	s.supersedeEarlier()
 	// Inherited votes may be enough.
 	switch trigger := r.enough(); {
 	case r.idle():
@@ -67,7 +67,8 @@ func (s *step) openByVerdict(verdict *events.Verdict) error {
 
 // draft prepares a review under the settings of its batch, or else its pipeline's. It changes nothing.
 func (s *step) draft(opened *events.Opened) (*Review, error) {
-	l, name := s.ledger, s.in.Key.Pipeline
+	l := s.ledger
+	name := s.in.Key.Pipeline
 	if opened.Batch == "" {
 		r, err := l.engine.prepare(l.rulebook, l.rulebook.Pipelines[name], opened)
 		if err != nil {
@@ -95,16 +96,22 @@ func (s *step) draft(opened *events.Opened) (*Review, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.due, r.basis = b.state.Progress.Deadline, slices.Clip(b.state.Sequences)
+	r.due = b.state.Progress.Deadline
+	r.basis = slices.Clip(b.state.Sequences)
 	return r, nil
 }
 
 func (s *step) begin(r *Review) {
-	r.key, r.attempt, r.openedAt = s.in.Key, s.in.name(), s.in.Time
+	r.key = s.in.Key
+	r.attempt = s.in.name()
+	r.openedAt = s.in.Time
 	r.title = cmp.Or(r.opened.Title, r.key.Review)
-	r.previous, r.revision, r.batch = r.opened.Previous, r.opened.Revision, r.opened.Batch
-	s.review, s.ledger.reviews[r.key] = r, r
-	s.tally(func(state *BatchState) { state.Progress.Reviews++ })
+	r.previous = r.opened.Previous
+	r.revision = r.opened.Revision
+	r.batch = r.opened.Batch
+	s.review = r
+	s.ledger.reviews[r.key] = r
+	s.updateBatch(func(state *BatchState) { state.Progress.Reviews++ })
 }
 
 // prepare validates what a review would be opened with, and returns it with no history.
@@ -143,7 +150,8 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 		return nil, events.Invalid.Errorf("close: certain does not apply to the %s policy; use all or quorum", r.policy.Name)
 	}
 	if itemizer, ok := r.rules.(Itemizer); ok {
-		r.itemised, r.pending = true, itemizer.Pending()
+		r.itemised = true
+		r.pending = itemizer.Pending()
 	}
 	r.seats = slices.Repeat([]Seat{{Status: events.Missing}}, seatCount(r.settings))
 	for i, name := range r.settings.Judges {

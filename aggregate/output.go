@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Output is an event that gavel must write.
+// Output is an event that gavel must write. It is for drivers, not for users, except in tests with a Script.
 type Output struct {
 	// ID never changes and is never reused.
 	ID   string
@@ -20,7 +20,7 @@ type Output struct {
 	Traces []Trace
 }
 
-// Trace is the W3C trace context that an event came with.
+// Trace is the W3C trace context that an event came with. It is for drivers, not for users.
 type Trace struct{ Parent, State string }
 
 // Subject returns where the output is stored.
@@ -62,11 +62,14 @@ func (r *Review) outputID(name string) string { return r.attempt + "-" + name }
 // refuse emits a refusal. It clips what the sender wrote, which may be past every limit.
 func (s *step) refuse(cause error) *events.Refusal {
 	const maxMessage = 2000
-	in, refusal := s.in, events.AsRefusal(cause)
-	refusal.Message, refusal.Sequence = clip(refusal.Message, maxMessage), in.Sequence
+	in := s.in
+	refusal := events.AsRefusal(cause)
+	refusal.Message = clip(refusal.Message, maxMessage)
+	refusal.Sequence = in.Sequence
 	refusal.Pipeline, refusal.Review = clip(in.Key.Pipeline, events.MaxNameBytes), clip(in.Event.Subject, events.MaxNameBytes)
 	refusal.Source, refusal.ID = clip(in.Event.Source, maxMessage), clip(in.Event.ID, events.MaxNameBytes)
-	if refusal.Sender = clip(in.Sender, events.MaxNameBytes); refusal.Sender == "" {
+	refusal.Sender = clip(in.Sender, events.MaxNameBytes)
+	if refusal.Sender == "" {
 		refusal.Sender = " " // a subject cannot end in an empty token
 	}
 	output := Output{ID: in.name() + "-refused", Key: Key{refusal.Pipeline, refusal.Review}, Time: in.Time, Data: refusal}

@@ -65,27 +65,27 @@ type Rules interface {
 	Decide(Hearing) Ruling
 }
 
-// Itemizer are rules under which judges give verdicts on items.
+// Itemizer is implemented by rules under which judges give verdicts on items.
 type Itemizer interface {
 	// Pending returns the ids of the items that a judge must cover to be heard.
 	// With none, the review is decided as it opens.
 	Pending() []string
 }
 
-// Forecaster are rules that allow close: certain.
+// Forecaster is implemented by rules that allow close: certain.
 type Forecaster interface {
 	// Certain reports whether the outcome and the gate are the same whatever the
 	// unheard seats do. It is asked only once the quorum and the required judges are in.
 	Certain(Hearing) bool
 }
 
-// Consulter are rules that may ask a role before they decide.
+// Consulter is implemented by rules that may ask a role before they decide.
 type Consulter interface {
 	// Consult returns nil to decide at once. It is not asked when the hearing is short.
 	Consult(Hearing) Consultation
 }
 
-// FollowUpper are rules that may ask roles after they have decided.
+// FollowUpper is implemented by rules that may ask roles after they have decided.
 type FollowUpper interface {
 	// FollowUp returns nil for none. It is not asked after no_decision or cancelled.
 	FollowUp(Hearing) FollowUp

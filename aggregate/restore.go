@@ -20,7 +20,7 @@ func (l *Ledger) Restore(key Key, inputs []*Input) (*Review, error) {
 		review := scratch.reviews[key]
 		earlier, supersedes := in.earlierKey()
 		if review != nil && supersedes && earlier == key && in.Key != key {
-			// The later attempt was accepted, on grounds that this review's entries need not hold.
+			// The later attempt was accepted. It is not checked again, because that may take entries that this review lacks.
 			retiring := step{in: in, ledger: scratch, core: review.core, review: review}
 			retiring.retire()
 			continue

@@ -21,20 +21,21 @@ const (
 
 // Review is one review's state. It is never stored: it is a function of the log
 // entries at its Sequences, and Ledger.Restore rebuilds it from them.
+// It is for drivers, not for users, except in tests with a Script.
 type Review struct {
 	key      Key
 	attempt  string // starts the id of each output
 	title    string
 	opened   *events.Opened
 	openedAt time.Time
-	// basis is the entries that the review rests on but that are not its own: its rulebook, its batch's opening, and the earlier attempts.
+	// basis lists the other log entries that the review depends on: its rulebook, its batch's opening, and the earlier attempts.
 	basis []uint64
 
 	batch, revision string
 	previous        []events.Point
 	// previousEvidence is the sequences of the events that the earlier attempt was decided on.
 	previousEvidence []uint64
-	// unconfirmed are the previous findings that a review without a result can call neither gone nor persisting.
+	// unconfirmed are the previous findings that nobody raised again. The review had no result, so they are not known to be gone.
 	unconfirmed  []events.Point
 	supersededBy string
 	overrides    []*events.Overridden
@@ -57,13 +58,13 @@ type Review struct {
 	// followUpGate is set when the follow-ups end with another gate than the decision's.
 	followUpGate events.Gate
 
-	dialogue     Dialogue // the consultation or the follow-up
-	consultation Consultation
-	followUp     FollowUp
-	request      *events.Request
-	requests     int
-	answers      []*events.Answer
-	patience     time.Duration
+	dialogue       Dialogue // the consultation or the follow-up
+	consultation   Consultation
+	followUp       FollowUp
+	request        *events.Request
+	requests       int
+	answers        []*events.Answer
+	requestTimeout time.Duration
 
 	senders  senders
 	evidence evidence
@@ -86,7 +87,7 @@ type Moment struct {
 	Data events.Data `json:"-"`
 }
 
-// Timer says when a review needs a Tick. The zero value is never.
+// Timer says when a review needs a Tick. The zero value is never. It is for drivers, not for users.
 type Timer struct {
 	Due time.Time `json:"due,omitzero"`
 	// Unsent names a request that needs a Tick as soon as it is stored.
@@ -107,7 +108,7 @@ func (r *Review) Timer() Timer {
 	return Timer{Due: r.due}
 }
 
-// Sequences are the log entries that the review is a function of, in order. The list
+// Sequences are the log entries from which the review can be rebuilt, in order. The list
 // only grows. It includes those of the attempts that the review supersedes.
 func (r *Review) Sequences() []uint64 {
 	sequences := slices.Clone(r.basis)
@@ -141,7 +142,7 @@ func (r *Review) remember(in *Input, effect events.Effect, note string) {
 		moment.Type = TickToken
 	}
 	if note == "" {
-		moment.Note = gist(in.Data)
+		moment.Note = noteFor(in.Data)
 	}
 	switch in.Data.(type) {
 	case *events.Answer, *events.Override, *events.Dismissal:
@@ -153,7 +154,7 @@ func (r *Review) remember(in *Input, effect events.Effect, note string) {
 	r.size += len(in.entry.Body)
 }
 
-func gist(data events.Data) string {
+func noteFor(data events.Data) string {
 	switch data := data.(type) {
 	case *events.Verdict:
 		return data.Verdict
@@ -171,7 +172,7 @@ func gist(data events.Data) string {
 	return ""
 }
 
-// markReplaced marks a judge's accepted verdicts, back to the last that was replaced before.
+// markReplaced marks a judge's accepted verdicts as replaced. It stops at one that is already marked.
 func (r *Review) markReplaced(judge string) {
 	for i := len(r.history) - 1; i >= 0; i-- {
 		moment := &r.history[i]

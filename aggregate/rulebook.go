@@ -10,7 +10,7 @@ import (
 const rulebookFormat = 2
 
 // Rulebook is the log's record of the settings in force from its place onwards.
-// Write it with encoding/json, which adds the checksum that a record of format 2 needs.
+// Write it with encoding/json, which adds the checksum that a record of format 2 needs. It is for drivers, not for users.
 type Rulebook struct {
 	Format int `json:"format"`
 	// Rules is the version of the core's rules that new reviews get. Zero stands for 1.

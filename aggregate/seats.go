@@ -64,7 +64,8 @@ func (s *step) verdict(v *events.Verdict) error {
 // admit checks a verdict and finds its seat. It changes nothing.
 func (r *Review) admit(sender string, v *events.Verdict) (b ballot, err error) {
 	b = ballot{judge: cmp.Or(v.Judge, sender), status: events.Counted, verdict: v}
-	if b.seat = cmp.Or(r.seatOf(sender), r.seatOf("")); b.seat == nil {
+	b.seat = cmp.Or(r.seatOf(sender), r.seatOf(""))
+	if b.seat == nil {
 		return b, events.UnknownJudge.Errorf("%q has no seat in this review; the seats belong to %s", b.judge, prose.FullList(r.seatNames(func(Seat) bool { return true })))
 	}
 	if err := r.checkRevision(v); err != nil {
@@ -90,9 +91,10 @@ func (r *Review) admit(sender string, v *events.Verdict) (b ballot, err error) {
 	return b, err
 }
 
-// count seats a ballot, and ends the wait if that was enough.
+// count puts a ballot in its seat, and ends the wait if no more verdicts are needed.
 func (s *step) count(b ballot) {
-	r, seat := s.review, b.seat
+	r := s.review
+	seat := b.seat
 	verdict := b.verdict
 	if r.itemised && seat.Voted() && b.status == events.Counted {
 		verdict = mergeVerdicts(seat.Verdict, verdict)
@@ -108,10 +110,11 @@ func (s *step) count(b ballot) {
 
 // take puts a verdict in the ballot's seat.
 func (s *step) take(b ballot, verdict *events.Verdict) {
-	r, seat := s.review, b.seat
+	r := s.review
+	seat := b.seat
 	judge := cmp.Or(seat.Judge, b.judge)
 	if seat.Verdict == nil {
-		s.tally(func(state *BatchState) { state.judge(judge).Heard++ })
+		s.updateBatch(func(state *BatchState) { state.judge(judge).Heard++ })
 	}
 	r.revision = cmp.Or(r.revision, verdict.Revision)
 	*seat = Seat{
@@ -121,7 +124,7 @@ func (s *step) take(b ballot, verdict *events.Verdict) {
 	}
 }
 
-// mergeVerdicts lays a verdict on some items over an earlier one on others.
+// mergeVerdicts combines two verdicts that may cover different items. Where both cover an item, the later one wins.
 func mergeVerdicts(earlier, later *events.Verdict) *events.Verdict {
 	merged := *later
 	merged.Items = make(map[string]events.ItemVerdict, len(earlier.Items)+len(later.Items))

@@ -116,7 +116,10 @@ func (r *Review) Status() *Status {
 		Judges: r.judges(), Awaited: []string{}, History: slices.Clone(r.history), Request: r.request, Decision: r.decision,
 		Overrides: r.overrides, Dismissed: r.dismissed, Rules: r.rules, Raised: r.raised(),
 	}
-	s.Title, s.Pending, s.Answers, s.Verdicts = r.title, r.pending, slices.Clone(r.answers), map[string]*events.Verdict{}
+	s.Title = r.title
+	s.Pending = r.pending
+	s.Answers = slices.Clone(r.answers)
+	s.Verdicts = map[string]*events.Verdict{}
 	for _, seat := range r.seats {
 		if seat.Voted() {
 			s.Verdicts[seat.Judge] = seat.Verdict

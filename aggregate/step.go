@@ -14,7 +14,7 @@ type step struct {
 	core   *ruleset
 	review *Review // nil until something opens it
 	result Result
-	// moved says that the input changed the review even if it is refused, so a restore needs it.
+	// moved says that the input changed the review. A restore then needs the input, even if it was refused.
 	moved bool
 }
 
@@ -22,7 +22,7 @@ type step struct {
 func (s *step) guard(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = s.survive(cause)
+			err = s.recoverFrom(cause)
 		}
 	}()
 	return work()
@@ -72,7 +72,8 @@ func (s *step) run() error {
 func (s *step) passTime() {
 	r := s.review
 	if tick := s.in.tick; tick != nil && tick.Sent != "" && tick.Sent == r.Timer().Unsent {
-		r.due, s.moved = s.in.Time.Add(r.patience), true
+		r.due = s.in.Time.Add(r.requestTimeout)
+		s.moved = true
 	}
 	if r.due.IsZero() || s.in.Time.Before(r.due) {
 		return
@@ -113,8 +114,8 @@ func (s *step) abandon(reason string) {
 	s.decide(ruling)
 }
 
-// survive ends a review whose policy panicked, so that one review cannot stop the others.
-func (s *step) survive(cause any) error {
+// recoverFrom ends a review whose policy panicked, so that one review cannot stop the others.
+func (s *step) recoverFrom(cause any) error {
 	failure := fmt.Sprintf("%.300v", cause)
 	if r := s.review; r != nil {
 		s.moved = true
@@ -145,9 +146,10 @@ func (s *step) record(effect events.Effect, note string) {
 	s.result.Changed = append(s.result.Changed, s.review)
 }
 
-// finish accounts for an input that was not accepted.
+// finish completes the receipt, and records an input that was not accepted.
 func (s *step) finish(refused error) {
-	receipt, note := &s.result.Receipt, ""
+	receipt := &s.result.Receipt
+	note := ""
 	receipt.Sequence = s.in.Sequence
 	if refused != nil {
 		receipt.Effect, receipt.Refusal = events.Refused, s.refuse(refused)

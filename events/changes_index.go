@@ -37,7 +37,8 @@ func (c *Changes) Index() *ChangeIndex {
 }
 
 func (x *ChangeIndex) add(name string, file *ChangedFile) {
-	if name = strings.ToLower(CleanPath(name)); name == "" {
+	name = strings.ToLower(CleanPath(name))
+	if name == "" {
 		return
 	}
 	x.byPath[name] = append(x.byPath[name], file)

@@ -121,7 +121,7 @@ type Judge struct {
 	Partial bool `json:"partial,omitzero"`
 }
 
-// Change says how a finding stands to the review that was revised.
+// Change says whether a finding is new since the review that was revised.
 type Change string
 
 // The changes. A finding that is gone is in Decision.Resolved.

@@ -21,7 +21,9 @@ func Decode(header map[string][]string, body []byte) (Event, error) {
 }
 
 func (d *dialect) decode(header map[string][]string, body []byte) (Event, error) {
-	size, binary, structured := len(body), false, false
+	size := len(body)
+	binary := false
+	structured := false
 	for name, values := range header {
 		for _, value := range values {
 			size += len(name) + len(value)
@@ -51,7 +53,7 @@ func (d *dialect) decode(header map[string][]string, body []byte) (Event, error)
 	return event, err
 }
 
-// headerNamed finds the headers in which tracing libraries put their context. Of two spellings it always takes the same.
+// headerNamed finds the headers in which tracing libraries put their context. If a header is spelt in two ways, it always picks the same one.
 func headerNamed(header map[string][]string, name string) (value string) {
 	for key, values := range header {
 		if len(values) > 0 && strings.EqualFold(key, name) {

@@ -101,7 +101,8 @@ func (c cut) copyList(r *reader, out []byte, depth int) []byte {
 	out = append(out, '[')
 	count := 0
 	r.each('[', ']', "a list", func() {
-		if count++; count > c.list {
+		count++
+		if count > c.list {
 			r.skip()
 			return
 		}

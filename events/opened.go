@@ -30,7 +30,7 @@ func (*Opened) EventType() string { return TypeOpened }
 
 // MarshalJSON writes the settings and the rest as one object.
 func (o Opened) MarshalJSON() ([]byte, error) {
-	// A struct with an UnmarshalJSON of its own cannot be inlined, so the settings shed theirs.
+	// A struct with an UnmarshalJSON of its own cannot be inlined, so the settings are converted to a type without one.
 	type Plain Settings
 	return marshal(struct {
 		Plain

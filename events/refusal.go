@@ -39,7 +39,7 @@ func (*Refusal) EventType() string { return TypeRefused }
 
 func (r *Refusal) Error() string { return r.Message }
 
-// Errorf returns a *Refusal with this code. The message should name the field and the mend.
+// Errorf returns a *Refusal with this code. The message should name the field and the remedy.
 func (c Code) Errorf(format string, args ...any) error {
 	return &Refusal{Code: c, Message: fmt.Sprintf(format, args...)}
 }

@@ -111,11 +111,13 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 
 // UnmarshalText reads what time.ParseDuration does, after an optional number of days.
 func (d *Duration) UnmarshalText(text []byte) error {
-	rest, total := Fold(string(text)), 0.0
+	rest := Fold(string(text))
+	total := 0.0
 	var err error
 	if days, after, ok := strings.Cut(rest, "d"); ok {
 		total, err = strconv.ParseFloat(days, 64)
-		rest, total = after, total*float64(day)
+		rest = after
+		total = total * float64(day)
 	}
 	if rest != "" && err == nil {
 		var span time.Duration

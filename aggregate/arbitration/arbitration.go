@@ -72,7 +72,8 @@ func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 		if c.Validation == validationBlocked {
 			r.blocked = append(r.blocked, Blocked{ID: c.ID, Blockers: c.Blockers})
 		} else {
-			r.approved, r.pending = append(r.approved, c), append(r.pending, c.ID)
+			r.approved = append(r.approved, c)
+			r.pending = append(r.pending, c.ID)
 		}
 	}
 	return r, nil

@@ -23,7 +23,7 @@ func score(c candidate, h aggregate.Hearing) entrant {
 	for _, category := range categories {
 		name := category.Name
 		points, note := judged(h, c.ID, name)
-		// Simplicity is a matter of judgement, so there the package only stands in for the judges.
+		// Simplicity is a matter of judgement, so the package's figure is used only if no judge scored it.
 		if measured, figure := c.Package.measure(name); figure != "" && (points == nil || name != simplicityBonus) {
 			points, note = exact.Of(measured), figure
 			e.Measured = append(e.Measured, name)

@@ -28,14 +28,20 @@ func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 		detail.Rationale = explainUnscored(detail.Unscored)
 		ruling.NextSteps = []string{"Supply the missing categories, from a judge or in the solution package, and open a new review."}
 	case len(tied) == 0:
-		ruling.Outcome, ruling.Gate, detail.NextStage = Returned, events.GateFail, StageDevelopment
-		detail.Rationale, ruling.NextSteps = r.explainReturn(entrants), r.returnSteps(entrants)
+		ruling.Outcome = Returned
+		ruling.Gate = events.GateFail
+		detail.NextStage = StageDevelopment
+		detail.Rationale = r.explainReturn(entrants)
+		ruling.NextSteps = r.returnSteps(entrants)
 	default:
-		ruling.Outcome, ruling.Gate, detail.NextStage = Selected, events.GatePass, StageIntegration
+		ruling.Outcome = Selected
+		ruling.Gate = events.GatePass
+		detail.NextStage = StageIntegration
 		detail.selectWinner(tied, entrants)
 		ruling.NextSteps = []string{"Move the solution of " + *detail.Winner + " to integration."}
 	}
-	ruling.Reason, ruling.Detail = detail.Rationale, detail
+	ruling.Reason = detail.Rationale
+	ruling.Detail = detail
 	return ruling
 }
 
@@ -50,12 +56,13 @@ func (r *rules) scoreAll(h aggregate.Hearing) (Detail, []*entrant) {
 			continue
 		}
 		entrants = append(entrants, &e)
-		detail.DevelopersScored, detail.Scores[e.id] = append(detail.DevelopersScored, e.id), e.Score
+		detail.DevelopersScored = append(detail.DevelopersScored, e.id)
+		detail.Scores[e.id] = e.Score
 	}
 	return detail, entrants
 }
 
-// contenders returns those who can win and are within the tie margin of the best, in the order given.
+// contenders returns the candidates that reach the minimum and are within the tie margin of the best, in the order given.
 func (r *rules) contenders(entrants []*entrant) []*entrant {
 	if len(entrants) == 0 {
 		return nil
@@ -105,7 +112,8 @@ func breakTie(tied []*entrant) (winner *entrant, step string) {
 		for _, e := range tied {
 			highest = max(highest, *breaker.figure(e))
 		}
-		if tied = without(tied, func(e *entrant) bool { return *breaker.figure(e) < highest }); len(tied) == 1 {
+		tied = without(tied, func(e *entrant) bool { return *breaker.figure(e) < highest })
+		if len(tied) == 1 {
 			return tied[0], breaker.name
 		}
 	}

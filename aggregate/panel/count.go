@@ -22,7 +22,8 @@ type count struct {
 
 func (r rules) count(h aggregate.Hearing) count {
 	var c count
-	free, unseated := 0, slices.Clone(r.veto)
+	free := 0
+	unseated := slices.Clone(r.veto)
 	for _, seat := range h.Seats {
 		switch {
 		case seat.Voted() && seat.Word == Approve:
@@ -95,8 +96,8 @@ func (c count) outcome() string {
 	}
 }
 
-// Certain compares the best and the worst that the unheard can do. Every other
-// ending, one with failures and abstentions too, lies between the two.
+// Certain compares the outcome if all the unheard judges approve with the outcome if they all reject.
+// Every other outcome, with failures and abstentions too, lies between the two.
 func (r rules) Certain(h aggregate.Hearing) bool {
 	best := r.count(h)
 	worst := best
@@ -108,7 +109,8 @@ func (r rules) Certain(h aggregate.Hearing) bool {
 }
 
 func (c count) reason() string {
-	cast, band := c.approve+c.reject, c.band()
+	cast := c.approve + c.reject
+	band := c.band()
 	if cast == 0 {
 		return "No judge voted."
 	}

@@ -26,7 +26,7 @@ const (
 	warm                // praise wherever it stands
 	mild                // praise in reasoning, but a wish in a suggestion: "clear error messages"
 	cold                // a denial, a fault or a wish
-	command             // makes an order of a clause that it starts
+	command             // a verb that makes a clause an instruction when it comes first
 )
 
 var tones = lexicon[tone]{}.
@@ -63,7 +63,8 @@ func findPraise(h aggregate.Hearing) (praise, suggestions []events.Source) {
 func appendPraise(praise []events.Source, judge, text string, faintest tone) ([]events.Source, bool) {
 	found, all := 0, 0
 	for clause := range clauses(text) {
-		if all++; found < mostPraise && praises(clause, faintest) {
+		all++
+		if found < mostPraise && praises(clause, faintest) {
 			found++
 			praise = append(praise, events.Source{Judge: judge, Index: unlisted, Text: clause})
 		}
@@ -71,7 +72,7 @@ func appendPraise(praise []events.Source, judge, text string, faintest tone) ([]
 	return praise, found > 0 && found == all
 }
 
-// praises errs towards no: a complaint that is shown as a strength misleads, and missed praise does not.
+// praises says no when in doubt. A complaint that is shown as a strength misleads, and missed praise does not.
 func praises(clause string, faintest tone) bool {
 	if len(clause) > longestPraise || strings.HasSuffix(clause, "?") {
 		return false
@@ -91,13 +92,14 @@ func praises(clause string, faintest tone) bool {
 // turns are the words at which a sentence goes from praise to a reservation.
 var turns = []string{" but ", " however", " though ", " although ", " yet ", " except "}
 
-// clauses yields a text's sentences, parted again at semicolons and turns.
+// clauses yields a text's sentences, split again at semicolons and turns.
 func clauses(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for text != "" {
 			end, next := clauseEnd(text)
 			clause := strings.Trim(text[:end], " \t\r,-*•")
-			if text = text[next:]; clause != "" && !yield(clause) {
+			text = text[next:]
+			if clause != "" && !yield(clause) {
 				return
 			}
 		}

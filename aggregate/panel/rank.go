@@ -114,30 +114,31 @@ func slight(sources []events.Source) (found bool) {
 	return found
 }
 
-type belittling uint8
+type minorWord uint8
 
 const (
-	trifle belittling = iota + 1
+	nit minorWord = iota + 1
 	denial
 )
 
-var trifles = lexicon[belittling]{}.
-	define(trifle, `nit nits nitpick* nitpicky edge-case* corner-case* edgecase*`).
+var minorWords = lexicon[minorWord]{}.
+	define(nit, `nit nits nitpick* nitpicky edge-case* corner-case* edgecase*`).
 	define(denial, `not isn-t aren-t hardly more-than`)
 
 // minor reports whether a source is of low severity, or is called an edge case or a nit.
 func minor(s *events.Source) bool {
-	return s.Severity == events.Low || calledTrifle(s.Category) || calledTrifle(s.Text) || calledTrifle(s.Detail)
+	return s.Severity == events.Low || calledNit(s.Category) || calledNit(s.Text) || calledNit(s.Detail)
 }
 
-func calledTrifle(text string) bool {
+func calledNit(text string) bool {
 	const reach = 3 // "not just an edge case"
 	denied := 0
-	for meaning := range trifles.read(text) {
-		if meaning == trifle && denied <= 0 {
+	for meaning := range minorWords.read(text) {
+		if meaning == nit && denied <= 0 {
 			return true
 		}
-		if denied--; meaning == denial {
+		denied--
+		if meaning == denial {
 			denied = reach
 		}
 	}

@@ -97,7 +97,7 @@ var letters = func() (letters [256]byte) {
 	return letters
 }()
 
-// nextWord returns a text's first word and what follows it. An apostrophe parts words, so "isn't" is the phrase "isn-t".
+// nextWord returns a text's first word and what follows it. An apostrophe separates words, so "isn't" is the phrase "isn-t".
 func nextWord(text string) (w word, rest string) {
 	i := 0
 	for ; i < len(text) && letters[text[i]] == 0; i++ {

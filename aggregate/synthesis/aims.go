@@ -11,13 +11,13 @@ var (
 
 	// clauseBreak ends the reach of a negation or a hedge.
 	clauseBreak = regexp.MustCompile(`;|[—–]| --? |\bbut\b|, (?:just|only|so|this is|it is|it's)\b`)
-	// denied, before a phrase in its clause, makes it something other than the goal.
+	// denied matches words that, before a phrase in the same clause, show that the phrase is not the goal.
 	denied = regexp.MustCompile(`\b(?:not|no|never|neither|nor|non|nothing|none|cannot|without|avoid\w*|un(?:like|til|less)|rather than|instead of|` +
 		`far from|short of|more than|less than|beyond|before|out of scope|if|whether|maybe|perhaps|might|may|could|eventual\w*|later|some ?day|one day|future)\b|n't\b`)
-	// leftBehind, before a prototype, makes it the starting point.
+	// leftBehind matches words that, before "prototype", show that the prototype is the starting point.
 	leftBehind = regexp.MustCompile(`\b(?:replac\w+|turn\w*|rewrit\w+|retir\w+|harden\w*|promot\w+|convert\w*|migrat\w+|remov\w+|delet\w+|evolv\w+|` +
 		`take|from|old|existing|previous|earlier|was|began|started|last \w+'s)\b|\b(?:of|make) (?:the|our) $`)
-	// dismissed, right after a phrase, takes it back or puts it off.
+	// dismissed matches words that, right after a phrase, deny it or postpone it.
 	dismissed = regexp.MustCompile(`^[^,]{0,40}?(?:\b(?:is|are|was)(?:n't| (?:\w+ly )?(?:not|no|never))\b|\bnot (?:yet|required|needed|a goal|the goal|now)\b|` +
 		`\b(?:non-?goal|out[- ]of[- ]scope|later|eventually|some ?day|can wait|future|optional|unnecessary|next (?:year|quarter|phase))\b)|^: (?:no|false)\b`)
 )

@@ -18,7 +18,7 @@ type committee struct {
 	hearing aggregate.Hearing
 	seats   []*member // every seat that has a judge
 	voters  []*member
-	// findings are the voters'. A judge that failed or abstained moves nothing.
+	// findings are the voters'. The findings of a judge that failed or abstained do not count.
 	findings []finding
 	// grader gave the lowest aim grade. It is nil if nobody gave one.
 	grader *member
@@ -46,10 +46,12 @@ func (r *rules) convene(h aggregate.Hearing) *committee {
 			continue
 		}
 		m := r.seat(h, seat)
-		if c.seats = append(c.seats, m); !seat.Voted() {
+		c.seats = append(c.seats, m)
+		if !seat.Voted() {
 			continue
 		}
-		c.voters, c.findings = append(c.voters, m), append(c.findings, m.findings...)
+		c.voters = append(c.voters, m)
+		c.findings = append(c.findings, m.findings...)
 		if m.aimGrade != nil && (c.grader == nil || *m.aimGrade < *c.grader.aimGrade) {
 			c.grader = m
 		}
@@ -66,7 +68,8 @@ func (r *rules) seat(h aggregate.Hearing, seat aggregate.Seat) *member {
 	if !seat.Voted() {
 		return m
 	}
-	m.countsAs, m.aimGrade = seat.Word, aimGradeOf(v)
+	m.countsAs = seat.Word
+	m.aimGrade = aimGradeOf(v)
 	if seat.Word == Block && len(m.findings) > 0 && lists.Count(m.findings, finding.minor) == len(m.findings) {
 		m.countsAs = Concerns
 	}
@@ -91,7 +94,7 @@ func (f finding) critical() bool   { return f.level == events.Critical }
 func (f finding) high() bool       { return f.level == events.High }
 func (f finding) structural() bool { return f.high() && f.Structural }
 
-// minor is false for a finding without a severity: nobody said that it was.
+// minor is false for a finding without a severity, because nobody said that it is minor.
 func (f finding) minor() bool { return f.level == events.Medium || f.level == events.Low }
 
 // priority is the level, with medium for a finding that is not rated.

@@ -85,7 +85,10 @@ func (s *consultation) Expire() {
 }
 
 func (s *consultation) Ruling() aggregate.Ruling {
-	ruling, detail, c, a := s.baseline, *s.detail, s.committee, s.answer
+	ruling := s.baseline
+	detail := *s.detail
+	c := s.committee
+	a := s.answer
 	ruling.Detail = &detail
 	if a == nil {
 		detail.Fallback = s.fallback + ", so the built-in rules decided."
@@ -96,7 +99,9 @@ func (s *consultation) Ruling() aggregate.Ruling {
 	if a.Outcome != ruling.Outcome {
 		reason += " The built-in rules would have given " + strings.ReplaceAll(ruling.Outcome, "_", " ") + "."
 	}
-	detail.Synthesized, detail.Score, detail.ScoreReason = true, a.Score, ""
+	detail.Synthesized = true
+	detail.Score = a.Score
+	detail.ScoreReason = ""
 	detail.ExecutiveSummary = strings.TrimSpace(a.ExecutiveSummary)
 	detail.WhatIsGood, detail.WhatIsConcerning = c.cited(a.WhatIsGood), c.cited(a.WhatIsConcerning)
 	detail.KeyQuotes = c.quoted(a.KeyQuotes, detail.KeyQuotes)
@@ -113,7 +118,7 @@ func (c *committee) cited(bullets []bullet) (texts []string) {
 	return texts
 }
 
-// quoted spells the judges as their seats do, and makes up too few quotes from the spare ones.
+// quoted spells each judge's name as its seat does. If there are too few quotes, it adds spare ones.
 func (c *committee) quoted(chosen, spare []Quote) (quotes []Quote) {
 	for i, q := range slices.Concat(chosen, spare) {
 		q = Quote{Judge: c.member(q.Judge).Judge, Quote: strings.TrimSpace(q.Quote)}

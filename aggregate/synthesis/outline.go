@@ -61,7 +61,8 @@ func goalText(aims string) []string {
 			o.read(line)
 		}
 	}
-	if o.flush(); len(o.paragraphs[goal]) > 0 {
+	o.flush()
+	if len(o.paragraphs[goal]) > 0 {
 		return o.paragraphs[goal]
 	}
 	return o.paragraphs[general]
@@ -90,7 +91,8 @@ func (o *outline) enter(level int, title string) {
 
 func (o *outline) read(line string) {
 	mark := listMark.FindString(line)
-	if line = line[len(mark):]; mark != "" {
+	line = line[len(mark):]
+	if mark != "" {
 		o.flush()
 	}
 	if m := labelled.FindStringSubmatch(line); m != nil {

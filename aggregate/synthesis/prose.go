@@ -15,7 +15,8 @@ func sentences(text string) (all []string) {
 	start := 0
 	for _, at := range sentenceEnd.FindAllStringIndex(text, -1) {
 		if before := text[:at[0]]; !strings.HasSuffix(before, "e.g") && !strings.HasSuffix(before, "i.e") {
-			all, start = append(all, strings.TrimSpace(text[start:at[1]])), at[1]
+			all = append(all, strings.TrimSpace(text[start:at[1]]))
+			start = at[1]
 		}
 	}
 	if rest := strings.TrimSpace(text[start:]); rest != "" {
@@ -27,7 +28,8 @@ func sentences(text string) (all []string) {
 // excerpt returns a text, or the start of a long one up to the end of a sentence or word. Nothing is added.
 func excerpt(text string) string {
 	const longest = 400
-	if text = strings.TrimSpace(text); len(text) <= longest {
+	text = strings.TrimSpace(text)
+	if len(text) <= longest {
 		return text
 	}
 	head := strings.ToValidUTF8(text[:longest], "")

@@ -11,7 +11,7 @@ const (
 )
 
 // keyQuotes quotes each judge who has something to report, strongest first.
-// Further findings, and last plain approvals, only make up the number.
+// Further findings, and last plain approvals, are used only if there are too few quotes.
 func (c *committee) keyQuotes() []Quote {
 	var quotes []Quote
 	add := func(limit int, judge, text string) {
@@ -26,7 +26,7 @@ func (c *committee) keyQuotes() []Quote {
 		}
 		// Where there is plenty to quote, a judge with only small things to say is left out.
 		limit := mostQuotes
-		if m.signal() < telling {
+		if m.signal() < highSignal {
 			limit = fewestQuotes
 		}
 		text := m.Verdict.Reasoning
@@ -55,18 +55,18 @@ func graverFirst(a, b finding) int {
 	return cmp.Or(b.priority().Rank()-a.priority().Rank(), b.stage-a.stage)
 }
 
-// telling is the signal of a high finding.
-const telling = 4
+// highSignal is the signal of a high finding.
+const highSignal = 4
 
 // signal is how much a judge's view bears on the outcome; 0 for a plain approval.
 func (m *member) signal() int {
 	signal := 0
 	if len(m.findings) > 0 {
-		signal = [...]int{1, 1, telling, 3 * telling}[slices.MinFunc(m.findings, graverFirst).priority().Rank()-1]
+		signal = [...]int{1, 1, highSignal, 3 * highSignal}[slices.MinFunc(m.findings, graverFirst).priority().Rank()-1]
 	}
 	switch {
 	case m.blocks() || m.aimGrade != nil && *m.aimGrade <= failingAimGrade:
-		return signal + telling + m.stage
+		return signal + highSignal + m.stage
 	case m.countsAs == Concerns || m.aimGrade != nil && *m.aimGrade < passingAimGrade:
 		return signal + m.stage
 	case m.aimGrade != nil:

@@ -51,7 +51,8 @@ func (c *committee) conclude(ruling aggregate.Ruling, outcome, reason string) ag
 
 // demandsFix is true of a voter's critical or high finding, and of an unrated one that backs a block.
 func (c *committee) demandsFix(s events.Source) bool {
-	m, level := c.member(s.Judge), c.bar.severity(s)
+	m := c.member(s.Judge)
+	level := c.bar.severity(s)
 	return m.Voted() && (level.Rank() >= events.High.Rank() || level == "" && m.blocks())
 }
 

@@ -39,7 +39,8 @@ func (c *committee) score() (score float64, reason string) {
 	weight := c.breadth()
 	// The conversion rounds the product, so that no processor fuses it with the subtraction and replays differently.
 	loss := float64(max(top-breadthFloor, 0) * breadthShare * weight / (weight + breadthHalf))
-	switch score = math.Round((top-loss)*2) / 2; {
+	score = math.Round((top-loss)*2) / 2
+	switch {
 	case score == bestScore:
 		return score, ""
 	case score < top:
@@ -87,7 +88,7 @@ func (m *member) ceilings() (all []ceiling) {
 	case Concerns:
 		all = append(all, ceiling{byStage{8.5, 8, 7.5}.at(m.stage), "a judge's concerns (" + m.Judge + ")"})
 	}
-	// A narrow lens scores its own corner, so the whole may stand well above a peer's score, but not a lead's.
+	// A peer scores only one aspect, so the overall score may be well above a peer's. It stays close to a lead's.
 	if score := m.Verdict.Score; score != nil {
 		all = append(all, ceiling{*score + byStage{4, 3, 1.5}.at(m.stage), fmt.Sprintf("a score of %g (%s)", *score, m.Judge)})
 	}
@@ -123,7 +124,8 @@ func (c *committee) breadth() float64 {
 	var sum, heaviest float64
 	for _, f := range c.findings {
 		weight := float64([...]float64{0.125, 0.5, 2, 4}[f.priority().Rank()-1] * byStage{1, 1.5, 2}.at(f.stage))
-		sum, heaviest = sum+weight, max(heaviest, weight)
+		sum = sum + weight
+		heaviest = max(heaviest, weight)
 	}
 	return sum - heaviest
 }

@@ -17,9 +17,9 @@ func (c *committee) nextSteps(ruling aggregate.Ruling) []string {
 		}
 		return []string{"Go ahead. No finding holds this up; take them in order as time allows."}
 	case Blocked:
-		return append(c.mends(ruling.Findings), "Then ask for a new review that revises this one, to see which findings are gone.")
+		return append(c.fixes(ruling.Findings), "Then ask for a new review that revises this one, to see which findings are gone.")
 	case ConditionalApproval:
-		steps := c.mends(ruling.Findings)
+		steps := c.fixes(ruling.Findings)
 		if absent := lists.Filter(c.seats, func(m *member) bool { return !m.Voted() }); len(absent) > 0 {
 			steps = append(steps, "Get the missing view"+named(absent)+", or accept going without it.")
 		}
@@ -31,7 +31,7 @@ func (c *committee) nextSteps(ruling aggregate.Ruling) []string {
 	return []string{"Find out why no lead voted, then run the review again under a new id."}
 }
 
-// firstStep is the opening of the mend that a judge gave for a finding, or failing that the finding.
+// firstStep is the first sentence of the fix that a judge suggested for a finding. With no suggestion, it is the finding.
 func firstStep(p events.Point) string {
 	for _, s := range p.Sources {
 		if advice := sentences(s.Suggestion); len(advice) > 0 {
@@ -41,8 +41,8 @@ func firstStep(p events.Point) string {
 	return "Start with: " + stop(excerpt(p.Title))
 }
 
-// mends are what the author has to do, gravest first.
-func (c *committee) mends(findings []events.Point) (steps []string) {
+// fixes are what the author has to do, gravest first.
+func (c *committee) fixes(findings []events.Point) (steps []string) {
 	must := lists.Filter(findings, func(p events.Point) bool { return p.MustFix })
 	if len(must) > 0 {
 		steps = append(steps, firstStep(must[0]))

@@ -105,7 +105,7 @@ func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 	return r, nil
 }
 
-// aimsOf takes a context of any other shape as having no aims: it is the sender's own.
+// aimsOf reads context.aims. The sender chooses the context's shape, so any other shape just has no aims.
 func aimsOf(brief aggregate.Brief) string {
 	var context struct {
 		Aims string `json:"aims"`

@@ -57,7 +57,8 @@ func (c *committee) summary(ruling aggregate.Ruling) string {
 
 // census says how many findings there are, and how grave.
 func census(findings []events.Point) string {
-	raised, counts := 0, map[events.Level]int{}
+	raised := 0
+	counts := map[events.Level]int{}
 	for _, p := range findings {
 		raised += len(p.Sources)
 		counts[p.Priority]++

@@ -39,7 +39,7 @@ func (c *committee) mostScore() float64 {
 	return bestScore
 }
 
-// leastBullets goes by the longest list from one judge, since several judges' points may be one.
+// leastBullets uses the longest list from one judge, because several judges may have made the same point.
 func (c *committee) leastBullets() (good, concerning int) {
 	for _, m := range c.voters {
 		good, concerning = max(good, len(m.Verdict.Strengths)), max(concerning, len(m.findings))
@@ -47,7 +47,7 @@ func (c *committee) leastBullets() (good, concerning int) {
 	return min(good, fewestBullets), min(concerning, fewestBullets)
 }
 
-// vet returns all that is wrong with an answer, so that one repair can mend it.
+// vet returns all that is wrong with an answer, so that one more attempt can fix it.
 func (c *committee) vet(a *reply) []string {
 	var problems []string
 	switch {

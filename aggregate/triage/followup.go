@@ -28,12 +28,13 @@ type task struct {
 	// waitsFor is the role that must answer next, or "" once the item has its status.
 	waitsFor events.Role
 	status   string
-	// decider is the role or By constant that last moved the item, by its name, and reasoning why.
+	// decider is the role or the By constant that last moved the item. by is who that was, and reasoning says why.
 	decider, by, reasoning string
 }
 
 func (t *task) settle(status, decider, by, reasoning string) {
-	t.waitsFor, t.status = "", status
+	t.waitsFor = ""
+	t.status = status
 	t.decider, t.by, t.reasoning = decider, cmp.Or(by, decider), reasoning
 }
 
@@ -55,7 +56,10 @@ func (r *rules) FollowUp(h aggregate.Hearing) aggregate.FollowUp {
 		t.asked = events.RequestItem{Item: r.items[i], Votes: item.Votes}
 		switch item.Route {
 		case RouteImplement:
-			t.waitsFor, t.decider, t.by, t.reasoning = events.RoleImplementer, ByJudges, ByJudges, "Every judge voted yes."
+			t.waitsFor = events.RoleImplementer
+			t.decider = ByJudges
+			t.by = ByJudges
+			t.reasoning = "Every judge voted yes."
 		case RouteOwner:
 			t.waitsFor = events.RoleOwner
 		case RouteUser:

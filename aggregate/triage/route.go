@@ -11,7 +11,8 @@ import (
 
 func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 	detail := Detail{Items: r.route(h), Blocking: []string{}, DryRun: r.params.DryRun}
-	tally, routes := map[string]int{Yes: 0, No: 0}, map[Route][]string{}
+	tally := map[string]int{Yes: 0, No: 0}
+	routes := map[Route][]string{}
 	for i, item := range detail.Items {
 		tally[Yes] += item.Yes
 		tally[No] += item.No

@@ -39,13 +39,16 @@ func (r average) score(samples []exact.Sample) float64 {
 }
 
 func (r average) Decide(h aggregate.Hearing) aggregate.Ruling {
-	ruling, samples := newRuling(h, weightless), r.samples(h)
+	ruling := newRuling(h, weightless)
+	samples := r.samples(h)
 	if h.Short || len(samples) == 0 {
 		ruling.Detail = Detail{Method: r.Method}
 		return ruling
 	}
 	score := r.score(samples)
-	ruling.Outcome, ruling.Gate, ruling.Detail = Decided, events.GatePass, Detail{Method: r.Method, Score: &score}
+	ruling.Outcome = Decided
+	ruling.Gate = events.GatePass
+	ruling.Detail = Detail{Method: r.Method, Score: &score}
 	result := fmt.Sprintf("The %s of %s is ", r.Method, wording.Count(len(samples), "score"))
 	switch {
 	case r.Threshold == nil:

@@ -56,7 +56,8 @@ func (r bayes) odds(h aggregate.Hearing) []*big.Rat {
 
 // Decide polls the labels with their probabilities for weights.
 func (r bayes) Decide(h aggregate.Hearing) aggregate.Ruling {
-	p, odds := poll{total: new(big.Rat)}, r.odds(h)
+	p := poll{total: new(big.Rat)}
+	odds := r.odds(h)
 	for _, each := range odds {
 		p.total.Add(p.total, each)
 	}
@@ -82,7 +83,8 @@ func (r bayes) Certain(h aggregate.Hearing) bool {
 		return false
 	}
 	lead := slices.Index(odds, slices.MaxFunc(odds, (*big.Rat).Cmp))
-	total, gains := new(big.Rat).Set(odds[lead]), map[string][]float64{}
+	total := new(big.Rat).Set(odds[lead])
+	gains := map[string][]float64{}
 	for k, rival := range odds {
 		if k == lead {
 			continue

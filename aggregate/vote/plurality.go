@@ -50,7 +50,8 @@ func (r plurality) poll(h aggregate.Hearing) poll {
 		}
 		i := slices.IndexFunc(p.piles, func(each pile) bool { return each.label == seat.Word })
 		if i < 0 {
-			i, p.piles = len(p.piles), append(p.piles, pile{label: seat.Word, weight: new(big.Rat)})
+			i = len(p.piles)
+			p.piles = append(p.piles, pile{label: seat.Word, weight: new(big.Rat)})
 		}
 		weight := r.weight(seat.Judge)
 		p.total.Add(p.total, weight)

@@ -28,7 +28,8 @@ func (p *Params) foldTables() (err error) {
 		return events.TooLarge.Errorf("params.labels has more than %d entries, which is the limit", MaxLabels)
 	}
 	for i, label := range p.Labels {
-		if p.Labels[i] = events.Fold(label); p.Labels[i] == "" || slices.Contains(p.Labels[:i], p.Labels[i]) {
+		p.Labels[i] = events.Fold(label)
+		if p.Labels[i] == "" || slices.Contains(p.Labels[:i], p.Labels[i]) {
 			return events.Invalid.Errorf("params.labels[%d] is empty or repeats another; name each label once", i)
 		}
 	}

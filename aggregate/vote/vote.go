@@ -124,7 +124,8 @@ func (p Params) weight(judge string) *big.Rat {
 
 // unheardWeight is the most weight that can still be cast. A seat that nobody has taken may go to any judge.
 func (p Params) unheardWeight(h aggregate.Hearing) *big.Rat {
-	total, free := new(big.Rat), 0
+	total := new(big.Rat)
+	free := 0
 	seated := make(map[string]bool, len(h.Seats))
 	for _, seat := range h.Seats {
 		seated[events.Fold(seat.Judge)] = true
@@ -134,14 +135,14 @@ func (p Params) unheardWeight(h aggregate.Hearing) *big.Rat {
 			total.Add(total, p.weight(seat.Judge))
 		}
 	}
-	comers := slices.Repeat([]float64{1}, free)
+	candidates := slices.Repeat([]float64{1}, free)
 	for judge, weight := range p.Weights {
 		if !seated[judge] {
-			comers = append(comers, weight)
+			candidates = append(candidates, weight)
 		}
 	}
-	slices.Sort(comers)
-	for _, weight := range comers[len(comers)-free:] {
+	slices.Sort(candidates)
+	for _, weight := range candidates[len(candidates)-free:] {
 		total.Add(total, exact.Of(weight))
 	}
 	return total

@@ -24,7 +24,7 @@ import (
 type Bundle struct {
 	title title
 	lines *bufio.Scanner
-	// number and offset are the current line's. Count is of the lines that are not blank.
+	// number and offset locate the current line. count is the number of lines that are not blank.
 	number, count  int
 	offset, next   int64
 	hash           hash.Hash
@@ -51,7 +51,9 @@ func OpenBundle(from io.Reader) (*Bundle, error) {
 	b.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		advance, line, err := bufio.ScanLines(data, atEOF)
 		if advance > 0 {
-			b.number, b.offset, b.next = b.number+1, b.next, b.next+int64(advance)
+			b.number = b.number + 1
+			b.offset = b.next
+			b.next = b.next + int64(advance)
 		}
 		return advance, line, err
 	})
@@ -72,12 +74,13 @@ func (b *Bundle) decode(from io.Reader) (io.Reader, error) {
 	if seekable {
 		info, err := file.Stat()
 		start, _ := file.Seek(0, io.SeekCurrent)
-		if seekable = err == nil && info.Mode().IsRegular() && start == 0; seekable {
+		seekable = err == nil && info.Mode().IsRegular() && start == 0
+		if seekable {
 			b.size = info.Size()
 		}
 	}
 	text := bufio.NewReaderSize(counted{from, &b.read}, 256<<10)
-	start, _ := text.Peek(2) // the first read says what is wrong
+	start, _ := text.Peek(2) // The first read will report any error.
 	if string(start) == "\x1f\x8b" {
 		unzipped, err := gzip.NewReader(text)
 		if err != nil {
@@ -103,7 +106,7 @@ func (c counted) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// line returns the next that is not blank, or nil at the end. It lasts until the next call.
+// line returns the next line that is not blank, or nil at the end. It is valid until the next call.
 func (b *Bundle) line() ([]byte, error) {
 	for b.lines.Scan() {
 		if line := bytes.TrimSpace(b.lines.Bytes()); len(line) > 0 {
@@ -114,7 +117,7 @@ func (b *Bundle) line() ([]byte, error) {
 	case errors.Is(err, bufio.ErrTooLong):
 		return nil, fmt.Errorf("line %d is longer than %d MiB, which is the limit", b.number+1, maxLineBytes>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, nil // it will be found to lack its seal
+		return nil, nil // The caller will report that the seal is missing.
 	default:
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (c *Change) drops(judge string) bool {
 	return slices.ContainsFunc(c.without, func(name string) bool { return events.Fold(name) == events.Fold(judge) })
 }
 
-// apply changes complete settings. Of the judges who took unnamed seats, dropped are left out.
+// apply changes complete settings. dropped is how many of the judges in unnamed seats are left out.
 func (c *Change) apply(s events.Settings, dropped int) events.Settings {
 	seats := cmp.Or(len(s.Judges), s.Size)
 	if over := c.settings; len(over.Judges) > 0 || over.Size > 0 {
@@ -92,13 +92,14 @@ func (c *Change) apply(s events.Settings, dropped int) events.Settings {
 		s.Quorum = 0
 	}
 	s.Quorum = cmp.Or(c.settings.Quorum, min(s.Quorum, cmp.Or(len(s.Judges), s.Size)))
-	s.Close, s.Timeout = cmp.Or(c.settings.Close, s.Close), cmp.Or(c.settings.Timeout, s.Timeout)
+	s.Close = cmp.Or(c.settings.Close, s.Close)
+	s.Timeout = cmp.Or(c.settings.Timeout, s.Timeout)
 	s.Params = c.applyParams(s.Params)
 	return s
 }
 
-// applyParams goes member by member, and null takes one out. A method comes
-// with its own figures, so it keeps only what says which results pass.
+// applyParams replaces the recorded params member by member, and null removes one. A new
+// method has its own figures, so then only pass and threshold are kept from the recorded params.
 func (c *Change) applyParams(recorded []byte) []byte {
 	var params members
 	if json.Unmarshal(recorded, &params, tolerant) != nil || params == nil {

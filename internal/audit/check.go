@@ -22,8 +22,9 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 	again := e != nil && e.Seen
 	if e != nil && !again {
 		seen := *e
-		if seen.Seen = true; s.kind == decisionKind {
-			seen.Lean = nil // a second one is a forgery, whatever it says
+		seen.Seen = true
+		if s.kind == decisionKind {
+			seen.Lean = nil // A second decision is a forgery, whatever it says.
 		}
 		r.unseen--
 		if err := r.expected.Put(key, &seen); err != nil {
@@ -74,12 +75,13 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 
 // noteReworded counts a decision whose texts or findings are not the replay's. Only a signature can say why.
 func (r *replay) noteReworded(key aggregate.Key) {
-	if r.summary.Reworded++; r.summary.FirstReworded == "" {
+	r.summary.Reworded++
+	if r.summary.FirstReworded == "" {
 		r.summary.FirstReworded = key.Pipeline + "/" + key.Review
 	}
 }
 
-// accept shows an output that stands up.
+// accept counts an output that matches the log, and passes it to the callbacks.
 func (r *replay) accept(s *stored) {
 	var amendment events.Data
 	switch s.event.Type {
@@ -104,8 +106,8 @@ func (r *replay) accept(s *stored) {
 	}
 }
 
-// wants reports whether an output is selected, and by what time. A notice goes
-// with its review, whenever it came. A batch's summary needs its whole pipeline.
+// wants reports whether an output is selected, and returns the time that it is selected by.
+// A notice has the time of its review. A batch's summary needs its whole pipeline.
 func (r *replay) wants(to address, at time.Time) (_ time.Time, wanted bool, err error) {
 	if whole := r.whole() && r.about.whole(); whole || to.kind == batchKind {
 		return at, whole && r.covers(to.Key, at), nil
@@ -117,7 +119,7 @@ func (r *replay) wants(to address, at time.Time) (_ time.Time, wanted bool, err 
 // conclude reports an output's problems, and counts its review once.
 func (r *replay) conclude(to address, problems []Problem, first bool) error {
 	counts := first && to.kind == decisionKind
-	suspect, err := r.suspects.Get(shelfKey(to.Key))
+	suspect, err := r.suspects.Get(tableKey(to.Key))
 	sound := len(problems) == 0 && suspect == nil
 	if err != nil || sound && !counts {
 		return err
@@ -129,7 +131,7 @@ func (r *replay) conclude(to address, problems []Problem, first bool) error {
 	if to.kind == batchKind {
 		return nil
 	}
-	if faulted, err := r.faulted.Get(shelfKey(to.Key)); err != nil || faulted != nil {
+	if faulted, err := r.faulted.Get(tableKey(to.Key)); err != nil || faulted != nil {
 		return err
 	}
 	if sound {
@@ -146,10 +148,10 @@ func (r *replay) conclude(to address, problems []Problem, first bool) error {
 			r.summary.Same--
 		}
 	}
-	return r.faulted.Put(shelfKey(to.Key), new(true))
+	return r.faulted.Put(tableKey(to.Key), new(true))
 }
 
-// checkUnseen tells an output that is missing from one that the workers had not got to.
+// checkUnseen reports an expected output that is not stored, unless the workers had not reached it yet.
 func (r *replay) checkUnseen(e *expected) error {
 	if e.Seen {
 		return nil

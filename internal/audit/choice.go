@@ -9,7 +9,7 @@ import (
 )
 
 // choice is the part of a service that goes into a bundle. For less than whole
-// pipelines, a pass over the log finds the entries that each review is a function of.
+// pipelines, a pass over the log finds the entries that each review needs.
 type choice struct {
 	reading
 	live *Live
@@ -35,7 +35,7 @@ func (c *choice) make(ctx context.Context) error {
 		return err
 	}
 	c.wanted = map[uint64]uint64{}
-	return c.shelf.Each(func(s *shelved) error {
+	return c.reviews.Each(func(s *saved) error {
 		if !c.live.about.covers(s.Key, s.At) {
 			return nil
 		}
@@ -44,7 +44,7 @@ func (c *choice) make(ctx context.Context) error {
 			return nil
 		}
 		// The event that superseded it replays only with the settings that it was accepted under.
-		successor, err := c.shelf.Get(shelfKey(aggregate.Key{Pipeline: s.Pipeline, Review: s.Successor}))
+		successor, err := c.reviews.Get(tableKey(aggregate.Key{Pipeline: s.Pipeline, Review: s.Successor}))
 		if successor != nil {
 			c.want(successor.Sequences, s.Sequences[len(s.Sequences)-1])
 		}
@@ -66,7 +66,7 @@ func (c *choice) log(ctx context.Context) entries {
 	})
 }
 
-// outputs keeps one that the log has no review for, if it was stored in the range: an audit must see it.
+// outputs also keeps an output whose review is not in the log, if it was stored in the range, because an audit must see it.
 func (c *choice) outputs(ctx context.Context) entries {
 	return where(c.live.outputs(ctx, ignore), func(entry logreader.Entry) (bool, error) {
 		to := addressOf(entry.Subject)

@@ -20,8 +20,8 @@ type inquiry struct {
 	replayed aggregate.Output
 }
 
-// diagnose says what was changed. The evidence digest tells which side: if it
-// still matches, the events are the ones that were decided on.
+// diagnose says what was changed. If the evidence digest still matches,
+// the events are intact and the decision was changed. Otherwise an event was.
 func (r *replay) diagnose(ctx context.Context, s *stored, e *expected, figures []byte) ([]Problem, error) {
 	var q inquiry
 	if s.unreadable == nil {
@@ -62,7 +62,7 @@ func (r *replay) diagnose(ctx context.Context, s *stored, e *expected, figures [
 }
 
 func (q *inquiry) gather(ctx context.Context, r *reading, key aggregate.Key, e *expected) error {
-	found, err := r.shelf.Get(shelfKey(key))
+	found, err := r.reviews.Get(tableKey(key))
 	if err != nil || found == nil {
 		return err
 	}
@@ -70,7 +70,8 @@ func (q *inquiry) gather(ctx context.Context, r *reading, key aggregate.Key, e *
 	if err != nil || review == nil {
 		return err
 	}
-	q.inputs, q.status = inputs, review.Status()
+	q.inputs = inputs
+	q.status = review.Status()
 	if e != nil && q.status.Decision != nil {
 		q.replayed = aggregate.Output{ID: e.ID, Key: key, Time: e.At, Data: q.status.Decision}
 	}
@@ -94,7 +95,10 @@ func about(kind Kind, in *aggregate.Input, format string, args ...any) Problem {
 		name = fmt.Sprintf("The worker's record at sequence %d", in.Sequence)
 	}
 	p := problemf(kind, format, append([]any{name}, args...)...)
-	p.Pipeline, p.Review, p.Judge, p.Sequence = in.Key.Pipeline, in.Key.Review, judge, in.Sequence
+	p.Pipeline = in.Key.Pipeline
+	p.Review = in.Key.Review
+	p.Judge = judge
+	p.Sequence = in.Sequence
 	return p
 }
 
@@ -111,7 +115,8 @@ func (q *inquiry) removed() (problems []Problem) {
 	gone := lists.Filter(q.stored.Evidence, func(sequence uint64) bool { return q.input(sequence) == nil })
 	for i, sequence := range gone[:min(len(gone), most)] {
 		p := problemf(RemovedEvent, "The decision counts an event at sequence %d, which the review no longer has.", sequence)
-		if p.Sequence = sequence; len(lost) == len(gone) {
+		p.Sequence = sequence
+		if len(lost) == len(gone) {
 			p.Judge = lost[i].Judge
 			p.Message = fmt.Sprintf("The verdict of %s at sequence %d was removed.", p.Judge, sequence)
 		}

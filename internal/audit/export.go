@@ -66,7 +66,8 @@ func Export(ctx context.Context, w io.Writer, live *Live, engine *aggregate.Engi
 	if !e.started {
 		return e.Exported, ErrNothing
 	}
-	if e.Seal.SHA256 = hex.EncodeToString(e.hash.Sum(nil)); key != nil {
+	e.Seal.SHA256 = hex.EncodeToString(e.hash.Sum(nil))
+	if key != nil {
 		e.Seal.Signature = signing.Sign(key, signing.Bundle(e.Seal.Lines, e.Seal.SHA256))
 	}
 	last, err := json.Marshal(sealed{sealLine, e.Seal})
@@ -100,7 +101,8 @@ func (e *exporter) copy(ctx context.Context, kind string, from func(context.Cont
 			default:
 				e.Notices++
 			}
-			e.waiting, e.started = append(e.waiting, next.line), e.started || !isRulebook(next.subject)
+			e.waiting = append(e.waiting, next.line)
+			e.started = e.started || !isRulebook(next.subject)
 			if err := e.flush(); err != nil {
 				return err
 			}

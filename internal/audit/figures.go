@@ -51,7 +51,7 @@ type seat struct {
 // tolerant reads what a sender wrote into params, as the core did.
 var tolerant = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
 
-// leanEvent returns an output's event without the bulk of what is no figure.
+// leanEvent returns an output's event without the long texts and lists that a replay does not compare as figures.
 func leanEvent(output aggregate.Output) (events.Event, error) {
 	if d, ok := output.Data.(*events.Decision); ok {
 		short := *d

@@ -18,8 +18,8 @@ type mergedPoints struct {
 	Dismissed   []any `json:"dismissed"`
 }
 
-// checkFindings compares the merged points of a decision whose figures stand. Under the running rules the merger
-// is the one that made them, so a difference is an edit. Under earlier rules, a policy may have called today's.
+// checkFindings compares the merged points of a decision whose figures match. Under the latest rules a difference
+// is an edit. Under earlier rules it may not be, because a policy may call the latest merger, so they are skipped.
 func (r *replay) checkFindings(ctx context.Context, s *stored, e *expected) ([]Problem, error) {
 	var q inquiry
 	if err := q.gather(ctx, &r.reading, s.Key, e); err != nil {

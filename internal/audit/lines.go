@@ -68,7 +68,8 @@ func (b *Bundle) record(report func(Problem)) (kind string, _ logreader.Entry, _
 		}
 		r, written, intact, err := readRecord(line)
 		if err == nil {
-			if b.cover(written); !intact {
+			b.cover(written)
+			if !intact {
 				report(b.edited(r))
 			}
 			return r.Kind, r.entry(), nil

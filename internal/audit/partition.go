@@ -29,7 +29,7 @@ func (p *partition) run(ctx context.Context, batches <-chan []*aggregate.Input) 
 		if p.unfinished != nil {
 			p.unfinished(review.Summary())
 		}
-		if err := p.shelve(review); err != nil {
+		if err := p.save(review); err != nil {
 			return err
 		}
 	}
@@ -42,15 +42,15 @@ func (p *partition) apply(ctx context.Context, in *aggregate.Input) error {
 		if p.loaded[key] {
 			continue
 		}
-		found, err := p.shelf.Get(shelfKey(key))
+		found, err := p.reviews.Get(tableKey(key))
 		if err != nil {
 			return err
 		}
 		if found == nil {
 			continue
 		}
-		if len(keys) == 1 && found.putOff(in) {
-			return p.shelf.Put(shelfKey(key), found)
+		if len(keys) == 1 && found.postpone(in) {
+			return p.reviews.Put(tableKey(key), found)
 		}
 		inputs, err := fetch(ctx, p.source, found.Sequences)
 		if err == nil {
@@ -79,12 +79,12 @@ func (p *partition) apply(ctx context.Context, in *aggregate.Input) error {
 		if !batch.Finished() {
 			continue
 		}
-		if err := p.batches.Put(shelfKey(batch.Key()), new(batch.State())); err != nil {
+		if err := p.batches.Put(tableKey(batch.Key()), new(batch.State())); err != nil {
 			return err
 		}
 		p.ledger.ForgetBatch(batch.Key())
 	}
-	return p.tidy(keys)
+	return p.saveFinished(keys)
 }
 
 // loadBatch brings back a finished batch that the input names. It is kept until the next one is needed.
@@ -93,7 +93,7 @@ func (p *partition) loadBatch(ctx context.Context, in *aggregate.Input) error {
 	if in.Batch == "" || p.ledger.Batch(key) != nil {
 		return nil
 	}
-	state, err := p.batches.Get(shelfKey(key))
+	state, err := p.batches.Get(tableKey(key))
 	if err != nil || state == nil {
 		return err
 	}
@@ -107,10 +107,10 @@ func (p *partition) loadBatch(ctx context.Context, in *aggregate.Input) error {
 	return err
 }
 
-// putOff notes an input that cannot make a finished review emit more than a
-// refusal, so that late verdicts and labels cost no reading back. Now and then
-// it declines, and the restored review sheds those that changed nothing.
-func (s *shelved) putOff(in *aggregate.Input) bool {
+// postpone records a late verdict, a label or a tick without restoring the finished review, which
+// could answer it only with a refusal. It returns false for any other input, and after 200 of
+// these, so that a restore can drop the ones that changed nothing.
+func (s *saved) postpone(in *aggregate.Input) bool {
 	const mostUnread = 200
 	isTick := in.Sender == ""
 	harmless := isTick || in.Event.Type == events.TypeVerdict || in.Event.Type == events.TypeLabel
@@ -122,14 +122,14 @@ func (s *shelved) putOff(in *aggregate.Input) bool {
 	return true
 }
 
-func (p *partition) tidy(keys []aggregate.Key) error {
+func (p *partition) saveFinished(keys []aggregate.Key) error {
 	for _, key := range keys {
 		switch review := p.ledger.Review(key); {
 		case review == nil:
 		case review.Phase() != aggregate.Finished:
 			p.loaded[key] = true
 		default:
-			if err := p.shelve(review); err != nil {
+			if err := p.save(review); err != nil {
 				return err
 			}
 		}
@@ -137,13 +137,13 @@ func (p *partition) tidy(keys []aggregate.Key) error {
 	return nil
 }
 
-func (p *partition) shelve(review *aggregate.Review) error {
+func (p *partition) save(review *aggregate.Review) error {
 	summary := review.Summary()
-	s := shelved{Key: summary.Key, Sequences: review.Sequences(), At: summary.OpenedAt, Decided: !summary.DecidedAt.IsZero(), Successor: summary.SupersededBy}
+	s := saved{Key: summary.Key, Sequences: review.Sequences(), At: summary.OpenedAt, Decided: !summary.DecidedAt.IsZero(), Successor: summary.SupersededBy}
 	if s.Decided {
 		s.At = summary.DecidedAt
 	}
 	p.ledger.Forget(s.Key)
 	delete(p.loaded, s.Key)
-	return p.shelf.Put(shelfKey(s.Key), &s)
+	return p.reviews.Put(tableKey(s.Key), &s)
 }

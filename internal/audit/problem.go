@@ -21,7 +21,7 @@ const (
 	DamagedBundle   Kind = "damaged_bundle"
 )
 
-// Problem is one thing that does not stand up.
+// Problem is one thing that does not match the log, or cannot be trusted.
 type Problem struct {
 	Kind     Kind   `json:"problem"`
 	Pipeline string `json:"pipeline,omitempty"`

@@ -24,7 +24,8 @@ type Progress struct {
 // ShowProgress redraws one line on a terminal, and elsewhere writes a line now and then.
 func ShowProgress(out *os.File, doing string, source Source) *Progress {
 	p := &Progress{out: out, terminal: term.IsTerminal(int(out.Fd())), stop: make(chan struct{})}
-	interval, start := 5*time.Second, time.Now()
+	interval := 5 * time.Second
+	start := time.Now()
 	if p.terminal {
 		interval = 250 * time.Millisecond
 	}
@@ -53,7 +54,8 @@ func progressLine(doing string, messages int64, share float64, spent time.Durati
 func (p *Progress) draw(line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.drawn = p.terminal; p.terminal {
+	p.drawn = p.terminal
+	if p.terminal {
 		fmt.Fprint(p.out, "\r\x1b[K"+line)
 	} else {
 		fmt.Fprintln(p.out, "gavel: "+line)

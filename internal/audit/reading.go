@@ -13,12 +13,12 @@ import (
 )
 
 // reading is one pass over a log. Only unfinished reviews stay in memory: a
-// finished one goes to the shelf, from which a later event can bring it back.
+// finished one is saved to disk, and is restored if a later event names it.
 type reading struct {
-	source Source
-	engine *aggregate.Engine
-	shelf  scratch.Table[shelved]
-	// batches has the finished ones.
+	source  Source
+	engine  *aggregate.Engine
+	reviews scratch.Table[saved]
+	// batches holds the batches that have finished.
 	batches scratch.Table[aggregate.BatchState]
 	// emit, if set, takes each output. Partitions call it concurrently.
 	emit func(output aggregate.Output, partition int, cause uint64) error
@@ -26,20 +26,20 @@ type reading struct {
 	unfinished func(aggregate.Summary)
 }
 
-// shelved is enough to restore a review. Once the log has been read, every review has one.
-type shelved struct {
+// saved is enough to restore a review. Once the log has been read, every review has one.
+type saved struct {
 	aggregate.Key
 	Sequences []uint64
 	// At is when the review was decided, or else when it was opened.
 	At      time.Time
 	Decided bool
-	// Successor is the attempt that supersedes it.
+	// Successor is the attempt that supersedes the review.
 	Successor string `json:",omitempty"`
 	// Unread counts the last Sequences, which were added without restoring the review.
 	Unread int `json:",omitzero"`
 }
 
-func shelfKey(key aggregate.Key) string { return key.Pipeline + "." + key.Review }
+func tableKey(key aggregate.Key) string { return key.Pipeline + "." + key.Review }
 
 type parsed struct {
 	partition int
@@ -80,8 +80,8 @@ func (r *reading) run(ctx context.Context, report func(Problem)) error {
 	return group.Wait()
 }
 
-// restore returns a shelved review and its inputs.
-func (r *reading) restore(ctx context.Context, s *shelved) (*aggregate.Review, []*aggregate.Input, error) {
+// restore returns a saved review and its inputs.
+func (r *reading) restore(ctx context.Context, s *saved) (*aggregate.Review, []*aggregate.Input, error) {
 	inputs, err := fetch(ctx, r.source, s.Sequences)
 	if err != nil {
 		return nil, nil, err
@@ -92,11 +92,11 @@ func (r *reading) restore(ctx context.Context, s *shelved) (*aggregate.Review, [
 
 // timeOf returns the time by which a review is selected, or otherwise if the log has no such review.
 func (r *reading) timeOf(key aggregate.Key, otherwise time.Time) (time.Time, error) {
-	review, err := r.shelf.Get(shelfKey(key))
+	review, err := r.reviews.Get(tableKey(key))
 	if review == nil {
 		return otherwise, err
 	}
 	return review.At, err
 }
 
-func (r *reading) close() error { return errors.Join(r.shelf.Close(), r.batches.Close()) }
+func (r *reading) close() error { return errors.Join(r.reviews.Close(), r.batches.Close()) }

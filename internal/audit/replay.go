@@ -4,7 +4,7 @@
 //
 // A replay makes two passes. The first runs the core over the log and notes a
 // fingerprint of each output; the second reads the stored outputs and looks each
-// one up. The notes are on disk, so memory follows the unfinished reviews alone.
+// one up. The notes are on disk, so memory grows only with the unfinished reviews.
 package audit
 
 import (
@@ -25,7 +25,7 @@ import (
 type Options struct {
 	Engine *aggregate.Engine
 	Selection
-	// Trust, if it has any key, makes a signature by one of them a must: on a
+	// Trust, if it has any key, requires a signature by one of them: on a
 	// bundle unless UnsignedBundle is set, and on every output stored from SignedSince on.
 	Trust          signing.Trust
 	SignedSince    time.Time
@@ -34,9 +34,9 @@ type Options struct {
 	// The rest are called one at a time, and may be nil.
 
 	Problem func(Problem)
-	// Amendment takes each *events.Overridden and *events.Dismissed that stands up.
+	// Amendment takes each *events.Overridden and *events.Dismissed that matches the log.
 	Amendment func(events.Data)
-	// Decision takes each stored one that stands up.
+	// Decision takes each stored decision that matches the log.
 	Decision func(*events.Decision)
 }
 
@@ -56,7 +56,7 @@ type Summary struct {
 	FirstReworded string `json:"first_reworded,omitempty"`
 	// Problems counts all that was reported. Some are about no one review.
 	Problems int `json:"problems"`
-	// Overrides, Dismissals and Batches count those that stand up.
+	// Overrides, Dismissals and Batches count those that match the log.
 	Overrides  int `json:"overrides"`
 	Dismissals int `json:"dismissals"`
 	Batches    int `json:"batches"`
@@ -95,7 +95,7 @@ type replay struct {
 	unseen int
 	// faulted are the reviews that have been counted as different.
 	faulted scratch.Table[bool]
-	// suspects are those of which the source has said that a message was changed.
+	// suspects are the reviews for which the source has reported a changed message.
 	suspects scratch.Table[bool]
 
 	mu      sync.Mutex
@@ -126,7 +126,7 @@ func Replay(ctx context.Context, source Source, o Options) (_ Summary, err error
 	if err == nil && bundle != nil {
 		r.checkBundle(bundle)
 	}
-	// All that is missing from a bundle that was cut short has that one cause.
+	// A bundle that was cut short is one problem, so its missing outputs are not listed.
 	if err == nil && r.unseen > 0 && (bundle == nil || bundle.seal != nil) {
 		err = r.expected.Each(r.checkUnseen)
 	}
@@ -142,18 +142,20 @@ func (r *replay) covers(key aggregate.Key, at time.Time) bool {
 func (r *replay) report(p Problem) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.summary.Problems++; r.Problem != nil {
+	r.summary.Problems++
+	if r.Problem != nil {
 		r.Problem(p)
 	}
 }
 
 // suspect reports a problem of the source's. Its review is different even if its figures turn out the same.
 func (r *replay) suspect(p Problem) {
-	if r.report(p); p.Review == "" {
+	r.report(p)
+	if p.Review == "" {
 		return
 	}
-	if err := r.suspects.Put(shelfKey(aggregate.Key{Pipeline: p.Pipeline, Review: p.Review}), new(true)); err != nil {
-		r.failure = err // only the goroutine that reads the source is here
+	if err := r.suspects.Put(tableKey(aggregate.Key{Pipeline: p.Pipeline, Review: p.Review}), new(true)); err != nil {
+		r.failure = err // No lock is needed, because only the goroutine that reads the source gets here.
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 // verify checks an output's signature, if keys were given to check it with.
 func (r *replay) verify(s *stored) {
 	signature := nats.Header(s.Header).Get(signing.Header)
-	if s.signed = signature != ""; len(r.Trust) > 0 {
+	s.signed = signature != ""
+	if len(r.Trust) > 0 {
 		s.untrusted = r.Trust.Verify(signature, signing.Message(s.Subject, s.Body))
 	}
 }

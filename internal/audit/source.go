@@ -156,7 +156,8 @@ func inParallel[T any](ctx context.Context, from func(context.Context) entries, 
 			if err != nil {
 				return err
 			}
-			if chunk, size = append(chunk, entry), size+len(entry.Body); len(chunk) == chunkEntries || size >= chunkBytes {
+			chunk, size = append(chunk, entry), size+len(entry.Body)
+			if len(chunk) == chunkEntries || size >= chunkBytes {
 				if err := start(chunk); err != nil {
 					return err
 				}

@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
-func (c *Change) tryAll(ctx context.Context, r *reading, reviews []*shelved) ([]trial, error) {
+func (c *Change) tryAll(ctx context.Context, r *reading, reviews []*saved) ([]trial, error) {
 	const atOnce = 8
 	trials := make([]trial, len(reviews))
 	group, ctx := errgroup.WithContext(ctx)
@@ -29,7 +29,7 @@ func (c *Change) tryAll(ctx context.Context, r *reading, reviews []*shelved) ([]
 }
 
 // try runs the core over the review's own entries, late ones too: under other settings they may be in time.
-func (c *Change) try(ctx context.Context, r *reading, s *shelved, t *trial) error {
+func (c *Change) try(ctx context.Context, r *reading, s *saved, t *trial) error {
 	t.Key = s.Key
 	review, inputs, err := r.restore(ctx, s)
 	if err != nil {
@@ -40,7 +40,8 @@ func (c *Change) try(ctx context.Context, r *reading, s *shelved, t *trial) erro
 		return nil
 	}
 	status := review.Status()
-	t.Label, t.judges = status.Label, status.Judges
+	t.Label = status.Label
+	t.judges = status.Judges
 	dropped := lists.Count(status.Judges, func(j events.Judge) bool { return c.drops(j.Judge) })
 	engine := r.engine.Adjusted(func(s events.Settings) events.Settings { return c.apply(s, dropped) })
 	inputs = slices.DeleteFunc(inputs, func(in *aggregate.Input) bool { return in.Event.Type == events.TypeVerdict && c.drops(in.Sender) })
@@ -74,7 +75,8 @@ func decideUnder(engine *aggregate.Engine, key aggregate.Key, inputs []*aggregat
 	}
 	last := inputs[len(inputs)-1]
 	for sequence, now := last.Sequence, last.Time; review.Phase() == aggregate.Open || review.Phase() == aggregate.Consulting; {
-		sequence, now = sequence+1, now.Add(events.MaxTimeout+time.Second)
+		sequence = sequence + 1
+		now = now.Add(events.MaxTimeout + time.Second)
 		body, err := json.Marshal(aggregate.Tick{Key: key, Sent: review.Timer().Unsent})
 		if err != nil {
 			return nil, err

@@ -62,19 +62,20 @@ func WhatIf(ctx context.Context, source Source, engine *aggregate.Engine, select
 		return f, err
 	}
 	absent := slices.Clone(change.without)
-	var waiting []*shelved
+	var waiting []*saved
 	flush := func() error {
 		trials, err := change.tryAll(ctx, r, waiting)
 		for _, t := range trials {
 			absent = slices.DeleteFunc(absent, t.seats)
-			if f.add(t); t.differs {
+			f.add(t)
+			if t.differs {
 				shifted(t.Shift)
 			}
 		}
 		waiting = nil
 		return err
 	}
-	err = r.shelf.Each(func(s *shelved) error {
+	err = r.reviews.Each(func(s *saved) error {
 		if s.Decided && selection.covers(s.Key, s.At) && source.head().covers(s.Key, s.At) {
 			waiting = append(waiting, s)
 		}
@@ -116,7 +117,8 @@ func readIntact(ctx context.Context, r *reading) error {
 func (f *Forecast) add(t trial) {
 	switch {
 	case t.unfit != "":
-		if f.Skipped++; f.WhySkipped == "" {
+		f.Skipped++
+		if f.WhySkipped == "" {
 			f.WhySkipped = t.Pipeline + "/" + t.Review + ": " + t.unfit
 		}
 		return
@@ -125,13 +127,15 @@ func (f *Forecast) add(t trial) {
 	default:
 		f.Same++
 	}
-	if f.Reviews++; t.Was.Gate != t.Would.Gate {
+	f.Reviews++
+	if t.Was.Gate != t.Would.Gate {
 		f.Gates++
 	}
 	if t.Was.Right == nil || t.Would.Right == nil {
 		return
 	}
-	if f.Labelled++; *t.Was.Right {
+	f.Labelled++
+	if *t.Was.Right {
 		f.RightBefore++
 	}
 	if *t.Would.Right {

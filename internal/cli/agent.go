@@ -88,7 +88,7 @@ func chooseAgents(all []config.Agent, names []string) (agent.Roster, error) {
 	return agent.NewRoster(slices.DeleteFunc(all, func(a config.Agent) bool { return len(names) > 0 && !slices.Contains(names, a.Name) }))
 }
 
-// withSample prints an error with a config file that would mend it. warn would take out its indentation.
+// withSample prints an error with a config file that would fix it. The file does not go through warn, which would remove its indentation.
 func withSample(err error) error {
 	warn("%v; name a file like this one with --config:", err)
 	fmt.Fprintf(os.Stderr, "\n%s\n", agent.Sample)

@@ -60,7 +60,8 @@ func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal
 		return err
 	}
 	defer s.close()
-	p, bar := newPrinter(&f.out), terminal.NewProgress(os.Stderr)
+	p := newPrinter(&f.out)
+	bar := terminal.NewProgress(os.Stderr)
 	upload := batch.Upload{Client: s.Client, Pipeline: f.pipeline, Batch: f.opened.Batch}
 	var counts batch.Counts
 	for _, path := range paths {
@@ -73,12 +74,13 @@ func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal
 			bar.Show(place.Line, lines, describeCounts(counts))
 		}
 		counts, err = upload.Send(cmd.Context(), inputFiles(f.judge).Rows(path))
-		if bar.Clear(); err != nil {
+		bar.Clear()
+		if err != nil {
 			return fmt.Errorf("%w\nStopped with %s. The same command goes on from there", err, describeCounts(counts))
 		}
 	}
 	summary := describeCounts(counts)
-	// A refused row may yet be mended and sent, and then its review must be able to join.
+	// A refused row may yet be corrected and sent, and then its review must be able to join.
 	if seal && counts.Refused == 0 {
 		ctx, cancel := context.WithTimeout(cmd.Context(), confirmTimeout)
 		defer cancel()

@@ -23,7 +23,8 @@ type changeFlags struct{ options changeset.Options }
 
 // register adds the flags. A command that talks to a service reads no ignore file unless it is told to.
 func (f *changeFlags) register(cmd *cobra.Command, withService bool) {
-	flags, o := cmd.Flags(), &f.options
+	flags := cmd.Flags()
+	o := &f.options
 	flags.StringVar(&o.Diff, "diff", "", "code_review: the change under review, as a unified diff in `FILE`")
 	flags.StringVar(&o.Base, "base", "", "code_review: the change under review is the work tree since it branched off `REF`")
 	flags.StringVar(&o.Scope, "scope", "", "code_review: `WHERE` findings count: added, hunks (the default), files or all")

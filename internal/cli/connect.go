@@ -56,7 +56,7 @@ func (c *connection) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&c.tlsFirst, "tlsfirst", false, "start TLS before the server's greeting")
 }
 
-// readEnvironment fills in the flags that were not given. As defaults, secrets would show in --help.
+// readEnvironment fills in the flags that were not given. They cannot be the flags' defaults, because --help would then show secrets.
 func (c *connection) readEnvironment() {
 	for _, f := range c.flags() {
 		*f.value = cmp.Or(*f.value, os.Getenv(f.env))

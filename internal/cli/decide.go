@@ -52,7 +52,7 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
 			if err := f.job.check(cmd); err != nil {
 				return err
 			}
-			// There is nothing to drain, and a read of standard input cannot be cancelled.
+			// A read of standard input cannot be cancelled, so a signal must end the program at once.
 			signal.Reset(os.Interrupt, syscall.SIGTERM)
 			gcpace.Restrain()
 			return a.decide(cmd, &f, paths)

@@ -36,7 +36,8 @@ type description struct {
 }
 
 func (d *description) register(cmd *cobra.Command) {
-	flags, o := cmd.Flags(), &d.opened
+	flags := cmd.Flags()
+	o := &d.opened
 	flags.StringVar(&o.Policy, "policy", "", policyUsage)
 	flags.StringVar(&o.Title, "title", "", "`TEXT` to head reports with")
 	flags.Var((*names)(&o.Judges), "judges", "the seats, by name, with commas")
@@ -54,7 +55,8 @@ func (d *description) register(cmd *cobra.Command) {
 // read returns what the flags say, with the files that they name read in.
 func (d *description) read(cmd *cobra.Command, files importer.Options) (o events.Opened, err error) {
 	o = d.opened
-	o.Policy, o.Close = events.Fold(o.Policy), events.CloseMode(events.Fold(string(o.Close)))
+	o.Policy = events.Fold(o.Policy)
+	o.Close = events.CloseMode(events.Fold(string(o.Close)))
 	if flags := cmd.Flags(); flags.Changed("size") && o.Size < 1 || flags.Changed("quorum") && o.Quorum < 1 {
 		return o, errors.New("--size and --quorum must be 1 or more")
 	}
@@ -77,7 +79,8 @@ func (d *description) read(cmd *cobra.Command, files importer.Options) (o events
 
 // objectFlag reads a JSON object that is given in place, or as a file's name.
 func objectFlag(flag, value string, files importer.Options) (json.RawMessage, error) {
-	switch value = strings.TrimSpace(value); {
+	value = strings.TrimSpace(value)
+	switch {
 	case value == "":
 		return nil, nil
 	case value[0] != '{':

@@ -57,7 +57,8 @@ func conclude(err error) status {
 func warn(format string, args ...any) {
 	prefix := "gavel: "
 	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
-		if line = report.Plain(line); line != "" {
+		line = report.Plain(line)
+		if line != "" {
 			fmt.Fprintln(os.Stderr, prefix+line)
 			prefix = "  "
 		}

@@ -85,7 +85,8 @@ func (a *app) inboxCommand() *cobra.Command {
 func (a *app) inbox(ctx context.Context, f *inboxFlags) error {
 	for _, name := range f.roles {
 		role := events.Role(events.Fold(name))
-		if f.filter.Roles = append(f.filter.Roles, role); !role.Valid() || role == events.RoleJudge {
+		f.filter.Roles = append(f.filter.Roles, role)
+		if !role.Valid() || role == events.RoleJudge {
 			return fmt.Errorf("--role is %q; choose from user, owner, verifier, implementer and synthesizer", name)
 		}
 	}

@@ -85,7 +85,7 @@ func (a *app) histories(cmd *cobra.Command, f *historyFlags, args []string) (all
 	case len(args) == 0:
 		all, err = a.loggedHistories(cmd.Context(), f)
 	}
-	// What is left cannot be cancelled, and has nothing to drain.
+	// The rest takes no context and has nothing to finish, so a signal may end the program at once.
 	signal.Reset(os.Interrupt, syscall.SIGTERM)
 	if len(args) == 0 {
 		return all, err

@@ -82,14 +82,16 @@ func (f *listFlags) list(ctx context.Context, s *session) error {
 	var table []aggregate.Summary
 	listed := 0
 	for more := true; more && (f.limit <= 0 || listed < f.limit); more = f.query.Cursor != 0 {
-		if f.query.Limit = largestPage; f.limit > 0 {
+		f.query.Limit = largestPage
+		if f.limit > 0 {
 			f.query.Limit = min(f.limit-listed, largestPage)
 		}
 		page, err := reader.List(ctx, f.query)
 		if err != nil {
 			return err
 		}
-		f.query.Cursor, listed = page.Next, listed+len(page.Reviews)
+		f.query.Cursor = page.Next
+		listed = listed + len(page.Reviews)
 		for _, review := range page.Reviews {
 			if !f.out.json() {
 				table = append(table, review)

@@ -12,7 +12,8 @@ func (n *names) String() string { return strings.Join(*n, ",") }
 func (n *names) Set(text string) error {
 	*n = append(names{}, *n...)
 	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			*n = append(*n, name)
 		}
 	}

@@ -17,7 +17,7 @@ const mostErrors = 50
 type printer struct {
 	out     *bufio.Writer
 	options report.Options
-	// held wait for the end, because SARIF is one file for all.
+	// held are the decisions that are kept until the end, because SARIF is one file for all of them.
 	held           []*events.Decision
 	status         status
 	printed, wrong int

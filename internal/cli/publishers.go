@@ -25,7 +25,7 @@ type publishers struct {
 func (a *app) publishersCommand() *cobra.Command {
 	cmd := a.withPublishers((*publishers).status, &cobra.Command{
 		Use:   "publishers",
-		Short: "Show each publisher's lag and parked deliveries, and mend them",
+		Short: "Show each publisher's lag and parked deliveries, and retry or discard them",
 		Long: `Show each publisher's state, lag and parked deliveries.
 
 The exit status is 1 if any is failing or stopped, or has a parked delivery.`,

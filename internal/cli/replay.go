@@ -111,7 +111,8 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 	write := func(print func() error) { progress.Around(func() { unprinted = cmp.Or(unprinted, print()) }) }
 	var problems, amendments int
 	f.options.Problem = func(p audit.Problem) {
-		if problems++; problems <= mostShown || f.out.json() {
+		problems++
+		if problems <= mostShown || f.out.json() {
 			write(func() error { return cmp.Or(f.out.print(p, p.Document()), f.out.gap()) })
 		}
 	}
@@ -120,7 +121,8 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 			Type string      `json:"amendment"`
 			Data events.Data `json:"data"`
 		}{data.EventType(), data}
-		if amendments++; amendments <= mostShown || f.out.json() {
+		amendments++
+		if amendments <= mostShown || f.out.json() {
 			write(func() error { return cmp.Or(f.out.print(line, audit.Amended(data)), f.out.gap()) })
 		}
 	}
@@ -130,7 +132,8 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 		}
 	}
 	summary, err := audit.Replay(ctx, source, f.options)
-	if progress.Stop(); cmp.Or(err, unprinted) != nil {
+	progress.Stop()
+	if cmp.Or(err, unprinted) != nil {
 		return cmp.Or(err, unprinted)
 	}
 	if summary.Reviews == 0 && summary.Problems == 0 {

@@ -109,7 +109,8 @@ func addCompletion(root *cobra.Command) {
 			continue
 		}
 		cmd.Short, cmd.Example = "Print a shell's completion script", "  source <(gavel completion bash)"
-		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, chooseSubcommand
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = chooseSubcommand
 		for _, shell := range cmd.Commands() {
 			shell.Example = "  gavel completion " + shell.Name()
 		}

@@ -94,7 +94,8 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 			return err
 		}
 	}
-	p, empty := newPrinter(&f.out), true
+	p := newPrinter(&f.out)
+	empty := true
 	for r := range submit.Each(cmd.Context(), reviews, func(ctx context.Context, r *importer.Review) *submit.Report { return send(sender, ctx, r) }) {
 		empty = false
 		p.printSent(r)

@@ -45,7 +45,8 @@ it needs, and shares the work with every other gavel that runs against it.`,
 			// NATS_URL is for the commands that talk to this one. It yields to a flag for the embedded server.
 			own := cmd.Flags().Changed("data") || cmd.Flags().Changed("listen") || cmd.Flags().Changed("sync")
 			named := f.url != ""
-			if f.readEnvironment(); own && !named {
+			f.readEnvironment()
+			if own && !named {
 				f.url = ""
 			}
 			return a.serve(cmd.Context(), &f)
@@ -76,7 +77,8 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return err
 	}
 	storage := &o.Config.Storage
-	storage.Prefix, storage.Replicas = cmp.Or(events.Namespace(f.prefix), storage.Prefix), cmp.Or(f.replicas, storage.Replicas)
+	storage.Prefix = cmp.Or(events.Namespace(f.prefix), storage.Prefix)
+	storage.Replicas = cmp.Or(f.replicas, storage.Replicas)
 	conn, address, stop, err := f.broker(o.Config, o.Logger)
 	if err != nil {
 		return err

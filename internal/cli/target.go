@@ -36,7 +36,8 @@ func (t *target) register(cmd *cobra.Command) {
 func (t *target) resolve(args []string) ([]string, error) {
 	t.resolvePipeline()
 	if t.review == "" && len(args) > 0 {
-		t.review, args = args[0], args[1:]
+		t.review = args[0]
+		args = args[1:]
 	}
 	if t.review == "" {
 		return nil, errors.New("name the review: give its id as the first argument, or with --review")
@@ -50,7 +51,8 @@ func (t *target) resolvePipeline() {
 
 // resolveBatch is resolve for a command that is about a whole batch.
 func (t *target) resolveBatch(batch string, args []string) error {
-	if t.resolvePipeline(); t.review != "" || len(args) > 0 {
+	t.resolvePipeline()
+	if t.review != "" || len(args) > 0 {
 		return errors.New("name either a review or a batch, not both")
 	}
 	return cmp.Or(events.CheckPipeline(t.pipeline), events.CheckName("the batch id", batch))

@@ -84,7 +84,11 @@ func (a *app) triage(cmd *cobra.Command, f *triageFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	o.Options, o.People, o.By, o.Terminal, o.Say = bench, inbox.PeopleOf(c), f.name(), promptTerminal(), warn
+	o.Options = bench
+	o.People = inbox.PeopleOf(c)
+	o.By = f.name()
+	o.Terminal = promptTerminal()
+	o.Say = warn
 	o.Backlog = cmp.Or(o.Backlog, filepath.Join(importer.ProjectRoot(here), "docs", "BACKLOG.md"))
 	result, err := o.Run(cmd.Context(), review)
 	switch {

@@ -82,7 +82,7 @@ func (f *waitFlags) check(cmd *cobra.Command, args []string) error {
 	return refuseFlags(cmd, "a batch; leave it out", "closed", "latest")
 }
 
-// lookUp says how to tell a slow judge from a misspelt id, which look the same from here.
+// lookUp names the command that tells a slow judge from a misspelt id. To this command they look the same.
 func (f *waitFlags) lookUp() string {
 	what := strconv.Quote(f.review)
 	if f.batch != "" {
@@ -97,7 +97,8 @@ func (f *waitFlags) wait(ctx context.Context, s *session) error {
 	}
 	standing, closed, err := f.standing(ctx, s)
 	for followed := map[string]bool{}; err == nil && standing.Superseded != nil; {
-		if followed[f.review] = true; !f.latest || followed[standing.Superseded.By] {
+		followed[f.review] = true
+		if !f.latest || followed[standing.Superseded.By] {
 			warn("%v; wait for that one, or add --latest", standing.Superseded)
 			return statusUndecided
 		}

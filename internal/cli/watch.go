@@ -31,8 +31,8 @@ type watchFlags struct {
 	limit      int
 }
 
-// sighting is an event that gavel wrote, with its data.
-type sighting struct {
+// watched is an event that gavel wrote, with its data.
+type watched struct {
 	event events.Event
 	data  events.Data
 	// cursor is where to resume, for an event that came from client.Updates.
@@ -98,7 +98,7 @@ func (f *watchFlags) watch(ctx context.Context, s *session) error {
 	}
 	merged := f.after != "" || slices.ContainsFunc(f.kinds, func(kind string) bool { return kind == "override" || kind == "superseded" || kind == "dismissal" })
 	group, ctx := errgroup.WithContext(ctx)
-	seen := make(chan sighting)
+	seen := make(chan watched)
 	if merged {
 		group.Go(func() error { return f.relayUpdates(ctx, s, seen) })
 	}
@@ -141,7 +141,7 @@ func (f *watchFlags) watch(ctx context.Context, s *session) error {
 }
 
 // relayUpdates reads decisions and amendments together, so that no override is printed before its decision.
-func (f *watchFlags) relayUpdates(ctx context.Context, s *session, seen chan<- sighting) error {
+func (f *watchFlags) relayUpdates(ctx context.Context, s *session, seen chan<- watched) error {
 	var after client.Cursor
 	var err error
 	if f.after != "" {
@@ -160,7 +160,7 @@ func (f *watchFlags) relayUpdates(ctx context.Context, s *session, seen chan<- s
 			continue
 		}
 		select {
-		case seen <- sighting{update.Event, update.Data, update.Cursor.String()}:
+		case seen <- watched{update.Event, update.Data, update.Cursor.String()}:
 		case <-ctx.Done():
 		}
 	}
@@ -170,20 +170,20 @@ func (f *watchFlags) relayUpdates(ctx context.Context, s *session, seen chan<- s
 func relay[T any, P interface {
 	*T
 	events.Data
-}](ctx context.Context, all iter.Seq2[client.Stored[T], error], seen chan<- sighting) error {
+}](ctx context.Context, all iter.Seq2[client.Stored[T], error], seen chan<- watched) error {
 	for stored, err := range all {
 		if err != nil {
 			return err
 		}
 		select {
-		case seen <- sighting{event: stored.Event, data: P(stored.Data)}:
+		case seen <- watched{event: stored.Event, data: P(stored.Data)}:
 		case <-ctx.Done():
 		}
 	}
 	return ctx.Err()
 }
 
-func (f *watchFlags) print(one sighting) error {
+func (f *watchFlags) print(one watched) error {
 	if f.out.json() {
 		line := fmt.Appendf(nil, `{"type":%q,`, one.event.Type)
 		if one.cursor != "" {

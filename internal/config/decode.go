@@ -99,7 +99,8 @@ func (d decoder) fillStruct(n *node, path []string, into reflect.Value) error {
 	fields := map[string][]int{}
 	for _, field := range reflect.VisibleFields(into.Type()) {
 		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" && key != "-" {
-			keys, fields[key] = append(keys, key), field.Index
+			keys = append(keys, key)
+			fields[key] = field.Index
 		}
 	}
 	for _, child := range n.children {
@@ -123,17 +124,20 @@ func fillScalar(n *node, into reflect.Value) error {
 		into.SetString(text)
 	case into.Kind() == reflect.Bool:
 		truth, known := truths[strings.ToLower(text)]
-		if into.SetBool(truth); !known {
+		into.SetBool(truth)
+		if !known {
 			return errors.New("expected true or false")
 		}
 	case into.CanInt():
 		number, err := strconv.ParseInt(text, 10, into.Type().Bits())
-		if into.SetInt(number); err != nil {
+		into.SetInt(number)
+		if err != nil {
 			return errors.New("expected a whole number")
 		}
 	default:
 		number, err := strconv.ParseFloat(text, 64)
-		if into.SetFloat(number); err != nil {
+		into.SetFloat(number)
+		if err != nil {
 			return errors.New("expected a number")
 		}
 	}

@@ -140,7 +140,8 @@ func (a anchors) fill(n *node, pairs []*ast.MappingValueNode) error {
 
 func (n *node) add(child *node) error {
 	n.children = append(n.children, child)
-	if n.size += max(child.size, 1); n.size > maxNodes {
+	n.size += max(child.size, 1)
+	if n.size > maxNodes {
 		return &problem{line: n.line, err: fmt.Errorf("the file has more than %d values, which is the limit", maxNodes)}
 	}
 	return nil
@@ -155,7 +156,7 @@ func (n *node) child(name string) *node {
 	return nil
 }
 
-// lineOf follows a path as far as the file has it, and then to the key that the message starts with.
+// lineOf returns the line of a path, or of as much of it as the file has. If the message starts with a key there, it uses that key.
 func (n *node) lineOf(path []string, message string) int {
 	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" .:[", r) })
 	for _, name := range slices.Concat(path, words[:min(len(words), 2)]) {

@@ -12,7 +12,8 @@ func LocalPath(address string) (string, error) {
 	scheme, path, _ := strings.Cut(address, ":")
 	if rest, ok := strings.CutPrefix(path, "//"); ok {
 		// In file://var/lib, "var" is a host. Guessing would put the files where nobody looks.
-		if path = strings.TrimPrefix(rest, "localhost"); !strings.HasPrefix(path, "/") && !strings.HasPrefix(path, ".") {
+		path = strings.TrimPrefix(rest, "localhost")
+		if !strings.HasPrefix(path, "/") && !strings.HasPrefix(path, ".") {
 			path = ""
 		}
 	}

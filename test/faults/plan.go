@@ -112,7 +112,10 @@ func plan(seed uint64, scale size) (reviews []*review) {
 			seats: judges[:2+random.IntN(3)], timeout: longestTimeout, start: scale.spread * time.Duration(i) / time.Duration(scale.reviews),
 		}
 		if r.pipeline == batchPipeline {
-			r.policy, r.seats, r.timeout, r.batch = "vote", judges[:3], time.Hour, fmt.Sprint("batch-", batched/batchSize)
+			r.policy = "vote"
+			r.seats = judges[:3]
+			r.timeout = time.Hour
+			r.batch = fmt.Sprint("batch-", batched/batchSize)
 			batched++
 		}
 		r.script(random)

@@ -40,7 +40,9 @@ func (p *process) start() error {
 	}
 	cmd := exec.Command(p.command[0], p.command[1:]...)
 	exited := make(chan struct{})
-	cmd.Env, cmd.Stdout, cmd.Stderr = p.env, out, out
+	cmd.Env = p.env
+	cmd.Stdout = out
+	cmd.Stderr = out
 	if err := cmd.Start(); err != nil {
 		return err
 	}

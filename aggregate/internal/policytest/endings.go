@@ -60,11 +60,14 @@ func Unfinished(pick func(n int) int, free bool, verdicts []events.Verdict) aggr
 		seat := aggregate.Seat{Judge: string(rune('a' + i)), Status: events.Missing}
 		switch fate := pick(8); {
 		case i > 0 && fate == 0:
-			seat.Status, seat.Heard, seat.Verdict = events.Failed, true, &events.Verdict{Verdict: events.VerdictFailed}
+			seat.Status = events.Failed
+			seat.Heard = true
+			seat.Verdict = &events.Verdict{Verdict: events.VerdictFailed}
 		case i == 0 || fate > 2 || unheard == 3:
 			seat = Voted(seat.Judge, verdicts[pick(len(verdicts))])
 		default:
-			if unheard++; free {
+			unheard++
+			if free {
 				seat.Judge = ""
 			}
 		}

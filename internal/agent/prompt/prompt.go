@@ -102,7 +102,8 @@ func text(names ...string) string {
 func paragraphs(parts ...string) string {
 	var kept []string
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			kept = append(kept, part)
 		}
 	}

@@ -38,7 +38,8 @@ type bucket struct {
 // bucket needs the lock.
 func (t *Table[V]) bucket(key string) (b *bucket, bits uint64) {
 	if t.buckets == nil {
-		t.seed, t.buckets = maphash.MakeSeed(), make([]bucket, buckets)
+		t.seed = maphash.MakeSeed()
+		t.buckets = make([]bucket, buckets)
 	}
 	hash := maphash.String(t.seed, key)
 	return &t.buckets[hash%buckets], 1<<(hash>>58) | 1<<(hash>>52&63)
@@ -57,7 +58,8 @@ func (t *Table[V]) Put(key string, value *V) error {
 	head = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(head, uint32(len(key))), uint32(len(body)))
 	offset, err := t.file.Append(append(head, key...), body)
 	if err == nil {
-		b.latest, b.filter = offset+1, b.filter|bits
+		b.latest = offset + 1
+		b.filter = b.filter | bits
 	}
 	return err
 }
@@ -83,7 +85,8 @@ func (t *Table[V]) find(key string) (offset, size int64, err error) {
 	}
 	t.mu.Lock()
 	b, bits := t.bucket(key)
-	next, present := b.latest, b.filter&bits == bits
+	next := b.latest
+	present := b.filter&bits == bits
 	t.mu.Unlock()
 	if !present {
 		return 0, 0, nil

@@ -11,7 +11,8 @@ import (
 
 // DefaultDir is gavel's folder in the place where this system keeps a user's data.
 func DefaultDir() (string, error) {
-	base, err := os.Getenv("XDG_DATA_HOME"), error(nil)
+	base := os.Getenv("XDG_DATA_HOME")
+	var err error
 	switch {
 	case filepath.IsAbs(base):
 	case runtime.GOOS == "windows":

@@ -12,9 +12,9 @@ import (
 
 // change is a made-up pull request. Two judges see its flaw, each in their own words, and a third has a nit.
 type change struct {
-	title, path    string
-	flaw, again    string
-	why, mend, nit string
+	title, path   string
+	flaw, again   string
+	why, fix, nit string
 }
 
 var changes = []change{
@@ -49,7 +49,8 @@ func (p player) pullRequests() error {
 
 // pullRequest is rejected at first. Then it is overridden, or left, or pushed again with a finding dismissed.
 func (p player) pullRequest(n int) error {
-	c, id := changes[n%len(changes)], fmt.Sprint("acme/api#", 413+n)
+	c := changes[n%len(changes)]
+	id := fmt.Sprint("acme/api#", 413+n)
 	first := id + "/1"
 	if err := p.attempt(c, first, "", n%5 == 3); err != nil {
 		return unlessRefused(err)
@@ -78,7 +79,7 @@ func (p player) attempt(c change, review, supersedes string, slow bool) error {
 		return err
 	}
 	verdicts := []events.Verdict{
-		{Judge: "security", Verdict: "approve", Reasoning: "The earlier finding is mended."},
+		{Judge: "security", Verdict: "approve", Reasoning: "The earlier finding is fixed."},
 		{Judge: "correctness", Verdict: "approve", Reasoning: "It does what the description says."},
 		{Judge: "tests", Verdict: "approve", Reasoning: "The new cases cover the failure."},
 		{Judge: "style", Verdict: "approve", Reasoning: "It reads well, with one nit.", Findings: []events.Finding{{Title: c.nit, Severity: events.Low}}},
@@ -86,7 +87,7 @@ func (p player) attempt(c change, review, supersedes string, slow bool) error {
 	if supersedes == "" {
 		copy(verdicts, []events.Verdict{
 			{Judge: "security", Verdict: "reject", Reasoning: c.why, Findings: []events.Finding{{Title: c.flaw, Detail: c.why, Severity: events.High, Path: c.path, Line: 40}}},
-			{Judge: "correctness", Verdict: "reject", Reasoning: "It works until it meets real traffic.", Findings: []events.Finding{{Title: c.again, Suggestion: c.mend, Severity: events.Medium, Path: c.path, Line: 43}}},
+			{Judge: "correctness", Verdict: "reject", Reasoning: "It works until it meets real traffic.", Findings: []events.Finding{{Title: c.again, Suggestion: c.fix, Severity: events.Medium, Path: c.path, Line: 43}}},
 			{Judge: "tests", Verdict: "reject", Reasoning: "Only the happy path is tested.", Findings: []events.Finding{{Title: "No test covers the failure path", Severity: events.Medium}}},
 		})
 	}

@@ -112,7 +112,8 @@ func (p player) evaluate(random *rand.Rand, pipeline, batch, review string) erro
 	}
 	for _, g := range graders {
 		right := random.Float64() < g.accuracy && (!g.swayed || !wordy)
-		verdict, after := events.Verdict{Judge: g.name, Verdict: word[good == right]}, g.seconds*(0.6+random.ExpFloat64()/2)
+		verdict := events.Verdict{Judge: g.name, Verdict: word[good == right]}
+		after := g.seconds * (0.6 + random.ExpFloat64()/2)
 		if random.Float64() < 0.015/g.seconds {
 			verdict.Verdict, verdict.Reasoning = events.VerdictFailed, "The reply was not JSON."
 		}

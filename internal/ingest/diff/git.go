@@ -62,7 +62,8 @@ func (r Repository) Untracked(ctx context.Context) ([]events.ChangedFile, error)
 	names, err := r.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	var files []events.ChangedFile
 	for name := range strings.SplitSeq(names, "\x00") {
-		if name = clean(name, nil); name != "" {
+		name = clean(name, nil)
+		if name != "" {
 			files = append(files, events.ChangedFile{Path: name, Whole: true})
 		}
 	}

@@ -72,7 +72,10 @@ type filler struct {
 	width, used int
 }
 
-func (f *filler) newRow() { f.rows, f.used = append(f.rows, nil), 0 }
+func (f *filler) newRow() {
+	f.rows = append(f.rows, nil)
+	f.used = 0
+}
 
 func (f *filler) add(span Span) {
 	for rest := span.Text; rest != ""; {

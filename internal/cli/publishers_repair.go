@@ -18,19 +18,19 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// mended is what a subcommand did to a publisher.
-type mended struct {
+// outcome is what a subcommand did to a publisher.
+type outcome struct {
 	Publisher string `json:"publisher"`
 	OK        bool   `json:"ok"`
 	Message   string `json:"message"`
 }
 
-func (m mended) print(out *output) error {
+func (m outcome) print(out *output) error {
 	return out.print(m, doc.New(nil, doc.Paragraph(doc.Text(m.Publisher).Bold(), doc.Text(": "+m.Message))))
 }
 
 func (p *publishers) did(name, format string, args ...any) error {
-	return mended{name, true, fmt.Sprintf(format, args...)}.print(&p.out)
+	return outcome{name, true, fmt.Sprintf(format, args...)}.print(&p.out)
 }
 
 // retry waits to say how the deliveries went, for as long as the publisher is making progress.
@@ -91,7 +91,7 @@ func (p *publishers) remove(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	// A running one would start afresh, and drop its backlog without a word.
+	// A running publisher would start again from nothing, and silently drop its backlog.
 	if status.State != publish.StateStopped {
 		return fmt.Errorf("%s is running; take it out of the configuration and restart `gavel serve` first", args[0])
 	}
@@ -147,9 +147,11 @@ func testPublishers(ctx context.Context, all []publish.Publisher, names []string
 			continue
 		}
 		attempt, cancel := context.WithTimeout(ctx, publish.AttemptTimeout)
-		result := mended{p.Name, true, "works"}
+		result := outcome{p.Name, true, "works"}
 		if err := p.Destination.Test(attempt); err != nil {
-			result.OK, result.Message, health = false, "failed: "+err.Error(), statusFail
+			result.OK = false
+			result.Message = "failed: " + err.Error()
+			health = statusFail
 		}
 		cancel()
 		if err := result.print(out); err != nil {
