@@ -33,10 +33,7 @@ type Override struct {
 func (*Override) EventType() string { return TypeOverride }
 
 // UnmarshalJSON reads the data tolerantly.
-func (o *Override) UnmarshalJSON(data []byte) error {
-	*o = Override{}
-	return unmarshal(latest, data, o)
-}
+func (o *Override) UnmarshalJSON(data []byte) error { return unmarshalAnew(data, o) }
 
 func (o *Override) read(r *reader) {
 	r.object(func(name string) {
@@ -75,10 +72,7 @@ type Dismissal struct {
 func (*Dismissal) EventType() string { return TypeDismissal }
 
 // UnmarshalJSON reads the data tolerantly. The finding may be a plain string.
-func (d *Dismissal) UnmarshalJSON(data []byte) error {
-	*d = Dismissal{}
-	return unmarshal(latest, data, d)
-}
+func (d *Dismissal) UnmarshalJSON(data []byte) error { return unmarshalAnew(data, d) }
 
 func (d *Dismissal) read(r *reader) {
 	r.object(func(name string) {

@@ -24,10 +24,7 @@ type Choice struct {
 func (*Answer) EventType() string { return TypeAnswer }
 
 // UnmarshalJSON reads the data tolerantly. An item's choice may be a plain string.
-func (a *Answer) UnmarshalJSON(data []byte) error {
-	*a = Answer{}
-	return unmarshal(latest, data, a)
-}
+func (a *Answer) UnmarshalJSON(data []byte) error { return unmarshalAnew(data, a) }
 
 func (a *Answer) read(r *reader) {
 	r.object(func(name string) {

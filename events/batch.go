@@ -25,10 +25,7 @@ func (b BatchOpened) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads the data tolerantly.
-func (b *BatchOpened) UnmarshalJSON(data []byte) error {
-	*b = BatchOpened{}
-	return unmarshal(latest, data, b)
-}
+func (b *BatchOpened) UnmarshalJSON(data []byte) error { return unmarshalAnew(data, b) }
 
 func (b *BatchOpened) read(r *reader) {
 	r.object(func(name string) {

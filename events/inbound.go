@@ -77,3 +77,12 @@ func (e Event) checkNames() error {
 	}
 	return cmp.Or(CheckName("the subject attribute (the review id)", e.Subject), CheckName("the id attribute", e.ID))
 }
+
+// unmarshalAnew clears data, and reads it by the latest rules.
+func unmarshalAnew[T any, P interface {
+	*T
+	inboundData
+}](raw []byte, data P) error {
+	*data = *new(T)
+	return unmarshal(latest, raw, data)
+}

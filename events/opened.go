@@ -46,10 +46,7 @@ func (o Opened) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads the data tolerantly.
-func (o *Opened) UnmarshalJSON(data []byte) error {
-	*o = Opened{}
-	return unmarshal(latest, data, o)
-}
+func (o *Opened) UnmarshalJSON(data []byte) error { return unmarshalAnew(data, o) }
 
 func (o *Opened) read(r *reader) {
 	r.members(r.dialect.openedMembers, func(name string) {
@@ -99,10 +96,7 @@ type Cancelled struct {
 func (*Cancelled) EventType() string { return TypeCancelled }
 
 // UnmarshalJSON reads the data tolerantly.
-func (c *Cancelled) UnmarshalJSON(data []byte) error {
-	*c = Cancelled{}
-	return unmarshal(latest, data, c)
-}
+func (c *Cancelled) UnmarshalJSON(data []byte) error { return unmarshalAnew(data, c) }
 
 func (c *Cancelled) read(r *reader) {
 	r.members([]string{"reason"}, func(string) { c.Reason = r.text() })
@@ -117,10 +111,7 @@ type Label struct {
 func (*Label) EventType() string { return TypeLabel }
 
 // UnmarshalJSON reads the data tolerantly.
-func (l *Label) UnmarshalJSON(data []byte) error {
-	*l = Label{}
-	return unmarshal(latest, data, l)
-}
+func (l *Label) UnmarshalJSON(data []byte) error { return unmarshalAnew(data, l) }
 
 func (l *Label) read(r *reader) {
 	r.members([]string{"label"}, func(string) { l.Label = r.word() })

@@ -16,6 +16,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
 	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // Source is a log and what the workers made of it: a Live service or a Bundle.
@@ -117,21 +118,15 @@ func (a address) name() string {
 // fetch returns the inputs at those of the sequences that the source still has.
 func fetch(ctx context.Context, source Source, sequences []uint64) ([]*aggregate.Input, error) {
 	const atOnce = 16
-	inputs := make([]*aggregate.Input, len(sequences))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for i, sequence := range sequences {
-		group.Go(func() error {
-			entry, err := source.get(ctx, sequence)
-			if err == nil {
-				inputs[i] = aggregate.Read(aggregate.Entry(entry))
-			} else if !errors.Is(err, logreader.ErrNotFound) {
-				return err
-			}
-			return nil
-		})
-	}
-	err := group.Wait()
+	inputs, err := parallel.Map(ctx, atOnce, sequences, func(ctx context.Context, sequence uint64) (*aggregate.Input, error) {
+		entry, err := source.get(ctx, sequence)
+		if errors.Is(err, logreader.ErrNotFound) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		return aggregate.Read(aggregate.Entry(entry)), nil
+	})
 	return slices.DeleteFunc(inputs, func(in *aggregate.Input) bool { return in == nil }), err
 }
 

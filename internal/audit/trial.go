@@ -6,26 +6,19 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
 func (c *Change) tryAll(ctx context.Context, r *reading, reviews []*saved) ([]trial, error) {
 	const atOnce = 8
-	trials := make([]trial, len(reviews))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for i, s := range reviews {
-		group.Go(func() error { return c.try(ctx, r, s, &trials[i]) })
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return trials, nil
+	return parallel.Map(ctx, atOnce, reviews, func(ctx context.Context, s *saved) (t trial, err error) {
+		err = c.try(ctx, r, s, &t)
+		return t, err
+	})
 }
 
 // try runs the core over the review's own entries, late ones too: under other settings they may be in time.

@@ -104,7 +104,7 @@ func (a *app) inbox(ctx context.Context, f *inboxFlags) error {
 		return err
 	}
 	defer s.close()
-	in := inbox.Inbox{Client: s.Client, People: inbox.PeopleOf(c)}
+	in := inbox.Inbox{Client: s.Client, People: c.People}
 	if in.Reader, err = s.reader(ctx); err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (p *printer) fail(err error) {
 // finish returns the command's result.
 func (p *printer) finish() (err error) {
 	if len(p.held) > 0 {
-		err = report.WriteAll(p.out, p.held, p.options)
+		err = report.WriteSARIF(p.out, p.held, p.options.Root)
 	}
 	if p.wrong > mostErrors {
 		p.warn("and %d more errors", p.wrong-mostErrors)

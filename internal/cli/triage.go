@@ -85,7 +85,7 @@ func (a *app) triage(cmd *cobra.Command, f *triageFlags, paths []string) error {
 		return err
 	}
 	o.Options = bench
-	o.People = inbox.PeopleOf(c)
+	o.People = c.People
 	o.By = f.name()
 	o.Terminal = promptTerminal()
 	o.Say = warn

@@ -22,40 +22,25 @@ const MaxMarkdown = 60_000
 // ErrUndecided says that a format cannot express no_decision or cancelled. Nothing was written for that review.
 var ErrUndecided = errors.New("nothing was decided")
 
-// Write writes one decision.
-func Write(w io.Writer, d *events.Decision, o Options) error {
-	return WriteAll(w, []*events.Decision{d}, o)
+// WriteSARIF writes decisions as one SARIF file, with paths relative to root.
+func WriteSARIF(w io.Writer, decisions []*events.Decision, root string) error {
+	return WriteJSON(w, sarif.New(decisions, root), jsontext.WithIndent("  "))
 }
 
-// WriteAll writes decisions one after another, or for SARIF as one file.
-func WriteAll(w io.Writer, decisions []*events.Decision, o Options) (err error) {
+// Write writes one decision.
+func Write(w io.Writer, d *events.Decision, o Options) (err error) {
 	if o.Format, err = ParseFormat(o.Format); err != nil {
 		return err
 	}
-	if o.Format == FormatSARIF {
-		return WriteJSON(w, sarif.New(decisions, o.Root), jsontext.WithIndent("  "))
-	}
-	for i, d := range decisions {
-		if err := writeOne(w, d, o, i == 0); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func writeOne(w io.Writer, d *events.Decision, o Options, first bool) error {
 	switch o.Format {
+	case FormatSARIF:
+		return WriteSARIF(w, []*events.Decision{d}, o.Root)
 	case FormatJSON:
 		return WriteJSON(w, d)
 	case FormatFinalReport:
 		return writeNative(w, d, o.Format, synthesis.Name, newFinalReport)
 	case FormatArbitrationReport:
 		return writeNative(w, d, o.Format, arbitration.Name, newSelection)
-	}
-	if !first {
-		if _, err := io.WriteString(w, "\n"); err != nil {
-			return err
-		}
 	}
 	return WriteDocument(w, Build(d), o)
 }

@@ -19,7 +19,7 @@ func (s *Service) addButtons(ctx context.Context) (err error) {
 		}
 		apps[p.Slack.AppToken] = true
 		ns := s.Config.Storage.Prefix
-		in := inbox.Inbox{People: inbox.PeopleOf(s.Config)}
+		in := inbox.Inbox{People: s.Config.People}
 		if in.Client, err = client.New(s.Conn, client.Options{Namespace: ns, Source: "urn:gavel:slack"}); err != nil {
 			return err
 		}

@@ -8,10 +8,10 @@ import (
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // Store reads records from the bucket, and the entries behind them from the log.
@@ -84,16 +84,7 @@ func (s Store) Parse(entry logreader.Entry, partition int) *aggregate.Input {
 // FetchAll calls fetch for many keys at once, so that the round trips overlap.
 func FetchAll[K, V any](ctx context.Context, keys []K, fetch func(context.Context, K) (V, error)) ([]V, error) {
 	const atOnce = 64
-	values := make([]V, len(keys))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for i, key := range keys {
-		group.Go(func() (err error) {
-			values[i], err = fetch(ctx, key)
-			return err
-		})
-	}
-	return values, group.Wait()
+	return parallel.Map(ctx, atOnce, keys, fetch)
 }
 
 // IgnoreNotFound returns nil in place of logreader.ErrNotFound.

@@ -8,13 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // confirmTimeout is how long an answer waits to hear that it was accepted.
@@ -61,21 +60,16 @@ func (in Inbox) Pending(ctx context.Context, f Filter) ([]Waiting, error) {
 	if f.Limit > 0 {
 		reviews = reviews[:min(len(reviews), f.Limit)]
 	}
-	waiting := make([]Waiting, len(reviews))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for i, review := range reviews {
-		group.Go(func() error {
-			status, err := in.Reader.Show(ctx, review.Pipeline, review.Review)
-			if err == nil && f.selects(status.Summary) {
-				waiting[i] = waitingIn(status)
-			} else if errors.Is(err, consumer.ErrNoReview) {
-				return nil
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	waiting, err := parallel.Map(ctx, 8, reviews, func(ctx context.Context, review aggregate.Summary) (Waiting, error) {
+		status, err := in.Reader.Show(ctx, review.Pipeline, review.Review)
+		if err == nil && f.selects(status.Summary) {
+			return waitingIn(status), nil
+		} else if errors.Is(err, consumer.ErrNoReview) {
+			return Waiting{}, nil
+		}
+		return Waiting{}, err
+	})
+	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(waiting, func(w Waiting) bool { return w.Role == "" }), nil

@@ -56,7 +56,7 @@ func TestPendingAcrossPipelines(t *testing.T) {
 func TestAnsweringAnItemAtATime(t *testing.T) {
 	service := inprocesstest.Start(t, nil)
 	in := Inbox{service.Client, service.Reader, People{
-		{Name: "maintainer"}, {Name: "po", Roles: []events.Role{events.RoleOwner}}, {Name: "designer", Pipelines: []string{"web"}},
+		{Name: "maintainer"}, {Name: "po", Roles: []string{"Owner"}}, {Name: "designer", Pipelines: []string{"web"}},
 	}}
 	inboxtest.Triage(t, service.Client, "api", "r", 1, 1)
 	waiting, _ := pending(t, in, Filter{})

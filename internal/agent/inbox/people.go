@@ -18,34 +18,13 @@ func HumanRoles() []events.Role {
 	return []events.Role{events.RoleUser, events.RoleOwner, events.RoleVerifier}
 }
 
-// Person is one entry of the config file's people.
-type Person struct {
-	// Name is what the log records as "by".
-	Name string
-	// Slack is the person's member id, such as U012AB3CD.
-	Slack string
-	// Roles defaults to user and owner, and Pipelines to all.
-	Roles     []events.Role
-	Pipelines []string
-}
-
 // People are those who may answer.
-type People []Person
-
-// PeopleOf returns the people whom a configuration lists.
-func PeopleOf(c *config.Config) (people People) {
-	for _, p := range c.People {
-		person := Person{Name: p.Name, Slack: p.Slack, Pipelines: p.Pipelines}
-		person.Roles = lists.Map(p.Roles, func(role string) events.Role { return events.Role(events.Fold(role)) })
-		people = append(people, person)
-	}
-	return people
-}
+type People []config.Person
 
 // Check returns ErrNotListed unless someone of this name may answer for a role in a pipeline, or nobody is listed.
 func (people People) Check(name, pipeline string, role events.Role) error {
-	if len(people) == 0 || slices.ContainsFunc(people, func(p Person) bool {
-		return events.Fold(p.Name) == events.Fold(name) && p.takes(pipeline, role)
+	if len(people) == 0 || slices.ContainsFunc(people, func(p config.Person) bool {
+		return events.Fold(p.Name) == events.Fold(name) && takes(p, pipeline, role)
 	}) {
 		return nil
 	}
@@ -62,10 +41,10 @@ func (people People) InSlack(id string) string {
 	return ""
 }
 
-func (p Person) takes(pipeline string, role events.Role) bool {
+func takes(p config.Person, pipeline string, role events.Role) bool {
 	if len(p.Roles) == 0 {
 		// A verifier can open a gate, so that role is never implied.
-		p.Roles = []events.Role{events.RoleUser, events.RoleOwner}
+		p.Roles = config.Names{string(events.RoleUser), string(events.RoleOwner)}
 	}
-	return slices.Contains(p.Roles, role) && (len(p.Pipelines) == 0 || slices.Contains(p.Pipelines, pipeline))
+	return slices.Contains(lists.Map(p.Roles, events.Fold), string(role)) && (len(p.Pipelines) == 0 || slices.Contains(p.Pipelines, pipeline))
 }

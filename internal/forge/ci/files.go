@@ -49,7 +49,7 @@ func (j *Job) Write(f Files) error {
 
 func (j *Job) writeSARIF(path string) error {
 	var log bytes.Buffer
-	if err := report.WriteAll(&log, j.Decisions, report.Options{Format: report.FormatSARIF, Root: j.Root}); err != nil {
+	if err := report.WriteSARIF(&log, j.Decisions, j.Root); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, log.Bytes())

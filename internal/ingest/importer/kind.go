@@ -47,7 +47,7 @@ func kindOf(n *jsondoc.Node) kind {
 		return roster
 	case stage == "validation", hasStatuses(n):
 		return validationReport
-	case n.Has("suggestions") && !n.Has(reply.VerdictKeys...) && (n.Has("review_id", "generated_at") || !hasJudge(n) && firstOf(n.Get("suggestions")).Has("id")):
+	case n.Has("suggestions") && !n.Has(reply.VerdictKeys...) && (n.Has("review_id", "generated_at") || !hasJudge(n) && n.Get("suggestions").First().Has("id")):
 		return manifest
 	case len(scoreSheets(n)) > 0:
 		return solutionScores
@@ -89,13 +89,6 @@ func hasStatuses(n *jsondoc.Node) bool {
 }
 
 func hasJudge(n *jsondoc.Node) bool { return n.Has("judge", "judgeName", "persona") }
-
-func firstOf(list *jsondoc.Node) *jsondoc.Node {
-	if elements := list.Elements(); len(elements) > 0 {
-		return elements[0]
-	}
-	return nil
-}
 
 func isVoteFile(n *jsondoc.Node) bool {
 	for _, member := range n.Members() {

@@ -32,7 +32,7 @@ func readESLint(run *Run, file *jsondoc.Node) error {
 			run.failf("%s: %s", cleanPath(name, run.root), n.message)
 		}
 		n.locate(region{line: position(message.Get("line")), endLine: position(message.Get("endLine")), endColumn: position(message.Get("endColumn"))})
-		n.Suggestion = first(message.Get("suggestions")).Get("desc").Text()
+		n.Suggestion = message.Get("suggestions").First().Get("desc").Text()
 		if last := max(n.Line, n.EndLine); n.Line > 0 && last < len(starts) {
 			n.Replacement = applyFix(source, starts[n.Line-1], starts[last]-1, message.Get("fix"))
 		}

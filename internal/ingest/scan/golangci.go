@@ -9,7 +9,7 @@ import (
 )
 
 func isGolangci(n *jsondoc.Node) bool {
-	return n.Has("Issues") && n.Get("Report").IsObject() || n.Get("Report").Has("Linters") || first(n.Get("Issues")).Has("FromLinter")
+	return n.Has("Issues") && n.Get("Report").IsObject() || n.Get("Report").Has("Linters") || n.Get("Issues").First().Has("FromLinter")
 }
 
 func readGolangci(run *Run, report *jsondoc.Node) error {

@@ -95,10 +95,3 @@ func only(list *jsondoc.Node) *jsondoc.Node {
 	}
 	return nil
 }
-
-func first(list *jsondoc.Node) *jsondoc.Node {
-	if elements := list.Elements(); len(elements) > 0 {
-		return elements[0]
-	}
-	return nil
-}

@@ -51,7 +51,7 @@ func ruffRegion(n *jsondoc.Node) region {
 }
 
 func isBandit(n *jsondoc.Node) bool {
-	return n.Get("metrics").Has("_totals") || first(n.Get("results")).Has("issue_severity")
+	return n.Get("metrics").Has("_totals") || n.Get("results").First().Has("issue_severity")
 }
 
 func readBandit(run *Run, report *jsondoc.Node) error {

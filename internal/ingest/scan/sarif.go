@@ -13,7 +13,7 @@ import (
 
 func isSARIF(n *jsondoc.Node) bool {
 	if n.Has("runs") {
-		return n.Has("version", "$schema") || first(n.Get("runs")).Has("tool")
+		return n.Has("version", "$schema") || n.Get("runs").First().Has("tool")
 	}
 	return strings.Contains(events.Fold(n.Get("$schema").Text()), "sarif")
 }

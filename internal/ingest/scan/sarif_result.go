@@ -47,7 +47,7 @@ func (s *sarifIndex) addResult(run *Run, result *jsondoc.Node) error {
 	}
 	s.place(&n, run, result)
 
-	fix := first(result.Get("fixes"))
+	fix := result.Get("fixes").First()
 	n.Suggestion = fix.Get("description", "text").Text()
 	change := only(fix.Get("artifactChanges"))
 	if edit := only(change.Get("replacements")); edit != nil && cleanPath(s.path(change.Get("artifactLocation"), run.root), run.root) == n.Path {
@@ -70,7 +70,7 @@ func (s *sarifIndex) place(n *note, run *Run, result *jsondoc.Node) {
 			return
 		}
 	}
-	moveTo(first(locations))
+	moveTo(locations.First())
 }
 
 // isFinding leaves out a result that passed, is suppressed, or has gone since the baseline.

@@ -124,6 +124,14 @@ func (n *Node) Elements() []*Node {
 	return elements
 }
 
+// First returns the first element of a list, or nil.
+func (n *Node) First() *Node {
+	if elements := n.Elements(); len(elements) > 0 {
+		return elements[0]
+	}
+	return nil
+}
+
 // Text returns a string, or a number or boolean as it is written. Anything else is "".
 func (n *Node) Text() string {
 	switch {

@@ -69,7 +69,7 @@ func New(ctx context.Context, o Options) (a *API, err error) {
 	if a.reader, err = consumer.NewReader(ctx, o.Conn, a.ns, o.Engine); err != nil {
 		return nil, err
 	}
-	a.inbox = inbox.Inbox{Client: a.client, Reader: a.reader, People: inbox.PeopleOf(o.Config)}
+	a.inbox = inbox.Inbox{Client: a.client, Reader: a.reader, People: o.Config.People}
 	a.publishers = publish.NewRegistry(a.js, a.ns)
 	a.stopping, a.stop = context.WithCancel(context.WithoutCancel(ctx))
 	a.decisions = logreader.Open(a.js, a.ns.DecisionStream())
