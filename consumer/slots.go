@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // slot is a partition's note of one review. Every unfinished review has one.
@@ -104,10 +105,7 @@ func (p *partition) restore(s *slot, r store.Record, inputs map[uint64]*aggregat
 	s.revision = r.Revision
 	s.stored = len(r.Gaps)
 	s.revisited = false
-	var trail []*aggregate.Input
-	for _, sequence := range r.Sequences(p.position) {
-		trail = append(trail, inputs[sequence])
-	}
+	trail := lists.Map(r.Sequences(p.position), func(sequence uint64) *aggregate.Input { return inputs[sequence] })
 	p.cache.spare = append(p.cache.spare, s)
 	if r.Revision != 0 {
 		p.commits.floor = min(p.commits.floor, r.Revision)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // figure is one measurement. Its name ends in its unit.
@@ -21,10 +23,7 @@ type figures []figure
 func medians(runs []figures) figures {
 	all := slices.Clone(runs[0])
 	for i := range all {
-		values := make([]float64, len(runs))
-		for n, run := range runs {
-			values[n] = run[i].value
-		}
+		values := lists.Map(runs, func(run figures) float64 { return run[i].value })
 		all[i].value = quantile(values, 0.5)
 	}
 	return all
@@ -53,10 +52,7 @@ func (f figure) number() string {
 }
 
 func (fs figures) json() string {
-	members := make([]string, len(fs))
-	for i, f := range fs {
-		members[i] = strconv.Quote(f.name) + ":" + f.number()
-	}
+	members := lists.Map(fs, func(f figure) string { return strconv.Quote(f.name) + ":" + f.number() })
 	return "{" + strings.Join(members, ",") + "}"
 }
 

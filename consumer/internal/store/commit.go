@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // WritesAtOnce is how many records may be on their way to the bucket together.
@@ -42,10 +44,7 @@ func (s Store) Commit(ctx context.Context, w *Writer, partition int, c *Commit) 
 }
 
 func (s Store) putRecords(ctx context.Context, w *Writer, records []Record) (err error) {
-	writes := make([]*Write, len(records))
-	for i, r := range records {
-		writes[i] = w.put(s.RecordSubject(r.Summary.Key), r, r.Revision)
-	}
+	writes := lists.Map(records, func(r Record) *Write { return w.put(s.RecordSubject(r.Summary.Key), r, r.Revision) })
 	for i, write := range writes {
 		records[i].Revision, err = write.wait(ctx)
 		if err != nil {

@@ -59,7 +59,7 @@ func (t *Table[V]) Put(key string, value *V) error {
 	offset, err := t.file.Append(append(head, key...), body)
 	if err == nil {
 		b.latest = offset + 1
-		b.filter = b.filter | bits
+		b.filter |= bits
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/scan"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // ErrNoScan says that a command's output is not a scanner's.
@@ -84,7 +85,7 @@ func (c *collector) seatScans(place Place) error {
 		if err != nil {
 			return err
 		}
-		if d.countScans() == events.MaxSeats {
+		if lists.Count(d.Messages, func(m Message) bool { return m.scan }) == events.MaxSeats {
 			return place.Errorf("with this file there are more than %d runs, which is the limit of seats; give fewer at a time", events.MaxSeats)
 		}
 		judge := c.Judge
@@ -98,15 +99,6 @@ func (c *collector) seatScans(place Place) error {
 		d.Messages = append(d.Messages, Message{Place: place, Sender: judge, Data: v, scan: true})
 	}
 	return nil
-}
-
-func (r *Review) countScans() (count int) {
-	for _, m := range r.Messages {
-		if m.scan {
-			count++
-		}
-	}
-	return count
 }
 
 // NameScansApart renames each scan whose name is reserved, or is that of another judge or an earlier

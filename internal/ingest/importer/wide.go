@@ -7,15 +7,14 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // WideVotes reads a table with one row an item, and a column for each of these judges. An empty cell is no seat.
 // The judges must be named, since such a table tends to have other columns too.
 func (o Options) WideVotes(name string, judges []string) (votes []Vote, err error) {
-	columns := make([]string, len(judges))
-	for i, judge := range judges {
-		columns[i] = columnFor(judge)
-	}
+	columns := lists.Map(judges, columnFor)
 	err = o.withFile(name, func(in *bufio.Reader, place Place) error {
 		text, err := readText(in, place)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // The sections of a judge's Markdown. The text under any other label has no name.
@@ -115,10 +116,7 @@ func (s *section) continuesWith(found label, l line) bool {
 }
 
 func (s *section) text() string {
-	raw := make([]string, len(s.lines))
-	for i, l := range s.lines {
-		raw[i] = l.raw
-	}
+	raw := lists.Map(s.lines, func(l line) string { return l.raw })
 	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(strings.Join(raw, "\n")), "\n---"))
 }
 

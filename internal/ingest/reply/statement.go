@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // statement is one verdict that a judge gives in Markdown.
@@ -57,12 +58,7 @@ func errSecondVerdict(line int, second, first string) error {
 
 // statement reads the lines under one Verdict label.
 func (s *section) statement() (statement, error) {
-	var lines []line
-	for _, l := range s.lines {
-		if strings.Trim(l.own, "*_=- ") != "" {
-			lines = append(lines, l)
-		}
-	}
+	lines := lists.Filter(s.lines, func(l line) bool { return strings.Trim(l.own, "*_=- ") != "" })
 	if len(lines) == 0 {
 		return statement{line: s.lines[0].number}, nil
 	}

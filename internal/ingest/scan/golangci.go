@@ -6,6 +6,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 func isGolangci(n *jsondoc.Node) bool {
@@ -39,10 +40,7 @@ func readGolangci(run *Run, report *jsondoc.Node) error {
 		case "gosec":
 			n.Category = "security"
 		}
-		var lines []string
-		for _, line := range issue.Get("Replacement", "NewLines").Elements() {
-			lines = append(lines, line.Text())
-		}
+		lines := lists.Map(issue.Get("Replacement", "NewLines").Elements(), (*jsondoc.Node).Text)
 		n.replace(region{line: cmp.Or(position(issue.Get("LineRange", "From")), n.Line), endLine: n.EndLine}, strings.Join(lines, "\n"))
 		return run.add(n)
 	})
