@@ -22,7 +22,9 @@ func (r *Reader) Targets(ctx context.Context, refusals []events.Refusal) ([]Targ
 }
 
 func (r *Reader) target(ctx context.Context, refusal events.Refusal) (Target, error) {
-	if events.CheckPipeline(refusal.Pipeline) != nil || refusal.Review == "" {
+	// An event can be refused for these very names, and then there is nothing to look up.
+	named := events.CheckPipeline(refusal.Pipeline) == nil && refusal.Review != ""
+	if !named {
 		return Target{}, nil
 	}
 	record, err := r.store.Record(ctx, aggregate.Key{Pipeline: refusal.Pipeline, Review: refusal.Review})

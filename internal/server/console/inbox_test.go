@@ -53,7 +53,8 @@ func twoPeopleAnswer(t *testing.T, browser context.Context) {
 	bob.click(".close")
 	bob.until("document.forms.length == 1")
 
-	bob.triageItems("p", "brief", `"request_timeout": "8s"`, "ynn", events.Item{ID: "S9"})
+	bob.triageItems("p", "brief", `"request_timeout": "10s"`, "ynn", events.Item{ID: "S9"})
+	bob.eval("dispatchEvent(new Event('refresh'))")
 	bob.focus("[key=S9] textarea")
 	bob.keys("Hm")
 	alice.visit("?tab=verdicts", "reviews", "p", "chores")
