@@ -97,8 +97,12 @@ func (a *agent) ask(ctx context.Context, task prompt.Task, p prompt.Prompt, agai
 	if again.request != "" {
 		stdin = fmt.Appendf(stdin, "\nThis is a second try. %s\n", again.request)
 	}
+	args := a.arguments(task.Changes)
+	if args == nil {
+		return a.idleReply(), nil
+	}
 	command := process.Command{
-		Args: a.Command, Dir: a.Dir, Env: append(os.Environ(), environment(task)...), Stdin: stdin, Timeout: time.Duration(a.Timeout),
+		Args: args, Dir: a.Dir, Env: append(os.Environ(), environment(task)...), Stdin: stdin, Timeout: time.Duration(a.Timeout),
 	}
 	stdout, err := command.Output(ctx, maxOutput)
 	stdout, err = a.translateScan(task, stdout, err)

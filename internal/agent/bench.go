@@ -29,6 +29,8 @@ type Bench struct {
 	// Series stands for the review's id in a test-first implementer's branch and
 	// commits, so that several attempts at one manifest share them. It may be empty.
 	Series string
+	// Parts, if set, gives the judges their material in place of the review's context.
+	Parts Parts
 }
 
 // Progress is the start or the end of one agent's task.

@@ -98,6 +98,18 @@ func judgeRequest(status *aggregate.Status, seat string) events.Request {
 
 // judge sends the agent's verdict, or its failure.
 func (h *hearing) judge(ctx context.Context, a *agent, task prompt.Task, status *aggregate.Status) (result, note string, err error) {
+	judge := h.judgeWhole
+	if h.Parts != nil && !a.isLinter() {
+		judge = h.judgeParts
+	}
+	result, note, err = judge(ctx, a, task, status)
+	if failure, failed := errors.AsType[fault](err); failed {
+		return events.VerdictFailed, failure.Error(), h.failSeat(ctx, status, task.Judge, failure.Error())
+	}
+	return result, note, err
+}
+
+func (h *hearing) judgeWhole(ctx context.Context, a *agent, task prompt.Task, status *aggregate.Status) (result, note string, err error) {
 	err = a.consult(ctx, task, func(reply []byte, last bool) error {
 		verdict, err := importer.ParseVerdict("the reply", reply)
 		if err == nil && status.Pending != nil {
@@ -116,9 +128,6 @@ func (h *hearing) judge(ctx context.Context, a *agent, task prompt.Task, status 
 		note = verdict.Reasoning
 		return h.send(ctx, h.key, task.Judge, verdict)
 	})
-	if failure, failed := errors.AsType[fault](err); failed {
-		return events.VerdictFailed, failure.Error(), h.failSeat(ctx, status, task.Judge, failure.Error())
-	}
 	return result, note, err
 }
 

@@ -49,6 +49,7 @@ func NewRoster(configured []config.Agent) (Roster, error) {
 }
 
 func newAgent(c config.Agent) (a *agent, err error) {
+	c = withPreset(c)
 	if c.Takes(events.RoleImplementer) {
 		c.Timeout = cmp.Or(c.Timeout, implementTimeout)
 		c.Parallel = cmp.Or(c.Parallel, 1)

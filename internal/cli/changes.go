@@ -49,13 +49,18 @@ func (f *changeFlags) load(cmd *cobra.Command, paths []string, ci bool) (*change
 		return nil, errors.New("only one of the diff and the verdicts can come from standard input; name a file for the other")
 	}
 	o.CI = ci || inCI()
-	o.CIBase = os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
-	if branch := os.Getenv("GITHUB_BASE_REF"); branch != "" {
-		o.CIBase = "refs/remotes/origin/" + branch
-	}
+	o.CIBase = ciBase()
 	o.Stdin = os.Stdin
 	o.Warn = func(message string) { warn("warning: %s", message) }
 	return changeset.Load(cmd.Context(), o)
+}
+
+// ciBase returns the base of the pull or merge request that this job is for, or "".
+func ciBase() string {
+	if branch := os.Getenv("GITHUB_BASE_REF"); branch != "" {
+		return "refs/remotes/origin/" + branch
+	}
+	return os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
 }
 
 // inCI goes by the variable that nearly every CI service sets.

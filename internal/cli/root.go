@@ -56,6 +56,11 @@ Exit status: 0 pass, 1 fail, 2 bad usage, bad input or no connection, 3 no decis
 			root.AddCommand(cmd)
 		}
 	}
+	group("Review your change:",
+		initCommand(),
+		a.reviewCommand(),
+		a.allowCommand(),
+	)
 	group("With no service:",
 		a.demoCommand(),
 		a.decideCommand(),

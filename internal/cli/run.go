@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/forge/ci"
 	"github.com/gavel/gavel/internal/report"
 	runner "github.com/gavel/gavel/internal/workflow/run"
 )
@@ -36,15 +38,20 @@ func (a *app) bench(f *benchFlags, policy string) (o runner.Options, c *config.C
 	if c, err = a.load(&f.config, "pipelines", "agents", "people"); err != nil {
 		return o, nil, err
 	}
+	o, err = a.benchOf(f, c, policy)
+	return o, c, err
+}
+
+func (a *app) benchOf(f *benchFlags, c *config.Config, policy string) (o runner.Options, err error) {
 	rules := c.Rules()
 	known := slices.Sorted(maps.Keys(rules))
 	suited := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, "panel") != policy })
 	o = runner.Options{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Dir: f.data}
 	switch {
 	case o.Pipeline != "" && len(known) > 0 && !slices.Contains(known, o.Pipeline):
-		return o, nil, fmt.Errorf("choose one of the pipelines in %s with --pipeline: %s", f.config.path, strings.Join(known, ", "))
+		return o, fmt.Errorf("choose one of the pipelines in %s with --pipeline: %s", f.config.path, strings.Join(known, ", "))
 	case o.Pipeline == "" && len(suited) > 1:
-		return o, nil, fmt.Errorf("choose one of the %s pipelines in %s with --pipeline: %s", policy, f.config.path, strings.Join(suited, ", "))
+		return o, fmt.Errorf("choose one of the %s pipelines in %s with --pipeline: %s", policy, f.config.path, strings.Join(suited, ", "))
 	case o.Pipeline == "" && len(suited) == 1:
 		o.Pipeline = suited[0]
 	}
@@ -53,7 +60,7 @@ func (a *app) bench(f *benchFlags, policy string) (o runner.Options, c *config.C
 	look := report.OptionsFor(os.Stderr, report.FormatText)
 	o.Watch = (&agent.Board{Out: os.Stderr, Width: look.Width, Color: look.Color, Live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}).Watch
 	o.Roster, err = agent.NewRoster(c.Agents)
-	return o, c, cmp.Or(err, events.CheckPipeline(o.Pipeline))
+	return o, cmp.Or(err, events.CheckPipeline(o.Pipeline))
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -107,19 +114,23 @@ func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
 	if err := f.job.check(cmd); err != nil {
 		return err
 	}
-	job := newJob()
 	decision, err := a.askAgents(cmd, f, paths)
+	return conclusion(cmd.Context(), &f.job, newJob(), &f.out, decision, err)
+}
+
+// conclusion prints the agents' decision, and gives it, or the error in its place, to the CI job.
+func conclusion(ctx context.Context, flags *jobFlags, job *ci.Job, out *output, decision *events.Decision, err error) error {
 	if err != nil {
 		job.Errors = append(job.Errors, err)
-		return errors.Join(err, f.job.deliver(cmd.Context(), job))
+		return errors.Join(err, flags.deliver(ctx, job))
 	}
 	job.Decisions = append(job.Decisions, decision)
-	p := newPrinter(&f.out)
+	p := newPrinter(out)
 	if isTerminal(os.Stderr) {
 		fmt.Fprintln(os.Stderr)
 	}
 	ended := cmp.Or(p.print(decision), p.finish())
-	return cmp.Or(f.job.deliver(cmd.Context(), job), ended)
+	return cmp.Or(flags.deliver(ctx, job), ended)
 }
 
 func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string) (*events.Decision, error) {

@@ -9,13 +9,14 @@ import (
 	"strconv"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config/preset"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // InputPrompt is the Agent.Input that gives a command the prompt in place of the request.
 const InputPrompt = "prompt"
 
-// Agent is a command or a model that fills seats or answers requests. It has one of `command`, `anthropic`, `openai` and `test_first`.
+// Agent is a command or a model that fills seats or answers requests. It has one of `preset`, `command`, `anthropic`, `openai` and `test_first`.
 type Agent struct {
 	// Name is what the log records as the author of its answers.
 	Name string `yaml:"name"`
@@ -25,6 +26,8 @@ type Agent struct {
 	Judges Names `yaml:"judges"`
 	// Pipelines are those that it works in. The default is all.
 	Pipelines Names `yaml:"pipelines"`
+	// Preset runs a known tool read-only: `claude-code`, `codex`, `gemini`, `ruff`, `bandit`, `eslint`, `golangci-lint` or `shellcheck`. Beside it, `command` replaces the program.
+	Preset string `yaml:"preset"`
 	// Command is a program and its arguments, which no shell reads. It gets the request on standard input and prints the answer.
 	Command Names `yaml:"command"`
 	// Anthropic is a model behind Anthropic's Messages API.
@@ -97,13 +100,19 @@ func (c *Config) checkAgents() error {
 }
 
 func (a *Agent) check() error {
-	kinds := lists.Count([]bool{len(a.Command) > 0, a.Anthropic != nil, a.OpenAI != nil, a.TestFirst != nil}, func(given bool) bool { return given })
+	kinds := lists.Count([]bool{len(a.Command) > 0 || a.Preset != "", a.Anthropic != nil, a.OpenAI != nil, a.TestFirst != nil}, func(given bool) bool { return given })
 	switch {
 	case a.Name == "":
 		return errors.New("name is missing; give the agent one")
 	case kinds != 1:
-		return errors.New("give exactly one of command, anthropic, openai and test_first")
-	case len(a.Roles)+len(a.Judges) == 0 && a.TestFirst == nil:
+		return errors.New("give exactly one of command, anthropic, openai and test_first, or a preset")
+	case a.Preset != "" && preset.Find(a.Preset).Name == "":
+		return fmt.Errorf("there is no preset %.40q; choose from %s", a.Preset, preset.Names())
+	case a.Preset != "" && a.Takes(events.RoleImplementer):
+		return errors.New("roles has implementer, but a preset cannot change files; use test_first with a coding agent's command")
+	case preset.Find(a.Preset).IsLinter() && slices.ContainsFunc(a.Roles, func(r string) bool { return events.Fold(r) != string(events.RoleJudge) }):
+		return errors.New("a linter can only be a judge; remove roles")
+	case len(a.Roles)+len(a.Judges) == 0 && a.TestFirst == nil && a.Preset == "":
 		return errors.New("roles is missing; say what the agent does, as in roles: [judge]")
 	case a.Takes(events.RoleImplementer) && cmp.Or(a.Anthropic, a.OpenAI) != nil:
 		return errors.New("roles has implementer, but a model alone cannot change files; use test_first with a coding agent's command")

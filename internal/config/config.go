@@ -25,6 +25,8 @@ type Config struct {
 	Publishers []Publisher `yaml:"publishers"`
 	// Agents are the commands and models that `gavel run`, `triage` and `agent` put to work.
 	Agents []Agent `yaml:"agents"`
+	// Review says what `gavel review` shows its judges.
+	Review Review `yaml:"review"`
 	// People, if any are listed, are the only ones who may answer requests in the terminal, over HTTP or in Slack.
 	People []Person `yaml:"people"`
 	// Signing lets an auditor check who wrote a decision.
@@ -50,6 +52,7 @@ func (c *Config) sections(engine *aggregate.Engine) []section {
 		{"pipelines", func() error { return c.checkPipelines(engine) }},
 		{"publishers", c.checkPublishers},
 		{"agents", c.checkAgents},
+		{"review", c.Review.check},
 		{"people", c.checkPeople},
 		{"retention", c.checkRetention},
 	}

@@ -23,19 +23,33 @@ func Load(path string, engine *aggregate.Engine, sections ...string) (*Config, e
 	if path == "" {
 		return &Config{}, nil
 	}
+	text, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text, engine, sections...)
+}
+
+// Parse is Load for a file that has been read.
+func Parse(path, text string, engine *aggregate.Engine, sections ...string) (*Config, error) {
+	return parse(source{path: path, text: text}, engine, sections)
+}
+
+// ReadFile returns a configuration file's text.
+func ReadFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
+		return "", fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
 	}
 	defer func() { _ = file.Close() }()
 	text, err := textfile.Read(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
+		return "", fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
 	}
 	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than 4 MiB, which is the limit for a configuration", path)
+		return "", fmt.Errorf("%s is larger than 4 MiB, which is the limit for a configuration", path)
 	}
-	return parse(source{path: path, text: string(text)}, engine, sections)
+	return string(text), nil
 }
 
 // source is a configuration file, which is kept so that a later error can name its line.

@@ -78,6 +78,10 @@ func lens(t Task, instructions string) string {
 	if instructions != "" {
 		return instructions
 	}
+	// In a code review the last word of a seat's name picks a lens, as in "claude-security".
+	if own := text("lens_" + events.Fold(t.Judge[strings.LastIndexAny(t.Judge, "-_ ")+1:])); own != "" && t.Policy() == "code_review" {
+		return own
+	}
 	switch name := events.Fold(t.Judge); name {
 	case "pragmatist", "purist", "innovator", "skeptic", "optimizer",
 		"correctness", "consistency", "feasibility", "peer", "security", "lead":

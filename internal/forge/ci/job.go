@@ -16,6 +16,8 @@ import (
 type Job struct {
 	Decisions []*events.Decision
 	Errors    []error
+	// Notes follow the report, and say what was not judged.
+	Notes []string
 	// Root is the repository's folder, if it is known.
 	Root string
 	// Link, if set, links the findings' places to their code.
@@ -49,6 +51,14 @@ func (j *Job) Markdown() string {
 		_ = report.Write(&text, j.Decisions[0], options)
 	} else {
 		_ = report.WriteDocument(&text, j.overview(), options)
+	}
+	if len(j.Notes) > 0 {
+		var notes []doc.Block
+		for _, note := range j.Notes {
+			notes = append(notes, doc.Entry(doc.Text(wording.Clip(doc.Plain(note), 500))))
+		}
+		text.WriteString("\n")
+		_ = report.WriteDocument(&text, doc.New(nil, doc.Bullets(notes...)), options)
 	}
 	return text.String()
 }

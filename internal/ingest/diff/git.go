@@ -44,17 +44,11 @@ func (r Repository) Commit(ctx context.Context, ref string) (string, error) {
 // Diff returns how the work tree differs from the commit at which it branched off base.
 // It goes by the work tree and not by HEAD, because that is what the judges read.
 func (r Repository) Diff(ctx context.Context, base string) (string, error) {
-	commit, err := r.Commit(ctx, base)
+	fork, err := r.Fork(ctx, base)
 	if err != nil {
 		return "", err
 	}
-	fork, err := r.git(ctx, "merge-base", commit, "HEAD")
-	if err != nil {
-		return "", fmt.Errorf("HEAD and %.100q have no commit in common; in a shallow clone, fetch the history (fetch-depth: 0, or GIT_DEPTH: 0)", base)
-	}
-	// The options override whatever the user has configured for reading diffs.
-	return r.git(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", "--unified=3",
-		"--inter-hunk-context=0", "--find-renames", "--submodule=short", strings.TrimSpace(fork), "--")
+	return Comparison{Repository: r, From: fork}.Text(ctx, 3)
 }
 
 // Untracked returns the files that git neither tracks nor ignores. They are new, but no diff shows them.

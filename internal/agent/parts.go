@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/agent/prompt"
+	"github.com/gavel/gavel/internal/ingest/importer"
+)
+
+// Parts returns what one seat must judge, as the context of each prompt. It serves code_review, whose findings can be added up.
+type Parts func(seat string) []json.RawMessage
+
+// judgeParts asks about each part in turn, and sends one verdict. It stops at the first part that is not
+// judged. The verdict is then partial, so its findings can fail the gate but the review cannot pass.
+func (h *hearing) judgeParts(ctx context.Context, a *agent, task prompt.Task, _ *aggregate.Status) (result, note string, err error) {
+	parts := h.Parts(task.Judge)
+	whole := &events.Verdict{Judge: task.Judge, Verdict: "approve"}
+	for i, part := range parts {
+		task.Context = part
+		var verdict *events.Verdict
+		err := a.consult(ctx, task, func(reply []byte, _ bool) (err error) {
+			verdict, err = readPart(reply)
+			return err
+		})
+		if err == nil && !voted(verdict) {
+			err = fault{errors.New(cmp.Or(verdict.Reasoning, "the judge gave no vote"))}
+		}
+		if _, failed := errors.AsType[fault](err); failed && i > 0 {
+			whole.Partial = true
+			whole.Reasoning = fmt.Sprintf("Only %d of %d parts were judged: %v", i, len(parts), err)
+			break
+		}
+		if err != nil {
+			return "", "", err
+		}
+		addPart(whole, verdict)
+	}
+	if a.model != nil {
+		whole.Model = a.modelName
+		whole.PromptVersion = prompt.For(task, a.Prompt).Version
+	}
+	return whole.Verdict, whole.Reasoning, h.send(ctx, h.key, task.Judge, whole)
+}
+
+// readPart refuses what the policy would, because the policy sees only the sum of the parts.
+func readPart(reply []byte) (*events.Verdict, error) {
+	v, err := importer.ParseVerdict("the reply", reply)
+	switch {
+	case err != nil:
+		return nil, fault{err}
+	case v.Verdict == "" && v.Findings == nil:
+		return nil, fault{errors.New("the reply has neither a verdict nor findings")}
+	case v.Verdict != "" && events.StanceOf(v.Verdict) == events.StanceUnknown:
+		return nil, fault{fmt.Errorf("the verdict %.40q is unknown; give approve, concerns or reject", v.Verdict)}
+	}
+	return v, nil
+}
+
+func voted(v *events.Verdict) bool {
+	stance := events.StanceOf(v.Verdict)
+	return stance != events.StanceFailed && stance != events.StanceAbstains
+}
+
+// addPart adds the verdict on one part to that on the whole change.
+func addPart(whole, part *events.Verdict) {
+	const longestReasoning = 8000
+	switch stance := events.StanceOf(part.Verdict); {
+	case stance == events.StanceRejects:
+		whole.Verdict = "reject"
+		part.Findings = rejectionFindings(part)
+	case whole.Verdict == "approve" && (stance == events.StanceConcerns || len(part.Findings) > 0):
+		whole.Verdict = "concerns"
+	}
+	for _, f := range part.Findings {
+		// A command that reads the files itself repeats its findings for each part.
+		if !slices.Contains(whole.Findings, f) {
+			whole.Findings = append(whole.Findings, f)
+		}
+	}
+	whole.Suggestions = append(whole.Suggestions, part.Suggestions...)
+	whole.Reasoning = wording.ClipBytes(strings.TrimSpace(whole.Reasoning+" "+part.Reasoning), longestReasoning)
+	whole.Partial = whole.Partial || part.Partial
+	whole.Tool = cmp.Or(whole.Tool, part.Tool)
+	whole.Model = cmp.Or(whole.Model, part.Model)
+}
+
+// rejectionFindings puts a rejection into its part's findings, so that the findings of other parts cannot weaken it.
+func rejectionFindings(part *events.Verdict) []events.Finding {
+	findings := part.Findings
+	if slices.ContainsFunc(findings, func(f events.Finding) bool { return f.Severity == events.High || f.Severity == events.Critical }) {
+		return findings
+	}
+	placed := slices.ContainsFunc(findings, func(f events.Finding) bool { return events.LooksLikeFile(f.Path) })
+	for i := range findings {
+		findings[i].Severity = cmp.Or(findings[i].Severity, events.High)
+	}
+	if !placed {
+		findings = append(findings, events.Finding{Title: "The judge rejects the change", Detail: part.Reasoning, Severity: events.High})
+	}
+	return findings
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gavel/gavel/aggregate/codereview"
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/forge/ci"
+	"github.com/gavel/gavel/internal/ingest/changeset"
+	"github.com/gavel/gavel/internal/report"
+	"github.com/gavel/gavel/internal/workflow/review"
+	"github.com/gavel/gavel/internal/workflow/setup"
+)
+
+var reviewSections = []string{"pipelines", "agents", "review"}
+
+type reviewFlags struct {
+	benchFlags
+	job     jobFlags
+	out     output
+	gate    changeset.Options
+	base    string
+	staged  bool
+	exclude []string
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	var f reviewFlags
+	cmd := &cobra.Command{
+		Use:   "review [PATH...]",
+		Short: "Review this branch, or the staged changes",
+		Long: `Have the judges in gavel.yaml review the work tree against the branch that it will be merged into,
+and print the findings. PATHs limit the review. Lock files, generated files and untracked files are
+left out and named, and a large change is judged in parts.
+
+The repository's gavel.yaml is used only if "gavel init" wrote it or "gavel allow" allowed it.`,
+		Example: "  gavel review\n  gavel review --staged\n  gavel review --base origin/release --exclude docs src",
+		RunE:    func(cmd *cobra.Command, paths []string) error { return a.review(cmd, &f, paths) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.base, "base", "", "compare with `REF` (default: the pull request's base, or the default branch)")
+	flags.BoolVar(&f.staged, "staged", false, "review only the staged changes")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the files that match `GLOB`, from the repository's root")
+	flags.StringVar(&f.gate.FailOn, "fail-on", "", "the least `SEVERITY` that fails the gate: critical, high (the default), medium, low or none")
+	flags.StringVar(&f.gate.Scope, "scope", "", "`WHERE` findings count: added, hunks (the default), files or all")
+	cmd.MarkFlagsMutuallyExclusive("base", "staged")
+	f.config.register(cmd)
+	flags.StringVarP(&f.pipeline, "pipeline", "p", "", "take the settings of the pipeline `NAME` ($GAVEL_PIPELINE)")
+	f.job.register(cmd)
+	f.out.register(cmd, report.Formats()...)
+	return cmd
+}
+
+func (a *app) review(cmd *cobra.Command, f *reviewFlags, paths []string) error {
+	if err := f.job.check(cmd); err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("base") && f.base == "" {
+		return errors.New("--base is empty; check the variable that sets it, or leave the flag out")
+	}
+	job := newJob()
+	decision, err := a.judgeChange(cmd.Context(), f, paths, job)
+	ended := conclusion(cmd.Context(), &f.job, job, &f.out, decision, err)
+	if errors.Is(ended, review.ErrNotJudged) {
+		warn("%v", ended)
+		return statusUndecided
+	}
+	return ended
+}
+
+func (a *app) judgeChange(ctx context.Context, f *reviewFlags, paths []string, job *ci.Job) (_ *events.Decision, err error) {
+	o := review.Options{Staged: f.staged, Base: cmp.Or(f.base, ciBase()), ConfigName: setup.FileName, Gate: f.gate}
+	o.Gate.Warn = func(message string) { warn("warning: %s", message) }
+	o.Note = func(text string) {
+		note(text)
+		job.Notes = append(job.Notes, text)
+	}
+	if o.Repository, err = findRepository(ctx); err != nil {
+		return nil, err
+	}
+	c, err := a.reviewConfig(&f.config, o.Repository.Root)
+	if err != nil {
+		return nil, err
+	}
+	o.Settings = c.Review
+	o.Settings.Exclude = append(o.Settings.Exclude, f.exclude...)
+	if o.Run, err = a.benchOf(&f.benchFlags, c, codereview.Name); err != nil {
+		return nil, err
+	}
+	f.job.requireJudges(&o.Run.Rules.Settings)
+	if f.staged {
+		o.Base = "HEAD"
+	}
+	if o.Base == "" {
+		if o.Base, err = o.Repository.DefaultBranch(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range paths {
+		if _, err := os.Lstat(path); err != nil {
+			return nil, fmt.Errorf("there is no file or folder %.200q; to compare with a branch, use --base", path)
+		}
+		if path, err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+		o.Paths = append(o.Paths, ":(literal)"+path)
+	}
+	return o.Decide(ctx)
+}
+
+// reviewConfig reads the file that the user named, or else finds one. Its agents run at the repository's root.
+func (a *app) reviewConfig(f *configFile, root string) (c *config.Config, err error) {
+	if cmp.Or(f.path, os.Getenv("GAVEL_CONFIG")) != "" {
+		c, err = a.load(f, reviewSections...)
+	} else {
+		var text string
+		if f.path, text, err = setup.Find(root); err == nil {
+			c, err = config.Parse(f.path, text, a.engine, reviewSections...)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, agent := range c.Agents {
+		if !filepath.IsAbs(agent.Dir) {
+			c.Agents[i].Dir = filepath.Join(root, agent.Dir)
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,83 @@
+// Package preset knows how to run common coding agents and linters as judges, without letting them change files.
+package preset
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Preset is one tool's command line.
+type Preset struct {
+	Name, Program string
+	// Flags make the tool print what gavel reads, and keep it from writing.
+	Flags []string
+	// Extensions are those of the files that a linter reads. A coding agent has none, and reads a prompt.
+	Extensions []string
+	// Everything are the arguments with which a linter reads the whole project.
+	Everything []string
+	// ByPackage says that a linter cannot check a file apart from its package, so it always gets Everything.
+	ByPackage bool
+}
+
+var all = []Preset{
+	// Print mode skips the trust dialog, so the checkout's own hooks and MCP servers are turned off here.
+	{Name: "claude-code", Program: "claude", Flags: []string{
+		"--print", "--output-format", "json", "--tools", "Read,Grep,Glob",
+		"--setting-sources", "user", "--strict-mcp-config", "--no-session-persistence",
+	}},
+	{Name: "codex", Program: "codex", Flags: []string{"exec", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check", "--json", "-"}},
+	// With no terminal, the default mode denies whatever needs approval. The plan mode would go on to carry out its plan.
+	{Name: "gemini", Program: "gemini", Flags: []string{"--output-format", "json", "--approval-mode", "default"}},
+	{
+		Name: "ruff", Program: "ruff", Flags: []string{"check", "--no-fix", "--no-fix-only", "--no-cache", "--output-format", "json"},
+		Extensions: []string{".py", ".pyi"}, Everything: []string{"."},
+	},
+	{
+		Name: "bandit", Program: "bandit", Flags: []string{"--quiet", "--format", "json"},
+		Extensions: []string{".py"}, Everything: []string{"--recursive", "."},
+	},
+	{
+		Name: "eslint", Program: "eslint", Flags: []string{"--format", "json"},
+		Extensions: []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}, Everything: []string{"."},
+	},
+	// By default it stops at 50 issues a linter, and old ones could then hide those of the change.
+	{
+		Name: "golangci-lint", Program: "golangci-lint", Flags: []string{
+			"run", "--fix=false", "--output.json.path=stdout", "--show-stats=false", "--path-mode=abs",
+			"--max-issues-per-linter=0", "--max-same-issues=0",
+		},
+		Extensions: []string{".go"}, Everything: []string{"./..."}, ByPackage: true,
+	},
+	{Name: "shellcheck", Program: "shellcheck", Flags: []string{"--format=checkstyle"}, Extensions: []string{".sh", ".bash"}},
+}
+
+// All returns the presets, the coding agents first.
+func All() []Preset { return slices.Clone(all) }
+
+// Find returns the preset with this name, or the zero value.
+func Find(name string) Preset {
+	for _, p := range all {
+		if p.Name == name {
+			return p
+		}
+	}
+	return Preset{}
+}
+
+// Names lists the presets for a message.
+func Names() string {
+	var names []string
+	for _, p := range all {
+		names = append(names, p.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// IsLinter reports whether the tool reads files and not a prompt.
+func (p Preset) IsLinter() bool { return len(p.Extensions) > 0 }
+
+// Lints reports whether the tool is a linter for this kind of file.
+func (p Preset) Lints(file string) bool {
+	return slices.Contains(p.Extensions, strings.ToLower(path.Ext(file)))
+}

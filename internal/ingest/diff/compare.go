@@ -1,0 +1,103 @@
+package diff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Comparison is a commit and what is compared with it: the work tree, or the index if Staged is set.
+type Comparison struct {
+	Repository
+	From   string
+	Staged bool
+}
+
+// Fork returns the commit at which HEAD branched off base.
+func (r Repository) Fork(ctx context.Context, base string) (string, error) {
+	commit, err := r.Commit(ctx, base)
+	if err != nil {
+		return "", err
+	}
+	fork, err := r.git(ctx, "merge-base", commit, "HEAD")
+	if err != nil {
+		return "", fmt.Errorf("HEAD and %.100q have no commit in common; in a shallow clone, fetch the history (fetch-depth: 0, or GIT_DEPTH: 0)", base)
+	}
+	return strings.TrimSpace(fork), nil
+}
+
+// DefaultBranch returns the branch that changes are usually merged into.
+func (r Repository) DefaultBranch(ctx context.Context) (string, error) {
+	if name, err := r.git(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
+		return strings.TrimSpace(name), nil
+	}
+	for _, name := range []string{"origin/main", "origin/master", "main", "master"} {
+		if _, err := r.Commit(ctx, name); err == nil {
+			return name, nil
+		}
+	}
+	return "", errors.New("the repository has no branch main or master to compare with; name one with --base")
+}
+
+// Text returns the diff, with so many lines around each change.
+func (c Comparison) Text(ctx context.Context, around int) (string, error) {
+	// The options override whatever the user has configured for reading diffs.
+	return c.diff(ctx, nil, "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/",
+		"--unified="+strconv.Itoa(around), "--inter-hunk-context=0", "--find-renames", "--submodule=short")
+}
+
+// Names returns the changed files that match the pathspecs. A renamed file is there under both names.
+func (c Comparison) Names(ctx context.Context, pathspecs ...string) (map[string]bool, error) {
+	names, err := c.diff(ctx, pathspecs, "--name-only", "--no-renames", "-z")
+	return nameSet(names), err
+}
+
+func (c Comparison) diff(ctx context.Context, pathspecs []string, options ...string) (string, error) {
+	args := append([]string{"diff"}, options...)
+	if c.Staged {
+		args = append(args, "--cached")
+	}
+	args = append(args, c.From, "--")
+	return c.git(ctx, append(args, pathspecs...)...)
+}
+
+// Unstaged returns the files that differ between the index and the work tree.
+func (r Repository) Unstaged(ctx context.Context) (map[string]bool, error) {
+	names, err := r.git(ctx, "diff", "--name-only", "--no-renames", "-z")
+	return nameSet(names), err
+}
+
+// Tracked returns the files in the index.
+func (r Repository) Tracked(ctx context.Context) (map[string]bool, error) {
+	names, err := r.git(ctx, "ls-files", "-z")
+	return nameSet(names), err
+}
+
+func nameSet(list string) map[string]bool {
+	names := map[string]bool{}
+	for name := range strings.SplitSeq(list, "\x00") {
+		if name != "" {
+			names[clean(name, nil)] = true
+		}
+	}
+	return names
+}
+
+// Generated returns the files of a commit that say near their top that a program wrote them.
+func (r Repository) Generated(ctx context.Context, commit string) map[string]bool {
+	const marker, topLines = `^(//|#|/?\*|--|<!--| )+(Code generated .*DO NOT EDIT|@generated)`, 20
+	// git grep fails when nothing matches. After any other failure too, no file counts as generated, so more is judged.
+	matches, _ := r.git(ctx, "grep", "--no-color", "--no-column", "-z", "-n", "-I", "-E", "-e", marker, commit)
+	names := map[string]bool{}
+	for match := range strings.Lines(matches) {
+		name, rest, _ := strings.Cut(match, "\x00")
+		number, _, _ := strings.Cut(rest, "\x00")
+		name, whole := strings.CutPrefix(name, commit+":")
+		if line, err := strconv.Atoi(number); whole && err == nil && line <= topLines {
+			names[name] = true
+		}
+	}
+	return names
+}

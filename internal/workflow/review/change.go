@@ -1,0 +1,133 @@
+// Package review has the configured agents judge a repository's branch or staged changes under code_review.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/diff"
+)
+
+// The numbers of unchanged lines around a change that count as its scope, and that a judge is shown.
+const scopeLines, shownLines = 3, 20
+
+var lockFiles = []string{
+	"go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "deno.lock",
+	"Cargo.lock", "poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock", "pixi.lock", "Gemfile.lock", "composer.lock", "mix.lock",
+	"pubspec.lock", "Podfile.lock", "Package.resolved", "packages.lock.json", "gradle.lockfile", "flake.lock", ".terraform.lock.hcl",
+}
+
+var generatedEndings = []string{".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py"}
+
+// change is what git says about the work under review.
+type change struct {
+	diff.Comparison
+	// scope holds the lines on which findings count, and listings the files that judges are shown.
+	scope    []events.ChangedFile
+	listings []diff.Listing
+	leftOut  LeftOut
+}
+
+func (o Options) readChange(ctx context.Context) (*change, error) {
+	fork, err := o.Repository.Fork(ctx, o.Base)
+	if err != nil {
+		return nil, err
+	}
+	c := &change{Comparison: diff.Comparison{Repository: o.Repository, From: fork, Staged: o.Staged}, leftOut: LeftOut{}}
+	text, err := c.Text(ctx, scopeLines)
+	if err != nil {
+		return nil, err
+	}
+	files, err := diff.Parse(text)
+	if errors.Is(err, diff.ErrEmpty) {
+		return nil, fmt.Errorf("there are no %s; use `git add` on new files, or name another branch with --base", o.subject())
+	}
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := c.Names(ctx, o.pathspecs()...)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.sort(ctx, files, wanted); err != nil {
+		return nil, err
+	}
+	return c, c.noteUntracked(ctx, o.ConfigName)
+}
+
+func (o Options) pathspecs() []string {
+	specs := slices.Clone(o.Paths)
+	for _, pattern := range o.Settings.Exclude {
+		// An empty pattern would exclude everything.
+		if pattern = strings.Trim(pattern, "/"); pattern != "" {
+			specs = append(specs, ":(exclude,glob)"+pattern, ":(exclude,glob)"+pattern+"/**")
+		}
+	}
+	return specs
+}
+
+// sort puts each changed file among those that judges are shown, or among those that are left out.
+func (c *change) sort(ctx context.Context, files []events.ChangedFile, wanted map[string]bool) error {
+	text, err := c.Text(ctx, shownLines)
+	if err != nil {
+		return err
+	}
+	listings, err := diff.Listings(text)
+	if err != nil {
+		return err
+	}
+	// The marker must be in the base, or a change could hide a file by adding it.
+	marked := c.Generated(ctx, c.From)
+	outOfScope := map[string]bool{}
+	for _, l := range listings {
+		switch {
+		case !wanted[l.Path]:
+			c.leftOut.add(filtered, l.Path)
+			outOfScope[l.Path] = true
+		case slices.Contains(lockFiles, path.Base(l.Path)):
+			c.leftOut.add(lockFile, l.Path)
+		case marked[l.Path] || slices.ContainsFunc(generatedEndings, func(end string) bool { return strings.HasSuffix(l.Path, end) }):
+			c.leftOut.add(generated, l.Path)
+			outOfScope[l.Path] = true
+		case l.Binary:
+			c.leftOut.add(binary, l.Path)
+		default:
+			c.listings = append(c.listings, l)
+		}
+	}
+	c.scope = slices.DeleteFunc(files, func(file events.ChangedFile) bool { return outOfScope[file.Path] })
+	return nil
+}
+
+// noteUntracked names the files that git does not know. They may hold secrets, so no judge is sent them.
+func (c *change) noteUntracked(ctx context.Context, configName string) error {
+	if c.Staged {
+		return nil
+	}
+	files, err := c.Untracked(ctx)
+	for _, file := range files {
+		if file.Path != configName {
+			c.leftOut.add(untracked, file.Path)
+		}
+	}
+	return err
+}
+
+// guidelines returns the repository's instructions for coding agents. They come from the base, so that a change cannot write its own.
+func (c *change) guidelines(ctx context.Context) (name, text string) {
+	names := []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"}
+	for _, name := range names {
+		content, err := c.File(ctx, c.From, name)
+		text := strings.TrimSpace(strings.ToValidUTF8(string(content), "\ufffd"))
+		// One of these files is often only a link to another.
+		if err == nil && text != "" && !slices.Contains(names, strings.TrimLeft(text, "@./")) {
+			return name, text
+		}
+	}
+	return "", ""
+}

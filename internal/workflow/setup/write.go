@@ -1,0 +1,113 @@
+package setup
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// WorkflowName is where the workflow for GitHub Actions goes, from the repository's root.
+const WorkflowName = ".github/workflows/gavel.yml"
+
+//go:embed github.yml
+var githubWorkflow string
+
+// Config returns the text of the configuration.
+func (f *Found) Config() string {
+	models := slices.DeleteFunc(slices.Clone(f.Judges), func(j Judge) bool { return j.linter })
+	var text strings.Builder
+	text.WriteString("# The judges of `gavel review`. After you edit this file, run `gavel allow`.\nagents:\n")
+	for _, j := range f.Judges {
+		lines := slices.Clone(j.settings)
+		switch {
+		case j.linter:
+		case len(models) == 1:
+			lines = append(lines, "# Each seat is one call. Its last word picks a lens: bugs, security, tests or performance.",
+				fmt.Sprintf("judges: [%s-bugs, %[1]s-security]", j.Name))
+		default:
+			lines = append(lines, "judges: ["+j.Name+"]")
+		}
+		fmt.Fprintf(&text, "  - name: %s\n    %s\n", j.Name, strings.Join(lines, "\n    "))
+	}
+	text.WriteString(`
+pipelines:
+  review:
+    policy: code_review
+    params:
+      fail_on: high # the least severity that fails the review
+
+review:
+  # Lock files and generated files are always left out. Add others here, such as [vendor, "**/*.snap"].
+  exclude: []
+`)
+	if len(models) == 1 && models[0].Name == "ollama" {
+		text.WriteString("  # This suits Ollama's default context. Raise it together with OLLAMA_CONTEXT_LENGTH.\n  part_bytes: 4000\n")
+	}
+	return text.String()
+}
+
+// inCI says how a job installs each judge, and which secret it needs.
+var inCI = map[string]struct{ install, secret string }{
+	"claude":        {"npm install --global @anthropic-ai/claude-code", "ANTHROPIC_API_KEY"},
+	"codex":         {"npm install --global @openai/codex", "CODEX_API_KEY"},
+	"gemini":        {"npm install --global @google/gemini-cli", "GEMINI_API_KEY"},
+	"anthropic":     {"", "ANTHROPIC_API_KEY"},
+	"openai":        {"", "OPENAI_API_KEY"},
+	"ollama":        {"# Start Ollama here, or use a runner that can reach it.", ""},
+	"ruff":          {"pipx install ruff", ""},
+	"bandit":        {"pipx install bandit", ""},
+	"eslint":        {`npm ci --ignore-scripts --prefix "$GITHUB_WORKSPACE"` + "\n          " + "npm install --global eslint", ""},
+	"golangci-lint": {"go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@latest", ""},
+}
+
+// Workflow returns a workflow for GitHub Actions that runs these judges on each pull request.
+func (f *Found) Workflow() string {
+	var installs, secrets strings.Builder
+	for _, j := range f.Judges {
+		job := inCI[j.Name]
+		if job.install != "" {
+			fmt.Fprintf(&installs, "          %s\n", job.install)
+		}
+		if program := ".venv/bin/" + j.Name; slices.Contains(j.settings, "command: ["+program+"]") {
+			fmt.Fprintf(&installs, "          mkdir -p \"$GITHUB_WORKSPACE/.venv/bin\"\n          ln -sf \"$(command -v %s)\" \"$GITHUB_WORKSPACE/%s\"\n", j.Name, program)
+		}
+		if job.secret != "" {
+			fmt.Fprintf(&secrets, "          %s: ${{ secrets.%[1]s }}\n", job.secret)
+		}
+	}
+	return strings.NewReplacer("#INSTALL\n", installs.String(), "#SECRETS\n", secrets.String()).Replace(strings.ReplaceAll(githubWorkflow, "\r\n", "\n"))
+}
+
+// File is a file to write, with its name from the repository's root.
+type File struct{ Name, Text string }
+
+// Write creates the files. Unless replace is set, it writes none if any exists. It follows no link out of the repository.
+func Write(root string, files []File, replace bool) error {
+	dir, err := os.OpenRoot(root)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = dir.Close() }()
+	for _, file := range files {
+		if _, err := dir.Lstat(file.Name); err == nil && !replace {
+			return fmt.Errorf("%s exists already; add --force to replace it, or --dry-run to print the new one", file.Name)
+		}
+	}
+	for _, file := range files {
+		// A link is replaced and not written through.
+		if err := dir.Remove(file.Name); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+		if err := dir.MkdirAll(filepath.Dir(file.Name), 0o755); err != nil {
+			return err
+		}
+		if err := dir.WriteFile(file.Name, []byte(file.Text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
