@@ -83,9 +83,12 @@ func (w *Worker) runPartition(ctx context.Context, number int) error {
 	start := p.position + 1
 	group.Go(func() error { return p.read(live, start, chunks) })
 	group.Go(func() error { return p.writer.Run(live) })
-	p.sweeper = &retention.Sweeper{
-		Store: w.store, Partition: number, After: w.config.Retention.After, Needed: w.config.Retention.Needed,
-		Logger: w.config.Logger.With("partition", number), Calls: make(chan func(retention.Owner) error),
+	p.sweeper = w.newSweeper(number)
+	if number == 0 {
+		group.Go(func() error {
+			p.sweeper.KeepReserve(live)
+			return nil
+		})
 	}
 	group.Go(func() error { return p.sweeper.Run(live) })
 	group.Go(func() error {

@@ -28,7 +28,7 @@ func (r *rig) left(want ...string) {
 	r.eventually(func() error {
 		var have []string
 		for _, entry := range r.entries(r.ns.LogStream()) {
-			if in := aggregate.Read(aggregate.Entry(entry)); !in.IsRulebook() {
+			if in := aggregate.Read(aggregate.Entry(entry)); !in.IsRulebook() && !strings.HasSuffix(entry.Subject, ".reserve.room") {
 				have = append(have, cmp.Or(in.Key.Review, in.Batch, entry.Subject))
 			}
 		}

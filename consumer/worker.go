@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/retention"
 	"github.com/gavel/gavel/consumer/internal/settings"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
@@ -165,11 +166,20 @@ func (w *Worker) own(ctx context.Context, task string) error {
 	w.report(number, progress{err: err})
 	if errors.Is(err, aggregate.ErrUnsupported) {
 		w.fail(err)
+	} else if store.IsFull(err) {
+		err = errors.Join(err, w.newSweeper(number).Rescue(ctx))
 	} else if ctx.Err() == nil {
 		// The cause may be a lost bucket. If this fails, the next attempt says why.
 		_, _ = store.Config(w.config.Storage).Provision(ctx, w.store.JS)
 	}
 	return err
+}
+
+func (w *Worker) newSweeper(partition int) *retention.Sweeper {
+	return &retention.Sweeper{
+		Store: w.store, Partition: partition, After: w.config.Retention.After, Needed: w.config.Retention.Needed,
+		Logger: w.config.Logger.With("partition", partition), Calls: make(chan func(retention.Owner) error),
+	}
 }
 
 func (w *Worker) report(partition int, p progress) {

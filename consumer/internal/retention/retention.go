@@ -34,7 +34,7 @@ type Progress struct {
 	Lag     uint64
 }
 
-// Sweeper is retention for one partition. Set the exported fields, then call Run once.
+// Sweeper is retention for one partition. Set the exported fields, then call Run or Rescue once.
 type Sweeper struct {
 	store.Store
 	Partition int
@@ -47,28 +47,37 @@ type Sweeper struct {
 
 	// watched has the groups that a sweep means to remove. Only the owner's loop touches it.
 	watched map[Member]*group
+	// rescuer takes the place of the loop during Rescue.
+	rescuer *rescuer
 }
 
-// Run sweeps until ctx ends. A sweep reads the whole partition, so there are few in a review's life.
+// leastKeys is how many reviews a sweep may hold in memory, unless one group needs more.
+const leastKeys = 200_000
+
+// interval is the time between sweeps. A sweep reads the whole partition, so there are few in a review's life.
+func (w *Sweeper) interval() time.Duration {
+	const sweepsInLife = 20
+	return max(w.After/sweepsInLife, 50*time.Millisecond)
+}
+
+// Run sweeps until ctx ends. It fails only if the store is full. The owner must then stop, and call Rescue.
 func (w *Sweeper) Run(ctx context.Context) error {
-	const sweepsInLife, soon, leastKeys = 20, time.Minute, 200_000
+	const soon = time.Minute
 	if w.After <= 0 {
 		return nil
 	}
-	every := max(w.After/sweepsInLife, 50*time.Millisecond)
+	every := w.interval()
 	limit := leastKeys
 	for wait := min(every, soon); retry.Sleep(ctx, wait) == nil; {
-		s := &sweep{Sweeper: w, cutoff: time.Now().Add(-w.After), limit: limit, groups: map[Member]*group{}}
-		err := s.run(ctx)
+		s, err := w.sweepOnce(ctx, limit)
 		if err == nil && !s.full && !s.behind {
 			err = s.sweepOrphans(ctx)
-		}
-		if s.removed > 0 {
-			w.Logger.Info("retention removed finished reviews", "reviews", s.removed, "before", s.cutoff)
 		}
 		wait = min(every, soon)
 		switch {
 		case ctx.Err() != nil:
+		case store.IsFull(err):
+			return err
 		case errors.Is(err, errHeld):
 			w.Logger.Debug("retention waits", "reason", err)
 		case err != nil:
@@ -83,8 +92,26 @@ func (w *Sweeper) Run(ctx context.Context) error {
 	return nil
 }
 
+func (w *Sweeper) sweepOnce(ctx context.Context, limit int) (*sweep, error) {
+	s := &sweep{Sweeper: w, limit: limit, groups: map[Member]*group{}}
+	// Ages are measured on the server's clock. A worker whose own is ahead would remove reviews too early.
+	now, err := w.Now(ctx)
+	if err != nil {
+		return s, err
+	}
+	s.cutoff = now.Add(-w.After)
+	err = s.run(ctx)
+	if s.removed > 0 {
+		w.Logger.Info("retention removed finished reviews", "reviews", s.removed, "before", s.cutoff)
+	}
+	return s, err
+}
+
 // inLoop has the owner run work between two inputs, and waits for it.
 func (w *Sweeper) inLoop(ctx context.Context, work func(Owner) error) error {
+	if w.rescuer != nil {
+		return work(w.rescuer)
+	}
 	done := make(chan error, 1)
 	call := func(owner Owner) error {
 		err := work(owner)

@@ -24,6 +24,8 @@ type sweep struct {
 	// limit bounds the memory. A sweep that is full leaves the rest to the next.
 	limit        int
 	full, behind bool
+	// read is the log sequence up to which the sweep has looked for entries that name its groups.
+	read uint64
 
 	all     []*group
 	groups  map[Member]*group
@@ -45,7 +47,7 @@ func (s *sweep) run(ctx context.Context) error {
 	if err := s.askPublishers(ctx); err != nil {
 		return err
 	}
-	end, err := s.gather(ctx, committed)
+	s.read, err = s.gather(ctx, committed)
 	if err == nil {
 		err = s.gatherNotices(ctx)
 	}
@@ -54,7 +56,7 @@ func (s *sweep) run(ctx context.Context) error {
 		return err
 	}
 	defer s.unwatch(ctx)
-	if err := s.watch(ctx, end); err != nil {
+	if err := s.watch(ctx); err != nil {
 		return err
 	}
 	if err := s.CheckDeletable(ctx); err != nil {
@@ -105,23 +107,29 @@ func (s *sweep) askPublishers(ctx context.Context) (err error) {
 	return nil
 }
 
-// watch has the loop guard the groups from now on, and reads what it has applied since end.
-func (s *sweep) watch(ctx context.Context, end uint64) error {
+// watch has the loop guard the groups from now on, and reads what it has applied meanwhile.
+func (s *sweep) watch(ctx context.Context) error {
 	var position uint64
 	err := s.inLoop(ctx, func(owner Owner) error {
 		s.watched = s.groups
 		position = owner.Progress().Applied
 		return nil
 	})
-	if err != nil || position <= end {
+	if err != nil {
 		return err
 	}
-	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), end+1, position) {
+	return s.keepThrough(ctx, position)
+}
+
+// keepThrough keeps the groups that are named by the entries that the sweep has not read, up to end.
+func (s *sweep) keepThrough(ctx context.Context, end uint64) error {
+	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), s.read+1, end) {
 		if err != nil {
 			return err
 		}
 		s.keep(s.Parse(entry, s.Partition))
 	}
+	s.read = max(s.read, end)
 	return nil
 }
 
@@ -148,7 +156,7 @@ func (s *sweep) remove(ctx context.Context, groups []*group) error {
 		members = append(members, g.members...)
 	}
 	// A reader takes its hold and then looks for a removal, so one of the two sees the other.
-	err := s.Announce(ctx, s.Partition, r)
+	err := s.announce(ctx, r)
 	if err == nil {
 		err = s.checkHold(ctx)
 	}
@@ -180,6 +188,9 @@ func (s *sweep) remove(ctx context.Context, groups []*group) error {
 		return err
 	}
 	close(gone)
+	if s.rescuer != nil {
+		s.rescuer.repay(ctx)
+	}
 	s.removed += len(r.Decisions)
 	return nil
 }

@@ -61,12 +61,12 @@ func (l Layout) removalSubject(partition int) string {
 	return fmt.Sprintf("%s.log.r%d.removal", l.NS, partition)
 }
 
-// Announce writes a removal to the log, in as many messages as it takes.
+// Announce writes a removal to the log, in as many messages as it takes. After a failure, another call writes the rest.
 func (s Store) Announce(ctx context.Context, partition int, r *Removal) error {
 	denials := denial.Watch(s.JS.Conn())
 	const most = 200 // of each, which fits a message of 64 KiB
 	r.expected = (max(len(r.Records), len(r.Log), len(r.Decisions), len(r.Notices)) + most - 1) / most
-	for i := range r.expected {
+	for i := len(r.parts); i < r.expected; i++ {
 		share := Places{page(r.Records, i, most), page(r.Log, i, most), page(r.Decisions, i, most), page(r.Notices, i, most)}
 		body, err := json.Marshal(removalPart{r.Run, r.expected, share})
 		if err != nil {
@@ -106,6 +106,12 @@ func (s Store) Removals(ctx context.Context, subject string) (all []*Removal, er
 		all[i].parts = append(all[i].parts, entry.Sequence)
 	}
 	return all, nil
+}
+
+// HasRemovals reports whether a partition has a removal that is announced and not yet withdrawn.
+func (s Store) HasRemovals(ctx context.Context, partition int) (bool, error) {
+	_, err := s.Log.Last(ctx, s.removalSubject(partition))
+	return err == nil, IgnoreNotFound(err)
 }
 
 // Whole reports whether every part of the announcement is in the log.

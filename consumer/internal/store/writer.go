@@ -124,6 +124,9 @@ func (w *Write) wait(ctx context.Context) (uint64, error) {
 		if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
 			return backoff.Permanent(errTaken)
 		}
+		if IsFull(err) {
+			return backoff.Permanent(err) // only a removal or an operator makes room
+		}
 		if err := w.denials.Explain(err); errors.Is(err, nats.ErrPermissionViolation) {
 			return backoff.Permanent(err)
 		}

@@ -1,0 +1,130 @@
+package retention
+
+import (
+	"context"
+	"time"
+
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/lib/retry"
+)
+
+// Rescue sweeps a partition whose loop has stopped because the store is full. Call it in place of Run.
+//
+// It applies no input, so it needs room only for the checkpoint and the announcement, and takes that from the
+// reserve. Senders may take whatever is freed, so it writes nothing until it has found something to remove.
+func (w *Sweeper) Rescue(ctx context.Context) error {
+	if w.After <= 0 {
+		return nil
+	}
+	checkpoint, err := w.Checkpoint(ctx, w.Partition)
+	if err != nil || checkpoint.Position == 0 {
+		return err
+	}
+	writer, err := store.NewWriter(w.JS.Conn())
+	if err != nil {
+		return err
+	}
+	defer writer.Close()
+	w.rescuer = &rescuer{Store: w.Store, partition: w.Partition, writer: writer, checkpoint: checkpoint}
+	defer w.rescuer.repay(ctx)
+	unsettled, err := w.HasRemovals(ctx, w.Partition)
+	if err == nil && unsettled {
+		err = w.rescuer.claim(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	for limit := leastKeys; ; limit *= 2 {
+		s, err := w.sweepOnce(ctx, limit)
+		if err != nil || !s.full || s.removed > 0 {
+			return err
+		}
+	}
+}
+
+// rescuer is the Owner of a partition that has no loop. It stays at the stored checkpoint.
+type rescuer struct {
+	store.Store
+	partition  int
+	writer     *store.Writer
+	checkpoint store.Checkpoint
+	claimed    bool
+	// spent is how many pieces of the reserve it has yet to put back.
+	spent int
+}
+
+func (r *rescuer) Progress() Progress {
+	return Progress{Applied: r.checkpoint.Position, Committed: r.checkpoint.Position}
+}
+
+func (r *rescuer) Confirm(ctx context.Context, removal string, _ []Member) error {
+	r.checkpoint.Removal = removal
+	return r.putCheckpoint(ctx)
+}
+
+// claim takes the partition as any new owner does: it makes the last owner's next commit fail, and settles that owner's removals.
+func (r *rescuer) claim(ctx context.Context) error {
+	if r.claimed {
+		return nil
+	}
+	if err := r.putCheckpoint(ctx); err != nil {
+		return err
+	}
+	r.claimed = true
+	return r.FinishRemovals(ctx, r.partition, r.checkpoint)
+}
+
+func (r *rescuer) putCheckpoint(ctx context.Context) error {
+	return r.withRoom(ctx, func() error {
+		next := r.checkpoint
+		if err := r.PutCheckpoint(ctx, r.writer, r.partition, &next); err != nil {
+			return err
+		}
+		r.checkpoint = next
+		return nil
+	})
+}
+
+func (r *rescuer) withRoom(ctx context.Context, write func() error) error {
+	spent, err := r.WithRoom(ctx, write)
+	r.spent += spent
+	return err
+}
+
+// repay puts back what was taken from the reserve, before senders fill the room that a removal has made.
+func (r *rescuer) repay(ctx context.Context) {
+	_ = r.AddToReserve(ctx, r.spent) // KeepReserve adds what is still missing
+	r.spent = 0
+}
+
+// announce writes a removal to the log. A rescue first claims the partition, and then reads the
+// log to its end, because the last owner may have applied entries that its checkpoint does not show.
+func (s *sweep) announce(ctx context.Context, r *store.Removal) error {
+	write := func() error { return s.Announce(ctx, s.Partition, r) }
+	if s.rescuer == nil {
+		return write()
+	}
+	if err := s.rescuer.claim(ctx); err != nil {
+		return err
+	}
+	last, err := s.Log.Last(ctx, s.LogFilter(s.Partition))
+	if store.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if err := s.keepThrough(ctx, last.Sequence); err != nil {
+		return err
+	}
+	return s.rescuer.withRoom(ctx, write)
+}
+
+// KeepReserve lets the reserve grow with the log, until ctx ends. Only one partition's sweeper should call it.
+func (w *Sweeper) KeepReserve(ctx context.Context) {
+	if w.After <= 0 {
+		return
+	}
+	for retry.Sleep(ctx, min(w.interval(), time.Second)) == nil {
+		if err := w.FillReserve(ctx); err != nil && ctx.Err() == nil {
+			w.Logger.Debug("the reserve for a full store was not filled", "error", err)
+		}
+	}
+}
