@@ -73,6 +73,7 @@ func (s *step) supersedeEarlier() {
 		r.title = earlier.title
 	}
 	r.basis = slices.Concat(r.basis, earlier.Sequences())
+	r.logBytes += earlier.logBytes
 	retiring := step{in: s.in, ledger: s.ledger, review: earlier, result: s.result}
 	retiring.retire()
 	s.result = retiring.result
@@ -81,6 +82,7 @@ func (s *step) supersedeEarlier() {
 	if r.previous == nil {
 		r.previous = slices.Concat(earlier.decision.Findings, earlier.unconfirmed)
 		r.previousEvidence = earlier.decision.Evidence
+		r.size += earlier.load().bytes + pointBytes*len(r.previous)
 	}
 	if r.revision != "" && r.revision == earlier.revision && r.policy.Name == earlier.policy.Name {
 		s.inherit(earlier)
@@ -114,7 +116,7 @@ func (s *step) inherit(earlier *Review) {
 			continue
 		}
 		if b, err := r.admit(old.Judge, old.Verdict); err == nil && b.status != events.Failed {
-			s.take(b, old.Verdict)
+			s.take(b, old.Verdict, old.bytes)
 			b.seat.heardAt = old.heardAt
 			b.seat.inheritedFrom = cmp.Or(old.inheritedFrom, earlier.key.Review)
 			judges = append(judges, old.Judge)

@@ -104,6 +104,7 @@ func (s *step) decide(ruling Ruling) {
 		ruling = r.withholdIfPartial(ruling)
 	}
 	r.decision = r.write(ruling, s.in.Time)
+	r.size += pointBytes * r.load().points
 	s.emit("decision", r.decision)
 	r.end()
 	s.updateBatch(func(state *BatchState) { state.decided(r.decision) })

@@ -11,7 +11,8 @@
 // # Writing a driver
 //
 // A driver is the program that owns the log and the clock, as package consumer does. [Entry], [Input],
-// [Ledger], [Result], [Output], [Review], [Batch], [Rulebook], [Tick] and [Timer] are for drivers, not for users.
+// [Ledger], [Result], [Output], [Review], [Batch], [Rulebook], [Restoration], [Tick] and [Timer]
+// are for drivers, not for users.
 //
 // A driver keeps one [Ledger] for each ordered part of the log, and has these duties:
 //
@@ -32,6 +33,7 @@
 // After a restart, the driver applies the rulebook that was in force at its position, restores the
 // unfinished batches, and goes on from there. A stored review may be ahead of that position. The driver
 // then passes [Ledger.RestoreRecord] only the inputs up to the position, and applies the rest again.
+// A [Restoration] does the same with one input in memory at a time.
 //
 // # Versions
 //

@@ -61,8 +61,7 @@ func (s *step) openByVerdict(verdict *events.Verdict) error {
 		return err
 	}
 	s.begin(r)
-	s.count(ballot)
-	return nil
+	return s.count(ballot)
 }
 
 // draft prepares a review under the settings of its batch, or else its pipeline's. It changes nothing.

@@ -139,6 +139,8 @@ type Seat struct {
 	cause string
 	// inheritedFrom names the attempt that the verdict was given in, if not this one.
 	inheritedFrom string
+	// bytes is the size of the events that make up the verdict.
+	bytes int
 }
 
 // Voted reports whether the seat has a vote.

@@ -17,15 +17,8 @@ func (l *Ledger) Restore(key Key, inputs []*Input) (*Review, error) {
 	scratch := l.engine.Ledger()
 	scratch.restoring = true
 	for _, in := range inputs {
-		review := scratch.reviews[key]
-		earlier, supersedes := in.earlierKey()
-		if review != nil && supersedes && earlier == key && in.Key != key {
-			// The later attempt was accepted. It is not checked again, because that may take entries that this review lacks.
-			retiring := step{in: in, ledger: scratch, core: review.core, review: review}
-			retiring.retire()
-			continue
-		}
-		if _, err := scratch.Apply(in); err != nil {
+		earlier, _ := in.earlierKey()
+		if err := scratch.reapply(in, earlier == key); err != nil {
 			return nil, err
 		}
 	}
@@ -36,28 +29,45 @@ func (l *Ledger) Restore(key Key, inputs []*Input) (*Review, error) {
 	return review, nil
 }
 
+// reapply applies an input during a restore. With retireOnly, an input that opens
+// a later attempt only retires the earlier one, and opens nothing.
+func (l *Ledger) reapply(in *Input, retireOnly bool) error {
+	key, supersedes := in.earlierKey()
+	earlier := l.reviews[key]
+	if !retireOnly || !supersedes || earlier == nil || key == in.Key {
+		_, err := l.Apply(in)
+		return err
+	}
+	// The later attempt was accepted. It is not checked again, because that may take entries that the earlier one lacks.
+	retiring := step{in: in, ledger: l, core: earlier.core, review: earlier}
+	retiring.retire()
+	return nil
+}
+
 // RestoreRecord is Restore for the inputs that a stored record names, or a prefix of
 // them. It returns ErrBadRecord if the review that they give does not rest on every one.
 func (l *Ledger) RestoreRecord(key Key, inputs []*Input) (*Review, error) {
-	review, err := l.Restore(key, inputs)
-	if err != nil {
-		return nil, err
+	sequences := make([]uint64, len(inputs))
+	for i, in := range inputs {
+		sequences[i] = in.Sequence
 	}
-	var used []uint64
-	if review != nil {
-		used = review.Sequences()
-	}
+	restoration := l.engine.Restoration()
+	restoration.Add(key, slices.Values(sequences))
 	for _, in := range inputs {
-		_, isUsed := slices.BinarySearch(used, in.Sequence)
-		// A prefix may end among the entries that come before the review's own, such as its rulebook.
-		if isUsed || review == nil && in.Key != key {
-			continue
+		rebuilt, err := restoration.Apply(in)
+		if err != nil {
+			return nil, err
 		}
-		l.Forget(key)
-		return nil, fmt.Errorf("the review %q in the pipeline %s has lost log sequence %d: %w", key.Review, key.Pipeline, in.Sequence, ErrBadRecord)
+		if len(rebuilt) > 0 {
+			l.Adopt(rebuilt[0])
+			return rebuilt[0], nil
+		}
 	}
-	return review, nil
+	return nil, nil
 }
+
+// Adopt puts in memory a review that a Restoration with no other record has rebuilt.
+func (l *Ledger) Adopt(review *Review) { l.reviews[review.key] = review }
 
 // RestoreBatch brings a batch back from a snapshot and the inputs at its Sequences. The
 // snapshot may be ahead of the ledger: inputs that it has counted are not counted again.

@@ -71,6 +71,7 @@ type Review struct {
 	history  []Moment
 	ignored  int
 	size     int
+	logBytes int
 }
 
 // Moment is one entry in a review's history.
@@ -119,9 +120,6 @@ func (r *Review) Sequences() []uint64 {
 	return slices.Compact(sequences)
 }
 
-// Size is the bytes of the entries behind the review: a measure of the memory that it holds.
-func (r *Review) Size() int { return r.size }
-
 func (r *Review) hearing() Hearing {
 	return Hearing{Seats: r.seats, OpenedAt: r.openedAt, rules: r.core, review: r}
 }
@@ -151,7 +149,12 @@ func (r *Review) remember(in *Input, effect events.Effect, note string) {
 		}
 	}
 	r.history = append(r.history, moment)
-	r.size += len(in.entry.Body)
+	r.logBytes += len(in.entry.Body)
+	r.size += momentBytes + len(moment.Note)
+	// A verdict is counted for as long as it is in its seat.
+	if _, isVerdict := in.Data.(*events.Verdict); effect == events.Accepted && !isVerdict {
+		r.size += len(in.entry.Body)
+	}
 }
 
 func noteFor(data events.Data) string {

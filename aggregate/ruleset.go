@@ -31,6 +31,8 @@ type ruleset struct {
 	maxAmendments      int
 	maxDismissals      int
 	maxEarlierEvents   int
+	maxVerdictBytes    int
+	maxPoints          int
 	minTimeout         time.Duration
 	maxTimeout         time.Duration
 
@@ -70,6 +72,8 @@ var latestRules = &ruleset{
 	maxAmendments:      events.MaxAmendments,
 	maxDismissals:      events.MaxFindings,
 	maxEarlierEvents:   events.MaxEarlierEvents,
+	maxVerdictBytes:    events.MaxVerdictBytes,
+	maxPoints:          events.MaxPoints,
 	minTimeout:         events.MinTimeout,
 	maxTimeout:         events.MaxTimeout,
 

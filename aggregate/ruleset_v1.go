@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ var rulesV1 = &ruleset{
 	maxAmendments:      1000,
 	maxDismissals:      1000,
 	maxEarlierEvents:   20_000,
+	maxVerdictBytes:    math.MaxInt,
+	maxPoints:          math.MaxInt,
 	minTimeout:         100 * time.Millisecond,
 	maxTimeout:         90 * 24 * time.Hour,
 

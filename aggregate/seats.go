@@ -57,8 +57,7 @@ func (s *step) verdict(v *events.Verdict) error {
 	if err != nil {
 		return err
 	}
-	s.count(ballot)
-	return nil
+	return s.count(ballot)
 }
 
 // admit checks a verdict and finds its seat. It changes nothing.
@@ -92,24 +91,34 @@ func (r *Review) admit(sender string, v *events.Verdict) (b ballot, err error) {
 }
 
 // count puts a ballot in its seat, and ends the wait if no more verdicts are needed.
-func (s *step) count(b ballot) {
+// It fails, and ends the review, if the review has no room for the verdict.
+func (s *step) count(b ballot) error {
 	r := s.review
 	seat := b.seat
 	verdict := b.verdict
-	if r.itemised && seat.Voted() && b.status == events.Counted {
+	bytes := len(s.in.entry.Body)
+	adds := r.itemised && seat.Voted() && b.status == events.Counted
+	if adds {
 		verdict = mergeVerdicts(seat.Verdict, verdict)
-	} else if seat.Verdict != nil {
+		bytes += seat.bytes
+	}
+	if err := r.checkLoad(seat, verdict, bytes); err != nil {
+		s.overflow(seat, b.judge, err)
+		return err
+	}
+	if !adds && seat.Verdict != nil {
 		r.markReplaced(s.in.Sender)
 	}
 	s.accept()
-	s.take(b, verdict)
+	s.take(b, verdict, bytes)
 	if trigger := r.enough(); trigger != "" {
 		s.conclude(trigger)
 	}
+	return nil
 }
 
 // take puts a verdict in the ballot's seat.
-func (s *step) take(b ballot, verdict *events.Verdict) {
+func (s *step) take(b ballot, verdict *events.Verdict, bytes int) {
 	r := s.review
 	seat := b.seat
 	judge := cmp.Or(seat.Judge, b.judge)
@@ -117,10 +126,11 @@ func (s *step) take(b ballot, verdict *events.Verdict) {
 		s.updateBatch(func(state *BatchState) { state.judge(judge).Heard++ })
 	}
 	r.revision = cmp.Or(r.revision, verdict.Revision)
+	r.size += bytes - seat.bytes
 	*seat = Seat{
 		Judge: judge, Status: b.status, Word: b.word, Verdict: verdict,
 		Heard:   b.status != events.Counted || r.covered(verdict),
-		heardAt: s.in.Time, refusals: seat.refusals, cause: b.cause,
+		heardAt: s.in.Time, refusals: seat.refusals, cause: b.cause, bytes: bytes,
 	}
 }
 

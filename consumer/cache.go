@@ -30,6 +30,13 @@ type budget struct {
 // footprint estimates a review's memory: its parsed events, and its seats, rules and history.
 func footprint(review *aggregate.Review) int { return review.Size() + 2560 }
 
+// isCostly reports whether reading a review back takes much more than an event does, and
+// whether it may be needed again: for a label, or for the next attempt in a long chain.
+func isCostly(review *aggregate.Review) bool {
+	const costlyBytes = 128 << 10
+	return review.LogBytes() >= costlyBytes && review.Summary().SupersededBy == ""
+}
+
 // cache tracks what one partition's ledger holds.
 type cache struct {
 	bytes int64
@@ -60,7 +67,7 @@ func (c *cache) resize(s *slot, size int) {
 func (p *partition) shed() {
 	for _, s := range p.cache.spare {
 		// A finished review that had to be read back is kept, as more resends tend to follow.
-		if s.place == 0 && !s.revisited {
+		if s.place == 0 && !s.revisited && !s.costly {
 			p.unload(s)
 		}
 	}
@@ -70,8 +77,9 @@ func (p *partition) shed() {
 	}
 	// An open review is sure to be needed again. A large one tends to get many events, and would be read back for each.
 	const large = 1 << 20
+	p.shedTo(roomy, func(s *slot) bool { return s.place == 0 && !s.costly })
 	p.shedTo(roomy, func(s *slot) bool { return s.place == 0 })
-	p.shedTo(roomy, func(s *slot) bool { return s.size < large })
+	p.shedTo(roomy, func(s *slot) bool { return s.logBytes < large })
 	p.shedTo(crowded, func(*slot) bool { return true })
 }
 

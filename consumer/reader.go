@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // syncTimeout is how long a reader waits for a worker to catch up before it reads what there is.
@@ -55,38 +53,6 @@ func (r *Reader) Show(ctx context.Context, pipeline, review string) (*aggregate.
 		err = fmt.Errorf("%w: %q in the pipeline %s", ErrNoReview, review, pipeline)
 	}
 	return status, err
-}
-
-// Statuses is like Show for reviews that List has returned, and does not wait for the
-// workers again. The status of one that retention has since removed is nil.
-func (r *Reader) Statuses(ctx context.Context, keys []aggregate.Key) ([]*aggregate.Status, error) {
-	return store.FetchAll(ctx, keys, func(ctx context.Context, key aggregate.Key) (*aggregate.Status, error) {
-		status, err := r.status(ctx, key)
-		return status, store.IgnoreNotFound(err)
-	})
-}
-
-// status returns nil for a review that has no record, or only an orphaned one.
-func (r *Reader) status(ctx context.Context, key aggregate.Key) (*aggregate.Status, error) {
-	record, err := r.store.Record(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	sequences := record.Sequences(math.MaxUint64)
-	inputs, err := r.store.Inputs(ctx, sequences)
-	if errors.Is(err, logreader.ErrNotFound) {
-		if orphan, _ := r.store.Orphaned(ctx, sequences); orphan { // if in doubt, the first error stands
-			return nil, nil
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	found, err := r.engine.Ledger().RestoreRecord(key, inputs)
-	if found == nil || err != nil {
-		return nil, err
-	}
-	return found.Status(), nil
 }
 
 // syncOne is like sync, and refuses an empty name.

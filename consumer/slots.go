@@ -12,7 +12,6 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/internal/broker/logreader"
-	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // slot is a partition's note of one review. Every unfinished review has one.
@@ -29,6 +28,9 @@ type slot struct {
 	dirty  bool
 	// revisited says that the review was finished already when it was read back.
 	revisited bool
+	// costly says that the review is worth keeping even when it is finished. See isCostly.
+	costly   bool
+	logBytes int
 
 	timer aggregate.Timer
 	wake  time.Time
@@ -63,60 +65,71 @@ func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := p.inputsOf(ctx, records)
+	reviews, err := p.rebuild(ctx, cold, records)
 	if errors.Is(err, logreader.ErrNotFound) {
 		err = p.dropOrphans(ctx, records)
 		if err == nil {
-			inputs, err = p.inputsOf(ctx, records)
+			reviews, err = p.rebuild(ctx, cold, records)
 		}
 	}
 	if err != nil {
 		return err
 	}
 	for i, r := range records {
-		if err := p.restore(p.slots[cold[i]], r, inputs); err != nil {
+		if err := p.install(p.slots[cold[i]], r, reviews[cold[i]]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *partition) inputsOf(ctx context.Context, records []store.Record) (map[uint64]*aggregate.Input, error) {
-	inputs := map[uint64]*aggregate.Input{}
-	for _, r := range records {
-		for _, sequence := range r.Sequences(p.position) {
-			inputs[sequence] = nil
+// rebuild reads each entry that the records name once, and lets go of it at once. So
+// it needs memory for the reviews as they stand, and not for all that they have replaced.
+func (p *partition) rebuild(ctx context.Context, keys []aggregate.Key, records []store.Record) (map[aggregate.Key]*aggregate.Review, error) {
+	// Each review has a restoration of its own, because a shared one would let a later attempt change an earlier one.
+	needs := map[uint64][]*aggregate.Restoration{}
+	for i, r := range records {
+		if r.Revision == 0 {
+			continue
+		}
+		restoration := p.worker.config.Engine.Restoration()
+		restoration.Add(keys[i], r.Each(p.position))
+		for sequence := range r.Each(p.position) {
+			needs[sequence] = append(needs[sequence], restoration)
 		}
 	}
-	fetched, err := p.Inputs(ctx, slices.Sorted(maps.Keys(inputs)))
-	if err != nil {
-		return nil, err
+	reviews := map[aggregate.Key]*aggregate.Review{}
+	for in, err := range p.EachInput(ctx, slices.Sorted(maps.Keys(needs))) {
+		if err != nil {
+			return nil, err
+		}
+		for _, restoration := range needs[in.Sequence] {
+			rebuilt, err := restoration.Apply(in)
+			if err != nil {
+				return nil, err
+			}
+			for _, review := range rebuilt {
+				reviews[review.Key()] = review
+			}
+		}
+		delete(needs, in.Sequence)
 	}
-	for _, in := range fetched {
-		inputs[in.Sequence] = in
-	}
-	return inputs, nil
+	return reviews, nil
 }
 
-func (p *partition) restore(s *slot, r store.Record, inputs map[uint64]*aggregate.Input) error {
+// install puts a review in the ledger. It is nil if it has no record, or had not opened at the partition's position.
+func (p *partition) install(s *slot, r store.Record, review *aggregate.Review) error {
 	if r.Revision < s.revision {
 		return fmt.Errorf("the record of %s has gone from the bucket", s.key.Review)
 	}
 	s.revision = r.Revision
 	s.stored = len(r.Gaps)
-	s.revisited = false
-	trail := lists.Map(r.Sequences(p.position), func(sequence uint64) *aggregate.Input { return inputs[sequence] })
 	p.cache.spare = append(p.cache.spare, s)
 	if r.Revision != 0 {
 		p.commits.floor = min(p.commits.floor, r.Revision)
 	}
-	if len(trail) == 0 {
-		p.timers.set(s, aggregate.Timer{}, p.logTime)
-		return nil
-	}
-	review, err := p.ledger.RestoreRecord(s.key, trail)
-	if err != nil {
-		return err
+	if review != nil {
+		p.ledger.Adopt(review)
 	}
 	s.revisited = review != nil && review.Phase() == aggregate.Finished
 	p.track(s, review)
@@ -143,6 +156,8 @@ func (p *partition) track(s *slot, review *aggregate.Review) {
 	if review != nil {
 		timer = review.Timer()
 		p.cache.resize(s, footprint(review))
+		s.costly = isCostly(review)
+		s.logBytes = review.LogBytes()
 	}
 	p.timers.set(s, timer, p.logTime)
 }

@@ -24,34 +24,40 @@ func FromLog(ctx context.Context, reader *consumer.Reader, pipeline string, limi
 	if err != nil {
 		return nil, err
 	}
-	// A status holds all of its review's events, so only a few are in memory at once.
-	const atOnce = 128
+	// A status holds its review's verdicts, so only what the scorecard needs is kept.
+	found := map[aggregate.Key]History{}
+	err = reader.EachStatus(ctx, keys, func(status *aggregate.Status) { found[status.Key] = historyOf(status) })
+	if err != nil {
+		return nil, err
+	}
 	histories := map[string]History{}
-	for some := range slices.Chunk(keys, atOnce) {
-		statuses, err := reader.Statuses(ctx, some)
-		if err != nil {
-			return nil, err
+	for _, key := range keys {
+		one, exists := found[key]
+		if !exists {
+			continue
 		}
-		for _, status := range statuses {
-			if status != nil {
-				histories[status.Pipeline] = histories[status.Pipeline].with(status, partial)
-			}
+		h := histories[key.Pipeline]
+		if len(h.Reviews) == 0 {
+			h.Pass = one.Pass
 		}
+		h.Reviews = append(h.Reviews, one.Reviews...)
+		h.Pipeline = key.Pipeline
+		h.Partial = partial
+		histories[key.Pipeline] = h
 	}
 	return slices.SortedFunc(maps.Values(histories), func(a, b History) int { return cmp.Compare(a.Pipeline, b.Pipeline) }), nil
 }
 
-func (h History) with(status *aggregate.Status, partial bool) History {
-	if len(h.Reviews) == 0 && status.Policy == vote.Name {
+// historyOf returns the history of one review, which has no reviews if that one cannot be scored.
+func historyOf(status *aggregate.Status) (h History) {
+	if status.Policy == vote.Name {
 		h.Pass = passOf(status.Settings.Params)
 	}
 	if review, ok := FromStatus(status); ok {
 		review.CodeReview = status.Policy == codereview.Name
 		review.Checked = checkedFindings(status)
-		h.Reviews = append(h.Reviews, review)
+		h.Reviews = []Review{review}
 	}
-	h.Pipeline = status.Pipeline
-	h.Partial = partial
 	return h
 }
 

@@ -3,6 +3,8 @@ package store
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -40,15 +42,19 @@ func ReadRecord(entry logreader.Entry) (Record, error) {
 }
 
 // Sequences returns the review's log sequences up to and including through.
-func (r Record) Sequences(through uint64) (sequences []uint64) {
-	for gaps, last := r.Gaps, uint64(0); ; {
-		gap, size := binary.Uvarint(gaps)
-		if size <= 0 || last+gap > through {
-			return sequences
+func (r Record) Sequences(through uint64) []uint64 { return slices.Collect(r.Each(through)) }
+
+// Each yields what Sequences returns.
+func (r Record) Each(through uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for gaps, last := r.Gaps, uint64(0); ; {
+			gap, size := binary.Uvarint(gaps)
+			if size <= 0 || last+gap > through || !yield(last+gap) {
+				return
+			}
+			gaps = gaps[size:]
+			last += gap
 		}
-		gaps = gaps[size:]
-		last += gap
-		sequences = append(sequences, last)
 	}
 }
 

@@ -5,7 +5,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -20,11 +19,17 @@ type Store struct {
 	JS     jetstream.JetStream
 	Log    *logreader.Stream
 	Bucket *logreader.Stream
+
+	// reads has one element for each entry that is on its way from the server.
+	reads chan struct{}
 }
 
 // New returns a store without checking that it exists.
 func New(js jetstream.JetStream, l Layout) Store {
-	return Store{Layout: l, JS: js, Log: logreader.Open(js, l.NS.LogStream()), Bucket: logreader.Open(js, l.BucketStream())}
+	return Store{
+		Layout: l, JS: js, Log: logreader.Open(js, l.NS.LogStream()), Bucket: logreader.Open(js, l.BucketStream()),
+		reads: make(chan struct{}, readsAtOnce),
+	}
 }
 
 // Record returns a review's record, whose revision is 0 if there is none.
@@ -57,17 +62,6 @@ func (s Store) Checkpoint(ctx context.Context, partition int) (Checkpoint, error
 		return Checkpoint{Format: Format}, err
 	}
 	return c, nil
-}
-
-// Inputs returns the log's entries at these sequences, parsed.
-func (s Store) Inputs(ctx context.Context, sequences []uint64) ([]*aggregate.Input, error) {
-	return FetchAll(ctx, sequences, func(ctx context.Context, sequence uint64) (*aggregate.Input, error) {
-		entry, err := s.Log.Get(ctx, sequence)
-		if err != nil {
-			return nil, fmt.Errorf("log sequence %d: %w", sequence, err)
-		}
-		return aggregate.Read(aggregate.Entry(entry)), nil
-	})
 }
 
 // Parse reads an entry of a partition. A stray tick for another partition's review is emptied,

@@ -1,0 +1,70 @@
+package aggregate
+
+import (
+	"fmt"
+
+	"github.com/gavel/gavel/events"
+)
+
+// These estimate the memory of one entry in a history, and of one finding in a decision, without their text.
+const (
+	momentBytes = 128
+	pointBytes  = 512
+)
+
+// Size estimates the bytes of memory that the review holds. Replaced and refused events add little.
+func (r *Review) Size() int { return r.size + 8*len(r.basis) }
+
+// LogBytes is the bytes of the events that a restore reads, with those of earlier attempts and those that were replaced.
+func (r *Review) LogBytes() int { return r.logBytes }
+
+// load is how much a decision has to merge.
+type load struct{ bytes, points int }
+
+func pointsIn(v *events.Verdict) int {
+	if v == nil {
+		return 0
+	}
+	return len(v.Findings) + len(v.Suggestions) + len(v.Strengths)
+}
+
+// load is that of the verdicts in the seats.
+func (r *Review) load() (total load) {
+	for i := range r.seats {
+		total.bytes += r.seats[i].bytes
+		total.points += pointsIn(r.seats[i].Verdict)
+	}
+	return total
+}
+
+// checkLoad refuses to put a verdict of this many bytes in a seat if the review would then be past a limit.
+func (r *Review) checkLoad(seat *Seat, verdict *events.Verdict, bytes int) error {
+	have := r.load()
+	if have.bytes-seat.bytes+bytes > r.core.maxVerdictBytes {
+		return events.TooLarge.Errorf("the verdicts of one review may hold %d MiB in all; split the review", r.core.maxVerdictBytes>>20)
+	}
+	if have.points-pointsIn(seat.Verdict)+pointsIn(verdict) > r.core.maxPoints {
+		return events.TooLarge.Errorf("the verdicts of one review may hold %d findings, suggestions and strengths in all; split the review", r.core.maxPoints)
+	}
+	return nil
+}
+
+// overflow ends a review that has no room for the input's verdict. It cannot go on to a result, because that verdict may have changed it.
+func (s *step) overflow(seat *Seat, judge string, cause error) {
+	r := s.review
+	s.moved = true
+	why := events.AsRefusal(cause).Message
+	if seat.Judge == "" {
+		seat.Judge = judge
+	}
+	seat.refusal = why
+	r.trigger = events.TriggerCancelled
+	hearing := r.hearing()
+	hearing.Short = true
+	ruling := r.rules.Decide(hearing)
+	ruling.Outcome = events.OutcomeNoDecision
+	ruling.Gate = events.GateNone
+	ruling.Reason = fmt.Sprintf("The review is too large to take the verdict of %s.", judge)
+	ruling.NextSteps = []string{"Split the review, or have the judges send less, then run it again under a new id."}
+	s.decide(ruling)
+}

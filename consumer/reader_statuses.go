@@ -1,0 +1,144 @@
+package consumer
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/broker/logreader"
+)
+
+// Statuses is like Show for reviews that List has returned, and does not wait for the
+// workers again. The status of one that retention has since removed is nil.
+func (r *Reader) Statuses(ctx context.Context, keys []aggregate.Key) ([]*aggregate.Status, error) {
+	found := map[aggregate.Key]*aggregate.Status{}
+	err := r.EachStatus(ctx, keys, func(status *aggregate.Status) { found[status.Key] = status })
+	statuses := make([]*aggregate.Status, len(keys))
+	for i, key := range keys {
+		statuses[i] = found[key]
+	}
+	return statuses, err
+}
+
+// EachStatus is like Statuses for more reviews than fit in memory. It calls visit once for each that still exists,
+// in no stated order and never concurrently. It reads a chain of attempts once for all of them.
+func (r *Reader) EachStatus(ctx context.Context, keys []aggregate.Key, visit func(*aggregate.Status)) error {
+	records, err := store.FetchAll(ctx, keys, r.store.Record)
+	if err != nil {
+		return err
+	}
+	var visiting sync.Mutex
+	visitAlone := func(status *aggregate.Status) {
+		visiting.Lock()
+		defer visiting.Unlock()
+		visit(status)
+	}
+	// Each pass may be deciding a large review, so their number bounds the memory.
+	const passesAtOnce = 4
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(passesAtOnce)
+	for _, unread := range passes(keys, records) {
+		group.Go(func() error { return r.restoreExisting(ctx, unread, visitAlone) })
+	}
+	return group.Wait()
+}
+
+// pass names reviews that are restored together. Any division within a pipeline gives the same statuses.
+type pass struct {
+	pipeline string
+	// chain is the second entry of the records, which attempts share as a rule. The first is the rulebook.
+	chain uint64
+	// part divides the reviews that are not in a chain.
+	part int
+}
+
+func passes(keys []aggregate.Key, records []store.Record) map[pass]map[aggregate.Key]store.Record {
+	const partSize = 128
+	all := map[pass]map[aggregate.Key]store.Record{}
+	seen := map[aggregate.Key]bool{}
+	for i, key := range keys {
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		record := records[i]
+		name := pass{pipeline: key.Pipeline, part: i / partSize}
+		if record.Summary.Supersedes != "" || record.Summary.SupersededBy != "" {
+			sequences := record.Sequences(math.MaxUint64)
+			if len(sequences) > 1 {
+				name = pass{pipeline: key.Pipeline, chain: sequences[1]}
+			}
+		}
+		if all[name] == nil {
+			all[name] = map[aggregate.Key]store.Record{}
+		}
+		all[name][key] = record
+	}
+	return all
+}
+
+// restoreExisting is like restore, and leaves out the reviews that have an entry missing, as they do once retention has begun to remove them.
+func (r *Reader) restoreExisting(ctx context.Context, unread map[aggregate.Key]store.Record, visit func(*aggregate.Status)) error {
+	err := r.restore(ctx, unread, visit)
+	if !errors.Is(err, logreader.ErrNotFound) {
+		return err
+	}
+	if len(unread) <= 1 {
+		return nil
+	}
+	// Halving finds the removed reviews, and still lets the others share their entries.
+	for half := range slices.Chunk(slices.Collect(maps.Keys(unread)), (len(unread)+1)/2) {
+		some := map[aggregate.Key]store.Record{}
+		for _, key := range half {
+			some[key] = unread[key]
+		}
+		if err := r.restoreExisting(ctx, some, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// restore visits the reviews of one pipeline, and deletes each from unread as it does.
+func (r *Reader) restore(ctx context.Context, unread map[aggregate.Key]store.Record, visit func(*aggregate.Status)) error {
+	restoration := r.engine.Restoration()
+	for key, record := range unread {
+		restoration.Add(key, record.Each(math.MaxUint64))
+	}
+	for in, err := range r.store.EachInput(ctx, restoration.Sequences()) {
+		if err != nil {
+			return err
+		}
+		reviews, err := restoration.Apply(in)
+		if err != nil {
+			return err
+		}
+		for _, review := range reviews {
+			delete(unread, review.Key())
+			visit(review.Status())
+		}
+	}
+	return nil
+}
+
+// status returns nil for a review that has no record, or only an orphaned one.
+func (r *Reader) status(ctx context.Context, key aggregate.Key) (status *aggregate.Status, err error) {
+	record, err := r.store.Record(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	err = r.restore(ctx, map[aggregate.Key]store.Record{key: record}, func(found *aggregate.Status) { status = found })
+	if errors.Is(err, logreader.ErrNotFound) {
+		if orphan, _ := r.store.Orphaned(ctx, record.Sequences(math.MaxUint64)); orphan { // if in doubt, the first error stands
+			return nil, nil
+		}
+	}
+	return status, err
+}
