@@ -146,6 +146,7 @@ linters:
             - github.com/gavel/gavel/aggregate$
             - github.com/gavel/gavel/events
             - github.com/gavel/gavel/internal/broker/access
+            - github.com/gavel/gavel/internal/config/preset
             - github.com/gavel/gavel/internal/lib
           deny:
             - {pkg: github.com/gavel/gavel, desc: the configuration opens nothing}
