@@ -164,11 +164,12 @@ func (w *Worker) own(ctx context.Context, task string) error {
 	}
 	err = w.runPartition(ctx, number)
 	w.report(number, progress{err: err})
-	if errors.Is(err, aggregate.ErrUnsupported) {
+	switch {
+	case errors.Is(err, aggregate.ErrUnsupported):
 		w.fail(err)
-	} else if store.IsFull(err) {
+	case store.IsFull(err):
 		err = errors.Join(err, w.newSweeper(number).Rescue(ctx))
-	} else if ctx.Err() == nil {
+	case ctx.Err() == nil:
 		// The cause may be a lost bucket. If this fails, the next attempt says why.
 		_, _ = store.Config(w.config.Storage).Provision(ctx, w.store.JS)
 	}
