@@ -72,7 +72,8 @@ func (g *Group) Assigned() (tasks []string, known bool) {
 }
 
 // Peers returns the Abilities of each other live member, with nil for one that announces none.
-// The list is complete once this process has listened for as long as a live member may be silent.
+// The list is complete once this process has listened for as long as a live member may be silent. It is not while
+// a member is overdue, because the others may have dropped that member already and would act on another list.
 func (g *Group) Peers() (abilities []json.RawMessage, complete bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -174,9 +175,11 @@ func (g *Group) expire(deaf bool) {
 func (g *Group) rebalance(ctx context.Context) {
 	able := map[string][]string{g.id: g.Tasks}
 	var peers []json.RawMessage
+	overdue := false
 	for id, m := range g.members {
 		able[id] = m.tasks
 		peers = append(peers, m.abilities)
+		overdue = overdue || time.Since(m.heard) > silence/2
 	}
 	mine := assign(able)[g.id]
 	for task, j := range g.running {
@@ -194,5 +197,5 @@ func (g *Group) rebalance(ctx context.Context) {
 	g.mine = mine
 	g.known = true
 	g.peers = peers
-	g.heardAll = time.Since(g.listening) > silence
+	g.heardAll = time.Since(g.listening) > silence && !overdue
 }
