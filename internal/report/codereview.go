@@ -145,6 +145,11 @@ func (r codeReview) judges() doc.Block {
 			}
 		}
 	}
+	for _, dismissal := range r.Dismissed {
+		for _, judge := range dismissal.Finding.Judges {
+			raised[judge]++
+		}
+	}
 	var rows [][]doc.Line
 	for _, judge := range r.Judges {
 		look, word := seatStyle(judge)
