@@ -117,7 +117,7 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	if days, after, ok := strings.Cut(rest, "d"); ok {
 		total, err = strconv.ParseFloat(days, 64)
 		rest = after
-		total = total * float64(day)
+		total *= float64(day)
 	}
 	if rest != "" && err == nil {
 		var span time.Duration

@@ -696,7 +696,7 @@ components:
                 description: For an answer, which of its items counted. Absent if the review could not be read back.
                 items: {$ref: "#/components/schemas/ItemResult"}
     Problem:
-      description: What went wrong, and the mend.
+      description: What went wrong, and the remedy.
       content:
         application/problem+json:
           schema:

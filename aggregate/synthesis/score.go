@@ -124,7 +124,7 @@ func (c *committee) breadth() float64 {
 	var sum, heaviest float64
 	for _, f := range c.findings {
 		weight := float64([...]float64{0.125, 0.5, 2, 4}[f.priority().Rank()-1] * byStage{1, 1.5, 2}.at(f.stage))
-		sum = sum + weight
+		sum += weight
 		heaviest = max(heaviest, weight)
 	}
 	return sum - heaviest

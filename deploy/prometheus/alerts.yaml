@@ -38,7 +38,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: Events in {{ $labels.pipeline }} are refused as {{ $labels.code }}. Each refusal names its sender and the mend.
+          summary: Events in {{ $labels.pipeline }} are refused as {{ $labels.code }}. Each refusal names its sender and the remedy.
 
       - alert: GavelPublisherBehind
         expr: max by (publisher) (gavel_publisher_lag) > 0

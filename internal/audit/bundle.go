@@ -51,9 +51,9 @@ func OpenBundle(from io.Reader) (*Bundle, error) {
 	b.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		advance, line, err := bufio.ScanLines(data, atEOF)
 		if advance > 0 {
-			b.number = b.number + 1
+			b.number++
 			b.offset = b.next
-			b.next = b.next + int64(advance)
+			b.next += int64(advance)
 		}
 		return advance, line, err
 	})

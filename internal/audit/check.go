@@ -14,22 +14,9 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 	if !s.audited() || !r.names(s.Key) {
 		return nil
 	}
-	key := outputKey(s.Subject, s.event.ID)
-	e, err := r.expected.Get(key)
+	e, again, err := r.markSeen(s)
 	if err != nil {
 		return err
-	}
-	again := e != nil && e.Seen
-	if e != nil && !again {
-		seen := *e
-		seen.Seen = true
-		if s.kind == decisionKind {
-			seen.Lean = nil // A second decision is a forgery, whatever it says.
-		}
-		r.unseen--
-		if err := r.expected.Put(key, &seen); err != nil {
-			return err
-		}
 	}
 	at, wanted, err := r.wants(s.address, s.Time)
 	if err != nil || !wanted {
@@ -71,6 +58,26 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 		}
 	}
 	return r.conclude(s.address, problems, !again)
+}
+
+// markSeen notes that an output is stored. It returns what the log calls for, if anything, and whether it was seen before.
+func (r *replay) markSeen(s *stored) (e *expected, again bool, err error) {
+	key := outputKey(s.Subject, s.event.ID)
+	e, err = r.expected.Get(key)
+	if err != nil || e == nil {
+		return nil, false, err
+	}
+	if e.Seen {
+		return e, true, nil
+	}
+	seen := *e
+	seen.Seen = true
+	if s.kind == decisionKind {
+		// A second decision is a forgery, whatever it says.
+		seen.Lean = nil
+	}
+	r.unseen--
+	return e, false, r.expected.Put(key, &seen)
 }
 
 // noteReworded counts a decision whose texts or findings are not the replay's. Only a signature can say why.

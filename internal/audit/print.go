@@ -137,4 +137,3 @@ func (s Summary) Rest() string {
 	}
 	return "Not compared: " + strings.Join(parts, "; ") + "."
 }
-

@@ -68,7 +68,7 @@ func decideUnder(engine *aggregate.Engine, key aggregate.Key, inputs []*aggregat
 	}
 	last := inputs[len(inputs)-1]
 	for sequence, now := last.Sequence, last.Time; review.Phase() == aggregate.Open || review.Phase() == aggregate.Consulting; {
-		sequence = sequence + 1
+		sequence++
 		now = now.Add(events.MaxTimeout + time.Second)
 		body, err := json.Marshal(aggregate.Tick{Key: key, Sent: review.Timer().Unsent})
 		if err != nil {

@@ -91,7 +91,7 @@ func (f *listFlags) list(ctx context.Context, s *session) error {
 			return err
 		}
 		f.query.Cursor = page.Next
-		listed = listed + len(page.Reviews)
+		listed += len(page.Reviews)
 		for _, review := range page.Reviews {
 			if !f.out.json() {
 				table = append(table, review)

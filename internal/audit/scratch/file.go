@@ -48,7 +48,7 @@ func (f *File) flush() (err error) {
 	if _, err := f.disk.WriteAt(f.tail, f.flushed); err != nil {
 		return err
 	}
-	f.flushed = f.flushed + int64(len(f.tail))
+	f.flushed += int64(len(f.tail))
 	f.tail = f.tail[:0]
 	return nil
 }
