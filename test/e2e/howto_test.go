@@ -21,6 +21,8 @@ import (
 func TestTeamServiceHowTo(t *testing.T) {
 	t.Parallel()
 	database, _ := publishtest.Postgres(t)
+	// The page also gives the URL to psql, which takes the test's schema only as an option.
+	database.RawQuery = strings.Replace(database.RawQuery, "search_path=", "options=-csearch_path%3D", 1)
 	chat := slacktest.New(t, 0)
 	follow(t, howTo(t, "team-service"), "SLACK_WEBHOOK_URL="+chat.WebhookURL, "DATABASE_URL="+database.String(), "GAVEL_TEAM_TOKEN=made-up-for-this-test")
 	posted := chat.Messages()
