@@ -45,6 +45,8 @@ func isFiller(f events.Finding) bool {
 	denied, remarked := false, false
 	for clause := range clausesOf(f.Title + "\n" + f.Detail) {
 		switch {
+		case !opensLikeFiller(clause):
+			return false
 		case denial.MatchString(clause):
 			denied = true
 		case remark.MatchString(clause):
@@ -54,6 +56,13 @@ func isFiller(f events.Finding) bool {
 		}
 	}
 	return denied || !remarked
+}
+
+// opensLikeFiller reports whether the patterns have a clause's first word. This spares nearly every finding the patterns, which are slow.
+func opensLikeFiller(clause string) bool {
+	first, _, _ := strings.Cut(clause, " ")
+	first = strings.TrimSuffix(first, "s")
+	return strings.Contains(denial.String(), first) || strings.Contains(fillerPraise, first)
 }
 
 // clausesOf splits a text at its punctuation into clauses of lower-case words, without Markdown's emphasis.

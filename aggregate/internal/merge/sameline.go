@@ -3,6 +3,7 @@ package merge
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -35,14 +36,39 @@ var (
 func (d *doc) claim() *claim {
 	const opening = 200 // What follows is consequences and advice.
 	if d.cachedClaim == nil {
-		title := ruleCode.ReplaceAllString(withoutReferences(head(d.title, opening)), "")
+		title := withoutReferences(head(d.title, opening))
+		if strings.ContainsAny(title, "0123456789") {
+			title = ruleCode.ReplaceAllString(title, "")
+		}
+		names, prose := splitNames(title)
 		d.cachedClaim = &claim{
 			kinds: kindsOf(title + " " + head(d.rule, maxLabel)),
-			names: wordsOf(strings.Join(codeName.FindAllString(title, -1), " ")),
-			words: wordsOf(codeName.ReplaceAllString(title, " ")),
+			names: wordsOf(strings.Join(names, " ")),
+			words: wordsOf(strings.Join(prose, " ")),
 		}
 	}
 	return d.cachedClaim
+}
+
+// splitNames separates the code that a title quotes from its other words. The pattern is
+// slow, so it sees only the words that could hold a name. Only backticks can span several.
+func splitNames(title string) (names, prose []string) {
+	parts := []string{title}
+	if !strings.Contains(title, "`") {
+		parts = strings.Split(title, " ")
+	}
+	for _, part := range parts {
+		if mayHoldName(part) {
+			names = append(names, codeName.FindAllString(part, -1)...)
+			part = codeName.ReplaceAllString(part, " ")
+		}
+		prose = append(prose, part)
+	}
+	return names, prose
+}
+
+func mayHoldName(text string) bool {
+	return strings.ContainsAny(strings.TrimSuffix(text, "."), "`'\"_.(") || text != "" && strings.ContainsFunc(text[1:], unicode.IsUpper)
 }
 
 // scoreOnOneLine corrects the wording score of two judges' findings on one line. Wording misleads both ways there. A
