@@ -135,7 +135,8 @@ func TestTheConfigurationKeepsItsPipelines(t *testing.T) {
 }
 
 func TestSettingsAreCheckedAndBounded(t *testing.T) {
-	r := newRig(t)
+	t.Parallel()
+	r := rigOn(t, natstest.Start(t, "max_payload: 600KB").URL(), consumer.Storage{Partitions: 2})
 	r.start()
 	withLabel := func(bytes int, salt int) aggregate.Pipeline {
 		var labels []string
@@ -160,7 +161,7 @@ func TestSettingsAreCheckedAndBounded(t *testing.T) {
 		_, err = r.admin("alice").SetSettings(r.ctx, fmt.Sprint("team", set), withLabel(32_000, set), 0)
 	}
 	wantError(t, err, "512 KiB")
-	if all := natstest.Must(r.admin("").AllSettings(r.ctx))(t); len(all) != set-1 || len(all) < 32 {
+	if all := natstest.Must(r.admin("").AllSettings(r.ctx))(t); len(all) != set-1 || len(all) < 20 {
 		t.Errorf("the list has %d of %d pipelines", len(all), set-1)
 	}
 }

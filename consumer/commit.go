@@ -20,7 +20,7 @@ const (
 	commitWhenBehind = 5 * time.Second
 	// releaseAfter is how many complete reviews are worth a commit of their own.
 	releaseAfter = 128
-	// firstCommitAfter is how many inputs are worth a new owner's first commit; see outgrown.
+	// firstCommitAfter is how many inputs are worth a new owner's first commit; see retentionNeedsCommit.
 	firstCommitAfter = 16
 	// maxKeptGaps is the most bytes of its record that an open review keeps in memory when it is shed.
 	maxKeptGaps = 64
@@ -91,7 +91,7 @@ func (p *partition) commitIfDue(ctx context.Context) (time.Duration, error) {
 		wait = time.Until(c.first.Add(commitWhenBehind))
 	}
 	switch {
-	case wait <= 0 || wanted || p.cache.beyond(crowded) || p.outgrown():
+	case wait <= 0 || wanted || p.cache.beyond(crowded) || p.retentionNeedsCommit():
 		return time.Hour, p.commit(ctx)
 	case len(c.complete) >= releaseAfter:
 		return time.Hour, p.commitComplete(ctx)
@@ -99,18 +99,10 @@ func (p *partition) commitIfDue(ctx context.Context) (time.Duration, error) {
 	return wait, nil
 }
 
-// outgrown reports whether most of this owner's inputs are beyond its checkpoint, while retention is on. Retention
-// removes only what is committed, so it could not free a store that one burst had filled before the first commit.
-func (p *partition) outgrown() bool {
-	if p.commits.applied < max(firstCommitAfter, 2*p.commits.covered) {
-		return false
-	}
-	for _, pipeline := range p.ledger.Rulebook().Pipelines {
-		if pipeline.Retention > 0 {
-			return true
-		}
-	}
-	return p.worker.config.Retention.After > 0
+// retentionNeedsCommit reports whether retention is on, and half of this owner's inputs or more are not committed.
+// Retention removes only what is committed, so it could not free a store that one burst had filled before the first commit.
+func (p *partition) retentionNeedsCommit() bool {
+	return p.commits.applied >= max(firstCommitAfter, 2*p.commits.covered) && p.sweeper.On(p.ledger.Rulebook().Pipelines)
 }
 
 func (p *partition) commit(ctx context.Context) error {

@@ -161,18 +161,16 @@ func (e *eraser) checkErasable(ctx context.Context, key aggregate.Key, expired b
 		return err
 	}
 	erased := false
-	for committed := false; !committed; {
-		err := p.sweeper.InLoop(ctx, func(owner retention.Owner) error {
+	err = retry.Until(ctx, retry.Every(commitWhenQuiet), func() (committed bool, err error) {
+		err = p.sweeper.InLoop(ctx, func(owner retention.Owner) error {
 			committed = owner.Progress().Committed >= last.Sequence
 			erased = p.ledger.Tombstone(key) != nil
 			return nil
 		})
-		if err == nil && !committed {
-			err = retry.Sleep(ctx, commitWhenQuiet)
-		}
-		if err != nil {
-			return err
-		}
+		return committed, err
+	})
+	if err != nil {
+		return err
 	}
 	record, err := p.Record(ctx, key)
 	if err != nil || erased || expired || record.Revision != 0 {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"net"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
@@ -133,6 +135,38 @@ func TestRetentionFreesAFullStore(t *testing.T) {
 			r.holds(r.ns.DecisionStream(), 0)
 			r.vote("new", "j0")
 			r.expect("new", events.TriggerAll, 1)
+		})
+	}
+}
+
+// Under a backlog, a commit would otherwise wait five seconds. The worker meets the full stream long before that.
+func TestRetentionFreesAStoreThatFillsBeforeTheFirstCommitIsDue(t *testing.T) {
+	for name, turnOn := range map[string]func(*rig){
+		"for the service": func(r *rig) { r.retention.After = brief },
+		"for a pipeline": func(r *rig) {
+			r.pipelines = map[string]aggregate.Pipeline{pipe: {Retention: events.Duration(time.Second)}}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			turnOn(r)
+			r.edit(r.ns.DecisionStream(), func(config *jetstream.StreamConfig) { config.MaxMsgs = 1 })
+			// This records the settings ahead of the backlog. The worker never runs.
+			natstest.Must(consumer.NewWorker(r.ctx, r.conn, consumer.Config{Engine: engine, Pipelines: r.pipelines, Logger: slog.New(slog.DiscardHandler)}))(t)
+			r.open("first", seats(1, time.Hour))
+			r.vote("first", "j0")
+			for range 600 { // more than the worker applies at once
+				r.open("open", seats(1, time.Hour))
+			}
+			r.open("second", seats(1, time.Hour))
+			r.vote("second", "j0")
+			r.launch()
+			r.eventually(func() error {
+				if stored := r.stream(r.ns.DecisionStream()).CachedInfo().State.LastSeq; stored != 2 {
+					return fmt.Errorf("%d decisions have been stored, want 2", stored)
+				}
+				return nil
+			})
 		})
 	}
 }

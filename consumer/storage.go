@@ -2,6 +2,7 @@ package consumer
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -39,7 +40,7 @@ func Provision(ctx context.Context, conn *nats.Conn, storage Storage) error {
 	if err != nil {
 		return err
 	}
-	_, err = store.Config(storage).SetUp(ctx, js)
+	_, err = store.Config(storage).SetUp(ctx, js, slog.New(slog.DiscardHandler))
 	return err
 }
 

@@ -80,7 +80,7 @@ func NewWorker(ctx context.Context, conn *nats.Conn, config Config) (*Worker, er
 	if err != nil {
 		return nil, err
 	}
-	l, err := store.Config(config.Storage).SetUp(ctx, js)
+	l, err := store.Config(config.Storage).SetUp(ctx, js, config.Logger)
 	if err != nil {
 		return nil, err
 	}

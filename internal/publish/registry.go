@@ -66,7 +66,8 @@ func (r *Registry) Register(ctx context.Context, publishers ...Publisher) error 
 	bucket := jsapi.Bucket(r.bucketName(), "gavel: publishers' health and parked events", bucketHistory)
 	bucket.Replicas = decisions.CachedInfo().Config.Replicas
 	bucket.MaxBytes = r.BucketBytes
-	if _, err := (jsapi.Stream{StreamConfig: bucket, Percent: bucketPercent}).Ensure(ctx, r.js); err != nil {
+	bucket.Percent = bucketPercent
+	if _, err := bucket.Ensure(ctx, r.js); err != nil {
 		return fmt.Errorf("create the bucket %s: %w", r.bucketName(), err)
 	}
 	// A process decides nothing until this is done, so the publishers do not wait for one another's round trips.

@@ -24,7 +24,7 @@ func (s *Service) buttons(ctx context.Context, publishers []config.Publisher) (p
 		if in.Client, err = client.New(s.Conn, client.Options{Namespace: ns, Source: "urn:gavel:slack"}); err != nil {
 			return nil, err
 		}
-		err = election.Await(ctx, s.Logger, func() (err error) {
+		err = election.Await(ctx, s.Logger, func(ctx context.Context) (err error) {
 			in.Reader, err = consumer.NewReader(ctx, s.Conn, ns, s.Engine)
 			return err
 		})

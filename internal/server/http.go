@@ -44,7 +44,7 @@ func (s *Service) addHTTP(ctx context.Context) error {
 		return err
 	}
 	var api *httpapi.API
-	err = election.Await(ctx, s.Logger, func() (err error) {
+	err = election.Await(ctx, s.Logger, func(ctx context.Context) (err error) {
 		api, err = httpapi.New(ctx, httpapi.Options{Conn: conn, Engine: s.Engine, Config: s.Config, Logger: s.Logger})
 		return err
 	})

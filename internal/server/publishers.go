@@ -50,7 +50,7 @@ func (s *Service) openDelivery(ctx context.Context, c *config.Config) (*delivery
 	registry.BucketBytes = int64(s.Config.Storage.MaxBytes.Publishers)
 	parts, err := s.buttons(ctx, c.Publishers)
 	if err == nil {
-		err = election.Await(ctx, s.Logger, func() error {
+		err = election.Await(ctx, s.Logger, func(ctx context.Context) error {
 			denials := denial.Watch(s.Conn)
 			return denials.Explain(registry.Register(ctx, publishers...))
 		})

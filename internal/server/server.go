@@ -125,7 +125,7 @@ func (s *Service) addAggregate(ctx context.Context) error {
 		LogBytes:    int64(sizes.Log), DecisionBytes: int64(sizes.Decisions), NoticeBytes: int64(sizes.Notices), BucketBytes: int64(sizes.Reviews),
 	}
 	if !s.has(Aggregate) {
-		return election.Await(ctx, s.Logger, func() error { return consumer.Provision(ctx, s.Conn, storage) })
+		return election.Await(ctx, s.Logger, func(ctx context.Context) error { return consumer.Provision(ctx, s.Conn, storage) })
 	}
 	js, err := jsapi.New(s.Conn)
 	if err != nil {
@@ -138,7 +138,7 @@ func (s *Service) addAggregate(ctx context.Context) error {
 		return fmt.Errorf("signing.key: %w", err)
 	}
 	var worker *consumer.Worker
-	err = election.Await(ctx, s.Logger, func() (err error) {
+	err = election.Await(ctx, s.Logger, func(ctx context.Context) (err error) {
 		worker, err = consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Erased: publishers.DiscardErased, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
 		return err
 	})

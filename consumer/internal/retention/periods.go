@@ -14,7 +14,12 @@ type periods struct {
 	pipelines map[string]aggregate.Pipeline
 }
 
-// periods returns those that are in force where the owner has come to.
+// On reports whether anything expires under these settings.
+func (w *Sweeper) On(pipelines map[string]aggregate.Pipeline) bool {
+	return periods{fallback: w.After, pipelines: pipelines}.shortest() > 0
+}
+
+// periods returns the periods that are in force at the owner's position in the log.
 func (w *Sweeper) periods(ctx context.Context) (periods, error) {
 	kept := periods{fallback: w.After}
 	err := w.InLoop(ctx, func(owner Owner) error {

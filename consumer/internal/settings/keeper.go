@@ -15,6 +15,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/broker/election"
 	"github.com/gavel/gavel/internal/broker/logreader"
 	"github.com/gavel/gavel/internal/broker/membership"
 	"github.com/gavel/gavel/internal/lib/retry"
@@ -47,7 +48,7 @@ type Keeper struct {
 
 // Start records this worker's pipelines. Unless the worker is alone, it leaves the raising of the rules to Run.
 func (k *Keeper) Start(ctx context.Context) error {
-	if err := store.AwaitLeader(ctx, func() error { return k.load(ctx) }); err != nil {
+	if err := election.Await(ctx, k.Logger, k.load, election.ForAMinute); err != nil {
 		return store.Explain("read the pipelines' settings from the log", err)
 	}
 	alone := k.Members.Alone(ctx)
@@ -62,7 +63,8 @@ func (k *Keeper) Start(ctx context.Context) error {
 			}
 			return next
 		}
-		if err := store.AwaitLeader(ctx, func() error { return k.record(ctx, partition, change) }); err != nil {
+		record := func(ctx context.Context) error { return k.record(ctx, partition, change) }
+		if err := election.Await(ctx, k.Logger, record, election.ForAMinute); err != nil {
 			return store.Explain("record the pipelines' settings in the log", err)
 		}
 	}

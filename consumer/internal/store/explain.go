@@ -4,17 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
-	"github.com/cenkalti/backoff/v7"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/broker/denial"
-	"github.com/gavel/gavel/internal/broker/election"
 	"github.com/gavel/gavel/internal/broker/jsapi"
-	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // checkServer refuses a server without subject transforms and stream metadata.
@@ -51,17 +47,6 @@ func CheckPermissions(ctx context.Context, js jetstream.JetStream, l Layout) err
 		return Explain("work on the log", err)
 	}
 	return nil
-}
-
-// AwaitLeader tries again during an election, so that a process may start while its cluster does.
-func AwaitLeader(ctx context.Context, try func() error) error {
-	return retry.Do(ctx, retry.Every(250*time.Millisecond), func() error {
-		err := try()
-		if election.Pending(err) {
-			return err
-		}
-		return backoff.Permanent(err)
-	}, backoff.WithMaxElapsedTime(time.Minute))
 }
 
 // Explain says what is missing when a JetStream call fails.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/denial"
+	"github.com/gavel/gavel/internal/broker/election"
 	"github.com/gavel/gavel/internal/broker/jsapi"
 )
 
@@ -40,18 +42,12 @@ type Config struct {
 	LogBytes, DecisionBytes, NoticeBytes, BucketBytes int64
 }
 
-// setUpTimeout bounds one try at setting up. The next try keeps the streams that it has made.
-const setUpTimeout = 15 * time.Second
-
 // SetUp is like Provision, and waits for a cluster that is still starting.
-func (s Config) SetUp(ctx context.Context, js jetstream.JetStream) (l Layout, err error) {
-	err = AwaitLeader(ctx, func() error {
-		// The client library waits for a lost request until the caller's deadline, however far off that is.
-		ctx, cancel := context.WithTimeout(ctx, setUpTimeout)
-		defer cancel()
+func (s Config) SetUp(ctx context.Context, js jetstream.JetStream, logger *slog.Logger) (l Layout, err error) {
+	err = election.Await(ctx, logger, func(ctx context.Context) error {
 		l, err = s.Provision(ctx, js)
 		return err
-	})
+	}, election.ForAMinute)
 	return l, err
 }
 
@@ -63,7 +59,7 @@ func (s Config) Provision(ctx context.Context, js jetstream.JetStream) (Layout, 
 	if s.Partitions < 0 || s.Partitions > maxPartitions {
 		return Layout{}, fmt.Errorf("partitions is %d; it must be from 1 to %d", s.Partitions, maxPartitions)
 	}
-	log, err := s.ensure(ctx, js, logConfig(Layout{s.Namespace, cmp.Or(s.Partitions, defaultPartitions)}), s.LogBytes, logPercent)
+	log, err := s.ensure(ctx, js, logStream(Layout{s.Namespace, cmp.Or(s.Partitions, defaultPartitions)}), s.LogBytes, logPercent)
 	if err != nil {
 		return Layout{}, err
 	}
@@ -74,13 +70,13 @@ func (s Config) Provision(ctx context.Context, js jetstream.JetStream) (Layout, 
 	if s.Partitions != 0 && s.Partitions != l.Partitions {
 		return l, fmt.Errorf("%s has %d partitions, which cannot be changed to %d; leave the setting out, or choose another prefix", log.Name, l.Partitions, s.Partitions)
 	}
-	if err := checkLog(log, logConfig(l)); err != nil {
+	if err := checkLog(log, logStream(l).StreamConfig); err != nil {
 		return l, err
 	}
-	if _, err := s.ensure(ctx, js, decisionConfig(l.NS), s.DecisionBytes, decisionPercent); err != nil {
+	if _, err := s.ensure(ctx, js, decisionStream(l.NS), s.DecisionBytes, decisionPercent); err != nil {
 		return l, err
 	}
-	if _, err := s.ensure(ctx, js, noticeConfig(l.NS), s.NoticeBytes, noticePercent); err != nil {
+	if _, err := s.ensure(ctx, js, noticeStream(l.NS), s.NoticeBytes, noticePercent); err != nil {
 		return l, err
 	}
 	bucket := jsapi.Bucket(l.NS.Bucket(), "Per-review state, which gavel can rebuild from the log", 1)
@@ -88,10 +84,10 @@ func (s Config) Provision(ctx context.Context, js jetstream.JetStream) (Layout, 
 	return l, err
 }
 
-// logConfig leaves off every feature that lets a sender's header remove or disguise a message.
-func logConfig(l Layout) jetstream.StreamConfig {
+// logStream leaves off every feature that lets a sender's header remove or disguise a message.
+func logStream(l Layout) jsapi.Stream {
 	in := l.NS.String() + ".in.*.>"
-	return jetstream.StreamConfig{
+	return jsapi.Stream{StreamConfig: jetstream.StreamConfig{
 		Name: l.NS.LogStream(), Description: "Everything sent to gavel, in order",
 		Subjects: []string{in, l.NS.String() + ".log.*.*"},
 		SubjectTransform: &jetstream.SubjectTransformConfig{
@@ -101,29 +97,30 @@ func logConfig(l Layout) jetstream.StreamConfig {
 		// The shortest allowed: a Nats-Msg-Id is stream-wide, so one sender's could drop another's event.
 		Duplicates: 100 * time.Millisecond,
 		Metadata:   map[string]string{formatKey: strconv.Itoa(Format), partitionsKey: strconv.Itoa(l.Partitions)},
-	}
+	}}
 }
 
-func decisionConfig(ns events.Namespace) jetstream.StreamConfig {
-	return jetstream.StreamConfig{
+func decisionStream(ns events.Namespace) jsapi.Stream {
+	return jsapi.Stream{StreamConfig: jetstream.StreamConfig{
 		Name: ns.DecisionStream(), Description: "One decision a review",
 		Subjects: []string{ns.Filter("decision", "")}, Discard: jetstream.DiscardNew, MaxConsumers: maxWaiters,
-	}
+	}}
 }
 
-func noticeConfig(ns events.Namespace) jetstream.StreamConfig {
-	return jetstream.StreamConfig{
+func noticeStream(ns events.Namespace) jsapi.Stream {
+	return jsapi.Stream{StreamConfig: jetstream.StreamConfig{
 		Name: ns.NoticeStream(), Description: "Requests, closed reviews, amendments, batches and refusals",
 		Subjects: []string{ns.Filter("request", ""), ns.Filter("closed", ""), ns.Filter("amended", ""), ns.Filter("batch", ""), ns.Filter("refused", "")},
 		Discard:  jetstream.DiscardNew, MaxConsumers: maxWaiters,
-	}
+	}}
 }
 
-func (s Config) ensure(ctx context.Context, js jetstream.JetStream, want jetstream.StreamConfig, size, percent int64) (jetstream.StreamConfig, error) {
+func (s Config) ensure(ctx context.Context, js jetstream.JetStream, want jsapi.Stream, size, percent int64) (jetstream.StreamConfig, error) {
 	want.Replicas = s.Replicas
 	want.MaxBytes = size
+	want.Percent = percent
 	denials := denial.Watch(js.Conn())
-	have, err := jsapi.Stream{StreamConfig: want, Percent: percent}.Ensure(ctx, js)
+	have, err := want.Ensure(ctx, js)
 	if err != nil {
 		return have, Explain("set up the stream "+want.Name, denials.Explain(err))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/gavel/gavel/internal/broker/jsapi"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -44,11 +45,15 @@ func Pending(err error) bool {
 	return false
 }
 
+// ForAMinute makes Await give up after a minute.
+var ForAMinute = backoff.WithMaxElapsedTime(time.Minute)
+
 // Await calls try until its error is not Pending, or ctx ends. It logs each new reason to wait.
-func Await(ctx context.Context, log *slog.Logger, try func() error) error {
+// Each request that try makes with its context has a timeout of its own, so one that is lost only ends that try.
+func Await(ctx context.Context, log *slog.Logger, try func(context.Context) error, options ...backoff.RetryOption) error {
 	var logged string
 	return retry.Do(ctx, retry.Every(250*time.Millisecond), func() error {
-		err := try()
+		err := try(jsapi.HideDeadline(ctx))
 		if ctx.Err() != nil || !Pending(err) {
 			return backoff.Permanent(err)
 		}
@@ -57,5 +62,5 @@ func Await(ctx context.Context, log *slog.Logger, try func() error) error {
 			log.Warn("waiting for a JetStream leader", "error", err)
 		}
 		return err
-	})
+	}, options...)
 }

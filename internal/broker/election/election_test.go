@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -24,7 +25,7 @@ func TestAwaitTriesAgainOnlyWhileALeaderIsMissing(t *testing.T) {
 		nats.ErrPermissionViolation:      false,
 	} {
 		next := fmt.Errorf("set up: %w", first)
-		err := election.Await(t.Context(), slog.New(slog.DiscardHandler), func() error {
+		err := election.Await(t.Context(), slog.New(slog.DiscardHandler), func(context.Context) error {
 			err := next
 			next = nil
 			return err
@@ -32,5 +33,20 @@ func TestAwaitTriesAgainOnlyWhileALeaderIsMissing(t *testing.T) {
 		if waits && err != nil || !waits && !errors.Is(err, first) {
 			t.Errorf("after %q: got %v", first, err)
 		}
+	}
+}
+
+func TestATryEndsWithItsContextButDoesNotSeeItsDeadline(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+	defer cancel()
+	err := election.Await(ctx, slog.New(slog.DiscardHandler), func(try context.Context) error {
+		if _, has := try.Deadline(); has {
+			t.Error("the client library would wait an hour for a lost request")
+		}
+		cancel()
+		return try.Err()
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

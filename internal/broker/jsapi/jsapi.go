@@ -5,11 +5,13 @@
 package jsapi
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 	"weak"
 
 	"github.com/nats-io/nats.go"
@@ -74,6 +76,14 @@ func WriteSubject(js jetstream.JetStream, subject string) string {
 	}
 	return subject
 }
+
+// HideDeadline returns a context that ends with ctx, but shows no deadline. The client library gives a request
+// a timeout only if its context has no deadline. Otherwise it waits for a lost request until that deadline, however far off.
+func HideDeadline(ctx context.Context) context.Context { return noDeadline{ctx} }
+
+type noDeadline struct{ context.Context }
+
+func (noDeadline) Deadline() (deadline time.Time, ok bool) { return time.Time{}, false }
 
 // IsConflict reports whether a conditional write has met another write, which may still be in flight.
 func IsConflict(err error) bool {

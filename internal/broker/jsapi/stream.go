@@ -26,15 +26,9 @@ type Stream struct {
 	jetstream.StreamConfig
 	// Percent is its share of the account's storage, if the account demands a size and MaxBytes is zero.
 	Percent int64
-}
 
-// Bucket returns the stream behind a key-value bucket.
-// The client library's own has a duplicate window of two minutes, which a server's limit may refuse.
-func Bucket(name, description string, history int64) jetstream.StreamConfig {
-	return jetstream.StreamConfig{
-		Name: "KV_" + name, Description: description, Subjects: []string{"$KV." + name + ".>"}, MaxMsgsPerSubject: history,
-		AllowRollup: true, DenyDelete: true, AllowDirect: true, Discard: jetstream.DiscardNew,
-	}
+	// bucket is set for the stream behind a key-value bucket. See Bucket.
+	bucket string
 }
 
 // Ensure creates the stream if it is missing, within the account's limits, and returns its configuration.
@@ -53,7 +47,13 @@ func (s Stream) Ensure(ctx context.Context, js jetstream.JetStream) (jetstream.S
 // create looks the stream up even if it was refused, because another worker may have made it, and so used up a limit.
 // For a moment after a stream is made, a server of a cluster can still answer that there is none.
 func (s Stream) create(ctx context.Context, js jetstream.JetStream) (stream jetstream.Stream, err error) {
-	refused := s.put(ctx, js, js.CreateStream, s.StreamConfig)
+	refused := s.put(ctx, js, s.StreamConfig, func(config jetstream.StreamConfig) error {
+		if s.bucket != "" {
+			return createBucket(ctx, js, s.bucket, config)
+		}
+		_, err := js.CreateStream(ctx, config)
+		return err
+	})
 	exists := refused == nil || errors.Is(refused, jetstream.ErrStreamNameAlreadyInUse)
 	err = retry.Do(ctx, retry.Doubling(10*time.Millisecond, time.Second), func() (err error) {
 		stream, err = js.Stream(ctx, s.Name)
@@ -69,7 +69,8 @@ func (s Stream) create(ctx context.Context, js jetstream.JetStream) (stream jets
 }
 
 func (s Stream) update(ctx context.Context, js jetstream.JetStream, info *jetstream.StreamInfo) (jetstream.StreamConfig, error) {
-	have, want := info.Config, info.Config
+	have := info.Config
+	want := have
 	want.Replicas = cmp.Or(s.Replicas, have.Replicas)
 	want.MaxBytes = cmp.Or(s.MaxBytes, have.MaxBytes)
 	if s.MaxMsgsPerSubject > max(have.MaxMsgsPerSubject, 0) {
@@ -84,17 +85,20 @@ func (s Stream) update(ctx context.Context, js jetstream.JetStream, info *jetstr
 		return have, fmt.Errorf("it holds %s, so a smaller size could delete events; give it more than %s in storage.max_bytes",
 			humanize.IBytes(info.State.Bytes), humanize.IBytes(least))
 	}
-	if err := s.put(ctx, js, js.UpdateStream, want); err != nil {
+	err := s.put(ctx, js, want, func(config jetstream.StreamConfig) error {
+		_, err := js.UpdateStream(ctx, config)
+		return err
+	})
+	if err != nil {
 		return have, fmt.Errorf("change its replicas or its size: %w", err)
 	}
 	return want, nil
 }
 
-type writeStream func(context.Context, jetstream.StreamConfig) (jetstream.Stream, error)
-
-// put asks for the account's limits only once one has refused the stream, so that a credential needs no right to ask.
-func (s Stream) put(ctx context.Context, js jetstream.JetStream, write writeStream, config jetstream.StreamConfig) error {
-	_, refused := write(ctx, config)
+// put calls write, and again with smaller demands if a limit of the account refuses the stream.
+// It asks for the limits only then, so that on other accounts a credential needs no right to ask.
+func (s Stream) put(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig, write func(jetstream.StreamConfig) error) error {
+	refused := write(config)
 	if !slices.Contains([]jetstream.ErrorCode{tooManyConsumers, sizeRequired}, Code(refused)) {
 		return NameLimit(refused)
 	}
@@ -116,6 +120,5 @@ func (s Stream) put(ctx context.Context, js jetstream.JetStream, write writeStre
 		}
 		config.MaxBytes = within(storage/100*s.Percent, limits.StoreMaxStreamBytes)
 	}
-	_, err = write(ctx, config)
-	return NameLimit(err)
+	return NameLimit(write(config))
 }

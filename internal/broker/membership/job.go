@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gavel/gavel/internal/broker/jsapi"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -23,15 +24,9 @@ func (j *job) stop() {
 	j.cancel()
 }
 
-// noDeadline hides a context's deadline, which still ends it. The NATS client times a request out only
-// if the context has none, so a request that was lost with its connection would wait for the whole of it.
-type noDeadline struct{ context.Context }
-
-func (noDeadline) Deadline() (deadline time.Time, ok bool) { return time.Time{}, false }
-
 // start runs a task once its earlier job in this process, if any, has ended.
 func (g *Group) start(ctx context.Context, task string, earlier *job) *job {
-	ctx, cancel := context.WithCancel(noDeadline{ctx})
+	ctx, cancel := context.WithCancel(jsapi.HideDeadline(ctx))
 	j := &job{cancel: cancel, done: make(chan struct{})}
 	g.jobs.Go(func() {
 		defer close(j.done)

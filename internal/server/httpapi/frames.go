@@ -155,7 +155,7 @@ func (f *frameCache) read(key frameKey) (frame, error) {
 	ctx, cancel := context.WithTimeout(f.stopping, callTimeout)
 	defer cancel()
 	var entry logreader.Entry
-	err := election.Await(ctx, f.log, func() (err error) {
+	err := election.Await(ctx, f.log, func(ctx context.Context) (err error) {
 		entry, err = key.tail.stream.First(ctx, key.tail.filter, key.from)
 		return err
 	})
