@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// least is how much may be allocated between two collections, unless the live heap is tiny.
-const least = 256 << 20
+// leastGrowth is how many bytes may be allocated between two collections, unless the live heap is tiny.
+const leastGrowth = 256 << 20
 
 // Keep lets the heap grow between collections by 256 MiB, or by half if that is more, in place of Go's usual 100%.
 // A worker that drains a backlog keeps little and allocates much, and would otherwise spend a quarter of its time
@@ -43,5 +43,5 @@ func adjust(most int) {
 func percent(live uint64) int {
 	// Stacks and globals count towards the goal too, so a huge percentage of a tiny heap would overshoot.
 	const fewest, most = 50, 800
-	return int(min(max(fewest, 100*least/max(live, 1)), most))
+	return int(min(max(fewest, 100*leastGrowth/max(live, 1)), most))
 }

@@ -22,7 +22,7 @@ func TestTheSettingFollowsTheLiveHeap(t *testing.T) {
 	}
 	Keep()
 	await(800)
-	large := make([]byte, 2*least)
+	large := make([]byte, 2*leastGrowth)
 	await(50)
 	runtime.KeepAlive(large)
 	await(800)

@@ -27,8 +27,8 @@ var (
 	firstIndent = regexp.MustCompile(`^\{[ \t]*(\r?\n)(?:[ \t]*\r?\n)*([ \t]*)`)
 )
 
-// Load reads a file's content. Its encoding, indentation and line ends, and any
-// text around the object such as a code fence, come back from Bytes.
+// Load reads a file's content. Bytes will keep its encoding, its indentation, its line
+// ends, and any text around the object, such as a code fence.
 func Load(data []byte) (*Document, error) {
 	d := &Document{encoding: textfile.EncodingOf(data)}
 	text, err := d.encoding.NewDecoder().Bytes(data)
@@ -41,11 +41,13 @@ func Load(data []byte) (*Document, error) {
 		return nil, errors.New("it holds no JSON object")
 	}
 	start := opening[1] - 1
-	if d.Root, err = Parse(text[start:end]); err != nil {
+	d.Root, err = Parse(text[start:end])
+	if err != nil {
 		line, problem := Explain(text[start:end], err)
 		return nil, fmt.Errorf("line %d: %s", line+bytes.Count(text[:start], []byte("\n")), problem)
 	}
-	d.before, d.after = text[:start], text[end:]
+	d.before = text[:start]
+	d.after = text[end:]
 	if found := firstIndent.FindSubmatch(text[start:]); found != nil {
 		d.layout = layout{newline: string(found[1]), indent: string(found[2])}
 	}

@@ -30,9 +30,9 @@ type child struct {
 	value *Node
 }
 
-// Parse reads one JSON value. Its errors are *jsontext.SyntacticError; a name that occurs twice is one.
+// Parse reads one JSON value, and refuses an object in which a name occurs twice. Its errors are *jsontext.SyntacticError.
 func Parse(data []byte) (*Node, error) {
-	// Half a surrogate pair is what JavaScript leaves when it cuts a text.
+	// Invalid UTF-8 is allowed, because JavaScript can leave half a surrogate pair when it cuts a text.
 	lenient := jsontext.AllowInvalidUTF8(true)
 	if value := jsontext.Value(data); !value.IsValid(lenient) {
 		value = value.Clone()

@@ -9,8 +9,13 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Map calls f for every key, at most atOnce at a time, and returns the values in the order of the keys.
-// The first error cancels the context of the other calls, and is returned.
+// Do calls f for every key, at most atOnce at a time. The first error cancels the context of the other calls, and is returned.
+func Do[K any](ctx context.Context, atOnce int, keys []K, f func(context.Context, K) error) error {
+	_, err := Map(ctx, atOnce, keys, func(ctx context.Context, key K) (struct{}, error) { return struct{}{}, f(ctx, key) })
+	return err
+}
+
+// Map is like Do, and returns the calls' values in the order of the keys.
 func Map[K, V any](ctx context.Context, atOnce int, keys []K, f func(context.Context, K) (V, error)) ([]V, error) {
 	values := make([]V, len(keys))
 	group, ctx := errgroup.WithContext(ctx)
@@ -24,7 +29,8 @@ func Map[K, V any](ctx context.Context, atOnce int, keys []K, f func(context.Con
 	return values, group.Wait()
 }
 
-// Each calls f for every index below count, on this many goroutines, of which the caller's is one. It suits work that never waits.
+// Each calls f for every index below count. It uses this many goroutines, including the caller's.
+// It is for work that keeps a processor busy and never waits.
 func Each(goroutines, count int, f func(int)) {
 	var taken atomic.Int64
 	work := func() {

@@ -3,6 +3,7 @@ package retry
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/cenkalti/backoff/v7"
@@ -48,4 +49,14 @@ func Until(ctx context.Context, pauses backoff.BackOff, check func() (done bool,
 			return err
 		}
 	}
+}
+
+// After reads the header Retry-After, which is a number of seconds or an HTTP date. For anything else it returns 0 and false.
+func After(header http.Header) (pause time.Duration, stated bool) {
+	value := header.Get("Retry-After")
+	if pause, err := time.ParseDuration(value + "s"); err == nil {
+		return max(pause, 0), true
+	}
+	date, err := http.ParseTime(value)
+	return max(time.Until(date), 0), err == nil
 }

@@ -3,6 +3,7 @@ package retry_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -41,5 +42,22 @@ func TestSleepEndsWithItsContext(t *testing.T) {
 	cancel()
 	if err := retry.Sleep(ctx, time.Hour); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAfterReadsSecondsOrADate(t *testing.T) {
+	for value, want := range map[string]time.Duration{"7": 7 * time.Second, "0.5": time.Second / 2, "-3": 0, "Mon, 02 Jan 2006 15:04:05 GMT": 0} {
+		if got, stated := retry.After(http.Header{"Retry-After": {value}}); got != want || !stated {
+			t.Errorf("%q: got %v, %v", value, got, stated)
+		}
+	}
+	for _, value := range []string{"", "soon", "99999999999999999999"} {
+		if got, stated := retry.After(http.Header{"Retry-After": {value}}); got != 0 || stated {
+			t.Errorf("%q: got %v, %v", value, got, stated)
+		}
+	}
+	tomorrow := time.Now().Add(24 * time.Hour).UTC().Format(http.TimeFormat)
+	if got, _ := retry.After(http.Header{"Retry-After": {tomorrow}}); got.Round(time.Hour) != 24*time.Hour {
+		t.Errorf("%q: got %v", tomorrow, got)
 	}
 }

@@ -1,7 +1,7 @@
 // Package signing signs what gavel writes, and audit bundles, with Ed25519.
 //
 // A signature is KEY:BASE64, where KEY is the fingerprint of the public key.
-// What is signed starts with its purpose, so that one kind cannot pass for another.
+// The signed text starts with its kind, so that a message's signature is never valid for a bundle.
 package signing
 
 import (
@@ -21,12 +21,12 @@ const Header = "Gavel-Signature"
 // ErrUnsigned means that there is no signature to check.
 var ErrUnsigned = errors.New("it is not signed")
 
-// Message returns what is signed of a stored message.
+// Message returns the text to sign for a stored message.
 func Message(subject string, body []byte) []byte {
 	return slices.Concat([]byte("gavel message 1\n"+subject+"\n"), body)
 }
 
-// Bundle returns what is signed of an audit bundle.
+// Bundle returns the text to sign for an audit bundle.
 func Bundle(lines int, sha256 string) []byte {
 	return fmt.Appendf(nil, "gavel bundle 1\n%d\n%s\n", lines, sha256)
 }
