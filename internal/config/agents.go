@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/config/preset"
@@ -26,7 +25,7 @@ type Agent struct {
 	Judges Names `yaml:"judges"`
 	// Pipelines are those that it works in. The default is all.
 	Pipelines Names `yaml:"pipelines"`
-	// Preset runs a known tool read-only: `claude-code`, `codex`, `gemini`, `ruff`, `bandit`, `eslint`, `golangci-lint` or `shellcheck`. Beside it, `command` replaces the program.
+	// Preset runs a known tool read-only: `claude-code`, `codex`, `gemini`, `ruff`, `bandit`, `eslint`, `golangci-lint` or `shellcheck`. If `command` is given too, it replaces the tool's program.
 	Preset string `yaml:"preset"`
 	// Command is a program and its arguments, which no shell reads. It gets the request on standard input and prints the answer.
 	Command Names `yaml:"command"`
@@ -38,7 +37,7 @@ type Agent struct {
 	TestFirst *TestFirst `yaml:"test_first"`
 	// Input is what a command reads: `json` (the default), or `prompt` for plain text.
 	Input string `yaml:"input"`
-	// Prompt replaces a judge's built-in lens, and is added to the instructions of the other roles.
+	// Prompt replaces the built-in text that says what a judge looks for. For the other roles it is added to the instructions.
 	Prompt string `yaml:"prompt"`
 	// BothOrders names two members of a review's context, such as `[a, b]`. The judge chooses between them twice, once with the two swapped, and abstains if it contradicts itself.
 	BothOrders Names `yaml:"both_orders"`
@@ -56,11 +55,11 @@ type Agent struct {
 type Model struct {
 	// Model is the model's name in the API.
 	Model string `yaml:"model"`
-	// APIKey is the key. It is required unless there is a `base_url`, and is never taken from the environment unasked.
+	// APIKey is the key. It is required unless there is a `base_url`, and is read from the environment only through `${NAME}`.
 	APIKey string `yaml:"api_key"`
 	// BaseURL replaces the vendor's own. A query in it, such as Azure's `?api-version=`, is kept.
 	BaseURL string `yaml:"base_url"`
-	// MaxTokens limits a reply, with the model's thinking. The default is 16000.
+	// MaxTokens limits a reply, including the model's thinking. The default is 16000.
 	MaxTokens int `yaml:"max_tokens"`
 	// MaxTokensField is the name that `openai` sends that limit under: `max_completion_tokens` (the default), or `max_tokens` for Mistral, DeepSeek and Ollama.
 	MaxTokensField string `yaml:"max_tokens_field"`
@@ -80,7 +79,7 @@ type TestFirst struct {
 	WriteTest Names `yaml:"write_test"`
 	// Change makes that test pass.
 	Change Names `yaml:"change"`
-	// Branch takes the commits. The default is `gavel/` and the review's id.
+	// Branch is where the commits go. The default is `gavel/` and the review's id.
 	Branch string `yaml:"branch"`
 }
 
@@ -90,22 +89,16 @@ func (a *Agent) Takes(role events.Role) bool {
 		slices.ContainsFunc(a.Roles, func(name string) bool { return events.Fold(name) == string(role) })
 }
 
-func (c *Config) checkAgents() error {
-	for i, a := range c.Agents {
-		err := a.check()
-		if slices.ContainsFunc(c.Agents[:i], func(other Agent) bool { return other.Name == a.Name }) {
-			err = fmt.Errorf("name %q is taken by an earlier agent; give each its own", a.Name)
-		}
-		if err != nil {
-			return At(err, strconv.Itoa(i))
-		}
-	}
-	return nil
+// hasRoleOtherThan reports whether Roles lists any other role than this one.
+func (a *Agent) hasRoleOtherThan(role events.Role) bool {
+	return slices.ContainsFunc(a.Roles, func(name string) bool { return events.Fold(name) != string(role) })
 }
 
-func (a *Agent) check() error {
+func (a *Agent) check(earlier []Agent) error {
 	kinds := lists.Count([]bool{len(a.Command) > 0 || a.Preset != "", a.Anthropic != nil, a.OpenAI != nil, a.TestFirst != nil}, func(given bool) bool { return given })
 	switch {
+	case slices.ContainsFunc(earlier, func(other Agent) bool { return other.Name == a.Name }):
+		return fmt.Errorf("name %q is taken by an earlier agent; give each its own", a.Name)
 	case a.Name == "":
 		return errors.New("name is missing; give the agent one")
 	case kinds != 1:
@@ -114,13 +107,13 @@ func (a *Agent) check() error {
 		return fmt.Errorf("there is no preset %.40q; choose from %s", a.Preset, preset.Names())
 	case a.Preset != "" && a.Takes(events.RoleImplementer):
 		return errors.New("roles has implementer, but a preset cannot change files; use test_first with a coding agent's command")
-	case preset.Find(a.Preset).IsLinter() && slices.ContainsFunc(a.Roles, func(r string) bool { return events.Fold(r) != string(events.RoleJudge) }):
+	case preset.Find(a.Preset).IsLinter() && a.hasRoleOtherThan(events.RoleJudge):
 		return errors.New("a linter can only be a judge; remove roles")
 	case len(a.Roles)+len(a.Judges) == 0 && a.TestFirst == nil && a.Preset == "":
 		return errors.New("roles is missing; say what the agent does, as in roles: [judge]")
 	case a.Takes(events.RoleImplementer) && cmp.Or(a.Anthropic, a.OpenAI) != nil:
 		return errors.New("roles has implementer, but a model alone cannot change files; use test_first with a coding agent's command")
-	case a.TestFirst != nil && (len(a.Judges) > 0 || slices.ContainsFunc(a.Roles, func(r string) bool { return events.Fold(r) != string(events.RoleImplementer) })):
+	case a.TestFirst != nil && (len(a.Judges) > 0 || a.hasRoleOtherThan(events.RoleImplementer)):
 		return errors.New("test_first is only for the implementer; give the other roles to another agent")
 	case !slices.Contains([]string{"", "json", InputPrompt}, a.Input):
 		return fmt.Errorf("input is %.40q; choose json or prompt", a.Input)
@@ -132,18 +125,9 @@ func (a *Agent) check() error {
 		return fmt.Errorf("parallel is %d; give 1 or more", a.Parallel)
 	}
 	return cmp.Or(events.CheckName("name", a.Name),
-		At(checkEach(a.Roles, checkRole), "roles"), At(checkEach(a.Judges, events.CheckJudge), "judges"),
-		At(checkEach(a.Pipelines, events.CheckPipeline), "pipelines"),
+		At(checkNames(a.Roles, checkRole), "roles"), At(checkNames(a.Judges, events.CheckJudge), "judges"),
+		At(checkNames(a.Pipelines, events.CheckPipeline), "pipelines"),
 		At(a.Anthropic.check(), "anthropic"), At(a.OpenAI.check(), "openai"), At(a.TestFirst.check(), "test_first"), At(a.Price.check(), "price"))
-}
-
-func checkEach(names Names, check func(string) error) error {
-	for i, name := range names {
-		if err := check(name); err != nil {
-			return At(err, strconv.Itoa(i))
-		}
-	}
-	return nil
 }
 
 func checkRole(name string) error {

@@ -6,6 +6,7 @@ package config
 
 import (
 	"errors"
+	"strconv"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
@@ -13,7 +14,7 @@ import (
 
 // Config is the whole file. The zero value is a valid configuration.
 type Config struct {
-	// Storage shapes the streams that `gavel serve` creates.
+	// Storage sets up the streams that `gavel serve` creates.
 	Storage Storage `yaml:"storage"`
 	// NATS says who may connect to the NATS server, and what each may do.
 	NATS NATS `yaml:"nats"`
@@ -23,7 +24,7 @@ type Config struct {
 	HTTP HTTP `yaml:"http"`
 	// Publishers carry decisions to Slack, webhooks and storage.
 	Publishers []Publisher `yaml:"publishers"`
-	// Agents are the commands and models that `gavel run`, `triage` and `agent` put to work.
+	// Agents are the commands and models that `gavel run`, `triage` and `agent` ask.
 	Agents []Agent `yaml:"agents"`
 	// Review says what `gavel review` shows its judges.
 	Review Review `yaml:"review"`
@@ -40,7 +41,7 @@ type Config struct {
 	file source
 }
 
-// section is one top-level key and its validation. A check places its errors with At.
+// section is one top-level key and its validation. A check uses At to say where an error is.
 type section struct {
 	key   string
 	check func() error
@@ -53,10 +54,10 @@ func (c *Config) sections(engine *aggregate.Engine) []section {
 		{"http", c.HTTP.check},
 		{"pipelines", func() error { return c.checkPipelines(engine) }},
 		{"publishers", c.checkPublishers},
-		{"agents", c.checkAgents},
+		{"agents", func() error { return checkList(c.Agents, (*Agent).check) }},
 		{"review", c.Review.check},
 		{"budget", c.Budget.Check},
-		{"people", c.checkPeople},
+		{"people", func() error { return checkList(c.People, (*Person).check) }},
 		{"retention", c.checkRetention},
 	}
 }
@@ -79,4 +80,18 @@ func At(err error, path ...string) error {
 		return &placed{append(path, inner.path...), inner.err}
 	}
 	return &placed{path, err}
+}
+
+// checkList checks each entry of a list, given the entries before it. An error says which entry is wrong.
+func checkList[T any](list []T, check func(entry *T, earlier []T) error) error {
+	for i := range list {
+		if err := check(&list[i], list[:i]); err != nil {
+			return At(err, strconv.Itoa(i))
+		}
+	}
+	return nil
+}
+
+func checkNames(names Names, check func(string) error) error {
+	return checkList(names, func(name *string, _ []string) error { return check(*name) })
 }

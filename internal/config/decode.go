@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// decoder fills structs from a tree. The YAML library's own decoder words its
-// errors in Go's terms and quotes the file, secrets and all.
+// decoder fills structs from a tree. The YAML library's own decoder is not used,
+// because its errors name Go types and quote the file, which may hold secrets.
 type decoder struct {
 	// uses reports whether a section's environment variables must be set.
 	uses func(section string) bool
@@ -30,16 +30,14 @@ func (d decoder) decode(n *node, path []string, into reflect.Value) error {
 }
 
 func (d decoder) fill(n *node, path []string, into reflect.Value) (err error) {
+	if n.kind == null {
+		return nil
+	}
 	switch target := into.Addr().Interface().(type) {
 	case *JSON:
-		if n.kind != null {
-			*target, err = n.appendJSON(nil)
-		}
+		*target, err = n.appendJSON(nil)
 		return err
 	case encoding.TextUnmarshaler:
-		if n.kind == null {
-			return nil
-		}
 		text, err := n.scalar()
 		if err != nil {
 			return err
@@ -47,8 +45,6 @@ func (d decoder) fill(n *node, path []string, into reflect.Value) (err error) {
 		return target.UnmarshalText([]byte(text))
 	}
 	switch kind := into.Kind(); {
-	case n.kind == null:
-		return nil
 	case kind == reflect.Pointer:
 		into.Set(reflect.New(into.Type().Elem()))
 		return d.fill(n, path, into.Elem())
@@ -93,12 +89,12 @@ func (d decoder) fillMap(n *node, path []string, into reflect.Value) error {
 	return nil
 }
 
-// fillStruct takes the fields with a yaml tag, those of embedded structs too.
+// fillStruct fills the fields that have a yaml tag, including those of embedded structs.
 func (d decoder) fillStruct(n *node, path []string, into reflect.Value) error {
 	var keys []string
 	fields := map[string][]int{}
 	for _, field := range reflect.VisibleFields(into.Type()) {
-		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" && key != "-" {
+		if key := field.Tag.Get("yaml"); key != "" {
 			keys = append(keys, key)
 			fields[key] = field.Index
 		}

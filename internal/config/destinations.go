@@ -18,7 +18,7 @@ type Slack struct {
 type Webhook struct {
 	// URL is where to post. Redirects are not followed.
 	URL string `yaml:"url"`
-	// Secret is `whsec_` and base64. Several, with spaces between, each sign. Without the key, nothing is signed.
+	// Secret is `whsec_` and base64. To sign with several, put spaces between them. If it is left out, nothing is signed.
 	Secret *string `yaml:"secret"`
 }
 

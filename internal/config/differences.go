@@ -1,9 +1,6 @@
 package config
 
-import (
-	"reflect"
-	"strings"
-)
+import "reflect"
 
 // Differences returns the keys whose values differ, such as "retention" or "http.tokens". It does not look inside a list or a map.
 func Differences(a, b *Config) []string {
@@ -12,8 +9,8 @@ func Differences(a, b *Config) []string {
 
 func differences(prefix string, a, b reflect.Value) (keys []string) {
 	for _, field := range reflect.VisibleFields(a.Type()) {
-		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-		if key == "" || key == "-" {
+		key := field.Tag.Get("yaml")
+		if key == "" {
 			continue
 		}
 		before, after := a.FieldByIndex(field.Index), b.FieldByIndex(field.Index)

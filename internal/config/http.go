@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gavel/gavel/events"
@@ -80,28 +79,17 @@ func (h *HTTP) check() error {
 		(err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "") {
 		return At(errors.New("expected a URL such as https://gavel.example.com, with no password, query or fragment"), "public_url")
 	}
-	for i, host := range h.AllowedHosts {
-		if host == "" || strings.ContainsAny(host, ":/* ") {
-			return At(fmt.Errorf("%.80q is not a host name; give one such as gavel.internal, with no scheme, port or wildcard", host), "allowed_hosts", strconv.Itoa(i))
-		}
-	}
-	for i, token := range h.Tokens {
-		err := token.check()
-		for _, earlier := range h.Tokens[:i] {
-			if err == nil && earlier.Name == token.Name {
-				err = At(fmt.Errorf("%q names an earlier token too; give each its own name", token.Name), "name")
-			} else if err == nil && earlier.Hash() == token.Hash() {
-				err = At(fmt.Errorf("%q has the same secret; give each token its own", earlier.Name), "token")
-			}
-		}
-		if err != nil {
-			return At(err, "tokens", strconv.Itoa(i))
-		}
+	return cmp.Or(At(checkNames(h.AllowedHosts, checkHost), "allowed_hosts"), At(checkList(h.Tokens, (*Token).check), "tokens"))
+}
+
+func checkHost(host string) error {
+	if host == "" || strings.ContainsAny(host, ":/* ") {
+		return fmt.Errorf("%.80q is not a host name; give one such as gavel.internal, with no scheme, port or wildcard", host)
 	}
 	return nil
 }
 
-func (t *Token) check() error {
+func (t *Token) check(earlier []Token) error {
 	const shortestSecret = 16
 	switch secret := t.Secret(); {
 	case t.Name == "":
@@ -130,6 +118,14 @@ func (t *Token) check() error {
 	for _, word := range t.Access {
 		if !slices.Contains(Accesses(), Access(events.Fold(word))) {
 			return At(fmt.Errorf("there is no access %.40q; choose from read, write, override and admin", word), "access")
+		}
+	}
+	for _, other := range earlier {
+		if other.Name == t.Name {
+			return At(fmt.Errorf("%q names an earlier token too; give each its own name", t.Name), "name")
+		}
+		if other.Hash() == t.Hash() {
+			return At(fmt.Errorf("%q has the same secret; give each token its own", other.Name), "token")
 		}
 	}
 	return At(cmp.Or(lists.Map(t.Pipelines, events.CheckPipeline)...), "pipelines")

@@ -7,7 +7,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 )
 
-func TestHTTPErrorsNameTheMendAndNoSecret(t *testing.T) {
+func TestHTTPErrorsNameTheFixAndNoSecret(t *testing.T) {
 	const token = "name: a, token: secret-0123456789abcdef, "
 	for text, want := range map[string]string{
 		"public_url: gavel.example.com":                                      "http.public_url: expected a URL",
@@ -24,7 +24,7 @@ func TestHTTPErrorsNameTheMendAndNoSecret(t *testing.T) {
 		"tokens: [{" + token + "access: write, sender: authority.alice}]":    "set person",
 		"tokens: [{" + token + "access: read}, {" + token + "access: read}]": "tokens.1.name",
 	} {
-		_, err := parse(source{text: "http: {" + text + "}"}, aggregate.New(), nil)
+		_, err := Parse("gavel.yaml", "http: {"+text+"}", aggregate.New())
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret-") {
 			t.Errorf("%s gave %v, want %q", text, err, want)
 		}

@@ -17,8 +17,8 @@ const maxFileBytes = 4 << 20
 
 // Load reads and validates a file. No path gives the zero configuration.
 //
-// A command that names the sections it uses needs no environment variable that
-// only the others read. Unknown keys are errors everywhere.
+// If sections are named, only those are validated, and an environment variable that only
+// the others read need not be set. An unknown key is an error in any section.
 func Load(path string, engine *aggregate.Engine, sections ...string) (*Config, error) {
 	if path == "" {
 		return &Config{}, nil
@@ -30,21 +30,18 @@ func Load(path string, engine *aggregate.Engine, sections ...string) (*Config, e
 	return Parse(path, text, engine, sections...)
 }
 
-// Parse is Load for a file that has been read.
-func Parse(path, text string, engine *aggregate.Engine, sections ...string) (*Config, error) {
-	return parse(source{path: path, text: text}, engine, sections)
-}
-
 // ReadFile returns a configuration file's text.
 func ReadFile(path string) (string, error) {
+	const cannotRead = "cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG"
 	file, err := os.Open(path)
 	if err != nil {
-		return "", fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
+		return "", fmt.Errorf(cannotRead, err)
 	}
 	defer func() { _ = file.Close() }()
-	text, err := textfile.Read(io.LimitReader(file, maxFileBytes+1))
+	// The limit applies after decoding, which can shorten the text. Otherwise a file that was cut would seem to fit.
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxFileBytes+1))
 	if err != nil {
-		return "", fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
+		return "", fmt.Errorf(cannotRead, err)
 	}
 	if len(text) > maxFileBytes {
 		return "", fmt.Errorf("%s is larger than 4 MiB, which is the limit for a configuration", path)
@@ -58,15 +55,16 @@ type source struct {
 	root       *node
 }
 
-func parse(file source, engine *aggregate.Engine, used []string) (*Config, error) {
-	var err error
-	if file.root, err = parseTree([]byte(file.text)); err != nil {
-		return nil, file.explain(err)
+// Parse is Load for a file that has been read.
+func Parse(path, text string, engine *aggregate.Engine, sections ...string) (*Config, error) {
+	root, err := parseTree(text)
+	c := &Config{file: source{path, text, root}}
+	uses := func(key string) bool { return len(sections) == 0 || slices.Contains(sections, key) }
+	if err == nil {
+		err = decoder{uses}.decode(root, nil, reflect.ValueOf(c).Elem())
 	}
-	c := &Config{file: file}
-	uses := func(key string) bool { return len(used) == 0 || slices.Contains(used, key) }
-	if err := (decoder{uses}).decode(file.root, nil, reflect.ValueOf(c).Elem()); err != nil {
-		return nil, file.explain(err)
+	if err != nil {
+		return nil, c.file.explain(err)
 	}
 	for _, s := range c.sections(engine) {
 		if !uses(s.key) {
@@ -79,7 +77,7 @@ func parse(file source, engine *aggregate.Engine, used []string) (*Config, error
 	return c, nil
 }
 
-// Locate adds the file and the line to an error that At has given its path from the top of the file.
+// Locate adds the file and the line to an error. At must have given the error its whole path, from the top-level key.
 func (c *Config) Locate(err error) error {
 	p, ok := errors.AsType[*placed](err)
 	if !ok || c.file.root == nil {
@@ -104,16 +102,11 @@ type problem struct {
 	err  error
 }
 
-func (p *problem) Error() string {
-	if len(p.path) == 0 {
-		return fmt.Sprintf("%s:%d: %v", p.file, p.line, p.err)
-	}
-	return fmt.Sprintf("%s:%d: %s: %v", p.file, p.line, strings.Join(p.path, "."), p.err)
-}
+func (p *problem) Error() string { return fmt.Sprintf("%s:%d: %v", p.file, p.line, p.withoutPlace()) }
 
 func (p *problem) Unwrap() error { return p.err }
 
-// withoutPlace is for text that came from no file.
+// withoutPlace returns the error with its keys, but without the file and the line.
 func (p *problem) withoutPlace() error {
 	if len(p.path) == 0 {
 		return p.err

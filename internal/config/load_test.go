@@ -87,6 +87,7 @@ func TestLoadNamesTheLineAndTheCause(t *testing.T) {
 		"storage:\n  replicas: 9":                           ":2: storage.replicas: 9 is out of range",
 		"storage:\n  prefix: ${GAVEL_TEST_UNSET}":           ":2: storage.prefix: the environment variable GAVEL_TEST_UNSET is not set",
 		"storage:\n  prefix: hunter2\n   partitions: [":     "not valid YAML",
+		"\ufeff" + strings.Repeat("#", maxFileBytes+1):      "larger than 4 MiB",
 		strings.Repeat("#", maxFileBytes+1):                 "larger than 4 MiB",
 		"pipelines:\n  a:\n    params:\n" + aliasesUpon(12): "values, which is the limit",
 	} {
@@ -133,7 +134,7 @@ func FuzzParse(f *testing.F) {
 	engine := aggregate.New(builtin.Policies()...)
 	f.Fuzz(func(t *testing.T, text string) {
 		// The publishers are left unchecked, so that no generated path is opened.
-		c, err := parse(source{text: text}, engine, []string{"storage", "pipelines"})
+		c, err := Parse("", text, engine, "storage", "pipelines")
 		if (c == nil) == (err == nil) {
 			t.Errorf("got %v and %v", c, err)
 		}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/gavel/gavel/events"
@@ -14,7 +13,7 @@ import (
 type NATS struct {
 	// Users are the credentials. With none, the embedded server listens only on loopback, where it is open to all.
 	Users []NATSUser `yaml:"users"`
-	// TLS has the embedded server take only encrypted connections.
+	// TLS makes the embedded server accept only encrypted connections.
 	TLS NATSTLS `yaml:"tls"`
 }
 
@@ -40,29 +39,21 @@ type NATSTLS struct {
 	Cert string `yaml:"cert"`
 	// Key is the certificate's private key.
 	Key string `yaml:"key"`
-	// ClientCA, if set, has every client show a certificate from one of these authorities, besides its credential.
+	// ClientCA, if set, requires every client to show a certificate from one of these authorities, as well as its credential.
 	ClientCA string `yaml:"client_ca"`
 }
 
 // AccessUsers returns the users as the broker takes them.
-func (n *NATS) AccessUsers() (users []access.User) {
-	for _, u := range n.Users {
-		user := access.User{Name: u.Name, Password: strings.TrimSpace(u.Password), NKey: strings.TrimSpace(u.NKey), Pipelines: u.Pipelines, As: u.As}
-		user.Roles = lists.Map(u.Roles, func(role string) access.Role { return access.Role(events.Fold(role)) })
-		users = append(users, user)
-	}
-	return users
+func (n *NATS) AccessUsers() []access.User {
+	return lists.Map(n.Users, func(u NATSUser) access.User {
+		roles := lists.Map(u.Roles, func(role string) access.Role { return access.Role(events.Fold(role)) })
+		return access.User{Name: u.Name, Password: strings.TrimSpace(u.Password), NKey: strings.TrimSpace(u.NKey), Roles: roles, Pipelines: u.Pipelines, As: u.As}
+	})
 }
 
 func (n *NATS) check() error {
 	if n.TLS != (NATSTLS{}) && (n.TLS.Cert == "" || n.TLS.Key == "") {
 		return At(errors.New("give both cert and key"), "tls")
 	}
-	users := n.AccessUsers()
-	for i, user := range users {
-		if err := user.Check(users[:i]); err != nil {
-			return At(err, "users", strconv.Itoa(i))
-		}
-	}
-	return nil
+	return At(checkList(n.AccessUsers(), (*access.User).Check), "users")
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/gavel/gavel/events"
 )
@@ -22,40 +21,13 @@ type Person struct {
 	Pipelines Names `yaml:"pipelines"`
 }
 
-func (c *Config) checkPeople() error {
-	for i, p := range c.People {
-		err := cmp.Or(events.CheckName("name", p.Name),
-			At(checkEach(p.Roles, checkRole), "roles"), At(checkEach(p.Pipelines, events.CheckPipeline), "pipelines"))
-		switch {
-		case p.Name == "":
-			err = errors.New("name is missing; give the name that the person answers under")
-		case slices.ContainsFunc(c.People[:i], func(other Person) bool { return events.Fold(other.Name) == events.Fold(p.Name) }):
-			err = fmt.Errorf("name %q is listed twice; join the two entries", p.Name)
-		}
-		if err != nil {
-			return At(err, strconv.Itoa(i))
-		}
+func (p *Person) check(earlier []Person) error {
+	switch {
+	case p.Name == "":
+		return errors.New("name is missing; give the name that the person answers under")
+	case slices.ContainsFunc(earlier, func(other Person) bool { return events.Fold(other.Name) == events.Fold(p.Name) }):
+		return fmt.Errorf("name %q is listed twice; join the two entries", p.Name)
 	}
-	return nil
-}
-
-// checkButtons refuses a Slack publisher whose buttons could never be used.
-func (c *Config) checkButtons() error {
-	for i, p := range c.Publishers {
-		var problem string
-		switch {
-		case p.Slack == nil || p.Slack.AppToken == "":
-			continue
-		case p.Slack.Token == "":
-			problem = "app_token needs a token and a channel in place of webhook_url, to update messages with"
-		case !slices.ContainsFunc(p.Events, func(name string) bool { return events.Fold(name) == "request" }):
-			problem = "app_token puts buttons on requests; add request to this publisher's events"
-		case !slices.ContainsFunc(c.People, func(p Person) bool { return p.Slack != "" }):
-			problem = "app_token lets only listed users answer; list them under people, as in {name: NAME, slack: U012AB3CD}"
-		default:
-			continue
-		}
-		return At(errors.New(problem), strconv.Itoa(i), "slack")
-	}
-	return nil
+	return cmp.Or(events.CheckName("name", p.Name),
+		At(checkNames(p.Roles, checkRole), "roles"), At(checkNames(p.Pipelines, events.CheckPipeline), "pipelines"))
 }

@@ -1,14 +1,11 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"reflect"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/gavel/gavel/aggregate"
 )
@@ -21,14 +18,14 @@ type PipelineDocument struct {
 }
 
 // ParsePipeline reads YAML or JSON. It reads no environment variable, because settings are shown to others.
-// It leaves to the service the check of whether the settings hold together.
+// It does not check that the settings are valid, because the service does that.
 func ParsePipeline(path, text string) (settings aggregate.Pipeline, version int, err error) {
 	file := source{path: path, text: text}
 	if json.Valid([]byte(text)) {
 		file.text = "" // JSON may be indented with tabs, so they must not be blamed for an error
 		file.root, err = parseJSON([]byte(text))
 	} else {
-		file.root, err = parseTree([]byte(text))
+		file.root, err = parseTree(text)
 	}
 	if err == nil && file.root.kind == null {
 		return settings, 0, fmt.Errorf("%s holds no settings; give keys such as `judges: [a, b]`, or {} for the defaults", path)
@@ -56,10 +53,6 @@ func (n *node) makeLiteral() {
 	for _, child := range n.children {
 		child.makeLiteral()
 	}
-}
-
-func (p Pipeline) rules() aggregate.Pipeline {
-	return (&Config{Pipelines: map[string]Pipeline{"": p}}).Rules()[""]
 }
 
 // PipelineJSON is a pipeline's settings as JSON, with the keys that they have in the configuration file.
@@ -99,62 +92,4 @@ func (p *PipelineJSON) UnmarshalJSON(body []byte) error {
 	}
 	*p = PipelineJSON(pipeline.rules())
 	return err
-}
-
-// parseJSON spares text from the network the YAML parser, whose aliases can multiply it.
-func parseJSON(text []byte) (*node, error) {
-	if !json.Valid(text) {
-		return nil, &problem{line: 1, err: errors.New("not valid JSON")}
-	}
-	r := jsonReader{decoder: jsontext.NewDecoder(bytes.NewReader(text)), text: text, line: 1}
-	root, err := r.node()
-	if err != nil {
-		return nil, &problem{line: r.line, err: fmt.Errorf("not valid JSON: %.200s", err.Error())}
-	}
-	return root, nil
-}
-
-type jsonReader struct {
-	decoder *jsontext.Decoder
-	text    []byte
-	// line is that of the byte at offset.
-	line   int
-	offset int64
-}
-
-func (r *jsonReader) node() (*node, error) {
-	token, err := r.decoder.ReadToken()
-	if err != nil {
-		return nil, err
-	}
-	r.line += bytes.Count(r.text[r.offset:r.decoder.InputOffset()], []byte("\n"))
-	r.offset = r.decoder.InputOffset()
-	n := &node{line: r.line}
-	switch token.Kind() {
-	case 'n':
-		return n, nil
-	case '[':
-		n.kind = list
-	case '{':
-		n.kind = mapping
-	default:
-		return &node{kind: scalar, line: r.line, text: token.String(), plain: token.Kind() != '"'}, nil
-	}
-	for r.decoder.PeekKind() != ']' && r.decoder.PeekKind() != '}' {
-		key := new(node)
-		if n.kind == mapping {
-			key, err = r.node()
-		}
-		if err != nil {
-			return nil, err
-		}
-		child, err := r.node()
-		if err != nil {
-			return nil, err
-		}
-		child.key = key.text
-		n.children = append(n.children, child)
-	}
-	_, err = r.decoder.ReadToken()
-	return n, err
 }

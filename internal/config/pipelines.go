@@ -17,11 +17,11 @@ type Pipeline struct {
 	Policy string `yaml:"policy"`
 	// Judges names the seats. The default is the policy's.
 	Judges Names `yaml:"judges"`
-	// Size is the number of seats, taken by the first distinct judges, instead of `judges`.
+	// Size is the number of seats, in place of `judges`. The first judges who send a verdict take them.
 	Size int `yaml:"size"`
 	// Quorum is the fewest votes that can decide. The default is more than half the seats.
 	Quorum int `yaml:"quorum"`
-	// Require lists the judges, or is `all`, without whose vote there is no decision.
+	// Require lists the judges who must vote for there to be a decision, or is `all`.
 	Require Names `yaml:"require"`
 	// Close says when to stop waiting: `all` (the default), `certain` or `quorum`.
 	Close events.CloseMode `yaml:"close"`
@@ -55,19 +55,22 @@ type Limits struct {
 func (c *Config) Rules() map[string]aggregate.Pipeline {
 	rules := make(map[string]aggregate.Pipeline, len(c.Pipelines))
 	for name, p := range c.Pipelines {
-		rules[name] = aggregate.Pipeline{Open: p.Open, Locked: p.Locked, Retention: p.Retention, Limits: aggregate.Limits(p.Limits), Settings: events.Settings{
-			Policy: events.Fold(p.Policy), Judges: p.Judges, Size: p.Size, Quorum: p.Quorum, Require: p.Require,
-			Close: events.CloseMode(events.Fold(string(p.Close))), Timeout: p.Timeout, AskJudges: p.AskJudges, Params: json.RawMessage(p.Params),
-			Rule: strings.TrimSpace(p.Rule),
-		}}
+		rules[name] = p.rules()
 	}
 	return rules
 }
 
+func (p Pipeline) rules() aggregate.Pipeline {
+	return aggregate.Pipeline{Open: p.Open, Locked: p.Locked, Retention: p.Retention, Limits: aggregate.Limits(p.Limits), Settings: events.Settings{
+		Policy: events.Fold(p.Policy), Judges: p.Judges, Size: p.Size, Quorum: p.Quorum, Require: p.Require,
+		Close: events.CloseMode(events.Fold(string(p.Close))), Timeout: p.Timeout, AskJudges: p.AskJudges, Params: json.RawMessage(p.Params),
+		Rule: strings.TrimSpace(p.Rule),
+	}}
+}
+
 func (c *Config) checkPipelines(engine *aggregate.Engine) error {
-	rules := c.Rules()
-	for _, name := range slices.Sorted(maps.Keys(rules)) {
-		if err := cmp.Or(events.CheckPipeline(name), engine.Check(rules[name])); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(c.Pipelines)) {
+		if err := cmp.Or(events.CheckPipeline(name), engine.Check(c.Pipelines[name].rules())); err != nil {
 			return At(err, name)
 		}
 	}

@@ -1,9 +1,10 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gavel/gavel/events"
@@ -14,7 +15,7 @@ type Publisher struct {
 	// Name is letters, digits, `-` and `_`. Its progress is kept under it, so a new name is a new publisher.
 	Name string `yaml:"name"`
 	// Events lists the kinds to carry: `decision` (the default), `request`, `closed`, `override`, `dismissal`, `batch` and `erasure`.
-	// Decisions bring their overrides with them, and in Slack a batch's summary in place of its decisions.
+	// A publisher of decisions also gets their overrides. Slack gets a batch's summary in place of the batch's decisions.
 	Events Names `yaml:"events"`
 	// Pipelines keeps only the events of these pipelines.
 	Pipelines Names `yaml:"pipelines"`
@@ -38,14 +39,25 @@ type Publisher struct {
 
 // checkPublishers leaves each destination's own settings to destinations.Check.
 func (c *Config) checkPublishers() error {
-	for i, p := range c.Publishers {
-		err := At(checkEach(p.Pipelines, events.CheckPipeline), "pipelines")
-		if slices.ContainsFunc(c.Publishers[:i], func(other Publisher) bool { return strings.EqualFold(other.Name, p.Name) }) {
-			err = fmt.Errorf("name %q is taken by an earlier publisher; choose another", p.Name)
+	return checkList(c.Publishers, func(p *Publisher, earlier []Publisher) error {
+		if slices.ContainsFunc(earlier, func(other Publisher) bool { return strings.EqualFold(other.Name, p.Name) }) {
+			return fmt.Errorf("name %q is taken by an earlier publisher; choose another", p.Name)
 		}
-		if err != nil {
-			return At(err, strconv.Itoa(i))
-		}
+		return cmp.Or(At(checkNames(p.Pipelines, events.CheckPipeline), "pipelines"), At(p.checkButtons(c.People), "slack"))
+	})
+}
+
+// checkButtons refuses a Slack publisher whose buttons could never be used.
+func (p *Publisher) checkButtons(people []Person) error {
+	switch {
+	case p.Slack == nil || p.Slack.AppToken == "":
+		return nil
+	case p.Slack.Token == "":
+		return errors.New("app_token needs a token and a channel in place of webhook_url, to update messages with")
+	case !slices.ContainsFunc(p.Events, func(name string) bool { return events.Fold(name) == "request" }):
+		return errors.New("app_token puts buttons on requests; add request to this publisher's events")
+	case !slices.ContainsFunc(people, func(person Person) bool { return person.Slack != "" }):
+		return errors.New("app_token lets only listed users answer; list them under people, as in {name: NAME, slack: U012AB3CD}")
 	}
-	return c.checkButtons()
+	return nil
 }

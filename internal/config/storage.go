@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Storage shapes the streams.
+// Storage holds the settings of the streams.
 type Storage struct {
 	// Prefix replaces `gavel` in every subject, stream and bucket. `--prefix` overrides it.
 	Prefix events.Namespace `yaml:"prefix"`
@@ -40,7 +40,7 @@ type StreamSizes struct {
 // Size is a number of bytes.
 type Size int64
 
-// UnmarshalText reads a size such as 4GiB. The least is room for the largest message.
+// UnmarshalText reads a size such as 4GiB. The smallest size that it takes has room for the largest message.
 func (s *Size) UnmarshalText(text []byte) error {
 	const least = 1 << 20
 	size, err := humanize.ParseBytes(string(text))

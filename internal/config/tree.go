@@ -27,7 +27,7 @@ type node struct {
 	line int
 	// key is the node's name in its mapping.
 	key string
-	// text is a scalar as it was written, and plain says that it had no quotes.
+	// text is a scalar as it was written, and plain says that it is a number or a boolean without quotes.
 	text  string
 	plain bool
 	// literal says that ${NAME} in the text is not a variable.
@@ -40,8 +40,8 @@ type node struct {
 // maxNodes stops aliases of aliases from filling the memory.
 const maxNodes = 1 << 20
 
-func parseTree(text []byte) (*node, error) {
-	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(string(text), "\r\n", "\n")), 0)
+func parseTree(text string) (*node, error) {
+	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, &problem{line: syntax.GetToken().Position.Line, err: fmt.Errorf("not valid YAML: %s", syntax.GetMessage())}
 	}
@@ -64,9 +64,10 @@ func (a anchors) convert(source ast.Node) (*node, error) {
 	if source == nil {
 		return &node{}, nil
 	}
-	n := &node{line: source.GetToken().Position.Line, size: 1}
+	n := &node{kind: scalar, line: source.GetToken().Position.Line, size: 1}
 	switch source := source.(type) {
 	case *ast.NullNode:
+		n.kind = null
 	case *ast.TagNode:
 		return a.convert(source.Value)
 	case *ast.MappingKeyNode:
@@ -97,11 +98,12 @@ func (a anchors) convert(source ast.Node) (*node, error) {
 	case *ast.MappingValueNode:
 		return n, a.fill(n, []*ast.MappingValueNode{source})
 	case *ast.LiteralNode:
-		n.kind, n.text = scalar, source.Value.Value
+		n.text = source.Value.Value
 	case *ast.StringNode:
-		n.kind, n.text = scalar, source.Value
+		n.text = source.Value
 	default:
-		n.kind, n.text, n.plain = scalar, source.GetToken().Value, true
+		n.text = source.GetToken().Value
+		n.plain = true
 	}
 	return n, nil
 }
@@ -159,7 +161,8 @@ func (n *node) child(name string) *node {
 	return nil
 }
 
-// lineOf returns the line of a path, or of as much of it as the file has. If the message starts with a key there, it uses that key.
+// lineOf returns the line of a path, or of as much of it as the file has.
+// If the error's message starts with a key under that path, it returns that key's line.
 func (n *node) lineOf(path []string, message string) int {
 	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" .:[", r) })
 	for _, name := range slices.Concat(path, words[:min(len(words), 2)]) {

@@ -61,7 +61,6 @@ func (n *node) appendJSON(out []byte) (_ []byte, err error) {
 			return fmt.Append(out, number), err
 		}
 		return appendQuoted(out, text), err
-	case list, mapping:
 	}
 	brackets := map[kind]string{list: "[]", mapping: "{}"}[n.kind]
 	out = append(out, brackets[0])
@@ -72,7 +71,8 @@ func (n *node) appendJSON(out []byte) (_ []byte, err error) {
 		if n.kind == mapping {
 			out = append(appendQuoted(out, child.key), ':')
 		}
-		if out, err = child.appendJSON(out); err != nil {
+		out, err = child.appendJSON(out)
+		if err != nil {
 			return nil, err
 		}
 	}

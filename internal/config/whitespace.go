@@ -18,7 +18,7 @@ var (
 	blockStart     = regexp.MustCompile(`[:-] +[|>][-+0-9]* *$`)
 )
 
-// blameWhitespace explains a file that was refused by its first misplaced tab or no-break space, if it
+// blameWhitespace replaces a file's error with one about its first misplaced tab or no-break space, if it
 // has one. Such a character cannot be seen, and the parser's own error for it points somewhere else.
 func blameWhitespace(text string, refusal error) error {
 	const outside = -1
