@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -15,60 +14,50 @@ import (
 )
 
 // Answer asks an agent about the unanswered items of the review's request, if the roster has one for its role.
-func (b *Bench) Answer(ctx context.Context, status *aggregate.Status) error {
+func (r *Runner) Answer(ctx context.Context, status *aggregate.Status) error {
 	task := prompt.Task{Request: inbox.Unanswered(status)}
 	task.PreservesBehaviour = task.Role == events.RoleImplementer && len(task.Items) == 1 && preservesBehaviour(task.Items[0].Item)
-	a := b.Roster.find(task.Pipeline, task.Role, "")
+	a := r.Roster.find(task.Pipeline, task.Role, "")
 	if a == nil {
 		return nil
 	}
-	if err := b.Budget.check(); err != nil {
+	if err := r.Budget.check(); err != nil {
 		return err
 	}
 	waits := func(now *aggregate.Status) bool {
 		return now.Request != nil && now.Request.Request == task.Request.Request
 	}
-	return b.runWhile(ctx, status.Key, waits, func(ctx context.Context) error {
-		return b.work(ctx, a, task, func(m *meter) (result, note string, err error) {
-			answer, err := b.answer(ctx, a, m, task, status.Decision)
-			if err != nil {
-				return "", "", err
-			}
-			result, note = describe(answer)
-			return result, note, nil
-		})
-	})
+	return r.runWhile(ctx, status.Key, waits, func(ctx context.Context) error { return r.work(ctx, a, task, status) })
 }
 
-// answer sends the agent's answer, or its failure, and returns what it sent.
-func (b *Bench) answer(ctx context.Context, a *agent, m *meter, task prompt.Task, decision *events.Decision) (answer *events.Answer, err error) {
-	send := func() error {
-		if decision != nil && decision.PolicyVersion == 1 {
-			nameCommits(answer)
-		}
-		answer.Request = task.Request.Request
-		answer.By = a.Name
-		answer.Usage = m.sum.Total()
-		return b.send(ctx, keyOf(task.Request), string(task.Role), answer)
-	}
-	if a.TestFirst != nil {
-		answer, err = a.implement(ctx, m, task, b.Series)
-		if err == nil {
-			err = send()
-		}
+// answer sends the agent's answer, or its failure.
+func (w *assignment) answer(ctx context.Context) (err error) {
+	if w.agent.TestFirst != nil {
+		err = w.implement(ctx)
 	} else {
-		err = a.consult(ctx, m, task, func(reply []byte, _ bool) (err error) {
-			if answer, err = ReadAnswer(reply, task.Request); err != nil {
+		err = w.consult(ctx, w.task, func(reply []byte, _ bool) error {
+			answer, err := ReadAnswer(reply, w.task.Request)
+			if err != nil {
 				return fault{err}
 			}
-			return send()
+			return w.sendAnswer(ctx, answer)
 		})
 	}
-	if failure, failed := errors.AsType[fault](err); failed {
-		answer = &events.Answer{Error: failure.Error()}
-		err = send()
+	if isFault(err) {
+		return w.sendAnswer(ctx, &events.Answer{Error: err.Error()})
 	}
-	return answer, err
+	return err
+}
+
+func (w *assignment) sendAnswer(ctx context.Context, answer *events.Answer) error {
+	if d := w.status.Decision; d != nil && d.PolicyVersion == 1 {
+		nameCommits(answer)
+	}
+	answer.Request = w.task.Request.Request
+	answer.By = w.agent.Name
+	answer.Usage = w.spent.Total()
+	w.result, w.note = describe(answer)
+	return w.send(ctx, w.status.Key, string(w.task.Role), answer)
 }
 
 func describe(answer *events.Answer) (result, note string) {

@@ -23,12 +23,14 @@ type Budget struct {
 	spent events.UsageSum
 	// unpriced names the first agent that answered at an unknown cost.
 	unpriced string
-	// sending counts the tasks whose last call was within the budget, and that have yet to send its result.
-	sending int
+	// sending holds the tasks whose last call was within the budget, and that have yet to send its result.
+	sending map[*assignment]bool
 }
 
 // NewBudget returns a budget of which nothing is spent.
-func NewBudget(limits config.Budget) *Budget { return &Budget{limits: limits} }
+func NewBudget(limits config.Budget) *Budget {
+	return &Budget{limits: limits, sending: map[*assignment]bool{}}
+}
 
 // check returns an ErrBudget if no more may be spent.
 func (b *Budget) check() error {
@@ -54,81 +56,54 @@ func (b *Budget) exhausted() error {
 	return nil
 }
 
-// meter adds up the calls of one task, and charges them to the budget.
-type meter struct {
-	agent  *agent
-	budget *Budget
-	sum    events.UsageSum
-	// sending says that the task is counted in Budget.sending.
-	sending bool
-}
-
 // admit returns an ErrBudget if the task may not make another call.
-func (m *meter) admit() error {
-	b := m.budget
-	if b == nil {
-		return nil
-	}
+func (b *Budget) admit(w *assignment) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if m.agent.model != nil && m.agent.Price == nil {
-		b.unpriced = cmp.Or(b.unpriced, m.agent.Name)
+	if w.agent.model != nil && w.agent.Price == nil {
+		b.unpriced = cmp.Or(b.unpriced, w.agent.Name)
 	}
 	err := b.exhausted()
 	if err == nil {
-		m.setSending(false)
+		delete(b.sending, w)
 	}
 	return err
 }
 
 // record counts a call that began at start. It returns an ErrBudget if another task has used up the
 // budget meanwhile. The reply is then dropped, so that the result does not depend on how fast the run is stopped.
-func (m *meter) record(reported *events.Usage, start time.Time, answered bool) error {
-	usage := m.agent.priced(reported)
+func (w *assignment) record(reported *events.Usage, start time.Time, answered bool) error {
+	usage := w.agent.priced(reported)
 	usage.Seconds = time.Since(start).Seconds()
-	m.sum.Add(usage)
-	return m.charge(usage, answered)
+	w.spent.Add(usage)
+	return w.budget.charge(w, usage, answered)
 }
 
-// charge adds a call to the budget, and returns an ErrBudget if that was used up before.
+// charge adds a call to the budget, and returns an ErrBudget if the budget was used up before it.
 // The unknown cost of a call that failed does not stop the run.
-func (m *meter) charge(usage *events.Usage, answered bool) error {
-	b := m.budget
-	if b == nil {
-		return nil
-	}
+func (b *Budget) charge(w *assignment, usage *events.Usage, answered bool) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	late := b.exhausted()
+	err := b.exhausted()
 	b.spent.Add(usage)
 	if _, known := usage.Cost(); answered && !known {
-		b.unpriced = cmp.Or(b.unpriced, m.agent.Name)
+		b.unpriced = cmp.Or(b.unpriced, w.agent.Name)
 	}
-	m.setSending(late == nil)
-	return late
+	if err == nil {
+		b.sending[w] = true
+	} else {
+		delete(b.sending, w)
+	}
+	return err
 }
 
-// finish ends the task, and reports whether the tasks beside it should be ended too.
-// That is so once the budget is used up and every reply that it paid for has been sent.
-func (m *meter) finish() (stop bool) {
-	b := m.budget
-	if b == nil {
-		return false
-	}
+// finish ends a task, and reports whether the tasks beside it should be ended too.
+// They should once the budget is used up and every reply that it paid for has been sent.
+func (b *Budget) finish(w *assignment) (stop bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	m.setSending(false)
-	return b.sending == 0 && b.exhausted() != nil
-}
-
-func (m *meter) setSending(sending bool) {
-	switch {
-	case sending && !m.sending:
-		m.budget.sending++
-	case !sending && m.sending:
-		m.budget.sending--
-	}
-	m.sending = sending
+	delete(b.sending, w)
+	return len(b.sending) == 0 && b.exhausted() != nil
 }
 
 // priced returns a copy of what a call reported, with its cost if that can be known. A reported cost comes before the agent's price.
@@ -137,7 +112,7 @@ func (a *agent) priced(reported *events.Usage) *events.Usage {
 	usage := *cmp.Or(reported, new(events.Usage))
 	switch p := a.Price; {
 	case usage.CostUSD != nil:
-	case a.isLinter(), p != nil && *p.Input == 0 && *p.Output == 0:
+	case a.tool.IsLinter(), p != nil && *p.Input == 0 && *p.Output == 0:
 		usage.CostUSD = new(0.0)
 	case p != nil && usage.Tokens() > 0:
 		usage.CostUSD = new((float64(usage.InputTokens)**p.Input + float64(usage.OutputTokens)**p.Output) / million)

@@ -28,7 +28,7 @@ func TestEveryCallOfAModelIsCounted(t *testing.T) {
 	} {
 		model := &config.Model{Model: "m", APIKey: standin.Key, BaseURL: standin.Start(t, c.replies...).Anthropic}
 		agent := config.Agent{Name: "a", Roles: []string{"judge"}, Anthropic: model, Price: &config.Price{Input: new(1e5), Output: new(9e5)}}
-		usage := decide(t, newBench(service, agent), name, oneSeat).Usage
+		usage := decide(t, newRunner(service, agent), name, oneSeat).Usage
 		if cost, known := usage.Cost(); !known || cost != float64(9*c.calls) || usage.Tokens() != 18*c.calls {
 			t.Errorf("%s: %+v, at a cost of %v", name, usage, cost)
 		}
@@ -51,7 +51,7 @@ func TestARunThatABudgetStopsNeverPasses(t *testing.T) {
 		{script("judge", "echo '"+approval+"'"), 5, events.GateNone, "the cost of the agent script is unknown"},
 		{unpriced, 5, events.GateNone, "the cost of the agent unpriced is unknown"},
 	} {
-		b := newBench(service, c.agent)
+		b := newRunner(service, c.agent)
 		b.Budget = NewBudget(config.Budget{CostUSD: c.limit})
 		d := decide(t, b, fmt.Sprint(i), `{"judges": ["a", "b", "c", "d", "e"]}`)
 		if d.Gate != c.gate || !strings.Contains(d.Reason, c.reason) {

@@ -21,14 +21,16 @@ import (
 // because the suite fails before any change. The item is not marked as failed.
 type UnfitError struct{ error }
 
-// implement takes the request's one item through the test-first protocol.
-func (a *agent) implement(ctx context.Context, m *meter, task prompt.Task, series string) (*events.Answer, error) {
+// implement takes the request's one item through the test-first steps, and sends the result.
+func (w *assignment) implement(ctx context.Context) error {
+	a := w.agent
+	task := w.task
 	if len(task.Items) != 1 {
-		return nil, fault{fmt.Errorf("the implementer takes one item at a time, and the request has %d", len(task.Items))}
+		return fault{fmt.Errorf("the implementer takes one item at a time, and the request has %d", len(task.Items))}
 	}
 	item := task.Items[0].Item
 	c := a.TestFirst
-	series = cmp.Or(series, task.Review)
+	series := cmp.Or(w.Series, task.Review)
 	// The review would not have opened with an item that cannot be read.
 	suggestion, _ := triage.ReadSuggestion(item)
 	var reported events.UsageSum
@@ -47,24 +49,24 @@ func (a *agent) implement(ctx context.Context, m *meter, task prompt.Task, serie
 	start := time.Now()
 	commit, err := implement.Do(ctx, commands, job)
 	// The item's result is kept whatever the budget says, because its commit is made.
-	_ = m.record(reported.Total(), start, true)
+	_ = w.record(reported.Total(), start, true)
 	choice := events.Choice{Choice: triage.ChoiceImplemented, Reasoning: "Committed on " + job.Branch + ".", Commit: commit}
 	switch stepError, rejected := errors.AsType[*implement.StepError](err); {
 	case rejected:
 		choice = events.Choice{Choice: triage.ChoiceFailed, Reasoning: "Undone: " + stepError.Reason}
 	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	case err != nil:
-		return nil, UnfitError{err}
+		return UnfitError{err}
 	}
-	return &events.Answer{Items: map[string]events.Choice{item.ID: choice}}, nil
+	return w.sendAnswer(ctx, &events.Answer{Items: map[string]events.Choice{item.ID: choice}})
 }
 
 func (a *agent) branch(series string) string {
 	return cmp.Or(a.TestFirst.Branch, implement.Branch(series))
 }
 
-// nameCommits puts each commit in its reasoning, for a review under the version of triage that has no field for it.
+// nameCommits adds each choice's commit to its reasoning. Version 1 of the triage policy has no field for a commit.
 func nameCommits(answer *events.Answer) {
 	for id, choice := range answer.Items {
 		if choice.Commit != "" {

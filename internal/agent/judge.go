@@ -9,31 +9,31 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// Hear fills the seats that a review awaits and that the roster has agents for.
+// FillSeats fills the seats that a review awaits and that the roster has agents for.
 // The agents run in parallel, except that a committee's stages run one after another.
-func (b *Bench) Hear(ctx context.Context, status *aggregate.Status) error {
-	if err := b.Budget.check(); err != nil {
+func (r *Runner) FillSeats(ctx context.Context, status *aggregate.Status) error {
+	if err := r.Budget.check(); err != nil {
 		return err
 	}
-	h := hearing{Bench: b, key: status.Key, stages: stagesOf(status.Settings)}
+	stages := stagesOf(status.Settings)
 	seats := map[int][]string{}
-	for _, seat := range b.SeatsIn(status) {
-		seats[h.stages[seat]] = append(seats[h.stages[seat]], seat)
+	for _, seat := range r.SeatsIn(status) {
+		seats[stages[seat]] = append(seats[stages[seat]], seat)
 	}
 	isOpen := func(now *aggregate.Status) bool { return now.Phase == aggregate.Open && now.Stage == status.Stage }
-	return b.runWhile(ctx, status.Key, isOpen, func(ctx context.Context) error {
+	return r.runWhile(ctx, status.Key, isOpen, func(ctx context.Context) error {
 		for _, stage := range slices.Sorted(maps.Keys(seats)) {
-			if err := h.runStage(ctx, stage, seats[stage]); err != nil {
+			if err := r.runStage(ctx, status.Key, stage, seats[stage]); err != nil {
 				return err
 			}
 		}
@@ -41,13 +41,13 @@ func (b *Bench) Hear(ctx context.Context, status *aggregate.Status) error {
 	})
 }
 
-// SeatsIn returns the seats that await the roster. Where seats have no names, agents take the free ones.
-func (b *Bench) SeatsIn(status *aggregate.Status) []string {
+// SeatsIn returns the seats that the roster's agents have yet to fill. Where seats have no names, agents take the free ones.
+func (r *Runner) SeatsIn(status *aggregate.Status) []string {
 	seats := slices.DeleteFunc(slices.Clone(status.Awaited), func(seat string) bool {
-		return !b.Roster.Serves(status.Pipeline, events.RoleJudge, seat)
+		return !r.Roster.Serves(status.Pipeline, events.RoleJudge, seat)
 	})
 	free := status.Seats - status.Heard - len(status.Awaited)
-	for _, name := range b.Roster.Seats(status.Pipeline) {
+	for _, name := range r.Roster.Seats(status.Pipeline) {
 		seated := slices.ContainsFunc(status.Judges, func(j events.Judge) bool { return events.Fold(j.Judge) == events.Fold(name) })
 		if free > 0 && !seated {
 			seats = append(seats, name)
@@ -57,37 +57,24 @@ func (b *Bench) SeatsIn(status *aggregate.Status) []string {
 	return seats
 }
 
-// hearing is the judges' work on one review.
-type hearing struct {
-	*Bench
-	key aggregate.Key
-	// stages is empty unless the review has a committee.
-	stages map[string]int
-}
-
-func (h *hearing) runStage(ctx context.Context, stage int, seats []string) error {
-	status, err := h.awaitEarlierStages(ctx, stage)
+func (r *Runner) runStage(ctx context.Context, key aggregate.Key, stage int, seats []string) error {
+	status, err := r.awaitEarlierStages(ctx, key, stage)
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	for _, seat := range h.SeatsIn(status) {
-		if !slices.Contains(seats, seat) {
-			continue
-		}
-		task := prompt.Task{Request: judgeRequest(status, seat), Judge: seat, Stage: stage, Earlier: h.earlier(status, stage), Changes: status.Changes}
-		a := h.Roster.find(task.Pipeline, events.RoleJudge, seat)
-		task.Solutions = h.solutionsFor(a)
-		group.Go(func() error {
-			return h.work(ctx, a, task, func(m *meter) (result, note string, err error) { return h.judge(ctx, a, m, task, status) })
-		})
-	}
-	return group.Wait()
+	seats = lists.Filter(r.SeatsIn(status), func(seat string) bool { return slices.Contains(seats, seat) })
+	return parallel.Do(ctx, len(seats), seats, func(ctx context.Context, seat string) error {
+		a := r.Roster.find(key.Pipeline, events.RoleJudge, seat)
+		task := taskForSeat(status, seat)
+		task.Changes = status.Changes
+		task.Solutions = r.solutionsFor(a)
+		return r.work(ctx, a, task, status)
+	})
 }
 
-// solutionsFor keeps the paths on this machine from a model.
-func (h *hearing) solutionsFor(a *agent) []prompt.Solution {
-	solutions := slices.Clone(h.Solutions)
+// solutionsFor leaves out the folders for a model, which must not learn the paths on this machine.
+func (r *Runner) solutionsFor(a *agent) []prompt.Solution {
+	solutions := slices.Clone(r.Solutions)
 	if a.model != nil {
 		for i := range solutions {
 			solutions[i].Folder = ""
@@ -96,57 +83,46 @@ func (h *hearing) solutionsFor(a *agent) []prompt.Solution {
 	return solutions
 }
 
-// judgeRequest asks one seat about the pending items that it has not covered.
-func judgeRequest(status *aggregate.Status, seat string) events.Request {
-	request := events.Request{
-		Role: events.RoleJudge, Pipeline: status.Pipeline, Review: status.Review, Title: status.Title,
-		Items: []events.RequestItem{}, Choices: []string{}, Context: status.Context, Settings: &status.Settings,
-	}
-	given := cmp.Or(status.Verdicts[seat], new(events.Verdict))
-	for _, item := range status.Items {
-		if _, covered := given.Items[item.ID]; !covered && (status.Pending == nil || slices.Contains(status.Pending, item.ID)) {
-			request.Items = append(request.Items, events.RequestItem{Item: item})
-		}
-	}
-	return request
-}
-
 // judge sends the agent's verdict, or its failure.
-func (h *hearing) judge(ctx context.Context, a *agent, m *meter, task prompt.Task, status *aggregate.Status) (result, note string, err error) {
-	judge := h.judgeWhole
-	if h.Parts != nil && !a.isLinter() {
-		judge = h.judgeParts
-	} else if len(a.BothOrders) > 0 {
-		judge = h.judgePair
-		task.Pair = a.BothOrders
+func (w *assignment) judge(ctx context.Context) (err error) {
+	switch {
+	case w.Parts != nil && !w.agent.tool.IsLinter():
+		err = w.judgeParts(ctx)
+	case len(w.agent.BothOrders) > 0:
+		w.task.Pair = w.agent.BothOrders
+		err = w.judgePair(ctx)
+	default:
+		err = w.judgeWhole(ctx)
 	}
-	result, note, err = judge(ctx, a, m, task, status)
-	if failure, failed := errors.AsType[fault](err); failed {
-		verdict := &events.Verdict{Judge: task.Judge, Reasoning: failure.Error(), Usage: m.sum.Total()}
-		a.stamp(verdict, task)
-		return events.VerdictFailed, failure.Error(), h.failSeat(ctx, status, verdict)
+	if !isFault(err) {
+		return err
 	}
-	return result, note, err
+	verdict := &events.Verdict{Reasoning: err.Error()}
+	w.attribute(verdict)
+	w.result = events.VerdictFailed
+	w.note = verdict.Reasoning
+	return w.failSeat(ctx, w.status, verdict)
 }
 
-func (h *hearing) judgeWhole(ctx context.Context, a *agent, m *meter, task prompt.Task, status *aggregate.Status) (result, note string, err error) {
-	err = a.consult(ctx, m, task, func(reply []byte, last bool) error {
+func (w *assignment) judgeWhole(ctx context.Context) error {
+	return w.consult(ctx, w.task, func(reply []byte, last bool) error {
 		verdict, err := importer.ParseVerdict("the reply", reply)
-		if err == nil && status.Pending != nil {
-			err = complete(verdict, task, last)
+		if err == nil && w.status.Pending != nil {
+			err = complete(verdict, w.task, last)
 		}
 		if err != nil {
 			return fault{err}
 		}
-		verdict.Judge = task.Judge
-		verdict.Usage = m.sum.Total()
-		verdict.Stage = cmp.Or(task.Stage, verdict.Stage)
-		a.stamp(verdict, task)
-		result = cmp.Or(verdict.Verdict, summarize(verdict))
-		note = verdict.Reasoning
-		return h.send(ctx, h.key, task.Judge, verdict)
+		verdict.Stage = cmp.Or(w.task.Stage, verdict.Stage)
+		return w.sendVerdict(ctx, verdict)
 	})
-	return result, note, err
+}
+
+func (w *assignment) sendVerdict(ctx context.Context, verdict *events.Verdict) error {
+	w.attribute(verdict)
+	w.result = cmp.Or(verdict.Verdict, summarize(verdict))
+	w.note = verdict.Reasoning
+	return w.send(ctx, w.status.Key, w.task.Judge, verdict)
 }
 
 // summarize describes a verdict that has no word of its own.
@@ -166,15 +142,15 @@ func summarize(v *events.Verdict) string {
 }
 
 // failSeat ends the wait for a seat that will not be filled. Any triage votes that the seat has given still count.
-func (b *Bench) failSeat(ctx context.Context, status *aggregate.Status, verdict *events.Verdict) error {
+func (r *Runner) failSeat(ctx context.Context, status *aggregate.Status, verdict *events.Verdict) error {
 	seat := verdict.Judge
 	verdict.Verdict = events.VerdictFailed
 	if status.Verdicts[seat] != nil && status.Policy == triage.Name {
 		verdict.Verdict = ""
 		verdict.Items = map[string]events.ItemVerdict{}
-		abstainOnTheRest(verdict, judgeRequest(status, seat).Items)
+		abstainOnTheRest(verdict, taskForSeat(status, seat).Items)
 	}
-	if err := b.send(ctx, status.Key, seat, verdict); !errors.Is(err, errNotNeeded) {
+	if err := r.send(ctx, status.Key, seat, verdict); !errors.Is(err, errNotNeeded) {
 		return err
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/ingest/importer"
@@ -14,28 +13,25 @@ import (
 
 // judgePair asks twice, the second time with the pair swapped, and sends one verdict.
 // A judge that does not choose the same answer both times abstains.
-func (h *hearing) judgePair(ctx context.Context, a *agent, m *meter, task prompt.Task, _ *aggregate.Status) (result, note string, err error) {
-	first, second := events.Fold(task.Pair[0]), events.Fold(task.Pair[1])
-	swapped := task
-	swapped.Context, err = swapMembers(task.Context, task.Pair[0], task.Pair[1])
+func (w *assignment) judgePair(ctx context.Context) (err error) {
+	first, second := w.task.Pair[0], w.task.Pair[1]
+	swapped := w.task
+	swapped.Context, err = swapMembers(w.task.Context, first, second)
 	if err != nil {
-		return "", "", fault{err}
+		return fault{err}
 	}
-	verdict, err := a.choose(ctx, m, task, first, second)
+	verdict, err := w.choose(ctx, w.task, first, second)
 	if err != nil {
-		return "", "", err
+		return err
 	}
 	if voted(verdict) {
-		again, err := a.choose(ctx, m, swapped, second, first)
+		again, err := w.choose(ctx, swapped, second, first)
 		if err != nil {
-			return "", "", err
+			return err
 		}
 		verdict = reconcile(verdict, again)
 	}
-	verdict.Judge = task.Judge
-	verdict.Usage = m.sum.Total()
-	a.stamp(verdict, task)
-	return verdict.Verdict, verdict.Reasoning, h.send(ctx, h.key, task.Judge, verdict)
+	return w.sendVerdict(ctx, verdict)
 }
 
 func reconcile(verdict, again *events.Verdict) *events.Verdict {
@@ -50,9 +46,9 @@ func reconcile(verdict, again *events.Verdict) *events.Verdict {
 	return verdict
 }
 
-// choose asks once. The verdict names the chosen answer, given the names of those that were shown first and second.
-func (a *agent) choose(ctx context.Context, m *meter, task prompt.Task, shown ...string) (chosen *events.Verdict, err error) {
-	err = a.consult(ctx, m, task, func(reply []byte, _ bool) error {
+// choose asks once. shown has the real names of the answers in the first and the second position, and the verdict is one of those.
+func (w *assignment) choose(ctx context.Context, task prompt.Task, shown ...string) (chosen *events.Verdict, err error) {
+	err = w.consult(ctx, task, func(reply []byte, _ bool) error {
 		v, err := importer.ParseVerdict("the reply", reply)
 		if err != nil {
 			return fault{err}
@@ -61,7 +57,7 @@ func (a *agent) choose(ctx context.Context, m *meter, task prompt.Task, shown ..
 		position := slices.IndexFunc(task.Pair, func(name string) bool { return events.Fold(name) == v.Verdict })
 		switch {
 		case position >= 0:
-			chosen.Verdict = shown[position]
+			chosen.Verdict = events.Fold(shown[position])
 		case v.Verdict != "tie" && voted(v):
 			// Any other word might name a position, and would then look consistent when it is not.
 			return fault{fmt.Errorf("the verdict is %.40q; give %q, %q or \"tie\"", v.Verdict, task.Pair[0], task.Pair[1])}

@@ -28,7 +28,7 @@ func TestAPairIsJudgedInBothOrders(t *testing.T) {
 		a := script("judge", say+c.script)
 		a.Command = append(a.Command, "sh", "--model", "m-2")
 		a.BothOrders = []string{"a", "b"}
-		j := decide(t, newBench(service, a), name, c.review).Judges[0]
+		j := decide(t, newRunner(service, a), name, c.review).Judges[0]
 		if got := fmt.Sprint(j.Verdict, " ", j.BothOrders); got != c.want || j.Model != "m-2" || j.PromptVersion == "" {
 			t.Errorf("%s: got %+v, want %s", name, j, c.want)
 		}
@@ -40,7 +40,7 @@ func TestAModelThatFavoursAPositionAbstains(t *testing.T) {
 	first := standin.Text(`{"verdict": "a", "explanation": "It came first."}`)
 	for _, a := range models(t, "judge", first, first) {
 		a.BothOrders = []string{"a", "b"}
-		j := decide(t, newBench(service, a), a.Name, pairReview).Judges[0]
+		j := decide(t, newRunner(service, a), a.Name, pairReview).Judges[0]
 		if j.Summary != `It chose "a", and "b" with the pair swapped.` || j.Model != "m" {
 			t.Errorf("%s: got %+v", a.Name, j)
 		}

@@ -9,14 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
-	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
-// Parts returns what one seat must judge, as the context of each prompt. It serves code_review, whose findings can be added up.
+// Parts returns what one seat must judge, as one context for each prompt. It is for code_review, whose findings can be added up.
 type Parts func(seat string) []json.RawMessage
 
 // resultUnfinished is the progress of a judge that did not read every part.
@@ -24,39 +22,38 @@ const resultUnfinished = "unfinished"
 
 // judgeParts asks about each part in turn, and sends one verdict. It stops at the first part that is not
 // judged. The verdict is then partial, so its findings can fail the gate but the review cannot pass.
-func (h *hearing) judgeParts(ctx context.Context, a *agent, m *meter, task prompt.Task, _ *aggregate.Status) (result, note string, err error) {
-	parts := h.Parts(task.Judge)
-	whole := &events.Verdict{Judge: task.Judge, Verdict: "approve"}
+func (w *assignment) judgeParts(ctx context.Context) error {
+	task := w.task
+	parts := w.Parts(task.Judge)
+	whole := &events.Verdict{Verdict: "approve"}
 	for i, part := range parts {
 		task.Context = part
 		var verdict *events.Verdict
-		err := a.consult(ctx, m, task, func(reply []byte, _ bool) (err error) {
+		err := w.consult(ctx, task, func(reply []byte, _ bool) (err error) {
 			verdict, err = readPart(reply)
 			return err
 		})
 		if err == nil && !voted(verdict) {
 			err = fault{errors.New(cmp.Or(verdict.Reasoning, "the judge gave no vote"))}
 		}
-		if _, failed := errors.AsType[fault](err); (failed || errors.Is(err, ErrBudget)) && i > 0 {
+		if (isFault(err) || errors.Is(err, ErrBudget)) && i > 0 {
 			whole.Partial = true
 			whole.Reasoning = fmt.Sprintf("Only %d of %d parts were judged: %v", i, len(parts), err)
 			break
 		}
 		if err != nil {
-			return "", "", err
+			return err
 		}
 		addPart(whole, verdict)
 	}
-	whole.Usage = m.sum.Total()
-	a.stamp(whole, task)
-	result = whole.Verdict
+	err := w.sendVerdict(ctx, whole)
 	if whole.Partial {
-		result = resultUnfinished
+		w.result = resultUnfinished
 	}
-	return result, whole.Reasoning, h.send(ctx, h.key, task.Judge, whole)
+	return err
 }
 
-// readPart refuses what the policy would, because the policy sees only the sum of the parts.
+// readPart refuses a reply that the policy would refuse, because the policy sees only the sum of the parts.
 func readPart(reply []byte) (*events.Verdict, error) {
 	v, err := importer.ParseVerdict("the reply", reply)
 	switch {

@@ -10,12 +10,11 @@ import (
 	"github.com/gavel/gavel/internal/config/preset"
 )
 
-// withPreset returns an agent's settings with what its preset stands for.
-func withPreset(c config.Agent) config.Agent {
+// withPreset returns an agent's settings with the command, input and seat that its preset implies.
+func withPreset(c config.Agent, p preset.Preset) config.Agent {
 	if c.Preset == "" {
 		return c
 	}
-	p := preset.Find(c.Preset)
 	if len(c.Command) == 0 {
 		c.Command = []string{p.Program}
 	}
@@ -30,9 +29,9 @@ func withPreset(c config.Agent) config.Agent {
 	return c
 }
 
-// arguments returns the command line. A preset linter's ends in the changed files that it reads, and is nil if there are none.
+// arguments returns the command line. For a preset linter, it ends with the changed files that the linter reads, and is nil if there are none.
 func (a *agent) arguments(changes *events.Changes) []string {
-	p := preset.Find(a.Preset)
+	p := a.tool
 	if !p.IsLinter() || changes == nil || !a.runsIn(changes.Root) {
 		return slices.Concat(a.Command, p.Everything)
 	}
@@ -70,10 +69,8 @@ func (a *agent) idleReply() string {
 
 // Linter returns the preset of the linter that takes a seat, or the zero value for any other judge.
 func (r Roster) Linter(pipeline, seat string) preset.Preset {
-	if a := r.find(pipeline, events.RoleJudge, seat); a != nil && a.isLinter() {
-		return preset.Find(a.Preset)
+	if a := r.find(pipeline, events.RoleJudge, seat); a != nil && a.tool.IsLinter() {
+		return a.tool
 	}
 	return preset.Preset{}
 }
-
-func (a *agent) isLinter() bool { return preset.Find(a.Preset).IsLinter() }

@@ -108,7 +108,7 @@ func (q *queue) do(ctx context.Context, j job) error {
 		return err
 	// A later stage is always asked by a request, whoever judged the first.
 	case j.role == events.RoleJudge && status.Phase == aggregate.Open && (status.Settings.AskJudges || status.Stage > 1):
-		return q.Hear(ctx, status)
+		return q.FillSeats(ctx, status)
 	case j.role == events.RoleJudge && status.Phase == aggregate.Open:
 		q.mu.Lock()
 		defer q.mu.Unlock()

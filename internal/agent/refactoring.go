@@ -15,8 +15,8 @@ var refactoringCategories = strings.Fields(`refactor refactoring duplication dup
 
 var refactoringVerbs = strings.Fields("refactor extract deduplicate rename inline")
 
-// preservesBehaviour reports whether an item is a pure refactoring. The item's own word
-// comes first, then its category, and if it has none, the first word of its title.
+// preservesBehaviour reports whether an item is a pure refactoring. It goes by the item's
+// preserves_behaviour, or else by its category, or else by the first word of its title.
 func preservesBehaviour(item events.Item) bool {
 	fields, _ := jsondoc.Parse(item.Fields) // nil for an item that is only an id
 	if stated := cmp.Or(fields.Get("preserves_behaviour"), fields.Get("preserves_behavior")); stated != nil {

@@ -20,7 +20,7 @@ func TestAModelReviewsCodeAfterADraftIsSentBack(t *testing.T) {
 		"path": "a.go", "line": 7, "end_line": 8, "replacement": "db.Query(q, id)"}], "explanation": "One injection.", "verdict": "reject"}`
 	service := inprocesstest.Start(t, nil)
 	for _, model := range models(t, "judge", standin.Text(`<think>{"verdict": "approve"}`), standin.Text(answer)) {
-		d := decide(t, newBench(service, model), model.Name, codeReview)
+		d := decide(t, newRunner(service, model), model.Name, codeReview)
 		if d.Gate != events.GateFail || len(d.Findings) != 1 {
 			t.Fatalf("%s: the gate is %s with the findings %v", model.Name, d.Gate, d.Findings)
 		}
@@ -41,7 +41,7 @@ func TestACodingAgentsOutputDecidesTheGate(t *testing.T) {
 		"findings": {`echo '{"response": "- [P1] a.go:7: the key is logged", "stats": {}}'`, false, ""},
 		"error":    {`echo '{"type": "result", "is_error": true, "result": "Credit balance is too low"}'; exit 1`, false, "Credit balance"},
 	} {
-		d := decide(t, newBench(service, script("judge", c.script)), name, codeReview)
+		d := decide(t, newRunner(service, script("judge", c.script)), name, codeReview)
 		if (d.Gate == events.GatePass) != c.passes || !strings.Contains(d.Judges[0].Summary, c.cause) {
 			t.Errorf("%s: the gate is %s, and the judge %+v", name, d.Gate, d.Judges[0])
 		}
@@ -78,7 +78,7 @@ func TestAnApprovalOfACutPromptIsNoVote(t *testing.T) {
 	agent := config.Agent{Name: "local", Roles: []string{"judge"}, OpenAI: &config.Model{
 		Model: "m", APIKey: standin.Key, BaseURL: server.Compatible("ollama"), MaxTokensField: "max_tokens",
 	}}
-	b := newBench(inprocesstest.Start(t, nil), agent)
+	b := newRunner(inprocesstest.Start(t, nil), agent)
 	if d := decide(t, b, "short", oneSeat); d.Gate != events.GatePass || !strings.Contains(server.Requests()[0], `"max_tokens":16000`) {
 		t.Errorf("a short prompt gave %+v", d.Judges[0])
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/model"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/config/preset"
 )
 
 // The defaults for an agent's settings.
@@ -23,7 +24,7 @@ const (
 	defaultRetries   = 3
 )
 
-// Sample is a config file with one agent for everything but implementing.
+// Sample is a configuration with one agent for everything but implementing.
 const Sample = `agents:
   - name: claude
     roles: [judge, owner, synthesizer]
@@ -49,13 +50,14 @@ func NewRoster(configured []config.Agent) (Roster, error) {
 }
 
 func newAgent(c config.Agent) (a *agent, err error) {
-	c = withPreset(c)
+	tool := preset.Find(c.Preset)
+	c = withPreset(c, tool)
 	if c.Takes(events.RoleImplementer) {
 		c.Timeout = cmp.Or(c.Timeout, implementTimeout)
 		c.Parallel = cmp.Or(c.Parallel, 1)
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	a = &agent{Agent: c, slots: make(chan struct{}, cmp.Or(c.Parallel, defaultParallel))}
+	a = &agent{Agent: c, tool: tool, slots: make(chan struct{}, cmp.Or(c.Parallel, defaultParallel))}
 	switch {
 	case c.Anthropic != nil:
 		a.model = model.Anthropic(a.options(c.Anthropic))
@@ -89,11 +91,12 @@ func (a *agent) options(m *config.Model) model.Options {
 func locate(dir string, command []string) (located []string, err error) {
 	program := command[0]
 	if filepath.Base(program) != program && !filepath.IsAbs(program) {
-		if program, err = filepath.Abs(filepath.Join(dir, program)); err != nil {
-			return nil, err
-		}
+		program, err = filepath.Abs(filepath.Join(dir, program))
 	}
-	if program, err = exec.LookPath(program); err != nil {
+	if err == nil {
+		program, err = exec.LookPath(program)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w; install the program, or fix the command, which is a list such as [python3, judge.py]", err)
 	}
 	return append([]string{program}, command[1:]...), nil
@@ -128,7 +131,7 @@ func (r Roster) Seats(pipeline string) (seats []string) {
 	return seats
 }
 
-// find returns the first agent that names the seat or is named as it, or else the first that takes the whole role.
+// find returns the first agent that lists the seat or has the seat's name. Failing that, it returns the first that takes the role and lists no seats.
 func (r Roster) find(pipeline string, role events.Role, seat string) (found *agent) {
 	for _, a := range r.agents {
 		switch judging := role == events.RoleJudge; {

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/jsapi"
 	"github.com/gavel/gavel/internal/broker/membership"
@@ -21,7 +22,7 @@ const sweepInterval = 30 * time.Second
 
 // Server runs agents for a service.
 type Server struct {
-	Bench
+	Runner
 	Conn      *nats.Conn
 	Namespace events.Namespace
 	// Pipeline is the only one to work in, or empty for all.
@@ -58,7 +59,7 @@ func (s *Server) serve(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			q.add(ctx, job{keyOf(*stored.Data), stored.Data.Role})
+			q.add(ctx, job{aggregate.Key{Pipeline: stored.Data.Pipeline, Review: stored.Data.Review}, stored.Data.Role})
 		}
 		return nil
 	})
@@ -85,21 +86,4 @@ func (s *Server) nextNotice(ctx context.Context) (uint64, error) {
 		return 0, fmt.Errorf("read %s: %w", s.Namespace.NoticeStream(), err)
 	}
 	return stream.CachedInfo().State.LastSeq + 1, nil
-}
-
-// Log is a Bench.Watch that writes to a log.
-func Log(logger *slog.Logger) func(Progress) {
-	return func(p Progress) {
-		log := logger.With("pipeline", p.Pipeline, "review", p.Review, "agent", p.Agent, "task", p.name())
-		switch {
-		case !p.Done:
-			log.Debug("started")
-		case p.Result == events.VerdictFailed:
-			log.Warn("failed", "reason", p.Note, "took", p.Took.String())
-		case p.Result == "":
-			log.Info("stopped", "took", p.Took.String())
-		default:
-			log.Info("answered", "result", p.Result, "took", p.Took.String())
-		}
-	}
 }

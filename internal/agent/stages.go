@@ -14,7 +14,7 @@ import (
 // stagesOf gives each of a committee's seats its stage. It is nil for a review that names no stages.
 func stagesOf(settings events.Settings) map[string]int {
 	var params synthesis.Params
-	if settings.Policy != "synthesis" || aggregate.ReadFields("params", settings.Params, &params) != nil || len(params.Stages) == 0 {
+	if settings.Policy != synthesis.Name || aggregate.ReadFields("params", settings.Params, &params) != nil || len(params.Stages) == 0 {
 		return nil
 	}
 	stages := map[string]int{}
@@ -29,34 +29,28 @@ func stagesOf(settings events.Settings) map[string]int {
 	return stages
 }
 
-// awaitEarlierStages returns the review once the earlier stages have voted. It waits for at most half
-// of the review's timeout, so that a silent judge cannot keep the later stages from running.
-func (h *hearing) awaitEarlierStages(ctx context.Context, stage int) (*aggregate.Status, error) {
-	for {
-		now, err := h.Reader.Show(ctx, h.key.Pipeline, h.key.Review)
-		switch {
-		case err != nil:
-			return nil, err
-		case now.Phase != aggregate.Open:
-			return nil, errNotNeeded
-		case !slices.ContainsFunc(now.Awaited, func(seat string) bool { return h.stages[seat] < stage }),
-			time.Since(now.OpenedAt) > time.Duration(now.Settings.Timeout)/2:
-			return now, nil
-		}
-		if err := retry.Sleep(ctx, 250*time.Millisecond); err != nil {
-			return nil, err
-		}
-	}
+// DueJudges returns the awaited judges who can work now. On a committee, those are the ones of the earliest stage.
+func DueJudges(status *aggregate.Status) []string {
+	stages := stagesOf(status.Settings)
+	return slices.DeleteFunc(slices.Clone(status.Awaited), func(seat string) bool {
+		return slices.ContainsFunc(status.Awaited, func(other string) bool { return stages[other] < stages[seat] })
+	})
 }
 
-// earlier returns the votes of the stages before this one, in seat order.
-func (h *hearing) earlier(status *aggregate.Status, stage int) (verdicts []events.Verdict) {
-	for _, seat := range status.Settings.Judges {
-		if verdict := status.Verdicts[seat]; verdict != nil && h.stages[seat] < stage {
-			verdicts = append(verdicts, *verdict)
-			verdicts[len(verdicts)-1].Judge = seat
-			verdicts[len(verdicts)-1].Usage = nil
+// awaitEarlierStages returns the review once the earlier stages have voted. It waits for at most half
+// of the review's timeout, so that a silent judge cannot keep the later stages from running.
+func (r *Runner) awaitEarlierStages(ctx context.Context, key aggregate.Key, stage int) (status *aggregate.Status, err error) {
+	err = retry.Until(ctx, retry.Every(250*time.Millisecond), func() (done bool, err error) {
+		status, err = r.Reader.Show(ctx, key.Pipeline, key.Review)
+		if err != nil {
+			return false, err
 		}
-	}
-	return verdicts
+		if status.Phase != aggregate.Open {
+			return false, errNotNeeded
+		}
+		stages := stagesOf(status.Settings)
+		waiting := slices.ContainsFunc(status.Awaited, func(seat string) bool { return stages[seat] < stage })
+		return !waiting || time.Since(status.OpenedAt) > time.Duration(status.Settings.Timeout)/2, nil
+	})
+	return status, err
 }

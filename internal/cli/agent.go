@@ -70,7 +70,7 @@ func (a *app) agent(ctx context.Context, f *agentFlags, names []string) error {
 		return err
 	}
 	server := agent.Server{
-		Bench: agent.Bench{Roster: roster, Client: s.Client, Reader: reader, Watch: agent.Log(logger)},
+		Runner: agent.Runner{Roster: roster, Client: s.Client, Reader: reader, Watch: agent.Log(logger)},
 		Conn:  s.Conn, Namespace: s.Namespace, Pipeline: f.pipeline, Logger: logger,
 	}
 	return server.Run(ctx)

@@ -64,7 +64,7 @@ func (a *app) benchOf(f *benchFlags, c *config.Config, policy string) (o runner.
 	o.Rules = rules[o.Pipeline]
 	o.Pipeline = cmp.Or(o.Pipeline, defaultPipeline)
 	look := report.OptionsFor(os.Stderr, report.FormatText)
-	o.Watch = (&agent.Board{Out: os.Stderr, Width: look.Width, Color: look.Color, Live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}).Watch
+	o.Watch = (&agent.ProgressPrinter{Out: os.Stderr, Width: look.Width, Color: look.Color, Live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}).Watch
 	if o.Budget, err = f.budget.over(c.Budget); err != nil {
 		return o, err
 	}

@@ -84,7 +84,8 @@ func (a attempt) write(ctx context.Context, step Step, args []string, from, fail
 	}
 	if errors.Is(err, process.ErrNotStarted) {
 		return "", fmt.Errorf("the implementer's %s command: %w", step, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", stepError("%s failed: %v", step, err)
 	}
 	tree, err := a.worktree.script(ctx, []string{"add", "--all"}, []string{"write-tree"})

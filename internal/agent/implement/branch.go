@@ -85,7 +85,8 @@ func (b *branch) prepare(ctx context.Context) error {
 		b.tip = b.oldHead
 		return nil
 	}
-	if b.tip, err = b.repository.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
+	b.tip, err = b.repository.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	if err != nil {
 		return fmt.Errorf("the repository in %s has no commit to start from; make one", b.repository)
 	}
 	return nil
@@ -106,18 +107,17 @@ func (b *branch) find(ctx context.Context, line string) (string, error) {
 	if commit == "" {
 		return "", err
 	}
-	// Each revert undoes the one before it.
-	stands := true
-	for last := commit; ; stands = !stands {
+	// A revert can itself be reverted, so the commit stands after an even number of them.
+	for last, reverts := commit, 0; ; reverts++ {
 		last, err = latest("This reverts commit " + last)
-		if last == "" {
-			break
+		switch {
+		case last != "":
+		case reverts%2 == 1:
+			return "", err
+		default:
+			return commit, err
 		}
 	}
-	if !stands {
-		return "", err
-	}
-	return commit, err
 }
 
 // checkout makes a worktree of the tip. It is detached, so that nothing a

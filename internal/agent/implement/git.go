@@ -32,15 +32,16 @@ func (f folder) git(ctx context.Context, args ...string) (string, error) {
 // script runs git commands until one fails, and returns what the last printed.
 func (f folder) script(ctx context.Context, commands ...[]string) (out string, err error) {
 	for _, args := range commands {
-		if out, err = f.git(ctx, args...); err != nil {
+		out, err = f.git(ctx, args...)
+		if err != nil {
 			break
 		}
 	}
 	return out, err
 }
 
-// environment is gavel's own without what a git hook inherits, which would
-// point commands in the worktree at the user's index and files.
+// environment returns gavel's environment without the variables that git sets for a hook.
+// Those would point commands in the worktree at the user's index and files.
 func environment(more ...string) []string {
 	local := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "PWD"}
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {

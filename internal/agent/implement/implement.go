@@ -42,7 +42,7 @@ type Job struct {
 	Branch     string
 	// Message is the commit's, and identifies the job: one that has a commit is not done again.
 	Message string
-	// PreservesBehaviour allows the route on which no test fails first.
+	// PreservesBehaviour marks a refactoring, for which no test has to fail first.
 	PreservesBehaviour bool
 	// Files are the suggestion's own, as free text. A test file that is named there may be rewritten.
 	Files []string

@@ -21,11 +21,11 @@ func (a attempt) checkPreserved(ctx context.Context, before, after string) error
 		return err
 	}
 	for _, path := range altered {
-		if testPath.MatchString(path) && !a.names(path) && a.losesLines(ctx, a.base, after, path) {
+		if testPath.MatchString(path) && !a.job.lists(path) && a.losesLines(ctx, a.base, after, path) {
 			return stepError("a refactoring must pass the tests as they were, and the change altered %s; if it is meant to, list that file in the item's files", path)
 		}
 	}
-	// A file that is deleted whole needs no cover, since the suite passes without it.
+	// A file that is deleted whole needs no test, since the suite passes without it.
 	edited, err := a.changed(ctx, before, after, "M")
 	if err != nil {
 		return err
@@ -37,8 +37,8 @@ func (a attempt) checkPreserved(ctx context.Context, before, after string) error
 	return a.checkCovered(ctx, before, code)
 }
 
-func (a attempt) names(path string) bool {
-	return slices.ContainsFunc(a.job.Files, func(entry string) bool {
+func (j Job) lists(path string) bool {
+	return slices.ContainsFunc(j.Files, func(entry string) bool {
 		name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(entry), "./"), ":")
 		return name == path
 	})

@@ -21,7 +21,8 @@ func (a attempt) checkTestKept(ctx context.Context, red, green string) error {
 		if !slices.Contains(changed, path) {
 			continue
 		}
-		before, after := a.lines(ctx, a.base, path), a.lines(ctx, green, path)
+		before := a.lines(ctx, a.base, path)
+		after := a.lines(ctx, green, path)
 		for line, count := range a.lines(ctx, red, path) {
 			if added := count - before[line]; added > 0 && after[line] < added {
 				return stepError("the change altered the new test in %s", path)
@@ -31,7 +32,8 @@ func (a attempt) checkTestKept(ctx context.Context, red, green string) error {
 	return nil
 }
 
-// changed lists the paths that differ between two trees. A lower-case filter leaves out the added or the deleted.
+// changed lists the paths that differ between two trees. The filter is git's: "a" leaves out
+// added files, "d" leaves out deleted files, and "M" keeps only modified files.
 func (a attempt) changed(ctx context.Context, from, to, filter string) ([]string, error) {
 	out, err := a.worktree.git(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter="+filter, from, to)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err

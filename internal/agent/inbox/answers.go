@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 )
 
@@ -57,16 +56,12 @@ func (in Inbox) Give(ctx context.Context, f Filter, by string, choices map[strin
 		return Waiting{}, nil, fmt.Errorf("%d reviews wait for %s; choose one with --pipeline and --review", len(waiting), ids)
 	}
 	w := waiting[0]
-	if err := in.give(ctx, w, by, choices); err != nil {
+	answer := events.Answer{Request: w.Request.Request, By: by, Items: choices}
+	if err := in.Answer(ctx, w.key(), w.Role, answer); err != nil {
 		return w, nil, err
 	}
-	results, err := in.Receipt(ctx, aggregate.Key{Pipeline: w.Pipeline, Review: w.Review}, &events.Answer{Request: w.Request.Request, By: by, Items: choices})
+	results, err := in.Receipt(ctx, w.key(), &answer)
 	return w, results, err
-}
-
-func (in Inbox) give(ctx context.Context, w Waiting, by string, choices map[string]events.Choice) error {
-	key := aggregate.Key{Pipeline: w.Pipeline, Review: w.Review}
-	return in.Answer(ctx, key, w.Role, events.Answer{Request: w.Request.Request, By: by, Items: choices})
 }
 
 // Converse asks a person about each request that they may answer, until none is left or they quit.
@@ -92,11 +87,12 @@ func (in Inbox) Converse(ctx context.Context, f Filter, by string, t *Terminal, 
 			asked[w.Request.Request] = true
 			foundNew = true
 			err := t.Ask(ctx, w.Request, func(item string, choice events.Choice) error {
-				err := in.give(ctx, w, by, map[string]events.Choice{item: choice})
+				err := in.Answer(ctx, w.key(), w.Role, events.Answer{Request: w.Request.Request, By: by, Items: map[string]events.Choice{item: choice}})
 				if IsLate(err) {
 					late(err)
 					return nil
-				} else if err == nil {
+				}
+				if err == nil {
 					answered++
 				}
 				return err

@@ -24,7 +24,7 @@ const confirmTimeout = 30 * time.Second
 type Inbox struct {
 	Client *client.Client
 	Reader *consumer.Reader
-	// People are those who may answer. If there are none, anyone may who can reach the service.
+	// People are those who may answer. If there are none, anyone who can reach the service may answer.
 	People People
 }
 
@@ -51,7 +51,9 @@ type Waiting struct {
 	OpenedAt time.Time `json:"-"`
 }
 
-// Pending returns the waiting requests, that of the oldest review first.
+func (w Waiting) key() aggregate.Key { return aggregate.Key{Pipeline: w.Pipeline, Review: w.Review} }
+
+// Pending returns the waiting requests, starting with the oldest review.
 func (in Inbox) Pending(ctx context.Context, f Filter) ([]Waiting, error) {
 	reviews, err := in.Reader.Unfinished(ctx, f.Pipeline)
 	if err != nil {
@@ -65,7 +67,8 @@ func (in Inbox) Pending(ctx context.Context, f Filter) ([]Waiting, error) {
 		status, err := in.Reader.Show(ctx, review.Pipeline, review.Review)
 		if err == nil && f.selects(status.Summary) {
 			return waitingIn(status), nil
-		} else if errors.Is(err, consumer.ErrNoReview) {
+		}
+		if errors.Is(err, consumer.ErrNoReview) {
 			return Waiting{}, nil
 		}
 		return Waiting{}, err

@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// ErrNotListed says that the config file's people do not let someone give an answer.
+// ErrNotListed says that the configuration's list of people does not let someone answer.
 var ErrNotListed = errors.New("may not answer")
 
 // HumanRoles are those whose requests an inbox shows by default.

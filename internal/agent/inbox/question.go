@@ -3,10 +3,16 @@ package inbox
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
+	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -35,26 +41,29 @@ func heading(request events.Request) doc.Block {
 	return doc.Paragraph(doc.Textf("%s: %s for the %s", cmp.Or(request.Title, request.Review), questions, request.Role).Bold())
 }
 
-// question shows an item with every judge's reasoning, so that the split can be understood.
-func question(request events.Request, item events.RequestItem, place string) []doc.Block {
-	if request.Stage > 0 {
+// question shows an item with every judge's reasoning, so that a person can see why they differ. position is such as "[1/3] ".
+func question(request events.Request, item events.RequestItem, position string) []doc.Block {
+	switch {
+	case request.Stage > 0:
 		return lastStage(request, item)
+	case request.Role == events.RoleVerifier:
+		return finding(item, position)
 	}
-	if request.Role == events.RoleVerifier {
-		return claim(item, place)
+	return suggestion(item, position)
+}
+
+func itemTitle(position, id, title string, blocking bool) doc.Block {
+	line := doc.Join(doc.Text(position).In(doc.Muted), doc.Join(doc.Text(id), doc.Words(title).After(": ")).Bold())
+	if blocking {
+		line = doc.Join(line, doc.Text(" (blocking)").In(doc.Bad))
 	}
-	// An item that is no suggestion still has its id and its votes.
+	return doc.Paragraph(line)
+}
+
+func suggestion(item events.RequestItem, position string) []doc.Block {
+	// An item that is not a suggestion still has its id and its votes.
 	s, _ := triage.ReadSuggestion(item.Item)
-	title := doc.Join(doc.Text(place).In(doc.Muted), doc.Join(doc.Text(s.ID), doc.Words(s.Title).After(": ")).Bold())
-	if s.Tag == triage.TagBlock {
-		title = doc.Join(title, doc.Text(" (blocking)").In(doc.Bad))
-	}
-	var facts []string
-	for _, fact := range [][2]string{{"", strings.Join(s.Files, ", ")}, {"impact ", s.Impact}, {"effort ", s.Effort}} {
-		if fact[1] != "" {
-			facts = append(facts, fact[0]+fact[1])
-		}
-	}
+	facts := report.Join(" · ", strings.Join(s.Files, ", "), doc.Text(s.Impact).After("impact ").String(), doc.Text(s.Effort).After("effort ").String())
 	votes := make([]doc.Block, len(item.Votes))
 	for i, v := range item.Votes {
 		tone := doc.Bad
@@ -64,7 +73,47 @@ func question(request events.Request, item events.RequestItem, place string) []d
 		votes[i] = doc.Entry(doc.Join(doc.Text(v.Judge+" ("), doc.Text(strings.ToUpper(v.Verdict)).In(tone), doc.Text(")"), doc.Words(v.Reasoning).After(": ")))
 	}
 	return []doc.Block{
-		doc.Paragraph(title), doc.Paragraph(doc.Words(s.Description)), doc.Paragraph(doc.Words(s.SuggestedApproach).After("Approach: ")),
-		doc.Paragraph(doc.Text(strings.Join(facts, " · ")).In(doc.Muted)), doc.Bullets(votes...),
+		itemTitle(position, s.ID, s.Title, s.Tag == triage.TagBlock),
+		doc.Paragraph(doc.Words(s.Description)), doc.Paragraph(doc.Words(s.SuggestedApproach).After("Approach: ")),
+		doc.Paragraph(doc.Text(facts).In(doc.Muted)), doc.Bullets(votes...),
 	}
+}
+
+// finding shows a person who verifies a finding the judges' words, and the code around it.
+func finding(item events.RequestItem, position string) []doc.Block {
+	var c codereview.Claim
+	// An item that cannot be read still has its id and its votes.
+	_ = aggregate.ReadFields("item", item.Item.Fields, &c)
+	place := c.Path
+	if c.Line > 0 {
+		place += ":" + strconv.Itoa(c.Line)
+	}
+	blocks := []doc.Block{itemTitle(position, item.Item.ID, c.Title, c.Blocking), doc.Paragraph(doc.Text(place).In(doc.Muted)), voteList(item.Votes)}
+	if c.Code != "" {
+		blocks = append(blocks, doc.Listing(c.Code))
+	}
+	return blocks
+}
+
+// lastStage shows a person who decides a review what is under review, why the judges left it open, and how they voted.
+func lastStage(request events.Request, item events.RequestItem) (blocks []doc.Block) {
+	const longest = 20_000
+	for _, part := range report.UnderReview(request.Context) {
+		text := wording.Clip(part.Text, longest)
+		blocks = append(blocks, doc.Paragraph(doc.Text(part.Name).Bold()), doc.Listing(text))
+		if text != part.Text {
+			blocks = append(blocks, doc.Notice(doc.Words("This is cut short; `gavel inbox --format json` has all of it.")))
+		}
+	}
+	var fields struct {
+		Title string `json:"title"`
+	}
+	_ = aggregate.ReadFields("item", item.Item.Fields, &fields) // the core wrote them
+	return append(blocks, doc.Paragraph(doc.Text(item.Item.ID+": ").Bold(), doc.Words(fields.Title)), voteList(item.Votes))
+}
+
+func voteList(votes []events.Vote) doc.Block {
+	return doc.Bullets(lists.Map(votes, func(v events.Vote) doc.Block {
+		return doc.Entry(doc.Join(doc.Text(v.Judge+" ("+v.Verdict+")"), doc.Words(v.Reasoning).After(": ")))
+	})...)
 }

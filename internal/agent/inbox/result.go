@@ -48,7 +48,7 @@ func ResultOf(status *aggregate.Status, request, item string) Result {
 	return r
 }
 
-// isVerdict reports whether the item is the one of a person who is a review's last stage. Its id means nothing to them.
+// isVerdict reports whether the item asks a person for a verdict, as a review's last stage. Its id would mean nothing to them.
 func isVerdict(status *aggregate.Status, item string) bool {
 	return status.Stage > 0 && item == aggregate.PersonItem
 }
@@ -63,9 +63,7 @@ func forItem(status *aggregate.Status, item string) string {
 func whyUnanswered(status *aggregate.Status, item string) string {
 	var settled events.ClosedItem
 	if closed := status.FollowUps; closed != nil {
-		if i := slices.IndexFunc(closed.Items, func(each events.ClosedItem) bool { return each.ID == item }); i >= 0 {
-			settled = closed.Items[i]
-		}
+		settled = lists.Find(closed.Items, func(each events.ClosedItem) bool { return each.ID == item })
 	}
 	if isVerdict(status, item) {
 		item = "this question"
@@ -86,7 +84,7 @@ func whyUnanswered(status *aggregate.Status, item string) string {
 }
 
 // Receipt reads back which items of an accepted answer counted. A review accepts
-// an answer that brings anything new, and keeps the first answer for each item.
+// an answer if any of its items is new, and keeps the first answer for each item.
 func (in Inbox) Receipt(ctx context.Context, key aggregate.Key, sent *events.Answer) ([]Result, error) {
 	status, err := in.Reader.Show(ctx, key.Pipeline, key.Review)
 	if err != nil {

@@ -67,7 +67,7 @@ func (t *Terminal) print(blocks ...doc.Block) {
 	_, _ = fmt.Fprintf(t.Out, "\n%s\n", strings.TrimSpace(doc.New(nil, blocks...).Terminal(cmp.Or(t.Width, 100), t.Color)))
 }
 
-// choose has no default: a stray Enter must not decide anything.
+// choose asks until the person types one of the words. There is no default, because a stray Enter must not decide anything.
 func (t *Terminal) choose(ctx context.Context, words []string) (events.Choice, error) {
 	menu := lists.Map(words, func(word string) string { return "[" + initial(word) + "]" + word[len(initial(word)):] })
 	for {

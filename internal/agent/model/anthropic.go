@@ -50,7 +50,7 @@ func Anthropic(o Options) *Model {
 	api.header.Set("Anthropic-Version", anthropicVersion)
 	return &Model{options: o, send: func(ctx context.Context, call Call) (string, *events.Usage, error) {
 		var reply anthropicReply
-		if err := post(ctx, api, newAnthropicRequest(o, call), &reply); err != nil {
+		if err := api.post(ctx, newAnthropicRequest(o, call), &reply); err != nil {
 			return "", nil, err
 		}
 		text, err := reply.text()

@@ -12,12 +12,9 @@ import (
 // failureIn returns the error that a response reports, if any, and the status that says whether to try again.
 // OpenRouter sends status 200 before the model has finished, and puts a later failure's status in the body.
 func failureIn(status int, body []byte) (int, error) {
-	root, err := jsondoc.Parse(body)
-	if err != nil {
-		root = jsondoc.Object()
-	}
-	root = unwrapped(root)
-	failure := cmp.Or(root.Get("error"), unwrapped(root.Get("choices")).Get("error"))
+	root, _ := jsondoc.Parse(body) // nil for a body that is not JSON
+	root = root.First()            // Gemini wraps its errors in a list
+	failure := cmp.Or(root.Get("error"), root.Get("choices").First().Get("error"))
 	message := cmp.Or(failure.Get("message").Text(), failure.Text())
 	if status >= http.StatusBadRequest {
 		return status, statusError(status, cmp.Or(message, mistralMessage(root)))
@@ -30,14 +27,6 @@ func failureIn(status int, body []byte) (int, error) {
 		return status, fmt.Errorf("reported an error: %s", message)
 	}
 	return status, nil
-}
-
-// unwrapped returns a list's first element, or else the node itself. Gemini wraps its errors in a list.
-func unwrapped(node *jsondoc.Node) *jsondoc.Node {
-	if elements := node.Elements(); len(elements) > 0 {
-		return elements[0]
-	}
-	return node
 }
 
 // mistralMessage reads an error that has no "error" member. Its message is a text, or a list of the invalid fields.

@@ -47,7 +47,7 @@ type Model struct {
 }
 
 // Ask returns the text of the model's reply, if that is complete and answers the whole prompt.
-// It returns the tokens that the server reports even beside an error. Its errors hold neither the key nor the URL.
+// It returns the tokens that the server reports even with an error. Its errors hold neither the key nor the URL.
 func (m *Model) Ask(ctx context.Context, call Call) (string, *events.Usage, error) {
 	limited, stop := context.WithTimeout(ctx, m.options.Timeout)
 	defer stop()

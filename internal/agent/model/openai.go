@@ -73,7 +73,7 @@ func OpenAI(o Options) *Model {
 	}
 	return &Model{options: o, send: func(ctx context.Context, call Call) (string, *events.Usage, error) {
 		var reply openaiReply
-		if err := post(ctx, api, newOpenAIRequest(o, call), &reply); err != nil {
+		if err := api.post(ctx, newOpenAIRequest(o, call), &reply); err != nil {
 			return "", nil, err
 		}
 		if err := checkWholePrompt(call, reply.Usage.PromptTokens, reply.SystemFingerprint); err != nil {
@@ -104,7 +104,7 @@ func newOpenAIRequest(o Options, call Call) openaiRequest {
 	return request
 }
 
-// usage goes by the total too, because some compatible servers count the model's thinking only there.
+// usage also reads the total, because some compatible servers count the model's thinking only there.
 func (r openaiReply) usage() *events.Usage {
 	input := max(r.Usage.PromptTokens, 0)
 	return &events.Usage{InputTokens: int64(input), OutputTokens: int64(max(r.Usage.CompletionTokens, r.Usage.TotalTokens-input, 0))}

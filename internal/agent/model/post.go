@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,7 +31,7 @@ const (
 	mostRedirects  = 10
 )
 
-// client keeps Azure's key from following a redirect to another host. net/http does so only for Authorization.
+// client keeps Azure's key from following a redirect to another host. net/http does that only for the Authorization header.
 var client = &http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) >= mostRedirects {
 		return errors.New("too many redirects")
@@ -49,10 +50,7 @@ type endpoint struct {
 }
 
 func newEndpoint(o Options, vendorURL, path string) endpoint {
-	e := endpoint{baseURL: o.BaseURL, path: path, retries: o.Retries, header: http.Header{}}
-	if e.baseURL == "" {
-		e.baseURL = vendorURL
-	}
+	e := endpoint{baseURL: cmp.Or(o.BaseURL, vendorURL), path: path, retries: o.Retries, header: http.Header{}}
 	e.header.Set("Accept", "application/json")
 	e.header.Set("Content-Type", "application/json")
 	e.header.Set("User-Agent", "gavel")
@@ -63,7 +61,7 @@ func newEndpoint(o Options, vendorURL, path string) endpoint {
 }
 
 // post sends a request as JSON and reads the reply. It tries again as the vendors' own SDKs do.
-func post[Request, Reply any](ctx context.Context, e endpoint, request Request, reply *Reply) error {
+func (e endpoint) post(ctx context.Context, request, reply any) error {
 	address, err := url.JoinPath(e.baseURL, e.path)
 	if err != nil {
 		return err
@@ -141,9 +139,5 @@ func retryAfter(header http.Header) (pause time.Duration, stated bool) {
 	if pause, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
 		return pause, true
 	}
-	if pause, err := time.ParseDuration(header.Get("Retry-After") + "s"); err == nil {
-		return pause, true
-	}
-	at, err := http.ParseTime(header.Get("Retry-After"))
-	return time.Until(at), err == nil
+	return retry.After(header)
 }

@@ -7,13 +7,13 @@ import (
 	"syscall"
 )
 
-// watch leads a command's process group. Its standard input closes when gavel
-// dies, however that happens, and it then ends the group.
-const watch = `trap '' TERM; read -r line; kill -s KILL 0`
+// watchdog is a script that leads a command's process group. Its standard input closes
+// when gavel dies, however that happens, and it then ends the group.
+const watchdog = `trap '' TERM; read -r line; kill -s KILL 0`
 
 // start runs cmd in a process group of its own, and returns what ends that group.
 func start(cmd *exec.Cmd) (end func(), err error) {
-	leader := exec.Command("/bin/sh", "-c", watch) //nolint:noctx // It must outlast the context.
+	leader := exec.Command("/bin/sh", "-c", watchdog) //nolint:noctx // It must outlast the context.
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := leader.StdinPipe(); err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// grace is how long a command has to end once asked, and its children to close its output.
+// grace is how long a command has to end after it is asked to, and how long its children have to close its output.
 const grace = time.Second
 
 // ErrNotStarted says that a program is missing or may not be run.
@@ -62,7 +62,9 @@ func (c Command) run(ctx context.Context, stdout, stderr io.Writer) error {
 	cmd.Dir = c.Dir
 	cmd.Env = c.Env
 	cmd.WaitDelay = grace
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.Stdin), stdout, stderr
+	cmd.Stdin = bytes.NewReader(c.Stdin)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	end, err := start(cmd)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrNotStarted, err)

@@ -42,12 +42,12 @@ type Options struct {
 }
 
 // Start returns a service for the pipeline, which the caller must close, and a bench that works for it.
-func (o Options) Start(ctx context.Context) (*inprocess.Service, *agent.Bench, error) {
+func (o Options) Start(ctx context.Context) (*inprocess.Service, *agent.Runner, error) {
 	service, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: o.Dir}, Engine: o.Engine})
 	if err != nil {
 		return nil, nil, err
 	}
-	return service, &agent.Bench{Roster: o.Roster, Client: service.Client, Reader: service.Reader, Watch: o.Watch, Parts: o.Parts, Budget: o.Budget}, nil
+	return service, &agent.Runner{Roster: o.Roster, Client: service.Client, Reader: service.Reader, Watch: o.Watch, Parts: o.Parts, Budget: o.Budget}, nil
 }
 
 // Decide sends the verdicts that the review has, asks agents for the rest, and returns the decision.
@@ -99,7 +99,7 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 }
 
 // showSolutions gives the bench the candidates' files, unless no agent is left to ask.
-func (o Options) showSolutions(ctx context.Context, bench *agent.Bench, key aggregate.Key, review *importer.Review) error {
+func (o Options) showSolutions(ctx context.Context, bench *agent.Runner, key aggregate.Key, review *importer.Review) error {
 	status, err := bench.Reader.Show(ctx, key.Pipeline, key.Review)
 	if err != nil || status.Phase != aggregate.Open || len(bench.SeatsIn(status)) == 0 {
 		return err
@@ -121,7 +121,7 @@ func Open(ctx context.Context, service *inprocess.Service, key aggregate.Key, op
 }
 
 // Hear has the agents take an open review to its decision. It returns ErrNoJudge if nobody has voted and no agent can.
-func Hear(ctx context.Context, bench *agent.Bench, key aggregate.Key) (*aggregate.Status, error) {
+func Hear(ctx context.Context, bench *agent.Runner, key aggregate.Key) (*aggregate.Status, error) {
 	status, err := bench.Reader.Show(ctx, key.Pipeline, key.Review)
 	if err != nil {
 		return nil, err

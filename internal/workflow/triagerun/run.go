@@ -45,7 +45,7 @@ type Options struct {
 type session struct {
 	Options
 	service *inprocess.Service
-	bench   *agent.Bench
+	bench   *agent.Runner
 	files   files
 	past    *memory
 	key     aggregate.Key

@@ -26,7 +26,7 @@ const (
 // Reply is one scripted reply, in the words of both APIs.
 type Reply [2]response
 
-// response never comes if its status is 0.
+// response is one API's form of a reply. If its status is 0, the server never answers.
 type response struct {
 	status int
 	body   string
@@ -98,11 +98,12 @@ func Start(t testing.TB, replies ...Reply) *Server {
 	}
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	s.Anthropic, s.OpenAI = server.URL, server.URL+"/v1"
+	s.Anthropic = server.URL
+	s.OpenAI = server.URL + "/v1"
 	return s
 }
 
-// Compatible returns the base URL at which the server has the habits of
+// Compatible returns the base URL at which the server behaves like
 // "azure", "deepseek", "gemini", "mistral", "ollama" or "openrouter".
 func (s *Server) Compatible(server string) string { return s.Anthropic + "/" + server + "/v1" }
 

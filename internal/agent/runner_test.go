@@ -29,8 +29,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newBench(service *inprocess.Service, agents ...config.Agent) *Bench {
-	return &Bench{Roster: must(NewRoster(agents)), Client: service.Client, Reader: service.Reader, Watch: func(Progress) {}}
+func newRunner(service *inprocess.Service, agents ...config.Agent) *Runner {
+	return &Runner{Roster: must(NewRoster(agents)), Client: service.Client, Reader: service.Reader, Watch: func(Progress) {}}
 }
 
 func script(role, text string) config.Agent {
@@ -47,7 +47,7 @@ func models(t *testing.T, role string, replies ...standin.Reply) map[*standin.Se
 }
 
 // decide opens a review with the given data, and has the bench decide it.
-func decide(t *testing.T, b *Bench, review, opened string) *events.Decision {
+func decide(t *testing.T, b *Runner, review, opened string) *events.Decision {
 	t.Helper()
 	var data events.Opened
 	if err := json.Unmarshal([]byte(opened), &data); err != nil {
@@ -84,7 +84,7 @@ func TestModelsAsJudges(t *testing.T) {
 		"only chats":               {replies{standin.Text("Happy to help!")}, events.Failed, "the reply", 2},
 	} {
 		for server, agent := range models(t, "judge", c.replies...) {
-			seat := decide(t, newBench(service, agent), name+agent.Name, oneSeat).Judges[0]
+			seat := decide(t, newRunner(service, agent), name+agent.Name, oneSeat).Judges[0]
 			if requests := len(server.Requests()); seat.Status != c.status || !strings.Contains(seat.Summary, c.summary) || requests != c.requests {
 				t.Errorf("%s, %s: %+v after %d requests", name, agent.Name, seat, requests)
 			}
@@ -99,7 +99,7 @@ func TestASynthesizerThatInventsQuotes(t *testing.T) {
 	}
 	for outcome, second := range map[string]string{"blocked": "Small and clear.", "approved": "Perfect."} {
 		for server, agent := range models(t, "synthesizer", quoting("Flawless."), quoting(second)) {
-			b := newBench(service, agent, script("judge", "echo '"+approval+"'"))
+			b := newRunner(service, agent, script("judge", "echo '"+approval+"'"))
 			d := decide(t, b, outcome+agent.Name, `{"policy": "synthesis", "judges": ["lead"], "params": {"synthesizer": true}}`)
 			if requests := server.Requests(); d.Outcome != outcome || len(requests) != 2 || !strings.Contains(requests[1], "not word for word") {
 				t.Errorf("%s: %s (%s) after %d requests", agent.Name, d.Outcome, d.Reason, len(requests))
@@ -122,7 +122,7 @@ func TestCommandsThatFailAreRecorded(t *testing.T) {
 		if text == "sleep 600" {
 			agent.Timeout = events.Duration(50 * time.Millisecond)
 		}
-		d := decide(t, newBench(service, agent), want, oneSeat)
+		d := decide(t, newRunner(service, agent), want, oneSeat)
 		if seat := d.Judges[0]; d.Outcome != events.OutcomeNoDecision || seat.Status != events.Failed || !strings.Contains(seat.Summary, want) {
 			t.Errorf("%s gave %s with %+v", text, d.Outcome, seat)
 		}
@@ -132,7 +132,7 @@ func TestCommandsThatFailAreRecorded(t *testing.T) {
 func TestAgentsTakeUnnamedSeats(t *testing.T) {
 	yes, no := script("judge", `echo '{"verdict": "yes"}'`), script("judge", `echo '{"verdict": "no", "judge": "a"}'`)
 	yes.Judges, no.Name = []string{"a", "b"}, "c"
-	d := decide(t, newBench(inprocesstest.Start(t, nil), yes, no), "r", `{"policy": "vote", "size": 3}`)
+	d := decide(t, newRunner(inprocesstest.Start(t, nil), yes, no), "r", `{"policy": "vote", "size": 3}`)
 	if d.Tally["yes"] != 2 || d.Tally["no"] != 1 {
 		t.Errorf("got %v", d.Judges)
 	}
@@ -140,7 +140,7 @@ func TestAgentsTakeUnnamedSeats(t *testing.T) {
 
 func TestWorkStopsWhenTheReviewIsCancelled(t *testing.T) {
 	service := inprocesstest.Start(t, nil)
-	b := newBench(service, script("owner", "sleep 600"))
+	b := newRunner(service, script("owner", "sleep 600"))
 	b.Watch = func(p Progress) {
 		if !p.Done {
 			_ = service.Client.Cancel(t.Context(), "p", "r", "")
@@ -158,7 +158,7 @@ func TestServingRepeatsNoWork(t *testing.T) {
 	service, calls := inprocesstest.Start(t, nil), filepath.Join(t.TempDir(), "calls")
 	owner := script("owner", `echo $GAVEL_ITEM >> "$0"; [ $GAVEL_ITEM = S1 ] && echo '{"choice": "reject"}' || echo '{"choice": "ship it"}'`)
 	owner.Command = append(owner.Command, calls)
-	server := Server{Bench: *newBench(service, owner), Conn: service.Conn, Logger: slog.New(slog.DiscardHandler)}
+	server := Server{Runner: *newRunner(service, owner), Conn: service.Conn, Logger: slog.New(slog.DiscardHandler)}
 	inboxtest.Triage(t, service.Client, "p", "before", 2, 2)
 	first := must(service.Reader.Show(t.Context(), "p", "before")).Request
 
@@ -183,7 +183,7 @@ func TestServingRepeatsNoWork(t *testing.T) {
 
 func TestASweepReadsAReviewThatAsksNoJudgeOnce(t *testing.T) {
 	service := inprocesstest.Start(t, nil)
-	d := newQueue(&Server{Bench: *newBench(service, script("judge", "exit 1")), Logger: slog.New(slog.DiscardHandler)})
+	d := newQueue(&Server{Runner: *newRunner(service, script("judge", "exit 1")), Logger: slog.New(slog.DiscardHandler)})
 	must(0, service.Client.Open(t.Context(), "p", "others", events.Opened{}))
 	must(0, d.sweep(t.Context()))
 	d.working.Wait()

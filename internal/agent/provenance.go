@@ -8,14 +8,17 @@ import (
 	"github.com/gavel/gavel/internal/agent/prompt"
 )
 
-// stamp records the model and the prompt behind a verdict. A command may state its own.
-func (a *agent) stamp(v *events.Verdict, task prompt.Task) {
-	version := prompt.For(task, a.Prompt).Version
+// attribute records in a verdict its seat, what it cost, and the model and the prompt behind it. A command may state the last two itself.
+func (w *assignment) attribute(v *events.Verdict) {
+	a := w.agent
+	v.Judge = w.task.Judge
+	v.Usage = w.spent.Total()
+	version := prompt.For(w.task, a.Prompt).Version
 	switch {
 	case a.model != nil:
 		v.Model = a.modelName
 		v.PromptVersion = version
-	case !a.isLinter() && v.Tool == "":
+	case !a.tool.IsLinter() && v.Tool == "":
 		v.Model = cmp.Or(v.Model, modelArgument(a.Command), a.Preset)
 		v.PromptVersion = cmp.Or(v.PromptVersion, version)
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,12 +11,28 @@ import (
 	"github.com/gavel/gavel/internal/agent/prompt"
 )
 
-// DueJudges returns the awaited judges who can work now. On a committee, those are the ones of the earliest stage.
-func DueJudges(status *aggregate.Status) []string {
+// taskForSeat asks one seat about the pending items that it has not covered. On a committee, it adds the earlier stages' verdicts.
+func taskForSeat(status *aggregate.Status, seat string) prompt.Task {
 	stages := stagesOf(status.Settings)
-	return slices.DeleteFunc(slices.Clone(status.Awaited), func(seat string) bool {
-		return slices.ContainsFunc(status.Awaited, func(other string) bool { return stages[other] < stages[seat] })
-	})
+	task := prompt.Task{Judge: seat, Stage: stages[seat], Request: events.Request{
+		Role: events.RoleJudge, Pipeline: status.Pipeline, Review: status.Review, Title: status.Title,
+		Items: []events.RequestItem{}, Choices: []string{}, Context: status.Context, Settings: &status.Settings,
+	}}
+	given := cmp.Or(status.Verdicts[seat], new(events.Verdict))
+	for _, item := range status.Items {
+		if _, covered := given.Items[item.ID]; !covered && (status.Pending == nil || slices.Contains(status.Pending, item.ID)) {
+			task.Items = append(task.Items, events.RequestItem{Item: item})
+		}
+	}
+	for _, other := range status.Settings.Judges {
+		if verdict := status.Verdicts[other]; verdict != nil && stages[other] < task.Stage {
+			earlier := *verdict
+			earlier.Judge = other
+			earlier.Usage = nil
+			task.Earlier = append(task.Earlier, earlier)
+		}
+	}
+	return task
 }
 
 // JudgeTask returns the task that gavel's own agent would get for a seat, for a judge that another program runs.
@@ -33,8 +50,7 @@ func JudgeTask(status *aggregate.Status, seat string) (prompt.Task, error) {
 	if due := DueJudges(status); slices.Contains(status.Awaited, seat) && !slices.Contains(due, seat) {
 		return prompt.Task{}, fmt.Errorf("%s reads the verdicts of the earlier stages; first submit those of %s", seat, strings.Join(due, ", "))
 	}
-	h := hearing{stages: stagesOf(status.Settings)}
-	return prompt.Task{Request: judgeRequest(status, seat), Judge: seat, Stage: h.stages[seat], Earlier: h.earlier(withVerdicts(status), h.stages[seat])}, nil
+	return taskForSeat(withVerdicts(status), seat), nil
 }
 
 // withVerdicts completes a status that was read over HTTP, which has each judge's vote and reasoning but not its findings.
