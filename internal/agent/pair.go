@@ -39,6 +39,7 @@ func reconcile(verdict, again *events.Verdict) *events.Verdict {
 		return again
 	}
 	verdict.BothOrders = true
+	verdict.Partial = verdict.Partial || again.Partial
 	if again.Verdict != verdict.Verdict {
 		verdict.Reasoning = fmt.Sprintf("It chose %q, and %q with the pair swapped.", verdict.Verdict, again.Verdict)
 		verdict.Verdict = events.VerdictAbstain
@@ -53,7 +54,7 @@ func (w *assignment) choose(ctx context.Context, task prompt.Task, shown ...stri
 		if err != nil {
 			return fault{err}
 		}
-		chosen = &events.Verdict{Verdict: v.Verdict, Reasoning: v.Reasoning, Model: v.Model, PromptVersion: v.PromptVersion}
+		chosen = &events.Verdict{Verdict: v.Verdict, Reasoning: v.Reasoning, Partial: v.Partial, Model: v.Model, PromptVersion: v.PromptVersion}
 		position := slices.IndexFunc(task.Pair, func(name string) bool { return events.Fold(name) == v.Verdict })
 		switch {
 		case position >= 0:

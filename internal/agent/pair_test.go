@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/model/standin"
 	"github.com/gavel/gavel/internal/workflow/inprocess/inprocesstest"
 )
@@ -43,6 +44,21 @@ func TestAModelThatFavoursAPositionAbstains(t *testing.T) {
 		j := decide(t, newRunner(service, a), a.Name, pairReview).Judges[0]
 		if j.Summary != `It chose "a", and "b" with the pair swapped.` || j.Model != "m" {
 			t.Errorf("%s: got %+v", a.Name, j)
+		}
+	}
+}
+
+func TestAnUnfinishedChoiceCannotPassTheGate(t *testing.T) {
+	service := inprocesstest.Start(t, nil)
+	const review = `{"policy": "vote", "judges": ["j"], "params": {"pass": ["b"]}, "context": {"a": "Lisbon", "b": "Madrid"}}`
+	for _, c := range []struct {
+		first, swapped bool
+		want           events.Gate
+	}{{false, false, events.GatePass}, {true, false, events.GateNone}, {false, true, events.GateNone}} {
+		a := script("judge", fmt.Sprintf(`grep -q '"a": *"Madrid"' && echo '{"verdict": "a", "partial": %t}' || echo '{"verdict": "b", "partial": %t}'`, c.swapped, c.first))
+		a.BothOrders = []string{"a", "b"}
+		if d := decide(t, newRunner(service, a), fmt.Sprint(c), review); d.Gate != c.want {
+			t.Errorf("%+v: the gate is %s: %s", c, d.Gate, d.Reason)
 		}
 	}
 }
