@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// addRoster reads a committee run's seats and their stages, and the aims two folders up.
+// addRoster reads a committee run's seats and their stages. It also reads aims.md, if there is one two folders up.
 func (c *collector) addRoster(o object) error {
 	id := o.Get("review_id").Text()
 	d, err := c.draftAbout("run "+cmp.Or(id, o.place.File), policySynthesis, o.place)
@@ -26,7 +26,8 @@ func (c *collector) addRoster(o object) error {
 	d.name(id, o.place)
 	d.Opened.Judges = judges
 	d.Opened.Title = o.Get("review_scope", "description").Text()
-	if d.Implied.Params, err = json.Marshal(map[string]map[string]int{"stages": stages}); err != nil {
+	d.Implied.Params, err = json.Marshal(map[string]map[string]int{"stages": stages})
+	if err != nil {
 		return err
 	}
 	context := jsondoc.Object().Set("roster", o.Node)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/events"
@@ -12,10 +13,10 @@ import (
 	"github.com/gavel/gavel/internal/ingest/reply"
 )
 
-// errUnknown marks content that is none of the formats, as opposed to a format with a mistake in it.
+// errUnknown marks content that is in no known format. A mistake in a known format is a different error.
 var errUnknown = errors.New("gavel does not recognise this")
 
-// content is what a file holds once its wrapping is off: JSON objects, a table, or a judge's reply.
+// content is what a file holds: JSON objects, a table, an evaluation's results, or a judge's reply.
 type content struct {
 	objects iter.Seq2[object, error]
 	table   *table
@@ -23,11 +24,11 @@ type content struct {
 	evaluated []evallog.Item
 	// reply is set for a text that has not been read as a verdict yet. Its JSON is in objects.
 	reply *reply.Text
-	// verdict is one that was not written as JSON.
+	// verdict is set for a verdict that was not written as JSON.
 	verdict *events.Verdict
 	// fromAgent says that the content was a coding agent's last message.
 	fromAgent bool
-	// usage is what that agent reported. It is set even beside an error about the message.
+	// usage is what that agent reported. It is set even if the message could not be read.
 	usage *events.Usage
 }
 
@@ -38,10 +39,11 @@ type block struct {
 }
 
 func (b block) objects() iter.Seq2[object, error] {
-	return objects(bufio.NewReader(strings.NewReader(b.text)), b.place)
+	s := &splitter{in: bufio.NewReader(strings.NewReader(b.text)), place: b.place}
+	return s.objects
 }
 
-// sniff tells data in JSON, which is left to stream, from tables and from replies, which are read whole.
+// sniff finds out what kind of content a file has. JSON data is then read as a stream. Tables and replies are read whole.
 func sniff(in *bufio.Reader, place Place) (content, error) {
 	if isZip(in) {
 		return sniffZip(in, place)
@@ -67,7 +69,7 @@ func sniff(in *bufio.Reader, place Place) (content, error) {
 	return sniffReply(whole)
 }
 
-// sniffAs reads a table with a column for each judge if the options name those, and leaves any other file to otherwise.
+// sniffAs reads a table with a column for each judge if the options name those columns. If they do not, it calls otherwise.
 func (o Options) sniffAs(in *bufio.Reader, place Place, otherwise func(*bufio.Reader, Place) (content, error)) (content, error) {
 	if len(o.JudgeColumns) == 0 {
 		return otherwise(in, place)
@@ -76,7 +78,8 @@ func (o Options) sniffAs(in *bufio.Reader, place Place, otherwise func(*bufio.Re
 	return content{table: t}, err
 }
 
-// sniffJSON goes by the first object. What follows a judge's verdict may take it back, so that text is not streamed.
+// sniffJSON looks at the first object. If that may be a judge's verdict, the whole file is read as a reply,
+// because the text after a verdict may withdraw it.
 func sniffJSON(in *bufio.Reader, place Place) (content, error) {
 	s := &splitter{in: in, place: place.at(1)}
 	for first, err := range s.objects {
@@ -92,7 +95,7 @@ func sniffJSON(in *bufio.Reader, place Place) (content, error) {
 			return content{objects: all}, nil
 		case reply.StartsSession(first.Node):
 			return sniffSession(all, place)
-		case !mayStartReply(first) || isLogLine(first) && (s.startsWith("\n{") || s.startsWith(" {") || s.startsWith("\r\n{") || s.startsWith(",")):
+		case !mayStartReply(first) || isLogLine(first) && slices.ContainsFunc([]string{"\n{", " {", "\r\n{", ","}, s.startsWith):
 			return content{objects: all}, nil
 		}
 		text := strings.Repeat("\n", first.place.Line-1)
@@ -108,7 +111,7 @@ func sniffJSON(in *bufio.Reader, place Place) (content, error) {
 	return content{}, place.Errorf("%w", errEmpty)
 }
 
-// isLogLine reports whether a verdict says enough about itself to stand in a file of many, where a later one replaces it.
+// isLogLine reports whether a verdict names its item, or its review and judge, as a line in a file of many verdicts does.
 func isLogLine(o object) bool { return o.Has("item") || o.Has("review") && hasJudge(o.Node) }
 
 func mayStartReply(first object) bool {
@@ -142,7 +145,8 @@ func sniffReply(whole block) (content, error) {
 
 var fenceLine = regexp.MustCompile("(?m)^[ \t]*(?:```|~~~)")
 
-// isTable goes by what stands above the header, because a cell may quote a judge's Markdown, and that may hold a table.
+// isTable tells a table from a reply that has a table in it. A cell may quote a judge's Markdown,
+// so for a vote table only the text above the header is checked for a verdict.
 func isTable(whole block) bool {
 	t, ok := findHeader(whole)
 	if !ok {
@@ -161,43 +165,4 @@ func isTable(whole block) bool {
 func hasVerdictLabel(text string) bool {
 	parsed, err := reply.Parse(text)
 	return err == nil && parsed.HasVerdictLabel()
-}
-
-// onlyObject returns the one JSON object that a file must hold. Prose after it is ignored.
-func onlyObject(in *bufio.Reader, place Place, want string) (object, error) {
-	c, err := sniff(in, place)
-	if err != nil {
-		return object{}, err
-	}
-	return c.onlyObject(place, want)
-}
-
-func (c content) onlyObject(place Place, want string) (object, error) {
-	var only object
-	if c.objects != nil {
-		for o, err := range c.objects {
-			switch {
-			case errors.Is(err, errStray) && only.Node != nil:
-			case err != nil:
-				return object{}, err
-			case only.Node != nil:
-				return object{}, o.place.Errorf("this is a second JSON object; give only %s", want)
-			default:
-				only = o
-			}
-		}
-	}
-	if only.Node == nil {
-		return only, place.Errorf("there is no JSON object in it; give %s", want)
-	}
-	return only, nil
-}
-
-// object returns the one JSON object in a file.
-func (o Options) object(name, want string) (only object, err error) {
-	err = o.withFile(name, func(in *bufio.Reader, place Place) (err error) {
-		only, err = onlyObject(in, place, want)
-		return err
-	})
-	return only, err
 }

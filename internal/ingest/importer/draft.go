@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/events/wording"
 )
 
-// The policies that go with the formats.
+// The policies that the file formats imply.
 const (
 	policyPanel       = "panel"
 	policyTriage      = "triage"
@@ -19,7 +19,7 @@ const (
 	policyVote        = "vote"
 )
 
-// draft is the one review that several files make together.
+// draft is a review that several files make together. It is complete only when all of them have been read.
 type draft struct {
 	*Review
 	// policyPlace is the file whose format chose the policy.
@@ -29,7 +29,7 @@ type draft struct {
 	solutions solutions
 }
 
-// draft returns the review that a file in a policy's format belongs to. An empty policy goes with any.
+// draft returns the review that a file in a policy's format belongs to. An empty policy fits any review.
 func (c *collector) draft(policy string, place Place) (*draft, error) {
 	if len(c.drafts) == 0 {
 		c.startDraft(place)
@@ -75,9 +75,9 @@ func (d *draft) name(id string, place Place) {
 	}
 }
 
-// finish completes the review once every file has been read.
-func (d *draft) finish(c *collector) error {
-	if err := d.solutions.addTo(d.Review, c.Judge); err != nil {
+// finish completes the review once every file has been read. judge is as in Options.
+func (d *draft) finish(judge string) error {
+	if err := d.solutions.addTo(d.Review, judge); err != nil {
 		return err
 	}
 	scanners := d.NameScansApart(nil)
@@ -102,7 +102,7 @@ func (d *draft) fallbackID() string {
 	return wording.ClipWithin(cmp.Or(id, "review"), events.MaxNameBytes)
 }
 
-// impliedPolicy returns the policy that bare verdicts were written for. It is empty for a panel's verdicts, which suit other policies too.
+// impliedPolicy returns the policy that bare verdicts were written for. It returns "" for a panel's verdicts, which suit other policies too.
 func impliedPolicy(messages []Message) string {
 	for _, m := range messages {
 		v, ok := m.Data.(*events.Verdict)

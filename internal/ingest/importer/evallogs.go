@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/evallog"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
@@ -28,10 +27,10 @@ func sniffZip(in *bufio.Reader, place Place) (content, error) {
 	return content{evaluated: items}, nil
 }
 
-// evalLog returns the splitter's first object if it is an evaluation tool's output. first is nil if it did not parse.
+// evalLog returns the splitter's first object if it is an evaluation tool's output. first is nil if that object is not valid JSON.
 func (s *splitter) evalLog(first *jsondoc.Node) *jsondoc.Node {
 	if first == nil {
-		first, _ = jsondoc.Parse(evallog.WithoutNaN(s.text)) // if NaN was not the cause, the caller has the error
+		first, _ = jsondoc.Parse(evallog.WithoutNaN(s.text)) // the caller reports any other fault
 	}
 	if !evallog.Recognize(first) {
 		return nil
@@ -50,7 +49,7 @@ func (s *splitter) readEvalLog(log *jsondoc.Node, place Place) (content, error) 
 	return content{evaluated: items}, nil
 }
 
-// evalVotes returns an item's votes. With Options.Judge, that is the tool's own result as one vote.
+// evalVotes returns an item's votes. If Options.Judge is set, there is one vote, which is the tool's own result.
 func (o Options) evalVotes(item evallog.Item, place Place) (votes []Vote) {
 	if o.Judge != "" {
 		item.Overall.Judge = o.Judge
@@ -81,20 +80,6 @@ func (c *collector) addEvaluated(items []evallog.Item, place Place) {
 			if !v.moot {
 				review.Messages = append(review.Messages, v.message())
 			}
-		}
-	}
-}
-
-// evalRows gives every vote a row, because a batch's seats are fixed and would wait for one that is left out.
-func (o Options) evalRows(items []evallog.Item, place Place, emit func(Row, error)) {
-	for _, item := range items {
-		for _, v := range o.evalVotes(item, place) {
-			if v.moot {
-				v.Vote = events.VerdictAbstain
-				v.Score = nil
-				v.Reasoning = "This assertion holds, but the output failed one that it cannot outvote."
-			}
-			emit(Row{v.Place, v.Item, *v.verdict()}, nil)
 		}
 	}
 }

@@ -29,7 +29,11 @@ func (c *collector) addEvent(o object) error {
 	message := Message{Place: o.place, Sender: events.SenderPipeline, Data: data, event: &event}
 	switch data := data.(type) {
 	case *events.Opened:
-		if review.open(message, data) {
+		if review.opening == nil {
+			review.open(message, data)
+		}
+		// The first opened event may be sent again. A different one is left for the core to refuse.
+		if first := review.opening; first.Source == event.Source && first.ID == event.ID && bytes.Equal(first.Data, event.Data) {
 			return nil
 		}
 	case *events.Verdict:
@@ -45,17 +49,12 @@ func (c *collector) addEvent(o object) error {
 	return nil
 }
 
-// open takes the review's first opened event, wherever in the files it stands,
-// and any resend of it. It leaves a different one for the core to refuse.
-func (r *Review) open(m Message, opened *events.Opened) (taken bool) {
-	if first := r.opening; first != nil {
-		return first.Source == m.event.Source && first.ID == m.event.ID && bytes.Equal(first.Data, m.event.Data)
-	}
+// open describes the review by its first opened event, wherever in the files that is.
+func (r *Review) open(m Message, opened *events.Opened) {
 	r.opening = m.event
 	r.Opened = *opened
 	r.Described = true
 	r.Place = m.Place
-	return true
 }
 
 func lastSegment(source string) string {

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,28 +11,25 @@ import (
 
 // readPath reads what the user named: standard input, a file, a folder, or "latest".
 func (c *collector) readPath(name string) {
-	if name == Stdin {
+	name, err := c.resolveLatest(name)
+	if err != nil {
+		c.fail(err)
+		return
+	}
+	if name == Stdin || !c.isFolder(name) {
 		c.readFile(name, false)
 		return
 	}
-	info, err := fs.Stat(c.files(), name)
-	switch {
-	case name == Latest && c.FS == nil && errors.Is(err, fs.ErrNotExist):
-		manifest, err := LatestManifest(".")
-		if err != nil {
-			c.fail(err)
-			return
-		}
-		c.readFile(manifest, false)
-	case err == nil && info.IsDir():
-		before := c.met
-		c.readFolder(name)
-		if c.met == before && !c.unread {
-			c.fail(placeOf(name).Errorf("the folder holds no file that gavel reads; check the path, or see the formats in `gavel decide --help`"))
-		}
-	default:
-		c.readFile(name, false)
+	before := c.recognized
+	c.readFolder(name)
+	if c.recognized == before && !c.unread {
+		c.fail(placeOf(name).Errorf("the folder holds no file that gavel reads; check the path, or see the formats in `gavel decide --help`"))
 	}
+}
+
+func (o Options) isFolder(name string) bool {
+	info, err := fs.Stat(o.files(), name)
+	return err == nil && info.IsDir()
 }
 
 // readFolder reads a folder's files in the order of their names, and then the folders in it.
@@ -54,7 +50,7 @@ func (c *collector) readFolder(folder string) {
 		name := path.Join(folder, entry.Name())
 		switch {
 		case committee && !called("roster.json")(entry) && !isStage(entry):
-			// A committee run keeps its reports beside its inputs.
+			// A committee run keeps its reports in the same folder as its inputs.
 			if c.Strict && c.holdsVerdicts(name) {
 				c.skip(name, "only roster.json and the stage folders of a committee run are read")
 			}
@@ -82,7 +78,7 @@ func (c *collector) skip(name, reason string) {
 	}
 }
 
-// holdsVerdicts reports whether reading a file or folder on its own would give a verdict, or find a scan that broke down.
+// holdsVerdicts reports whether a file or folder has a verdict, or a SARIF file that cannot be read.
 func (c *collector) holdsVerdicts(name string) bool {
 	for review, err := range (Options{FS: c.FS}).Reviews(name) {
 		if err == nil && len(review.Messages) > 0 || err != nil && hasSARIFName(name) {

@@ -64,7 +64,7 @@ func TestLatestIsTheProjectsNewestManifest(t *testing.T) {
 	write := func(path string, age time.Duration) string {
 		t.Helper()
 		when := time.Now().Add(-age)
-		for _, err := range []error{os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600), os.Chtimes(path, when, when)} {
+		for _, err := range []error{os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(`{"review_id": "r", "suggestions": []}`), 0o600), os.Chtimes(path, when, when)} {
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -73,10 +73,13 @@ func TestLatestIsTheProjectsNewestManifest(t *testing.T) {
 	}
 	expect := func(want string) {
 		t.Helper()
-		if got, err := importer.LatestManifest(filepath.Join(root, "src")); got != want || (err != nil) != (want == "") {
-			t.Errorf("got %q, %v; want %q", got, err, want)
+		for review, err := range (importer.Options{}).Reviews(importer.Latest) {
+			if (err != nil) != (want == "") || err == nil && review.Place.File != want {
+				t.Errorf("got %+v, %v; want %q", review, err, want)
+			}
 		}
 	}
+	t.Chdir(filepath.Dir(write(filepath.Join(root, "src", "a.json"), 0)))
 	write(filepath.Join(root, ".git"), 0)
 	expect("")
 	expect(write(filepath.Join(temporary, "cfn-t.json"), 0))

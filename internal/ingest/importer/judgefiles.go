@@ -50,12 +50,12 @@ func (o Options) readJudgeFiles(paths []string) (*Review, error) {
 	return all, nil
 }
 
-// listJudgeFiles puts the files of each folder in its place. It does not look into the folders below.
+// listJudgeFiles replaces each folder in the paths by its entries. It does not look into the folders below.
 func (o Options) listJudgeFiles(paths []string) ([]string, error) {
 	var names []string
 	for _, name := range paths {
 		name = filepath.ToSlash(name)
-		if info, err := fs.Stat(o.files(), name); err != nil || !info.IsDir() {
+		if !o.isFolder(name) {
 			names = append(names, name)
 			continue
 		}
@@ -78,7 +78,7 @@ func (o Options) listJudgeFiles(paths []string) ([]string, error) {
 func (o Options) readJudgeFile(name string) (Message, error) {
 	place := placeOf(name)
 	o.Judge = cmp.Or(place.stem(), o.Judge)
-	if info, err := fs.Stat(o.files(), name); o.Judge == "" || err == nil && info.IsDir() {
+	if o.Judge == "" || o.isFolder(name) {
 		return Message{}, place.Errorf("this is not a file that is named after a judge; save each verdict as JUDGE.json, in one folder")
 	}
 	var messages []Message
@@ -96,7 +96,7 @@ func (o Options) readJudgeFile(name string) (Message, error) {
 	}
 	message := messages[0]
 	message.Sender = o.Judge
-	// The file's own text is left behind, since it may name another judge.
+	// The file's own JSON is dropped, since it may name another judge.
 	message.event = nil
 	message.Data.(*events.Verdict).Judge = o.Judge
 	return message, nil

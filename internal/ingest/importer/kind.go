@@ -76,7 +76,7 @@ func hasFindings(n *jsondoc.Node) bool {
 	return (n.Get("findings").IsArray() || n.Get("issues").IsArray()) && !n.Has("policy", "judges")
 }
 
-// hasStatuses knows a validation report that lacks its stage. Passing over one would let a blocked candidate win.
+// hasStatuses recognises a validation report that has no "stage". If it were skipped, a blocked candidate could win.
 func hasStatuses(n *jsondoc.Node) bool {
 	for _, holder := range []*jsondoc.Node{n, n.Get("developers")} {
 		for name, entry := range holder.Members() {
@@ -99,7 +99,7 @@ func isVoteFile(n *jsondoc.Node) bool {
 	return false
 }
 
-// unknownObject says what an object has, since that is what it was judged by.
+// unknownObject returns an error that lists an object's members, because formats are recognised by those.
 func unknownObject(o object) error {
 	const most = 6
 	var names []string

@@ -15,13 +15,13 @@ type Label struct {
 	Disputed bool
 }
 
-// PickedDisputed is what the column "picked" says of a disputed item.
+// PickedDisputed is the value of the column "picked" for a disputed item.
 const PickedDisputed = "disputed"
 
 // formulaStart matches a cell that a spreadsheet would run, with any apostrophes before it.
 var formulaStart = regexp.MustCompile(`^'*[=+@-]`)
 
-// LabelCell returns a text as a cell that a spreadsheet takes for text, and that LabelRows reads back.
+// LabelCell escapes a text so that a spreadsheet does not run it as a formula. LabelRows removes the escape.
 func LabelCell(item string) string {
 	if formulaStart.MatchString(item) {
 		return "'" + item
@@ -40,28 +40,33 @@ func cellText(cell string) string {
 // LabelRows reads a table with the columns item and gold, and optionally picked. It returns
 // one label for each item, in order. An item whose cell is empty has no label.
 func (o Options) LabelRows(name string) (labels []Label, err error) {
+	c, err := o.sniffFile(name)
+	if err != nil {
+		return nil, err
+	}
+	t := c.table
+	if t == nil {
+		return nil, placeOf(name).missingHeader("item,gold")
+	}
 	golds := map[string]string{}
-	err = o.withTable(name, "item,gold", nil, func(t *table) error {
-		return t.each([]string{columnItem, columnGold}, func(r row) error {
-			l := Label{Place: r.place, Item: r.get(columnItem), Gold: r.word(columnGold), Disputed: r.word(columnPicked) == PickedDisputed}
-			if t.has(columnPicked) {
-				l.Item = cellText(l.Item)
-				l.Gold = cellText(l.Gold)
-			}
-			switch earlier := golds[l.Item]; {
-			case l.Item == "":
-				return r.place.Errorf("the row has no item; fill it in or remove the row")
-			case l.Gold != "" && earlier != "" && l.Gold != earlier:
-				return r.place.Errorf("%.80q is labelled %.40q here and %.40q above; keep one", l.Item, l.Gold, earlier)
-			case l.Gold != "" && earlier == "":
-				golds[l.Item] = l.Gold
-				labels = append(labels, l)
-			case l.Gold != "" && !l.Disputed && t.has(columnPicked):
-				// The item has come up in the random sample too.
-				labels = append(labels, l)
-			}
-			return nil
-		})
+	err = t.each([]string{columnItem, columnGold}, func(r row) error {
+		l := Label{Place: r.place, Item: r.get(columnItem), Gold: r.word(columnGold), Disputed: r.word(columnPicked) == PickedDisputed}
+		if t.has(columnPicked) {
+			l.Item = cellText(l.Item)
+			l.Gold = cellText(l.Gold)
+		}
+		switch earlier := golds[l.Item]; {
+		case l.Item == "":
+			return r.place.Errorf("the row has no item; fill it in or remove the row")
+		case l.Gold == "":
+		case earlier != "" && l.Gold != earlier:
+			return r.place.Errorf("%.80q is labelled %.40q here and %.40q above; keep one", l.Item, l.Gold, earlier)
+		// An item that was picked as disputed may come up again in the random sample. That row replaces the first.
+		case earlier == "", !l.Disputed && t.has(columnPicked):
+			golds[l.Item] = l.Gold
+			labels = append(labels, l)
+		}
+		return nil
 	})
 	return withoutReplaced(labels, func(l Label) string { return l.Item }, func(_, _ Label) {}), err
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,24 +12,8 @@ import (
 // Latest is the path that stands for the newest manifest, unless a file has that name.
 const Latest = "latest"
 
-// Manifest is a list of suggestions to triage.
-type Manifest struct {
-	// Path is the file that was read, also for Latest.
-	Path     string
-	ReviewID string
-	// Items are the suggestions, with every member that they have.
-	Items []events.Item
-	// Context is the manifest's other members, as an object.
-	Context json.RawMessage
-}
-
-// Manifest reads a suggestion manifest, or the newest for Latest.
-func (o Options) Manifest(name string) (*Manifest, error) {
-	if _, err := fs.Stat(o.files(), name); name == Latest && errors.Is(err, fs.ErrNotExist) {
-		if name, err = LatestManifest("."); err != nil {
-			return nil, err
-		}
-	}
+// Suggestions returns the suggestions in a manifest, with every member that they have.
+func (o Options) Suggestions(name string) ([]events.Item, error) {
 	only, err := o.object(name, "a suggestion manifest")
 	if err != nil {
 		return nil, err
@@ -38,31 +21,29 @@ func (o Options) Manifest(name string) (*Manifest, error) {
 	if !only.Has("suggestions") || only.Has("verdict") {
 		return nil, only.place.Errorf(`this is not a suggestion manifest, which has "review_id" and "suggestions"`)
 	}
-	return readManifest(only)
+	return readSuggestions(only)
 }
 
-func readManifest(o object) (*Manifest, error) {
-	m := &Manifest{Path: o.place.File, ReviewID: o.Get("review_id").Text()}
+func readSuggestions(o object) ([]events.Item, error) {
 	suggestions := o.Get("suggestions").Elements()
 	if len(suggestions) > events.MaxItems {
 		return nil, o.place.Errorf("suggestions has %d entries; the limit is %d, so split the manifest", len(suggestions), events.MaxItems)
 	}
-	m.Items = make([]events.Item, len(suggestions))
+	items := make([]events.Item, len(suggestions))
 	for i, suggestion := range suggestions {
 		place := o.place.element("suggestions", i)
 		if suggestion.Get("id").Text() == "" {
 			return nil, place.Errorf(`the suggestion has no id; give it one such as "id": "S001"`)
 		}
-		if err := m.Items[i].UnmarshalJSON(suggestion.JSON()); err != nil {
+		if err := items[i].UnmarshalJSON(suggestion.JSON()); err != nil {
 			return nil, place.Errorf("%w", err)
 		}
 	}
-	m.Context = o.Set("suggestions", nil).JSON()
-	return m, nil
+	return items, nil
 }
 
 func (c *collector) addManifest(o object) error {
-	m, err := readManifest(o)
+	items, err := readSuggestions(o)
 	if err != nil {
 		return err
 	}
@@ -73,17 +54,23 @@ func (c *collector) addManifest(o object) error {
 	if !d.Described {
 		d.Described = true
 		d.Place = o.place
-		d.Opened.Context = m.Context
+		d.Opened.Context = o.Set("suggestions", nil).JSON()
 	}
-	d.name(m.ReviewID, o.place)
-	d.Opened.Items = append(d.Opened.Items, m.Items...)
+	d.name(o.Get("review_id").Text(), o.place)
+	d.Opened.Items = append(d.Opened.Items, items...)
 	return nil
 }
 
-// LatestManifest returns the newest cfn-*.json in .cfn-cache/manifests under the root of
-// the project that folder is in, or failing that the user's newest in the temporary folder.
-func LatestManifest(folder string) (string, error) {
-	folder, err := filepath.Abs(folder)
+// resolveLatest returns any path other than Latest as it is. For Latest it returns the newest cfn-*.json in
+// .cfn-cache/manifests under the project's root, or else the user's newest in the temporary folder.
+func (o Options) resolveLatest(name string) (string, error) {
+	if name != Latest || o.FS != nil {
+		return name, nil
+	}
+	if _, err := os.Stat(name); !errors.Is(err, fs.ErrNotExist) {
+		return name, nil
+	}
+	folder, err := filepath.Abs(".")
 	if err != nil {
 		return "", err
 	}
@@ -98,7 +85,7 @@ func LatestManifest(folder string) (string, error) {
 	return "", Place{File: Latest}.Errorf("there is no cfn-*.json in %s, and none of yours in %s; give the manifest's path", cache, os.TempDir())
 }
 
-// ProjectRoot is the top of the repository. Outside one, it is the nearest folder with a cache.
+// ProjectRoot returns the top folder of the repository. Outside a repository, it returns the nearest folder with a .cfn-cache.
 func ProjectRoot(start string) string {
 	for _, marker := range []string{".git", ".cfn-cache"} {
 		for folder, below := start, ""; folder != below; folder, below = filepath.Dir(folder), folder {
@@ -111,7 +98,7 @@ func ProjectRoot(start string) string {
 }
 
 func newestManifest(folder string, eligible func(fs.FileInfo) bool) string {
-	// A folder that cannot be read has no manifest to offer.
+	// A folder that cannot be read counts as empty.
 	entries, _ := os.ReadDir(folder)
 	var newest fs.FileInfo
 	for _, entry := range entries {

@@ -19,7 +19,7 @@ const (
 // orders are the words of the order column. Any other cell is ignored, since a table may use that name for something else.
 var orders = map[string]order{"ab": original, "original": original, "ba": swapped, "swapped": swapped}
 
-// answerAt names the answer that a vote for a position means. Any other vote names the answer itself.
+// answerAt turns the vote "first" or "second" into the answer that was shown there. It returns any other vote as it is.
 func (o order) answerAt(vote string) string {
 	switch {
 	case o == original && vote == "first", o == swapped && vote == "second":
@@ -62,7 +62,7 @@ func (p *pairs) votes() (votes []Vote) {
 	return votes
 }
 
-// inBothOrders makes one vote of two. It counts only if the judge gave it both times.
+// inBothOrders makes one vote of two. The judge abstains unless it gave the same vote both times.
 func inBothOrders(first, second Vote) Vote {
 	first.Gold = cmp.Or(first.Gold, second.Gold)
 	second.Gold = first.Gold

@@ -79,14 +79,14 @@ func ParseAnswer(name string, output []byte) (*jsondoc.Node, error) {
 
 var (
 	firstJSONLine = regexp.MustCompile(`(?m)^\[?\{`)
-	// notNotice matches what a judge's own words have, and the notices of an agent's command line do not.
-	notNotice = regexp.MustCompile("(?i)verdict|reject|```|~~~|<\\w|[:>]\\s*$")
+	// judgesWords tells a judge's own words from the notices that an agent's program prints.
+	judgesWords = regexp.MustCompile("(?i)verdict|reject|```|~~~|<\\w|[:>]\\s*$")
 )
 
 // sessionAfterNotices finds a coding agent's output below lines such as "Loaded cached credentials."
 func sessionAfterNotices(whole block) (block, bool) {
 	at := firstJSONLine.FindStringIndex(whole.text)
-	if at == nil || notNotice.MatchString(whole.text[:at[0]]) {
+	if at == nil || judgesWords.MatchString(whole.text[:at[0]]) {
 		return block{}, false
 	}
 	session := block{whole.text[at[0]:], whole.place.at(1 + strings.Count(whole.text[:at[0]], "\n"))}
@@ -96,7 +96,7 @@ func sessionAfterNotices(whole block) (block, bool) {
 	return block{}, false
 }
 
-// sniffSession takes a coding agent's last message out of its output. A run that failed is a judge that failed.
+// sniffSession takes a coding agent's last message out of its output. If the run failed, the judge has failed.
 func sniffSession(all iter.Seq2[object, error], place Place) (content, error) {
 	var session reply.Session
 	for event, err := range all {

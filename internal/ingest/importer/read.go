@@ -56,17 +56,17 @@ type collector struct {
 	Options
 	yield   func(*Review, error) bool
 	stopped bool
-	// held are the reviews that are not complete until the end, and all that came after the first of them.
+	// held has the reviews that a later file may still add to. To keep the order, it also has all that came after the first of those.
 	held   []*Review
 	byID   map[string]*Review
 	index  *tableIndex
 	drafts []*draft
 	// unread says that a file could not be read, so that a draft may lack a part.
 	unread bool
-	// met counts the files that were recognised.
-	met    int
-	warned map[string]bool
-	// evaluated has the ids of the items in evaluation tools' runs, and runs counts those.
+	// recognized counts the files that were in a known format.
+	recognized int
+	warned     map[string]bool
+	// evaluated has the ids of the items in evaluation tools' runs, and runs counts the runs.
 	evaluated map[string]bool
 	runs      int
 	// scans holds the scanners' runs in the file that is being read.
@@ -74,7 +74,9 @@ type collector struct {
 }
 
 func (c *collector) emit(review *Review, err error) {
-	c.stopped = c.stopped || !c.yield(review, err)
+	if !c.stopped {
+		c.stopped = !c.yield(review, err)
+	}
 }
 
 func (c *collector) fail(err error) {
@@ -88,19 +90,17 @@ func (c *collector) warnf(place Place, format string, args ...any) {
 	}
 }
 
-// warnOnce is for what would otherwise be said of every line of a file.
+// warnOnce gives a warning once for each file, however many of the file's lines it applies to.
 func (c *collector) warnOnce(place Place, message string) {
-	if c.firstWarning(place, message) {
-		c.warnf(place, "%s", message)
-	}
+	c.warnOnceAbout(message, place, message)
 }
 
-// firstWarning reports whether this is the first time that a topic comes up for a file.
-func (c *collector) firstWarning(place Place, topic string) bool {
-	key := place.File + topic
-	first := !c.warned[key]
-	c.warned[key] = true
-	return first
+// warnOnceAbout gives only a file's first warning on a topic.
+func (c *collector) warnOnceAbout(topic string, place Place, message string) {
+	if !c.warned[place.File+topic] {
+		c.warnf(place, "%s", message)
+	}
+	c.warned[place.File+topic] = true
 }
 
 // complete passes on a review that nothing more can be added to.
@@ -121,7 +121,7 @@ func (c *collector) release(review *Review) {
 	c.emit(review, nil)
 }
 
-// named returns the review that event logs and lines of verdicts know by an id.
+// named returns the review with an id that an event or a line of verdicts gives. It starts the review if there is none.
 func (c *collector) named(id string, place Place) *Review {
 	review := c.byID[id]
 	if review == nil {
@@ -138,7 +138,7 @@ func (c *collector) flush() {
 		if d.broken {
 			continue
 		}
-		if err := d.finish(c); err != nil {
+		if err := d.finish(c.Judge); err != nil {
 			d.broken = true
 			c.emit(nil, err)
 		}
@@ -163,7 +163,7 @@ func (c *collector) releaseHeld(held []*Review) {
 	}
 }
 
-// readFile reads one file. One that was only found in a folder need not be an input.
+// readFile reads one file. If it was found in a folder, and not named by the user, an unknown format is only a warning.
 func (c *collector) readFile(name string, found bool) {
 	if c.stopped {
 		return
@@ -171,7 +171,7 @@ func (c *collector) readFile(name string, found bool) {
 	err := c.withFile(name, c.readInput)
 	switch {
 	case err == nil:
-		c.met++
+		c.recognized++
 	case found && !c.Strict && errors.Is(err, errUnknown):
 		c.warnf(placeOf(name), "passed over, as it is in no format that gavel reads")
 	default:
@@ -196,7 +196,7 @@ func (c *collector) readContent(in *bufio.Reader, place Place) error {
 }
 
 func (c *collector) readObjects(all iter.Seq2[object, error], place Place) error {
-	// The first error waits, because alone it may only mean that the file is not an input.
+	// An error in the first object is returned if there is no second object, since the file may then not be an input at all.
 	var first error
 	count := 0
 	lines := false

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gavel/gavel/events"
@@ -29,9 +30,9 @@ func withoutReplaced[T any, K comparable](all []T, key func(T) K, replaced func(
 }
 
 // keepLastVotes leaves each judge only its last verdict. A review closes as soon as every
-// seat has voted, so a repeat would otherwise count or not according to where it stands.
+// seat has voted, so whether a repeated vote counted would otherwise depend on its place in the files.
 //
-// Verdicts on items add up, and CloudEvents are a log whose order is real. Both are left alone.
+// It leaves a review alone if it has verdicts on items, which add up, or CloudEvents, which must keep their order.
 func (c *collector) keepLastVotes(review *Review) (err error) {
 	if slices.ContainsFunc(review.Messages, func(m Message) bool { return !m.isWholeVote() }) {
 		return nil
@@ -43,8 +44,9 @@ func (c *collector) keepLastVotes(review *Review) (err error) {
 			c.warnOnce(later.Place, "a judge votes more than once on one review, and its last vote counts")
 		case c.Strict:
 			err = later.Place.Errorf("%s has a verdict in %s too, and a judge has one vote; give each judge its own name, or remove one file", later.Sender, earlier.Place.File)
-		case c.firstWarning(later.Place, earlier.Place.File):
-			c.warnf(later.Place, "%s has a verdict in %s too, and a judge has one vote; this one counts", later.Sender, earlier.Place.File)
+		default:
+			warning := fmt.Sprintf("%s has a verdict in %s too, and a judge has one vote; this one counts", later.Sender, earlier.Place.File)
+			c.warnOnceAbout(earlier.Place.File, later.Place, warning)
 		}
 	})
 	return err

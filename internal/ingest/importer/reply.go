@@ -12,16 +12,16 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// readContent is the one way in for files and for agents' output. It turns a reply into one verdict per judge, or an error.
+// readContent reads both files and agents' output. It turns a reply into one verdict for each judge, or an error.
 func readContent(in *bufio.Reader, place Place) (content, error) {
 	c, err := sniff(in, place)
 	if err != nil || c.reply == nil {
 		return c, err
 	}
-	settled, err := settle(c.reply, place)
+	resolved, err := resolveReply(c.reply, place)
 	switch {
 	case !errors.Is(err, reply.ErrNoVerdict):
-		return settled.withUsage(c.usage), err
+		return resolved.withUsage(c.usage), err
 	case c.fromAgent:
 		return content{}, place.Errorf("the agent's last message: %w", err)
 	default:
@@ -29,8 +29,8 @@ func readContent(in *bufio.Reader, place Place) (content, error) {
 	}
 }
 
-// settle decides what a reply says. JSON that is no verdict counts only if the reply has no verdict.
-func settle(text *reply.Text, place Place) (content, error) {
+// resolveReply works out what a reply says. JSON that is not a verdict counts only if the reply has no verdict.
+func resolveReply(text *reply.Text, place Place) (content, error) {
 	found, err := sortJSON(text, place)
 	if err != nil {
 		return content{}, err
@@ -38,22 +38,21 @@ func settle(text *reply.Text, place Place) (content, error) {
 	if len(found.byJudge) > events.MaxSeats && text.HasProse() {
 		return content{}, place.Errorf("there are more than %d verdicts with other text between them; remove that text", events.MaxSeats)
 	}
-	var standing []object
+	var chosen []object
 	for _, answers := range found.byJudge {
 		i, err := text.Choose(answers)
 		if err != nil {
 			return content{}, place.explain(err)
 		}
 		if i >= 0 {
-			standing = append(standing, object{answers[i].Object, place.at(answers[i].Line)})
+			chosen = append(chosen, object{answers[i].Object, place.at(answers[i].Line)})
 		}
 	}
 	switch {
-	case len(standing) > 1:
-		standing = append(standing, found.unknown...)
-		fallthrough
-	case len(standing) == 1:
-		return content{objects: sequence(append(found.ownInputs, standing...))}, nil
+	case len(chosen) > 1:
+		return content{objects: sequence(found.ownInputs, chosen, found.unknown)}, nil
+	case len(chosen) == 1:
+		return content{objects: sequence(found.ownInputs, chosen)}, nil
 	case len(found.inputs) > 0 && !text.HasVerdictLabel():
 		return content{objects: sequence(found.inputs)}, nil
 	}
@@ -82,7 +81,7 @@ type replyJSON struct {
 	badSample error
 }
 
-// answerKey tells apart the verdicts that may stand in one file.
+// answerKey says whose verdict an answer is, and on what. One file may have a verdict for each key.
 type answerKey struct{ judge, review, item string }
 
 func sortJSON(text *reply.Text, place Place) (*replyJSON, error) {
@@ -166,9 +165,9 @@ func (r *replyJSON) joinNameless() {
 	}
 }
 
-func sequence(all []object) iter.Seq2[object, error] {
+func sequence(groups ...[]object) iter.Seq2[object, error] {
 	return func(yield func(object, error) bool) {
-		for _, o := range all {
+		for _, o := range slices.Concat(groups...) {
 			if !yield(o, nil) {
 				return
 			}

@@ -14,7 +14,7 @@ import (
 
 // Review is what the files say about one review.
 type Review struct {
-	// ID is the id that the files give, or failing that one made from a file's name.
+	// ID is the id that the files give. If they give none, it is made from a file's name.
 	ID string
 	// Named says that the files gave the ID.
 	Named bool
@@ -44,13 +44,13 @@ type Message struct {
 	// Sender is empty for an answer that does not name its role.
 	Sender string
 	Data   events.Data
-	// event has the data as a JSON file has it, and the source and id if the file gave them. A table's many rows have none.
+	// event has the data as it is in a JSON file, and the source and id if the file gave them. It is nil for a table's row.
 	event *events.Event
 	// scan says that the verdict was read from a scanner's output.
 	scan bool
 }
 
-// With returns the message with other data, under the same identity.
+// With returns the message with other data, and the same source and id.
 func (m Message) With(data events.Data) Message {
 	m.Data = data
 	if m.event != nil {
@@ -59,12 +59,13 @@ func (m Message) With(data events.Data) Message {
 	return m
 }
 
-// Encode returns the message as an event about a review. The source and id
-// stand only if the file gave none.
+// Encode returns the message as an event about a review. It uses the given source and id
+// only if the file gave none.
 func (m Message) Encode(source, id, review string) (events.Event, error) {
 	event := *cmp.Or(m.event, &events.Event{})
 	if event.ID == "" {
-		event.Source, event.ID = source, id
+		event.Source = source
+		event.ID = id
 	}
 	if event.Data == nil {
 		return events.New(event.Source, event.ID, review, m.Data)

@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// addReviewFile reads the opened data plus review, verdicts and answers.
+// addReviewFile reads an object that has the data of an opened event, and the members review, verdicts and answers.
 func (c *collector) addReviewFile(o object) error {
 	review := &Review{ID: o.Get("review").Text(), Place: o.place, Described: true}
 	if o.Get("review").IsObject() || o.Get("review").IsArray() {

@@ -3,7 +3,6 @@ package importer
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"iter"
 	"strings"
 
@@ -21,41 +20,51 @@ type Row struct {
 // JSON is read a line at a time, and a bad line does not end the sequence.
 func (o Options) Rows(name string) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		going := true
-		emit := func(row Row, err error) { going = going && yield(row, err) }
 		err := o.withFile(name, func(in *bufio.Reader, place Place) error {
 			c, err := o.sniffAs(in, place, sniff)
 			switch {
-			case err != nil && !errors.Is(err, errUnknown):
+			case err != nil:
 				return err
-			case c.table != nil:
-				votes, err := c.table.lastVotes()
-				for _, v := range votes {
-					emit(Row{v.Place, v.Item, *v.verdict()}, nil)
-				}
-				return err
-			case c.evaluated != nil:
-				o.evalRows(c.evaluated, place, emit)
+			case c.objects != nil:
+				o.yieldLines(c.objects, yield)
 				return nil
-			case c.objects == nil:
+			case c.table == nil && c.evaluated == nil:
 				return place.Errorf(`give JSON Lines such as {"item": "q1", "judge": "gpt", "verdict": "pass"}, or a table with the columns item,judge,vote`)
 			}
-			for object, err := range c.objects {
-				var row Row
-				if err == nil {
-					row, err = o.row(object)
-				}
-				emit(row, err)
-				if !going {
-					break
+			votes, err := o.votesIn(c, place)
+			for _, v := range votes {
+				if !yield(v.row(), nil) {
+					return nil
 				}
 			}
-			return nil
+			return err
 		})
 		if err != nil {
-			emit(Row{}, err)
+			yield(Row{}, err)
 		}
 	}
+}
+
+func (o Options) yieldLines(lines iter.Seq2[object, error], yield func(Row, error) bool) {
+	for line, err := range lines {
+		var row Row
+		if err == nil {
+			row, err = o.row(line)
+		}
+		if !yield(row, err) {
+			return
+		}
+	}
+}
+
+// row gives even a moot vote a row, because a batch's seats are fixed, and it would wait for a vote that is left out.
+func (v Vote) row() Row {
+	if v.moot {
+		v.Vote = events.VerdictAbstain
+		v.Score = nil
+		v.Reasoning = "This assertion holds, but the output failed one that it cannot outvote."
+	}
+	return Row{v.Place, v.Item, *v.verdict()}
 }
 
 func (o Options) row(line object) (Row, error) {

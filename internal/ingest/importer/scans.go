@@ -21,13 +21,13 @@ var ErrNoScan = errors.New("this is not a scanner's output")
 
 func (o Options) scanReader() *scan.Reader { return &scan.Reader{Root: o.Root, Keep: o.Keep} }
 
-// readInput reads a file in any format. Its scans are seated at the end, because a linter's list is one verdict.
+// readInput reads a file in any format. Scans get their seats after the whole file is read, because a linter's list is one verdict.
 func (c *collector) readInput(in *bufio.Reader, place Place) error {
 	c.scans = c.scanReader()
 	sarif := hasSARIFName(place.File)
 	err := ErrNoScan
 	if !sarif {
-		err = readObjectless(c.scans, in, place)
+		err = readXMLOrEmptyList(c.scans, in, place)
 	}
 	if errors.Is(err, ErrNoScan) {
 		err = c.readContent(in, place)
@@ -51,9 +51,9 @@ var (
 	emptyList = regexp.MustCompile(`^\s*\[\s*\]\s*$`)
 )
 
-// readObjectless reads the scanners' output that has no JSON object in it: checkstyle
-// XML, and an empty list. For anything else it returns ErrNoScan and consumes nothing.
-func readObjectless(scans *scan.Reader, in *bufio.Reader, place Place) error {
+// readXMLOrEmptyList reads the two kinds of scanner output that have no JSON object: checkstyle
+// XML, and "[]". For anything else it returns ErrNoScan and consumes nothing.
+func readXMLOrEmptyList(scans *scan.Reader, in *bufio.Reader, place Place) error {
 	const enough = 256
 	head, err := in.Peek(enough)
 	switch {
@@ -99,8 +99,8 @@ func (c *collector) seatScans(place Place) error {
 	return nil
 }
 
-// NameScansApart renames each scan whose name is reserved, or is that of another judge or an earlier
-// scan, to "NAME (2)" and so on. A scan covers its own files and rules, so it must not replace any verdict.
+// NameScansApart renames a scan to "NAME (2)" and so on, if its name is reserved or belongs to another judge or an
+// earlier scan. A scan covers its own files and rules, so it must not replace any verdict.
 // It returns the scans' names.
 func (r *Review) NameScansApart(reserved []string) (names []string) {
 	taken := slices.Clone(reserved)
@@ -139,7 +139,7 @@ func (o Options) ParseScan(output Output, judge, policy string) (*events.Verdict
 	scans := o.scanReader()
 	in := decode(bytes.NewReader(output.Stdout))
 	place := Place{File: "the output"}
-	err := readObjectless(scans, in, place)
+	err := readXMLOrEmptyList(scans, in, place)
 	if errors.Is(err, ErrNoScan) {
 		err = readOnlyScans(scans, in, place)
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// scanWord gives a scan's verdict in a policy's words. A scan has no word of its own: gavel
-// chose it from the findings, and so may choose again. Other judges' words are never changed here.
+// scanWord gives a scan's verdict in a policy's words. The tool did not write that verdict: gavel
+// derived it from the findings, so gavel may reword it. Other judges' words are never changed here.
 func scanWord(word, policy string) string {
 	if word == "concerns" && events.Fold(policy) == policyPanel {
 		return "approve with concerns"
@@ -29,10 +29,9 @@ func (r *Review) WordScans(policy string) {
 	}
 }
 
-// RejectsBesideScans reports whether a judge beside a scanner rejects in a word other than the synthesis policy's "block".
+// RejectsBesideScans reports whether the review has a scan, and also a rejection in a word other than the synthesis policy's "block".
 func (r *Review) RejectsBesideScans() bool {
-	return r.HasScans() && slices.ContainsFunc(r.Messages, func(m Message) bool {
-		v, ok := m.Data.(*events.Verdict)
-		return ok && v.Verdict != "block" && events.StanceOf(v.Verdict) == events.StanceRejects
+	return r.HasScans() && r.anyVerdict(func(v *events.Verdict) bool {
+		return v.Verdict != "block" && events.StanceOf(v.Verdict) == events.StanceRejects
 	})
 }

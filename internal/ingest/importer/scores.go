@@ -49,7 +49,7 @@ func isSheet(n *jsondoc.Node) bool {
 	return n.Has("categories", "syntax_structure", "functional_correctness", "code_quality")
 }
 
-// readScores leaves out totals, which the policy works out for itself.
+// readScores reads an arbiter's points. It leaves out the totals, which the policy works out for itself.
 func readScores(o object) (*events.Verdict, error) {
 	v := &events.Verdict{Judge: strings.TrimSpace(o.Get("judge").Text()), Reasoning: o.Get("reasoning").Text(), Items: map[string]events.ItemVerdict{}}
 	for _, s := range scoreSheets(o.Node) {
@@ -78,12 +78,14 @@ func readScores(o object) (*events.Verdict, error) {
 	return v, nil
 }
 
-// verdicts turns the score files into verdicts. Those that name no judge are one
-// judge's, unless two score the same candidate: then each is named by its file.
+// verdicts turns the score files into verdicts. The files that name no judge count as one judge's.
+// But if two of them score the same candidate, each is a judge that is named after its file.
 func (s *solutions) verdicts(judge string) []Message {
 	scored := map[string]bool{}
 	overlap := false
+	stems := map[string]int{}
 	for _, file := range s.scores {
+		stems[file.place.stem()]++
 		items := map[string]events.ItemVerdict{}
 		for _, sheet := range scoreSheets(file.Node) {
 			id := s.candidate(sheet.candidate, file.place).id
@@ -94,10 +96,6 @@ func (s *solutions) verdicts(judge string) []Message {
 			}
 		}
 		file.verdict.Items = items
-	}
-	stems := map[string]int{}
-	for _, file := range s.scores {
-		stems[file.place.stem()]++
 	}
 	messages := make([]Message, len(s.scores))
 	for i, file := range s.scores {

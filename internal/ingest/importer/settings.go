@@ -10,8 +10,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// Override lays what the user asked for over what the files say. Params and the
-// context are laid over member by member, so that one need not repeat the rest.
+// Override replaces what the files say by what the user asked for. Params and the
+// context are replaced member by member, so that the user need not repeat the other members.
 func (r *Review) Override(over events.Opened) {
 	o := &r.Opened
 	o.Settings = OverrideSettings(o.Settings, over.Settings)
@@ -33,7 +33,8 @@ func OverrideSettings(s, over events.Settings) events.Settings {
 		s.Params = nil
 	}
 	if hasSeats(over) {
-		s.Judges, s.Size = over.Judges, over.Size
+		s.Judges = over.Judges
+		s.Size = over.Size
 	}
 	if over.Require != nil {
 		s.Require = over.Require
@@ -51,8 +52,8 @@ func OverrideSettings(s, over events.Settings) events.Settings {
 // StatesSettings reports whether the files or the flags state a setting, and do not only imply it.
 func (r *Review) StatesSettings() bool { return !reflect.ValueOf(r.Opened.Settings).IsZero() }
 
-// Fill returns the opened data with what the files imply, wherever neither they
-// nor the pipeline state a setting.
+// Fill returns the data of the opened event. Where neither the files nor the pipeline
+// state a setting, it uses what the files' format implies.
 func (r *Review) Fill(pipeline events.Settings) events.Opened {
 	o := r.Opened
 	if pipeline.Policy == "" {
@@ -82,7 +83,7 @@ func Overlay(base, over json.RawMessage) json.RawMessage {
 	if over == nil {
 		return base
 	}
-	// What does not parse is nil, and so no object.
+	// Invalid JSON gives nil, which is not an object.
 	lower, _ := jsondoc.Parse(base)
 	upper, _ := jsondoc.Parse(over)
 	if !lower.IsObject() || !upper.IsObject() {

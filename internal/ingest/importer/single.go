@@ -31,12 +31,13 @@ func Single(reviews iter.Seq2[*Review, error], id string) iter.Seq2[*Review, err
 	}
 }
 
-// OnlyNamed makes an error of each review whose files give it no id. A live review needs one that its other judges know.
+// OnlyNamed makes an error of each review whose files give it no id. On a service, a review needs an id that its other judges know.
 func OnlyNamed(reviews iter.Seq2[*Review, error]) iter.Seq2[*Review, error] {
 	return func(yield func(*Review, error) bool) {
 		for review, err := range reviews {
 			if err == nil && !review.Named {
-				review, err = nil, review.Place.Errorf("the files do not say which review this is; give its id before them, or with --review")
+				err = review.Place.Errorf("the files do not say which review this is; give its id before them, or with --review")
+				review = nil
 			}
 			if !yield(review, err) {
 				return

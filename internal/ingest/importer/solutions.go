@@ -48,7 +48,7 @@ func (s *solutions) candidate(name string, place Place) *candidate {
 		}
 	}
 	c := &candidate{id: id, place: place}
-	// One past the limit is enough for the core to refuse the review.
+	// One candidate past the limit is enough for the core to refuse the review.
 	if len(s.candidates) <= events.MaxItems {
 		s.candidates = append(s.candidates, c)
 	}
@@ -116,22 +116,21 @@ func (s *solutions) readValidation(o object) error {
 		return o.place.Errorf(`the validation report names %d candidates; give from 1 to %d, each with a status under "developers"`, len(entries), events.MaxItems)
 	}
 	for _, e := range entries {
-		name, entry := e.candidate, e.Node
-		c := s.candidate(name, o.place)
-		status := events.Fold(cmp.Or(entry.Get("status").Text(), entry.Text()))
+		c := s.candidate(e.candidate, o.place)
+		status := events.Fold(cmp.Or(e.Get("status").Text(), e.Text()))
 		switch {
 		case !isStatus(status):
-			return o.place.Errorf("the status of %.80q is %.40q; write APPROVED or BLOCKED", name, status)
+			return o.place.Errorf("the status of %.80q is %.40q; write APPROVED or BLOCKED", e.candidate, status)
 		case c.status != "" && c.status != status:
 			return o.place.Errorf("%s is both approved and blocked; keep one status", c.id)
 		}
 		c.status = status
-		c.blockers = blockersOf(entry)
+		c.blockers = blockersOf(e.Node)
 	}
 	return nil
 }
 
-// blockersOf gives each blocker as text, also one that a validator wrote as an object.
+// blockersOf returns each blocker as text, even if the validator wrote it as an object.
 func blockersOf(entry *jsondoc.Node) *jsondoc.Node {
 	blockers := jsondoc.Array()
 	for _, b := range entry.Get("blockers").Elements() {
@@ -147,7 +146,7 @@ func isStatus(text string) bool {
 // addTo gives the review its items and verdicts.
 func (s *solutions) addTo(r *Review, judge string) error {
 	r.Messages = append(r.Messages, s.verdicts(judge)...)
-	// The last tie-breaker favours the first listed, which must not hang on the order of the paths.
+	// The last tie-breaker favours the first candidate, so the candidates' order must not depend on the order of the paths.
 	if !slices.ContainsFunc(s.candidates, func(c *candidate) bool { return !strings.HasPrefix(c.id, "developer-") }) {
 		slices.SortFunc(s.candidates, func(a, b *candidate) int { return cmp.Or(len(a.id)-len(b.id), strings.Compare(a.id, b.id)) })
 	}

@@ -36,7 +36,7 @@ type disk struct{}
 
 func (disk) Open(name string) (fs.File, error) { return os.Open(name) }
 
-// Stat spares fs.Stat from opening the file, which would use up a named pipe.
+// Stat keeps fs.Stat from opening the file, which would use up a named pipe.
 func (disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
 
 func (o Options) files() fs.FS {
@@ -103,18 +103,15 @@ var trailingBlanks = regexp.MustCompile(`[ \t]+\n`)
 
 // decode gives a file's text, or a zip archive's bytes, and holds it to the limit.
 func decode(raw io.Reader) *bufio.Reader {
-	in := bufio.NewReader(&limited{raw, MaxFileBytes})
-	head, err := in.Peek(4)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return bufio.NewReader(failedReader{err})
-	}
+	in := bufio.NewReader(&limited{in: raw, left: MaxFileBytes})
 	if isZip(in) {
 		return in
 	}
+	head, _ := in.Peek(4) // the next read gets the same error
 	return bufio.NewReader(textfile.NewReader(io.MultiReader(strings.NewReader(missingMark(head)), in)))
 }
 
-// missingMark returns the byte order mark for UTF-16 that lacks one, which shows in the zeros of its first two characters.
+// missingMark returns the byte order mark that UTF-16 text lacks, or "". It recognises such text by the zeros in its first two characters.
 func missingMark(head []byte) string {
 	switch {
 	case len(head) < 4:
@@ -126,25 +123,25 @@ func missingMark(head []byte) string {
 	return ""
 }
 
-type failedReader struct{ err error }
-
-func (u failedReader) Read([]byte) (int, error) { return 0, u.err }
-
+// limited fails once it has read too much. After any error, it gives that error to every later read.
 type limited struct {
-	io.Reader
+	in   io.Reader
 	left int
+	err  error
 }
 
-func (l *limited) Read(into []byte) (int, error) {
-	n, err := l.Reader.Read(into)
-	l.left -= n
+func (l *limited) Read(into []byte) (n int, err error) {
+	if l.err == nil {
+		n, l.err = l.in.Read(into)
+		l.left -= n
+	}
 	if l.left < 0 {
 		return 0, errTooLarge
 	}
-	return n, err
+	return n, l.err
 }
 
-// colourCode is what a judge that takes its output for a terminal leaves in it.
+// colourCode matches the codes that a judge's program prints if it thinks that it writes to a terminal.
 var colourCode = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
 
 // readText cleans the text a chunk of whole lines at a time, so that a large file is in memory at most twice.
@@ -177,7 +174,7 @@ func readText(in io.Reader, place Place) (string, error) {
 	}
 	text := strings.Join(chunks, "")
 	if len(text) > MaxFileBytes/4 {
-		// The collector has probably seen both copies alive, and would let the heap grow as if they still were.
+		// The garbage collector has probably seen both copies alive, and would let the heap grow as if they still were.
 		runtime.GC()
 	}
 	return text, notText
@@ -196,7 +193,7 @@ func cleanLines(lines []byte) []byte {
 	return lines
 }
 
-// checkText refuses what is not UTF-8 text, which starts at place.
+// checkText refuses data that is not UTF-8 text. place is where the data starts.
 func checkText(data []byte, place Place) error {
 	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 		return nil

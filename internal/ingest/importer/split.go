@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"iter"
 	"strings"
 
 	"github.com/gavel/gavel/events"
@@ -46,23 +45,20 @@ func startsAsJSON(in *bufio.Reader) bool {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
 
-// splitter cuts a stream into JSON objects, which stand alone, in a row or in an
+// splitter cuts a stream into JSON objects, which come one after another or in an
 // array. It holds one at a time, and drops comments and trailing commas.
 type splitter struct {
 	in    *bufio.Reader
 	place Place
 	err   error
 	text  []byte
-	// inArray says that the objects are in an array, and byLine that the last one was on a single line.
-	inArray, byLine bool
-	// arrayLine is where the array starts.
+	// inArray says that the objects are in an array, which starts on arrayLine.
+	inArray   bool
 	arrayLine int
+	// byLine says that the last object was on a single line.
+	byLine bool
 	// done says that nothing more can be read.
 	done bool
-}
-
-func objects(in *bufio.Reader, start Place) iter.Seq2[object, error] {
-	return (&splitter{in: in, place: start}).objects
 }
 
 // objects yields the rest of the stream's objects. In a file with one object per line, it goes on after a bad line.
@@ -119,7 +115,7 @@ func (s *splitter) seek() bool {
 			s.take()
 			s.inArray = c == '['
 			s.arrayLine = s.place.Line
-		case c == 0xEF && s.startsWith("\ufeff"): // files that were joined each bring their own
+		case c == 0xEF && s.startsWith("\ufeff"): // files that were joined may each have a byte order mark
 			_, _ = s.in.Discard(len("\ufeff"))
 		case c == 'n' && s.inArray && s.startsWith("null"):
 			_, _ = s.in.Discard(len("null"))

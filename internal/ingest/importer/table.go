@@ -30,6 +30,10 @@ const (
 // ErrHeader marks the errors of a table that lacks the columns wanted.
 var ErrHeader = errors.New("the header")
 
+func (p Place) missingHeader(columns string) error {
+	return p.Errorf("%w row is missing; start the table with %s", ErrHeader, columns)
+}
+
 // table is the rows under a header.
 type table struct {
 	body      block
@@ -37,7 +41,7 @@ type table struct {
 	columns   []string
 	// judges and judgeColumns are set for a table with a column for each judge.
 	judges, judgeColumns []string
-	// buffer serves each reader in turn, because a large table has millions of them.
+	// buffer is shared by the CSV readers, because a large table needs millions of them, one after another.
 	buffer *bufio.Reader
 }
 
@@ -71,7 +75,7 @@ func (t *table) has(columns ...string) bool {
 	return !slices.ContainsFunc(columns, func(column string) bool { return !slices.Contains(t.columns, column) })
 }
 
-// findHeader looks past any title rows for one that names an item column and another that is known or expected.
+// findHeader skips any title rows. The header is the first row with an item column and one other known or expected column.
 func findHeader(b block, expected ...string) (*table, bool) {
 	const mostTitleRows, longestHeader = 50, 64 << 10
 	rest := b.text
@@ -88,7 +92,7 @@ func findHeader(b block, expected ...string) (*table, bool) {
 			headings, _ := r.Read() // a title row need not be valid CSV
 			t.columns = lists.Map(headings, columnFor)
 			known := t.has(columnJudge) || t.has(columnVote) || t.has(columnGold) || slices.ContainsFunc(expected, func(column string) bool { return t.has(column) })
-			// Words with spaces between them are prose, unless they are just the columns.
+			// Words with spaces between them are prose, unless they are exactly the names of the columns.
 			if separator == ' ' {
 				known = len(headings) == 3 && t.has(columnJudge, columnVote) || len(headings) == 2 && t.has(columnGold)
 			}

@@ -41,7 +41,8 @@ type indexedTable struct {
 	broken bool
 	// waiting has a bit for each byte, which is set where a run starts that no review has taken.
 	waiting []byte
-	lines   []int
+	// lines has the line number at every multiple of lineStride.
+	lines []int
 }
 
 // run is the table and offset at which a run starts.
@@ -90,7 +91,11 @@ func (x *tableIndex) take(first run) iter.Seq2[Vote, *indexedTable] {
 		item := ""
 		going := true
 		read := func(r run) {
-			item = r.take(item, func(vote Vote) { going = going && yield(vote, r.table) })
+			item = r.take(item, func(vote Vote) {
+				if going {
+					going = yield(vote, r.table)
+				}
+			})
 		}
 		read(first)
 		bucket, prefix := x.hash(item)
@@ -121,8 +126,8 @@ func (t *indexedTable) waitingRuns(yield func(run) bool) {
 
 var errEndOfRun = errors.New("the run has ended")
 
-// take reads the run if it is about item, which another item with the same hash is not.
-// An empty item stands for the run's own. It returns the item.
+// take reads the run if it is about item. It may be about another item with the same hash.
+// If item is empty, take reads the run whatever it is about. It returns the item.
 func (r run) take(item string, add func(Vote)) string {
 	t := r.table
 	stride := r.offset / lineStride

@@ -11,7 +11,7 @@ import (
 // seats, and only keeps a table whose columns are mixed up from filling the memory.
 const maxItemJudges = 5000
 
-// addTable reads one review per item. A mistake anywhere withholds them all, since a row may be missing from any.
+// addTable reads one review per item. After a mistake anywhere, none of them is yielded, since any may lack a row.
 //
 // A row goes straight to a review that another kind of file has begun, and otherwise into the index.
 // So an item's indexed rows always come before the other messages of its review.
@@ -103,7 +103,7 @@ func (c *collector) takeRows(first run) (review *Review, err error) {
 		if len(review.Messages)+len(ordered.all) < 2*maxItemJudges {
 			continue
 		}
-		// Replaced votes are dropped on the way, so that no number of them fills the memory.
+		// Replaced votes are dropped now and then, so that they cannot fill the memory.
 		err = cmp.Or(c.keepLastVotes(review), err)
 		if len(review.Messages)+len(ordered.all) > maxItemJudges {
 			return review, review.Place.Errorf("%.80q has votes from more than %d judges, and a review has at most %d seats; check that the item and judge columns are not swapped", review.ID, maxItemJudges, events.MaxSeats)

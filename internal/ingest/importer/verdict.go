@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// verdictOf returns nil for an object in a format that is not one judge's verdict.
+// verdictOf reads an object as one judge's verdict. It returns nil if the object is in another format.
 func verdictOf(o object) (*events.Verdict, error) {
 	switch kindOf(o.Node) {
 	case verdict:
@@ -48,21 +48,15 @@ func verdictMessage(o object, fallback string) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	message, err := judged(v, fallback, o.place)
-	message.event = &events.Event{Type: events.TypeVerdict, Data: o.JSON()}
-	return message, err
-}
-
-func judged(v *events.Verdict, fallback string, place Place) (Message, error) {
 	v.Judge = cmp.Or(v.Judge, strings.TrimSpace(fallback))
 	if v.Judge == "" {
-		return Message{}, place.Errorf(`the verdict does not say whose it is; add "judge" to it, or put it in a file named after the judge`)
+		return Message{}, o.place.Errorf(`the verdict does not say whose it is; add "judge" to it, or put it in a file named after the judge`)
 	}
-	return Message{Place: place, Sender: v.Judge, Data: v}, nil
+	return Message{Place: o.place, Sender: v.Judge, Data: v, event: &events.Event{Type: events.TypeVerdict, Data: o.JSON()}}, nil
 }
 
-// addVerdict reads a bare verdict or a vote file. One that names its review, or its item as a batch's
-// lines do, joins the others that name it.
+// addVerdict reads a bare verdict or a vote file. A verdict that names its review or its item
+// joins the other verdicts with the same name.
 func (c *collector) addVerdict(k kind, o object) error {
 	policy := ""
 	id := cmp.Or(o.Get("review").Text(), strings.TrimSpace(o.Get("item").Text()))

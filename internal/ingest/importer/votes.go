@@ -3,7 +3,6 @@ package importer
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/ingest/evallog"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Vote is one row of a vote table.
@@ -34,42 +34,43 @@ type Vote struct {
 	BothOrders bool
 
 	order order
-	// moot is as in evallog.Vote. unasked marks a row of a table with a column for each judge that has no vote at all.
-	moot, unasked bool
+	// moot is as in evallog.Vote.
+	moot bool
+	// unasked says that the table has a column for each judge, and that this item's row has no vote at all.
+	unasked bool
 }
 
 // Votes reads a table with the columns item, judge and vote, or an evaluation tool's results.
 // Of a judge's rows for one item, only the last counts.
-func (o Options) Votes(name string) (votes []Vote, err error) {
-	addItem := func(item evallog.Item) { votes = append(votes, o.evalVotes(item, placeOf(name))...) }
-	err = o.withTable(name, "item,judge,vote", addItem, func(t *table) error {
-		votes, err = t.lastVotes()
+func (o Options) Votes(name string) ([]Vote, error) {
+	c, err := o.sniffFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return o.votesIn(c, placeOf(name))
+}
+
+// sniffFile is for a file that should be a table or an evaluation's results. Those need no open file afterwards.
+func (o Options) sniffFile(name string) (c content, err error) {
+	err = o.withFile(name, func(in *bufio.Reader, place Place) (err error) {
+		c, err = sniff(in, place)
 		return err
 	})
-	return votes, err
+	return c, err
 }
 
-// withTable reads a file that must be a table. With addItem, it may also be an evaluation tool's results.
-func (o Options) withTable(name, columns string, addItem func(evallog.Item), read func(*table) error) error {
-	return o.withFile(name, func(in *bufio.Reader, place Place) error {
-		c, err := sniff(in, place)
-		switch {
-		case err != nil && !errors.Is(err, errUnknown):
-			return err
-		case c.table != nil:
-			return read(c.table)
-		case c.evaluated == nil || addItem == nil:
-			return place.Errorf("%w row is missing; start the table with %s", ErrHeader, columns)
-		}
-		for _, item := range c.evaluated {
-			addItem(item)
-		}
-		return nil
-	})
+func (o Options) votesIn(c content, place Place) ([]Vote, error) {
+	switch {
+	case c.table != nil:
+		return c.table.lastVotes()
+	case c.evaluated == nil:
+		return nil, place.missingHeader("item,judge,vote")
+	}
+	return lists.FlatMap(c.evaluated, func(item evallog.Item) []Vote { return o.evalVotes(item, place) }), nil
 }
 
-// lastVotes returns the rows that no later row replaces. With an error it returns those above
-// the faulty row, except those with an order, whose other half may be below it.
+// lastVotes returns the rows that no later row replaces. With an error it returns the rows above the faulty one.
+// It then leaves out those that have an order, because the other row of the pair may be further down.
 func (t *table) lastVotes() ([]Vote, error) {
 	var votes []Vote
 	var ordered pairs
@@ -133,7 +134,7 @@ func (r row) word(column string) string {
 	return word
 }
 
-// decimalComma leaves out three digits after the comma, which may be thousands.
+// decimalComma matches a number such as 7,5. It does not match 1,234, where the comma may separate thousands.
 var decimalComma = regexp.MustCompile(`^(-?\d+),(\d{1,2})$`)
 
 // outOfTen matches the end of a score such as "8/10". Other fractions are refused, as they are in a verdict event.
@@ -172,15 +173,16 @@ func (r row) vote(column string) (Vote, error) {
 	if slices.Index(r.columns, column) >= len(r.cells) {
 		return v, r.place.Errorf("the row ends before its %s; leave the cell empty for a judge that gave none", column)
 	}
-	if cell := r.get(columnScore); !isNoScore(cell) {
-		points := outOfTen.ReplaceAllString(cell, "")
-		score, err := strconv.ParseFloat(decimalComma.ReplaceAllString(points, "$1.$2"), 64)
-		if err != nil || math.IsNaN(score) || math.IsInf(score, 0) {
-			return v, r.place.Errorf("the score %.40q is not a number; write one such as 7.5", cell)
-		}
-		v.Score = &score
-	} else {
+	cell := r.get(columnScore)
+	if isNoScore(cell) {
 		v.Vote = cmp.Or(v.Vote, events.VerdictFailed)
+		return v, nil
 	}
+	points := outOfTen.ReplaceAllString(cell, "")
+	score, err := strconv.ParseFloat(decimalComma.ReplaceAllString(points, "$1.$2"), 64)
+	if err != nil || math.IsNaN(score) || math.IsInf(score, 0) {
+		return v, r.place.Errorf("the score %.40q is not a number; write one such as 7.5", cell)
+	}
+	v.Score = &score
 	return v, nil
 }

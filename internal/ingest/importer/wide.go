@@ -11,8 +11,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// WideVotes reads a table with one row per item, and a column for each of these judges. An empty cell is no seat.
-// The judges must be named, since such a table tends to have other columns too.
+// WideVotes reads a table with one row per item, and a column for each of these judges. An empty cell is no vote.
+// The caller must name the judges, since such a table often has other columns too.
 func (o Options) WideVotes(name string, judges []string) (votes []Vote, err error) {
 	err = o.withFile(name, func(in *bufio.Reader, place Place) error {
 		t, err := readWide(in, place, judges)
@@ -37,7 +37,7 @@ func readWide(in *bufio.Reader, place Place, judges []string) (*table, error) {
 	columns := lists.Map(judges, columnFor)
 	t, found := findHeader(block{text, place.at(1)}, columns...)
 	if !found {
-		return nil, place.Errorf("%w row is missing; start the table with item,%s", ErrHeader, strings.Join(judges, ","))
+		return nil, place.missingHeader("item," + strings.Join(judges, ","))
 	}
 	t.judgeColumns = columns
 	t.judges = lists.Map(judges, func(judge string) string { return norm.NFC.String(strings.TrimSpace(judge)) })

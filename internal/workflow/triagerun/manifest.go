@@ -60,12 +60,12 @@ func (f files) defaultDir() string {
 
 // read returns the suggestions as the file has them now, with what gavel wrote into each.
 func (f files) read() ([]outcome, error) {
-	manifest, err := importer.Options{}.Manifest(f.manifest)
+	suggestions, err := importer.Options{}.Suggestions(f.manifest)
 	if err != nil {
 		return nil, err
 	}
-	all := make([]outcome, len(manifest.Items))
-	for i, item := range manifest.Items {
+	all := make([]outcome, len(suggestions))
+	for i, item := range suggestions {
 		all[i] = outcome{events.ClosedItem{ID: item.ID, Status: statusPending}, item}
 		fields, _ := jsondoc.Parse(item.Fields) // nil for an item that is only an id
 		if status := events.Fold(fields.Get(statusKey).Text()); !isPending(status) {
@@ -96,11 +96,11 @@ func (f files) items(retryFailed bool) (items []events.Item, err error) {
 // record writes outcomes to the items that are still pending and unchanged. The
 // backlog comes first, because the manifest's status is what says that both are done.
 func (f files) record(outcomes []outcome) error {
-	manifest, err := importer.Options{}.Manifest(f.manifest)
+	suggestions, err := importer.Options{}.Suggestions(f.manifest)
 	if err != nil {
 		return err
 	}
-	now := itemsByID(manifest.Items)
+	now := itemsByID(suggestions)
 	byID := map[string]outcome{}
 	var deferred []outcome
 	for _, o := range outcomes {
