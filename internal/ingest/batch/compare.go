@@ -31,7 +31,7 @@ type Comparison struct {
 	addedPasses, removedPasses int
 	// erased counts the later batch's erased reviews, and erasedPasses the earlier batch's that had passed.
 	erased, erasedPasses int
-	// gaps counts the items that are decided now, and that lacked votes in the earlier batch or never came. gapPasses of them pass.
+	// gaps counts the items that are decided now, but lacked votes in the earlier batch or never came. gapPasses counts those that pass.
 	gaps, gapPasses int
 	// passes and decided count the earlier batch's reviews that passed, and that passed or failed.
 	passes, decided int
@@ -104,7 +104,7 @@ func Compare(ctx context.Context, c Decisions, earlier, later *events.Batch) (*C
 	return comparison, nil
 }
 
-// compare pairs each of the later batch's items with its gate in the earlier one. It uses up gates.
+// compare pairs each of the later batch's items with its gate in the earlier one. It removes the paired items from gates.
 func compare(earlier *events.Batch, gates map[string]events.Gate, lackedVotes map[string]bool, later []Change) *Comparison {
 	c := &Comparison{Batch: earlier.Batch, size: size(earlier), passes: earlier.Gates[events.GatePass]}
 	c.PassRate = share(earlier, c.passes)
@@ -129,7 +129,8 @@ func compare(earlier *events.Batch, gates map[string]events.Gate, lackedVotes ma
 }
 
 func (c *Comparison) add(change Change) {
-	passed, passes := change.Was == events.GatePass, change.Now == events.GatePass
+	passed := change.Was == events.GatePass
+	passes := change.Now == events.GatePass
 	if change.Was == "" {
 		c.Added++
 		c.addedPasses += oneIf(passes)

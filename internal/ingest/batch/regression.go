@@ -24,7 +24,7 @@ type Limits struct {
 // Any reports whether a limit is set.
 func (l Limits) Any() bool { return l.NoRegression || l.MaxDrop != nil }
 
-// DefaultMinPass is the bar when none is given. A limit replaces it, or a steady 88% could never pass.
+// DefaultMinPass is the share that must pass if the user gives none. With a limit it is 0, so that a batch at a steady 88% can pass.
 func (l Limits) DefaultMinPass() float64 {
 	if l.Any() {
 		return 0
@@ -34,7 +34,7 @@ func (l Limits) DefaultMinPass() float64 {
 
 // tooLarge reports whether a change is a fall of MaxDrop or more.
 func (l Limits) tooLarge(change float64) bool {
-	// One item of the largest batch is far more than this, and the error of a division far less.
+	// This is far less than one item's share of the largest batch, and far more than a division's rounding error.
 	const rounding = 1e-12
 	return l.MaxDrop != nil && change < -rounding && -change >= *l.MaxDrop-rounding
 }
@@ -62,7 +62,7 @@ func (r *Result) Against(c *Comparison, limits Limits) {
 	}
 }
 
-// regression fails on the items that both batches decided. Each of the later cases is a way in which the others could hide a fall.
+// regression fails a batch only on the items that both batches decided. It gives no decision if the other items could hide a fall.
 func (r *Result) regression(l Limits) (events.Gate, string) {
 	c := r.Baseline
 	larger := max(c.size, size(&r.Batch))
@@ -90,8 +90,9 @@ func (r *Result) regression(l Limits) (events.Gate, string) {
 	return events.GatePass, fmt.Sprintf("There is no regression from %s (%v)", c.Batch, c.Paired)
 }
 
-// gapsHideFall reports whether there is a fall, if the items that lacked votes would have done as well as the baseline's others.
-// Otherwise a night on which the judges were down would lower the bar for the next. A tie is no gap, since those items are the hard ones.
+// gapsHideFall reports whether there is a fall, supposing that the baseline's items that lacked votes would have done as well as
+// its other items. Without this, a night on which the judges were down would make the next night easier to pass.
+// An item whose votes were tied is not a gap, since such items really are harder.
 func (c *Comparison) gapsHideFall(l Limits) bool {
 	rate := ratio(c.passes, c.decided)
 	lowestRate, _ := stats.Wilson(rate, c.decided)

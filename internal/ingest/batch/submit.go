@@ -50,7 +50,7 @@ type Upload struct {
 
 	mu     sync.Mutex
 	counts Counts
-	// repeats counts the rows with the same content. It keeps a return to an earlier verdict from looking like a duplicate.
+	// repeats counts the rows with the same content, so that a judge can go back to an earlier verdict without its row being a duplicate.
 	repeats map[[12]byte]int
 }
 

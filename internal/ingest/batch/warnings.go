@@ -3,9 +3,9 @@ package batch
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 const (
@@ -28,11 +28,8 @@ func Warnings(ctx context.Context, c Decisions, b *events.Batch) (warnings []str
 			Warnings []string `json:"warnings"`
 		}
 		_ = json.Unmarshal(d.Detail, &detail) // a detail of another shape has no warnings
-		for _, warning := range detail.Warnings {
-			if len(warnings) < mostWarnings && !slices.Contains(warnings, warning) {
-				warnings = append(warnings, warning)
-			}
-		}
+		warnings = lists.AppendNew(warnings, detail.Warnings...)
+		warnings = warnings[:min(len(warnings), mostWarnings)]
 		read++
 		if read == mostDecisionsRead {
 			break

@@ -58,7 +58,7 @@ func Update(path string, d *events.Decision) (did string, err error) {
 	return did, nil
 }
 
-// Check returns the error that Update would give for a wrong policy, board or card, so that it comes before any agent is paid.
+// Check returns the error that Update would give for a wrong policy, board or card, so that the user learns of it before any agent is paid.
 func Check(path, policy, card string) error {
 	if policy != stage {
 		return fmt.Errorf("%s: a board takes %s decisions, and this review is under the %s policy; leave out --board", path, stage, policy)

@@ -27,7 +27,11 @@ func (d Driver) DecideAll(reviews iter.Seq2[*importer.Review, error]) iter.Seq2[
 	return func(yield func(*Result, error) bool) {
 		var batch []task
 		flush := func() bool {
-			d.decideBatch(batch)
+			parallel.Each(runtime.GOMAXPROCS(0), len(batch), func(i int) {
+				if t := &batch[i]; t.err == nil {
+					t.result, t.err = d.Decide(t.review)
+				}
+			})
 			for _, t := range batch {
 				if !yield(t.result, t.err) {
 					return false
@@ -47,12 +51,4 @@ func (d Driver) DecideAll(reviews iter.Seq2[*importer.Review, error]) iter.Seq2[
 		}
 		flush()
 	}
-}
-
-func (d Driver) decideBatch(batch []task) {
-	parallel.Each(runtime.GOMAXPROCS(0), len(batch), func(i int) {
-		if t := &batch[i]; t.err == nil {
-			t.result, t.err = d.Decide(t.review)
-		}
-	})
 }

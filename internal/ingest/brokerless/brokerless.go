@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/ingest/opening"
 )
 
-// DefaultPipeline is the pipeline of a decision that was made for none in particular.
+// DefaultPipeline is the pipeline's name in a decision if the user named none.
 const DefaultPipeline = "local"
 
 const source = "urn:gavel:decide"
@@ -43,8 +43,8 @@ type Result struct {
 	Late []error
 }
 
-// Decide sends the review's events in order, and then lets its deadline pass. If
-// one is refused other than as late, there is no decision; the error names each.
+// Decide sends the review's events in order, and then lets its deadline pass. If an event is
+// refused for any reason but being late, there is no decision, and the error names each such event.
 func (d Driver) Decide(review *importer.Review) (*Result, error) {
 	review.Override(d.Override)
 	if !review.Described && review.JudgesItems() {
@@ -56,7 +56,7 @@ func (d Driver) Decide(review *importer.Review) (*Result, error) {
 	plan := opening.New(d.Engine, review, d.Config, opening.SeatVoters)
 	config := d.Config
 	if config.Locked {
-		// The event may not carry what the files imply, so the pipeline does.
+		// A locked pipeline refuses settings in the event, so the settings that the files imply become the pipeline's.
 		config.Settings = plan.Settings
 	}
 	review.WordScans(plan.Settings.Policy)

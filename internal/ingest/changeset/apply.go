@@ -95,7 +95,7 @@ func (s *Set) applyParams(o *events.Opened, rules *aggregate.Pipeline) error {
 	return addParams(&o.Settings, rules.Settings, more)
 }
 
-// applyChanges gives the review its own copy, cut to what the rest of the event leaves room for.
+// applyChanges gives the review its own copy of the changes, cut to fit beside the rest of the event.
 // Only a verifier reads the code, so without one the code stays out of the log.
 func (s *Set) applyChanges(o *events.Opened, withCode bool) error {
 	const envelope = 8 << 10
@@ -121,8 +121,8 @@ func (s *Set) applyChanges(o *events.Opened, withCode bool) error {
 	return err
 }
 
-// Configure has the importer write scanners' paths from the root, and leave out the results that are out of scope
-// when a scan has too many. review and pipeline are the settings that are known before the files are read.
+// Configure tells the importer to make scanners' paths relative to the root, and to leave out the results that
+// are out of scope when a scan has too many. review and pipeline are the settings that are known before the files are read.
 func (s *Set) Configure(files *importer.Options, review, pipeline events.Settings) {
 	if !s.Asked() && cmp.Or(review.Policy, events.Fold(pipeline.Policy)) != codereview.Name {
 		return

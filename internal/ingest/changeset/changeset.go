@@ -65,7 +65,7 @@ type Set struct {
 	Text    string
 	Changes *events.Changes
 
-	// These run git, so they wait until a review turns out to need them.
+	// These run git, so they are called only when a review needs them.
 	repository func() (diff.Repository, error)
 	ignores    func() ([]codereview.Ignore, error)
 }
@@ -95,7 +95,7 @@ func Load(ctx context.Context, o Options) (*Set, error) {
 	return s, err
 }
 
-// explain lets a diff be empty only if the user wants no scope anyway.
+// explain adds the flag and the remedy to an error. An empty diff is no error under --scope all.
 func (s *Set) explain(flag, remedy string, err error) error {
 	switch {
 	case err == nil, errors.Is(err, diff.ErrEmpty) && events.Fold(s.Scope) == string(codereview.ScopeAll):

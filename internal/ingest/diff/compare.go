@@ -51,12 +51,12 @@ func (r Repository) DefaultBranch(ctx context.Context) (string, error) {
 	return "", errors.New("the repository has no branch main, master, trunk or develop to compare with; name one with --base")
 }
 
-// Text returns the diff, with so many lines around each change.
+// Text returns the diff, with this many lines of context around each change.
 func (c Comparison) Text(ctx context.Context, around int) (string, error) {
 	return c.diff(ctx, nil, textOptions(around)...)
 }
 
-// ForcedText is Text for some files, whether or not git takes them for binary.
+// ForcedText is like Text for the given files only, and shows them even if git thinks that they are binary.
 func (c Comparison) ForcedText(ctx context.Context, around int, files []string) (string, error) {
 	pathspecs := lists.Map(files, func(file string) string { return ":(literal)" + file })
 	return c.diff(ctx, pathspecs, append(textOptions(around), "--text")...)

@@ -19,12 +19,12 @@ var ErrEmpty = errors.New("the diff is empty, so every finding would be out of s
 
 var (
 	colorCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
-	// The library passes over these lines, which would leave their files out of scope.
+	// The library skips these lines, which would leave their files out of scope.
 	combinedDiff = regexp.MustCompile(`(?m)^diff --(cc|combined) `)
 	omittedFile  = regexp.MustCompile(`(?m)^Only in .+: .+$`)
 )
 
-// Parse returns the files that a unified diff changes, in its order. It never returns none without an error.
+// Parse returns the files that a unified diff changes, in its order. If there are none, it returns an error.
 func Parse(text string) ([]events.ChangedFile, error) {
 	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n").Replace(colorCode.ReplaceAllString(text, ""))
 	// A lone CR is part of a line, unless the text has no other line ends.

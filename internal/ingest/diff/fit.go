@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Fit makes the changes small enough for room bytes of JSON. It leaves out code first, and then counts files as changed
-// throughout, the largest first in both cases. Neither step takes a line out of scope. It returns how many files it widened.
+// Fit makes the changes small enough for room bytes of JSON. First it leaves out code, and then it replaces hunks by whole
+// files. Both steps start with the largest file, and neither takes a line out of scope. It returns how many files became whole.
 func Fit(changes *events.Changes, room int) (widened int, err error) {
 	over := size(changes) - room
 	for _, file := range largestFirst(changes) {

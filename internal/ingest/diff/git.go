@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/events"
@@ -23,7 +22,7 @@ type Repository struct {
 
 // Find returns the repository that a folder is in.
 func Find(ctx context.Context, dir string) (Repository, error) {
-	// The way up is joined to the folder as the shell names it, since tools report paths through the same links.
+	// --show-toplevel would resolve symbolic links. Tools report paths through those links, so the root must keep them.
 	up, err := Repository{Root: dir}.git(ctx, "rev-parse", "--show-cdup")
 	if err != nil {
 		return Repository{}, err
@@ -93,73 +92,4 @@ func (r Repository) output(cmd *exec.Cmd) (string, error) {
 		return "", fmt.Errorf("git: %.500s", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	return string(out), nil
-}
-
-// Anchor returns the changes of these files, with the first of the folders that holds all of them as their root.
-// If none does, the diff was made somewhere else, and the root stays unknown.
-func Anchor(files []events.ChangedFile, folders ...string) *events.Changes {
-	changes := &events.Changes{Files: files}
-	for _, folder := range folders {
-		if holds(folder, files) {
-			changes.Root = folder
-			changes.Unchanged = namesakes(folder, files)
-			break
-		}
-	}
-	return changes
-}
-
-// PreferFolder has a path that a tool in this folder would give a changed file mean that file, and not its unchanged
-// namesake at the root.
-func PreferFolder(changes *events.Changes, folder string) {
-	prefix, err := filepath.Rel(changes.Root, folder)
-	if err != nil {
-		return
-	}
-	changed := make(map[string]bool, len(changes.Files))
-	for _, file := range changes.Files {
-		changed[file.Path] = true
-	}
-	changes.Unchanged = slices.DeleteFunc(changes.Unchanged, func(name string) bool { return changed[filepath.ToSlash(prefix)+"/"+name] })
-}
-
-// holds passes over the files that are Whole, which may have been deleted.
-func holds(folder string, files []events.ChangedFile) bool {
-	found := false
-	for _, file := range files {
-		present := exists(folder, file.Path)
-		if !present && !file.Whole {
-			return false
-		}
-		found = found || present
-	}
-	return found
-}
-
-// namesakes finds the unchanged files whose path is the end of a changed file's.
-func namesakes(root string, files []events.ChangedFile) []string {
-	seen := make(map[string]bool, len(files))
-	for _, file := range files {
-		seen[file.Path] = true
-	}
-	var names []string
-	for _, file := range files {
-		for i, c := range file.Path {
-			if c != '/' || seen[file.Path[i+1:]] {
-				continue
-			}
-			end := file.Path[i+1:]
-			seen[end] = true
-			if exists(root, end) {
-				names = append(names, end)
-			}
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func exists(folder, name string) bool {
-	_, err := os.Lstat(filepath.Join(folder, filepath.FromSlash(name)))
-	return folder != "" && err == nil
 }

@@ -27,7 +27,7 @@ func Listings(text string) ([]Listing, error) {
 	var listings []Listing
 	for _, file := range files {
 		l := Listing{Path: clean(cmp.Or(file.NewName, file.OldName), nil), Binary: file.IsBinary}
-		l.Heading = fmt.Sprintf("File %q (%s)\n", l.Path, fate(file))
+		l.Heading = fmt.Sprintf("File %q (%s)\n", l.Path, statusOf(file))
 		for i, fragment := range file.TextFragments {
 			if i > 0 {
 				l.Lines = append(l.Lines, "   ...\n")
@@ -39,7 +39,7 @@ func Listings(text string) ([]Listing, error) {
 	return listings, nil
 }
 
-func fate(file *gitdiff.File) string {
+func statusOf(file *gitdiff.File) string {
 	switch {
 	case file.IsNew:
 		return "new"

@@ -35,7 +35,7 @@ func withGitPrefixes(text string) string {
 	return out.String()
 }
 
-// lacksPrefixes looks for a header with the same name twice, or with the very name that a rename gives.
+// lacksPrefixes looks for a header that has the same name twice, or that starts with exactly the old name of a renamed file.
 func lacksPrefixes(text string) bool {
 	header := ""
 	for line := range strings.Lines(text) {

@@ -40,7 +40,7 @@ type Vote struct {
 	Vote      string
 	Reasoning string
 	Score     *float64
-	// Moot says that the item failed an exact check or its model graders, which this vote must not outweigh.
+	// Moot marks a pass that must not count, because the item failed an exact check or most of its model graders.
 	Moot bool
 }
 
@@ -74,7 +74,7 @@ func passIf(passed bool) string {
 	return fail
 }
 
-// brief returns a copy, so that a long text is not kept for the sake of its start.
+// brief cuts a reasoning short. It returns a copy, so that the long text can be freed.
 func brief(reasoning string) string {
 	return strings.Clone(wording.ClipBytes(strings.TrimSpace(reasoning), 2000))
 }
@@ -82,7 +82,7 @@ func brief(reasoning string) string {
 // name makes a text fit for an id, with room for a batch's id before it. Different texts stay different when they are cut.
 func name(text string) string {
 	const longest = 100
-	// Tables are read in this form too, so that a label finds its item.
+	// Tables are read as NFC too, so that a label matches its item.
 	text = norm.NFC.String(text)
 	text = strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c <= ' ' || c >= 0x7f && c <= 0xa0 }), " ")
 	if len(text) <= longest {
@@ -105,7 +105,7 @@ func (used names) unique(text string) string {
 	return unique
 }
 
-// overall passes only if every vote does.
+// overall combines an item's votes. The result is a pass only if every vote is.
 func overall(votes []Vote) Vote {
 	result := Vote{Vote: pass}
 	for _, v := range votes {

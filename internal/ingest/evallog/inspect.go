@@ -166,7 +166,7 @@ func (l *inspectLog) judges(votes []map[string]Vote) []string {
 	return slices.Sorted(maps.Keys(judges))
 }
 
-// ownScales returns the judges with a score outside 0 to 1. On such a scale, 1 is not a pass.
+// ownScales returns the judges that gave any score outside 0 to 1. On such a scale, 1 is not a pass.
 func ownScales(samples []map[string]Vote) map[string]bool {
 	scaled := map[string]bool{}
 	for _, votes := range samples {
@@ -213,7 +213,7 @@ func (s sample) votes() (map[string]Vote, error) {
 	return votes, nil
 }
 
-// scalar parses a short value. A longer one is neither an id nor a grade, and has no text, like one that is absent.
+// scalar parses a short value. It returns nil for a longer one, which cannot be an id or a grade.
 func scalar(raw jsontext.Value) *jsondoc.Node {
 	const longest = 64 << 10
 	if len(raw) > longest {

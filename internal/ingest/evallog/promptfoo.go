@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// promptfooJudge casts promptfoo's own result, where its assertions do not add up to that.
+// promptfooJudge is the judge that votes promptfoo's own result, where the assertions alone would not give that result.
 const promptfooJudge = "promptfoo"
 
 // modelGraded are the assertions that ask a model. They are opinions, which a majority may outvote.
@@ -69,7 +69,7 @@ type assertion struct {
 	Provider jsontext.Value `json:"provider"`
 }
 
-// counts is false for an assertion that only records a metric. promptfoo passes such a one whatever it finds.
+// counts is false for an assertion that only records a metric. promptfoo always passes those.
 func (a assertion) counts() bool { return a.Weight == nil || *a.Weight != 0 }
 
 func (a assertion) judge() string {
@@ -138,7 +138,7 @@ func columnNames(results []promptfooResult) map[int]string {
 	return suffixes
 }
 
-// test prefers names that stay the same when other tests are added.
+// test returns the test's name. It prefers a name that stays the same when other tests are added.
 func (r *promptfooResult) test() string {
 	var vars []string
 	for _, key := range slices.Sorted(maps.Keys(r.Vars)) {
@@ -157,7 +157,7 @@ func compact(value jsontext.Value) string {
 	return string(value)
 }
 
-func (r *promptfooResult) broke() bool {
+func (r *promptfooResult) errored() bool {
 	return r.FailureReason == 2 || r.Grading == nil || r.Success && r.Error != ""
 }
 
@@ -182,7 +182,7 @@ func (r *promptfooResult) assertions() (counted []grading) {
 
 func (r *promptfooResult) overall() Vote {
 	switch {
-	case r.broke():
+	case r.errored():
 		return failed("", cmp.Or(r.Error, "promptfoo did not grade the output"))
 	case r.Success && len(r.assertions()) == 0:
 		return failed("", "the test has no assertion that counts, so nothing was checked")
@@ -198,7 +198,7 @@ func (r *promptfooResult) votes(whole Vote) (votes []Vote) {
 	switch {
 	case r.TestCase.Threshold != nil:
 		// The test has its own rule for adding up the assertions.
-	case r.broke():
+	case r.errored():
 		for _, a := range r.TestCase.Assert {
 			if a.counts() {
 				votes = append(votes, failed(used.unique(a.judge()), whole.Reasoning))
@@ -221,18 +221,19 @@ func (g grading) isOpinion() bool {
 	return slices.Contains(modelGraded, kind)
 }
 
-// assertionVotes lets only opinions outvote an opinion, and nothing outvote an exact check.
+// assertionVotes returns a vote for each assertion. It marks passes as moot so that only
+// model graders can outvote a model grader, and nothing can outvote an exact check.
 func assertionVotes(assertions []grading, success bool) []Vote {
 	failedCheck := !success && slices.ContainsFunc(assertions, func(g grading) bool { return !g.holds() && !g.isOpinion() })
 	opinions := lists.Filter(assertions, grading.isOpinion)
-	unconvinced := !success && len(opinions) > 0 && 2*lists.Count(opinions, grading.holds) <= len(opinions)
+	failedOpinions := !success && len(opinions) > 0 && 2*lists.Count(opinions, grading.holds) <= len(opinions)
 	used := names{}
 	return lists.Map(assertions, func(g grading) Vote {
 		judge := used.unique(g.Assertion.judge())
 		if g.Pass == nil || g.Metadata.GraderError {
 			return failed(judge, g.Reason)
 		}
-		moot := g.holds() && (failedCheck || unconvinced && !g.isOpinion())
+		moot := g.holds() && (failedCheck || failedOpinions && !g.isOpinion())
 		return Vote{Judge: judge, Vote: passIf(*g.Pass), Reasoning: brief(g.Reason), Score: g.Score, Moot: moot}
 	})
 }

@@ -27,7 +27,7 @@ type Source struct {
 	Warn func(message string)
 }
 
-// Load returns the rules. They come from Base in CI and, unless the user named a file, whenever there is a Base.
+// Load returns the rules. In CI they come from Base. Outside CI they do too, if there is a Base and the user named no file.
 func (s Source) Load(ctx context.Context) ([]codereview.Ignore, error) {
 	path := cmp.Or(s.File, filepath.Join(s.Repository.Root, Name))
 	data, err := readStart(path)
@@ -48,7 +48,7 @@ func (s Source) Load(ctx context.Context) ([]codereview.Ignore, error) {
 	return rules, nil
 }
 
-// readStart reads no more than it takes for Parse to refuse a file that is too large.
+// readStart reads at most one byte past the limit, which is enough for Parse to refuse a file that is too large.
 func readStart(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -66,7 +66,7 @@ func (s Source) fromRoot(path string) (name string, inside bool) {
 	return filepath.ToSlash(name), cmp.Or(badRoot, badPath) != nil || err == nil && filepath.IsLocal(name)
 }
 
-// trusted returns the file as the base has it, and warns if that leaves out what the work tree has.
+// trusted returns the base's version of the file, and warns if the work tree's version differs.
 func (s Source) trusted(ctx context.Context, name string, own []byte) ([]byte, error) {
 	commit, err := s.baseCommit(ctx)
 	if err != nil {

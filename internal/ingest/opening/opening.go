@@ -13,8 +13,8 @@ import (
 
 // Plan is how a review is to be opened.
 type Plan struct {
-	// Opened is the event for a service that has the pipeline. It sets nothing that a locked
-	// pipeline forbids, unless the user stated it: then the core refuses the event and says why.
+	// Opened is the event to send. For a locked pipeline it has no settings, unless
+	// the user stated some: then the core refuses the event and says why.
 	Opened events.Opened
 	// Settings are all that apply to the review: the pipeline's, with the files' laid over them.
 	Settings events.Settings
@@ -24,7 +24,7 @@ type Plan struct {
 type Seater func(policy aggregate.Description, voted []string) (judges []string, size int)
 
 // New plans a review's opening. What the user states comes first, then the pipeline's settings, then what
-// the files imply. If none of them gives the seats, seat does; it may be nil.
+// the files imply. If none of them gives the seats, seat chooses them, unless it is nil.
 func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.Pipeline, seat Seater) Plan {
 	opened := review.Fill(pipeline.Settings)
 	settings := importer.OverrideSettings(pipeline.Settings, opened.Settings)
@@ -34,7 +34,8 @@ func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.P
 			seat = staged(staging, seat)
 		}
 		opened.Judges, opened.Size = seat(policy, review.Judges())
-		settings.Judges, settings.Size = opened.Judges, opened.Size
+		settings.Judges = opened.Judges
+		settings.Size = opened.Size
 	}
 	if pipeline.Locked && !review.StatesSettings() {
 		opened.Settings = events.Settings{}
@@ -42,8 +43,8 @@ func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.P
 	return Plan{Opened: opened, Settings: settings}
 }
 
-// staged seats the judges who have voted, by name so that the order of the files plays no part. The core adds
-// those whom the stages name. Only a stage with a size needs the usual seats.
+// staged seats the judges who have voted, sorted by name so that the order of the files does not matter. The core
+// adds the judges whom the stages name. The usual seats are needed only for a stage that has a size.
 func staged(staging aggregate.Staging, usual Seater) Seater {
 	return func(policy aggregate.Description, voted []string) (judges []string, size int) {
 		if staging.TakesSeats() {

@@ -18,7 +18,7 @@ var (
 	danglingEnd = regexp.MustCompile(`(?i)(?:\b(?:the|an|and|or|but|however|because|although|unless|except|if|which|whose|of|into)|\b(?:is|has|found|be|in|with) a|[,(]|^\W*\b(?:however|but)\W*|^\s*(?:[-*+]|\d+\.))$`)
 )
 
-// checkDoubts refuses a verdict that the prose takes back or contradicts. The verdict starts at the given line.
+// checkDoubts refuses a verdict that the prose withdraws or contradicts. The verdict starts at the given line.
 func (t *Text) checkDoubts(v *events.Verdict, start int, inJSON bool) error {
 	stance := events.StanceOf(v.Verdict)
 	findingsOnly := v.Verdict == "" && v.Score == nil && len(v.Items) == 0
@@ -48,11 +48,13 @@ func (t *Text) checkDoubts(v *events.Verdict, start int, inJSON bool) error {
 	return nil
 }
 
-// lineCheck holds prose against a verdict. The more the verdict claims, the less it takes to contradict it.
+// lineCheck looks for prose that contradicts a verdict. A plainer approval is checked more strictly.
 type lineCheck struct {
+	// start is the verdict's line.
 	start  int
 	inJSON bool
-	// passes says that the verdict could pass a gate, clean that it has no reservations, and approves that it says so in a word.
+	// passes says that the verdict could pass a gate, and clean that it has no reservations.
+	// approves says that it is also an approving word, and not only a list of findings.
 	passes, clean, approves bool
 	// underDecision says that the line above is a label such as "Final decision".
 	underDecision bool
@@ -101,6 +103,7 @@ func isPlaceholder(reasoning string) bool {
 	return placeholder.MatchString(reasoning) || barePlaceholder.MatchString(reasoning)
 }
 
+// ownWords replaces code and quoted phrases by a neutral word.
 func ownWords(text string) string {
 	return strings.ReplaceAll(mention.ReplaceAllString(text, "code"), "’", "'")
 }
@@ -132,7 +135,7 @@ func rejectionIn(l line, underDecision bool) string {
 	return ""
 }
 
-// checkFences refuses an approval beside a fenced rejection that nothing marks as a quotation.
+// checkFences refuses an approval if a code fence has a rejection and is not marked as a quotation.
 func (t *Text) checkFences() error {
 	for _, fence := range t.Fences {
 		if word, line := fencedVerdict(fence); !fence.Quoted && startsWithRejection(word) {
@@ -175,7 +178,7 @@ func (t *Text) checkFinished(start int) error {
 	return nil
 }
 
-// missingVerdict explains why a text gives no verdict. It is ErrNoVerdict unless the text seems meant as a reply.
+// missingVerdict explains why a text gives no verdict. It returns ErrNoVerdict unless the text seems to be meant as a reply.
 func (t *Text) missingVerdict() error {
 	for _, l := range t.lines {
 		found := labelOf(strings.TrimLeft(l.raw, " \t>`\"~"))

@@ -12,7 +12,7 @@ import (
 
 var (
 	boldText = regexp.MustCompile(`\*\*(\S(?:[^*]*\S)?)\*\*`)
-	// nothingRaised matches what a judge writes in a list that it has no use for.
+	// nothingRaised matches what a judge writes in place of an empty list, such as "None".
 	nothingRaised = regexp.MustCompile(`(?i)^[*_(]*(?:n/a|(?:none|nothing|no (?:\w+ )?(?:concerns|suggestions|issues|findings|problems))(?: found| identified| noted| at this time)?)[*_).]*$`)
 	// noneOfSeverity matches the same after a severity, where judges also give counts.
 	noneOfSeverity = regexp.MustCompile(`(?i)^\W*(?:0|n/a|none|nothing|no)` +
@@ -25,7 +25,7 @@ var (
 
 func isField(raw string) bool { return field.MatchString(head(raw)) }
 
-// plainPoints reads a list in which severities and places mean nothing.
+// plainPoints reads a list without looking for severities and places.
 func (s *section) plainPoints() []events.Finding {
 	var all []events.Finding
 	for _, p := range new(pointReader).read(s.lines) {
@@ -48,10 +48,7 @@ func (s *section) looseFindings() []events.Finding {
 	reader := pointReader{everyParagraph: true}
 	for _, p := range reader.read(s.lines) {
 		for _, f := range p.findings("") {
-			if f.Line == 0 && isRemark(p.text(), f) {
-				continue
-			}
-			if p.own && (f.Severity != "" || f.Line > 0) {
+			if p.own && (f.Line > 0 || f.Severity != "" && !isRemark(p.text(), f)) {
 				all = append(all, f)
 			}
 		}
@@ -74,7 +71,7 @@ func (p *point) text() string {
 	return strings.TrimSpace(boldText.ReplaceAllString(strings.Join(p.title, " "), "$1"))
 }
 
-// findings returns the point as a finding. A point that is only a severity gives it to those nested under it.
+// findings returns the point as a finding. If the point is only a severity, it returns the points under it, with that severity.
 func (p *point) findings(inherited events.Level) []events.Finding {
 	if severity := severityOfLabel(strings.ToLower(trimSymbols(p.text()))); severity != "" && inherited != severity && hasText(p.detail) {
 		group := section{lines: p.detail, severity: severity}
@@ -89,13 +86,17 @@ func (p *point) findings(inherited events.Level) []events.Finding {
 	}
 	var detail []line
 	for _, l := range p.detail {
-		if isProperty := readField(&f, l); !isProperty {
+		onlyField := readField(&f, l)
+		if !onlyField {
 			detail = append(detail, l)
 		}
 	}
 	f = withDetail(f, detail)
 	f.Severity = cmp.Or(f.Severity, inherited)
-	readSuggestionBlock(&f)
+	if replacement, rest := cutSuggestionBlock(f.Detail); replacement != "" && (f.Title != "" || rest != "") {
+		f.Replacement = replacement
+		f.Detail = rest
+	}
 	if f.Path == "" {
 		cutPlace(&f, head(f.Detail))
 	}
@@ -118,7 +119,7 @@ func withDetail(f events.Finding, detail []line) events.Finding {
 	return f
 }
 
-// readField takes a finding's severity or place from a line of its detail, and reports whether the line says no more.
+// readField takes a finding's severity or place from a line of its detail, and reports whether the line has nothing else.
 func readField(f *events.Finding, l line) bool {
 	found := field.FindStringSubmatch(l.raw)
 	if found == nil || l.code {

@@ -17,8 +17,8 @@ var VerdictKeys = []string{"verdict", "final_verdict", "finalVerdict", "overall_
 // decisionKeys are the names that may hold a conclusion, or something else. They can count against a verdict, never for it.
 var decisionKeys = []string{"decision", "final_decision", "finaldecision", "overall_decision", "recommendation", "vote", "status", "state", "result", "outcome", "conclusion", "action", "event", "correction"}
 
-// ReadJSON reads a verdict that a judge wrote as JSON. It edits the object into the spelling of a verdict event,
-// so that the object can be sent with the members that gavel does not know.
+// ReadJSON reads a verdict that a judge wrote as JSON. It edits the object to use the names of a verdict event,
+// so that the object can be sent as it is, including the members that gavel does not know.
 func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
 	if !object.IsObject() {
 		return nil, errors.New(`a verdict must be an object such as {"judge": "…", "verdict": "approve"}`)
@@ -97,9 +97,10 @@ func readVerdictKeys(object *jsondoc.Node) error {
 	return nil
 }
 
-// readJSONWord reads a verdict with a remark as Markdown's is read. It leaves any other label to the policy.
+// readJSONWord reads a verdict word that has a remark after it, by the rules for Markdown. It leaves any other label to the policy.
 func readJSONWord(text string) (string, error) {
-	switch folded := events.Fold(text); {
+	folded := events.Fold(text)
+	switch {
 	case folded == "patch is correct":
 		return "approve", nil
 	case folded == "patch is incorrect":
@@ -108,15 +109,15 @@ func readJSONWord(text string) (string, error) {
 		return text, nil
 	case choices.MatchString(folded), placeholder.MatchString(folded):
 		return readWord(text)
-	default:
-		if word, _ := cutWord(trimSymbols(folded)); verdictStem.MatchString(word) && events.StanceOf(word) != events.StanceUnknown {
-			return readWord(answerOfField(text))
-		}
-		return text, nil
 	}
+	if word, _ := cutWord(trimSymbols(folded)); verdictStem.MatchString(word) && events.StanceOf(word) != events.StanceUnknown {
+		return readWord(answerOfField(text))
+	}
+	return text, nil
 }
 
-// checkOtherMembers holds a verdict that would pass against the members that gavel does not otherwise read.
+// checkOtherMembers looks at the members that gavel does not otherwise read, if the verdict could pass a gate.
+// A member that reports a failure makes the verdict failed. A member that rejects is an error, unless there is no verdict word.
 func checkOtherMembers(object *jsondoc.Node) error {
 	word := object.Get("verdict").Text()
 	if word != "" && !events.StanceOf(word).Approves() || object.Has("items") {
@@ -151,31 +152,29 @@ func Rejects(object *jsondoc.Node) bool {
 // rejectingMember returns the name of a member such as "decision": "reject" or "approved": false, or "".
 func rejectingMember(object *jsondoc.Node) string {
 	for name, member := range object.Members() {
-		key, value := events.Fold(name), member.Text()
+		key := events.Fold(name)
+		value := member.Text()
 		isDecision := slices.Contains(decisionKeys, key) || strings.HasSuffix(key, "verdict") && !earlierVerdict.MatchString(strings.ReplaceAll(key, "_", " ")) && !strings.HasPrefix(key, "expected")
 		if isDecision && (events.StanceOf(value) == events.StanceRejects || startsWithRejection(value) && !strings.HasPrefix(events.Fold(value), "no,")) {
 			return name
 		}
-		if !isYesOrNo(value) {
+		yes, isAnswer := yesOrNoWords[events.Fold(value)]
+		if !isAnswer {
 			continue
 		}
-		if (key == "can_merge" || key == "should_merge" || key == "merge") && !isYes(value) {
+		if (key == "can_merge" || key == "should_merge" || key == "merge") && !yes {
 			return name
 		}
 		stance := events.StanceOf(strings.TrimPrefix(strings.TrimPrefix(key, "is_"), "should_"))
 		decides := verdictStem.MatchString(strings.ReplaceAll(key, "_", " ")) || key == "pass" || key == "passed"
-		if decides && (stance.Approves() && !isYes(value) || stance == events.StanceRejects && isYes(value)) {
+		if decides && (stance.Approves() && !yes || stance == events.StanceRejects && yes) {
 			return name
 		}
 	}
 	return ""
 }
 
-func isYesOrNo(text string) bool {
-	return slices.Contains([]string{"true", "false", "yes", "no", "0"}, events.Fold(text))
-}
-
-func isYes(text string) bool { return events.Fold(text) == "true" || events.Fold(text) == "yes" }
+var yesOrNoWords = map[string]bool{"true": true, "yes": true, "false": false, "no": false, "0": false}
 
 // unreadList returns the name of a list that may hold findings and that a verdict event has no place for, or "".
 func unreadList(object *jsondoc.Node, depth int) string {
@@ -200,7 +199,7 @@ func unreadList(object *jsondoc.Node, depth int) string {
 // settledList matches the names of findings that a judge only recalls, or has ruled out.
 var settledList = regexp.MustCompile(`(?i)(?:^|[_ -])(?:resolved|fixed|addressed|dismissed|suppressed|ignored|previous|prior|false)`)
 
-// unreadFinding returns the name of a member with a high or critical finding that is worse than those that were read, or "".
+// unreadFinding returns the name of an unread member that has a high or critical finding worse than listed, or "".
 func unreadFinding(object *jsondoc.Node, listed events.Level) string {
 	for name, member := range object.Members() {
 		if slices.Contains([]string{"findings", "keyconcerns", "issues", "suggestions", "strengths"}, events.Fold(name)) || settledList.MatchString(name) {

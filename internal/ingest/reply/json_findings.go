@@ -23,7 +23,7 @@ var findingLists = []struct {
 	{"major_issues", events.High}, {"minor_issues", events.Low},
 }
 
-// gatherFindings moves the findings that stand under other names to "findings".
+// gatherFindings moves the findings that are listed under other names to "findings".
 func gatherFindings(object *jsondoc.Node) {
 	for _, list := range findingLists {
 		if !object.Get(list.name).IsArray() {
@@ -92,7 +92,7 @@ func IsFinding(object *jsondoc.Node) bool {
 	return hasWords && (hasPlace || object.Has("severity")) && !object.Has(VerdictKeys...)
 }
 
-// respellFinding adds the members of a verdict event to a finding that has them under other names or in its text.
+// respellFinding gives a finding the member names of a verdict event, where it uses other names or has the values in its text.
 func respellFinding(f *jsondoc.Node) {
 	if !f.IsObject() {
 		return

@@ -14,6 +14,7 @@ var (
 	severityLabel = regexp.MustCompile(`^(?:(?:severity|priority) )?(must fix|should fix|non.?blocking|\w+?)(s?)((?:[ -](?:severity|priority|risk))?(?: (?:issues?|findings?|concerns?|problems?|bugs?|vulnerabilities|comments?))?)$`)
 )
 
+// sectionFor returns the section that a label starts, or "", and the severity that the label gives to its findings.
 func sectionFor(label string) (name string, severity events.Level) {
 	switch label {
 	case "":
@@ -68,7 +69,7 @@ func severityOfLabel(label string) events.Level {
 type label struct {
 	// text is in lower case, and empty if the line has no label.
 	text, value string
-	// level is the heading's, or 0. marked says that the label is a heading or bold.
+	// level is the level of the heading, or 0. marked says that the label is a heading or bold.
 	level  int
 	marked bool
 }

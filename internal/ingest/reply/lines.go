@@ -14,7 +14,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// line is one line of prose, with what Markdown makes of it.
+// line is one line of prose, with what the Markdown parser found out about it.
 type line struct {
 	number int
 	// raw is the line as it was written.
@@ -26,8 +26,8 @@ type line struct {
 	inList bool
 }
 
-// markdown parses only what decides whose words a line holds. It leaves out HTML blocks, which
-// would swallow the lines after a tag, and underlined headings, which a rule below a paragraph would make.
+// markdown parses only the syntax that tells the judge's own words from quotations and code. It leaves out HTML blocks,
+// which would swallow the lines after a tag, and underlined headings, since a rule below a paragraph would look like one.
 var markdown = parser.NewParser(
 	parser.WithBlockParsers(
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
@@ -82,7 +82,7 @@ type lineReader struct {
 	own    []byte
 }
 
-// nesting says what a node stands in.
+// nesting says which kinds of node a node is inside.
 type nesting struct{ list, quote, struck bool }
 
 func (r *lineReader) visit(node ast.Node, in nesting) {
@@ -104,7 +104,7 @@ func (r *lineReader) visit(node ast.Node, in nesting) {
 		for _, segment := range node.Lines().Sliced(0, node.Lines().Len()) {
 			i := r.lineAt(segment.Start)
 			r.lines[i].inList = in.list
-			// A line without ">" may go on with a quotation, or be the judge's answer to it. It stays hidden unless it objects.
+			// A line without ">" may continue a quotation, or be the judge's answer to it. It is hidden unless it states a rejection.
 			if node.IsRaw() || in.quote && !objectsBelowQuotation(r.lines[i].raw) {
 				r.hide(r.starts[i], r.starts[i]+len(r.lines[i].raw))
 			}

@@ -49,7 +49,7 @@ var (
 		`\b(?:output|response|reply|review) (?:was |has been )?(?:truncated|cut off)\W*$`, `\b(?:token|output|usage) limit (?:was )?(?:reached|exceeded)\W*$`,
 		`^\W*(?:api error|execution error|truncated\])`,
 	)
-	// correction takes back a verdict above it.
+	// correction matches a phrase that withdraws the verdict above it.
 	correction = anyOf(
 		`^\W*(?:correction|erratum|retraction|hold on|oops|hmm+)\b`, `^\W*wait(?:[,.!:…—]| no\b| i\b| -)`, `^\W*no[,.!] (?:wait|actually)`,
 		`^\W*actually[,:]? (?:no|wait|i|on|this (?:is|should|must))\b`,
@@ -59,7 +59,7 @@ var (
 		`\b(?:that|the above|this) (?:is|was) (?:just |only )?(?:an example|a draft|a template|not my)`, `\b(?:that|the above) (?:is|was) wrong`, `\bnot (?:mine|from me)\b`,
 		`\b(?:changing|switching) to (?:reject|block|request changes)(?:[.,;!]|$)`, `\bi found a blocker\b`,
 	)
-	// afterthought is enough after an answer in JSON, where a judge has no need to go on.
+	// afterthought matches weaker signs of doubt. They count only after an answer in JSON, where a judge has no reason to say more.
 	afterthought = anyOf(
 		`^\W*(?:actually,|update:|edit:|but\b|sorry\b|no[.,!])`, `\b(?:i disagree|only if|provided that|not approve|should be (?:a )?no)\b`,
 		`\b(?:reject|rejection|rejecting)\b`, `\b(?:on closer \w+|looking again|on re-?reading|i just (?:noticed|reali[sz]ed|saw)|my mistake|however, (?:the|this|it|there|i))\b`,
@@ -76,7 +76,7 @@ var (
 		`\b(?:pasted|quot(?:e|es|ed|ing)|claims?|says|said|wrote|prints?|printed|embeds?|hard-?cod\w+|author's|what the)\b`,
 		`\b(?:reads|contains?|has|had|shows|includes|holds|states|left|posted)(?: this| the following| as follows)?(?: \w+| in \w+(?: \S+)?)??\W*$`,
 	)
-	// quotationTitle does the same without a colon.
+	// quotationTitle does the same in a line that does not end in a colon.
 	quotationTitle = anyOf(`^\W*(?:(?:for |an? )?example|template|sample|draft|thinking|scratchpad|(?:previous|earlier|prior) (?:review|verdict))(?: \w+){0,2}\W*$`, `\bis an example\b`)
 	earlierVerdict = anyOf(`\b(?:previous|earlier|prior|original|last|old) (?:\w+ )?(?:verdict|review|round|decision)`)
 )
@@ -120,7 +120,7 @@ var (
 	courtesy     = anyOf(`^\W*(?:let me know|please let|(?:i )?hope|feel free|anything else|is there|thank|good luck|cheers|best\b|regards|happy to|if you|would you|do you want|done\b)`)
 )
 
-// namesHarm returns a word such as "vulnerability" from a text that does not say that it is gone, or "".
+// namesHarm returns a word such as "vulnerability" from a text. It returns "" if there is none, or if the text says that the harm is fixed.
 func namesHarm(text string) string {
 	if repair.MatchString(text) {
 		return ""

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// pathPattern asks for a file's extension or a well-known name, so that "10:30" and "localhost:80" are no places.
+	// pathPattern asks for a file's extension or a well-known name, so that "10:30" and "localhost:80" are not read as places.
 	pathPattern  = `((?:[A-Za-z]:[\\/])?[\pL\d_.@+~$/\\-]*(?:\.[A-Za-z][A-Za-z\d]{0,9}|Dockerfile|Makefile))`
 	placePattern = pathPattern + "[`*]*" + `(?::L?|#L|[,:]? \(?(?i:(?:at |on )?lines?) )(\d{1,9})(?::\d+)?(?: ?[-–] ?L?(\d{1,9}))?\b`
 )
@@ -20,7 +20,7 @@ var (
 	leadingPlace = regexp.MustCompile(`^(?:[Ii]n |[Aa]t )?[\[(*\x60]*` + placePattern + `[\])*\x60]*(?:\([^()\s]*\))?(?:\s*[-–—:,]\s*|\s*$)`)
 	// placedTitle matches a title that ends in its place. Codex writes them so, with the detail on the next line.
 	placedTitle = regexp.MustCompile(`\s(?:[-–—]\s|\()\x60?` + placePattern + `[\x60)]*$`)
-	// comparedPlace matches a place that a finding only refers to. Taken for its own, it could put the finding out of scope.
+	// comparedPlace matches a place that a finding only refers to. As the finding's own place, it could put the finding out of scope.
 	comparedPlace = regexp.MustCompile(`\b(?i:like|unlike|as|than|from|cf\.?|similar to|compared? (?:to|with)|defined|declared)(?i: in| at)? [(\[*_"'\x60]*` + placePattern)
 	hostName      = regexp.MustCompile(`\.(?:com|org|net|io|dev|local|internal)$`)
 	lineRange     = regexp.MustCompile(`^\D{0,6}(\d{1,9})(?:\s*(?:[-–]|to|\.\.)\s*L?(\d{1,9}))?`)
@@ -83,16 +83,8 @@ func splitLocation(text string) (path, lines string) {
 	return text, ""
 }
 
-// readSuggestionBlock moves a "suggestion" code fence, as GitHub knows it, from the detail to the replacement.
-func readSuggestionBlock(f *events.Finding) {
-	replacement, rest := cutSuggestionBlock(f.Detail)
-	if replacement != "" && (f.Title != "" || rest != "") {
-		f.Replacement = replacement
-		f.Detail = rest
-	}
-}
-
-// cutSuggestionBlock takes a text's only suggestion block. Of several, none is known to be for the finding's lines.
+// cutSuggestionBlock takes a "suggestion" code fence, as GitHub knows it, out of a text.
+// If there are several, it takes none, since it cannot tell which is for the finding's lines.
 func cutSuggestionBlock(text string) (replacement, rest string) {
 	if !strings.Contains(text, "```suggestion") {
 		return "", text
@@ -102,5 +94,5 @@ func cutSuggestionBlock(text string) (replacement, rest string) {
 		return "", text
 	}
 	whole, indent, code := blocks[0][0], blocks[0][1], blocks[0][2]
-	return strings.ReplaceAll("\n"+code, "\n"+indent, "\n")[1:], strings.TrimSpace(strings.Replace(text, whole, "", 1))
+	return withoutIndent(code, indent), strings.TrimSpace(strings.Replace(text, whole, "", 1))
 }

@@ -46,12 +46,12 @@ func startsHeadedPoint(raw string) bool {
 	return severity != "" && rest != "" && severityOfLabel(labelOf(raw).text+" "+labelOf(raw).value) == "" || placeInText.MatchString(title)
 }
 
-// pointReader cuts lines into points. It goes by lines and not by Markdown's lists, because
+// pointReader cuts lines into points. It reads lines and not Markdown's lists, because
 // judges also write "•" bullets, numbers that start at 2, and points under headings.
 type pointReader struct {
 	points []*point
 	open   *point
-	// listed says that a bullet has been seen, after which a paragraph is a closing remark.
+	// listed says that a bullet has been seen. A paragraph after that is a closing remark, and not a point.
 	listed bool
 	// everyParagraph keeps those remarks too.
 	everyParagraph bool

@@ -53,7 +53,7 @@ type Text struct {
 
 	lines    []line
 	sections []section
-	// around is the prose around a reply that stands whole in a code fence.
+	// around is the prose before and after a reply that is entirely inside a code fence.
 	around []line
 	// unclosedFence is the line of a code fence that has content and no end, or 0.
 	unclosedFence int
@@ -67,10 +67,7 @@ func Parse(text string) (*Text, error) {
 	if err != nil || t.HasVerdictLabel() {
 		return t, err
 	}
-	if inner, ok := t.unwrap(text); ok {
-		return inner, nil
-	}
-	return t, nil
+	return t.unwrap(text), nil
 }
 
 func parse(text string) (*Text, error) {
@@ -103,20 +100,17 @@ func (t *Text) HasVerdictLabel() bool {
 	return slices.ContainsFunc(t.sections, func(s section) bool { return s.name == sectionVerdict })
 }
 
-// unwrap reads a Markdown verdict that stands whole in a code fence, as chat models write it.
-// The words around the fence must introduce it as the judge's own.
-func (t *Text) unwrap(text string) (*Text, bool) {
-	first, last := -1, -1
-	for i, l := range t.lines {
-		if startsFence(l.raw) && indentOf(l.raw) == 0 {
-			last = i
-			if first < 0 {
-				first = i
-			}
-		}
+// unwrap reads a Markdown verdict that is entirely inside a code fence, as chat models write it.
+// The words around the fence must introduce it as the judge's own. If there is no such verdict, it returns t.
+func (t *Text) unwrap(text string) *Text {
+	isFence := func(l line) bool { return startsFence(l.raw) && indentOf(l.raw) == 0 }
+	first := slices.IndexFunc(t.lines, isFence)
+	last := len(t.lines) - 1
+	for last >= 0 && !isFence(t.lines[last]) {
+		last--
 	}
 	if first < 0 || t.hasAnswerInJSON() || !introducesOwnAnswer(t.lines[:first], t.lines[last+1:]) {
-		return nil, false
+		return t
 	}
 	lines := strings.Split(text, "\n")
 	end := t.lines[last].number - 1
@@ -126,16 +120,16 @@ func (t *Text) unwrap(text string) (*Text, bool) {
 	start := t.lines[first].number
 	inner, err := parse(strings.Repeat("\n", start) + strings.Join(lines[start:end], "\n"))
 	if err != nil || !inner.HasVerdictLabel() {
-		return nil, false
+		return t
 	}
 	inner.around = slices.Concat(t.lines[:first], t.lines[last+1:])
 	if first == last {
 		inner.unclosedFence = start
 	}
-	return inner, true
+	return inner
 }
 
-// dedentAll removes the indentation that every line has, as in a here-document, which Markdown would take for code.
+// dedentAll removes the indentation that every line has, as in a shell's here-document. Markdown would read such a text as code.
 func dedentAll(text string) string {
 	indent := ""
 	for line := range strings.Lines(text) {
@@ -149,6 +143,10 @@ func dedentAll(text string) string {
 			return text
 		}
 	}
+	return withoutIndent(text, indent)
+}
+
+func withoutIndent(text, indent string) string {
 	return strings.ReplaceAll("\n"+text, "\n"+indent, "\n")[1:]
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // scanner makes the first pass over a reply, before it is parsed as Markdown. It drops drafts and comments
-// and takes out the JSON, which Markdown would misread. The prose keeps every line end, so line numbers hold.
+// and takes out the JSON, which Markdown would misread. The prose keeps every line end, so line numbers stay the same.
 type scanner struct {
 	text   string
 	offset int

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// scanFencedAnswer takes the JSON in the next n bytes. Remarks beside it stay prose, since they may take it back.
+// scanFencedAnswer takes the JSON in the next n bytes. Remarks beside it stay prose, since they may withdraw it.
 func (s *scanner) scanFencedAnswer(n int, quoted bool) {
 	for end := s.offset + n; s.offset < end; {
 		rest := s.text[s.offset:end]
@@ -24,14 +24,14 @@ var sentenceGoesOn = regexp.MustCompile(`^["'”]?[ ,]*\p{Ll}`)
 // scanJSON takes JSON that has no fence.
 func (s *scanner) scanJSON() {
 	length, closed := jsonLength(s.rest())
-	text, after := s.rest()[:length], s.rest()[length:]
+	text := s.rest()[:length]
 	_, before := s.recentProse()
 	if quoteOrItem.MatchString(before) {
 		s.keep(length)
 		return
 	}
 	before = strings.TrimRight(strings.TrimSuffix(strings.TrimSpace(before), "json"), " *_`")
-	inSentence := before != "" && !strings.ContainsAny(before[len(before)-1:], ":.!,") || sentenceGoesOn.MatchString(head(after))
+	inSentence := before != "" && !strings.ContainsAny(before[len(before)-1:], ":.!,") || sentenceGoesOn.MatchString(head(s.rest()[length:]))
 	isAnswer := answerKey.MatchString(text)
 	if isAnswer || !inSentence {
 		quoted := inSentence || presentsQuotation(strings.TrimRight(strings.TrimSuffix(s.leadIn(), "json"), " `"))

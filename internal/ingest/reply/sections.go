@@ -18,7 +18,7 @@ const (
 	sectionScore       = "score"
 )
 
-// section is a label and the lines under it. The first line is the rest of the label's own.
+// section is a label and the lines under it. Its first line is the text after the label on the same line.
 type section struct {
 	name  string
 	lines []line
@@ -43,7 +43,8 @@ func cutSections(lines []line) []section {
 		switch {
 		case name != "" && !current.keeps(found, name, severity):
 			first := l
-			first.raw, first.own = found.value, found.value
+			first.raw = found.value
+			first.own = found.value
 			all = append(all, section{name: name, severity: severity, level: found.level, quoted: name == sectionVerdict && presentsQuotation(previous)})
 			all[len(all)-1].add(first)
 		case name != "" || !found.marked || current.continuesWith(found, l):
@@ -68,7 +69,7 @@ func (s *section) isList() bool {
 	return s.name == sectionFindings || s.name == sectionSuggestions || s.name == sectionStrengths
 }
 
-// labelIn allows for where the line stands. In a list, a bullet's lead-in and what is indented under it are no labels.
+// labelIn returns a line's label, if it counts as one in this section. In a list, the start of a bullet and what is indented under it do not.
 func (s *section) labelIn(l line) label {
 	marker := bulletMarker.FindString(l.own)
 	switch {
@@ -77,7 +78,7 @@ func (s *section) labelIn(l line) label {
 	case marker == "":
 		return labelOf(strings.TrimSpace(l.own))
 	case s.isList() || s.name == sectionReasoning:
-		// A reply may be one list of labels. A label with no value, or a verdict's with a known word, still starts a section.
+		// A reply may be one list of labels. So a label with no value, or a verdict that rejects, still starts a section.
 		found := labelOf(l.own[len(marker):])
 		name, severity := sectionFor(found.text)
 		if name != "" && severity == "" && (found.value == "" || name == sectionVerdict && startsWithRejection(found.value)) {

@@ -111,8 +111,7 @@ func (s *Session) addResult(event *jsondoc.Node) {
 	ending := cmp.Or(event.Get("terminal_reason").Text(), "completed")
 	switch {
 	case subtype != "success":
-		causes := []string{subtype}
-		causes = append(causes, lists.Map(event.Get("errors").Elements(), (*jsondoc.Node).Text)...)
+		causes := append([]string{subtype}, lists.Map(event.Get("errors").Elements(), (*jsondoc.Node).Text)...)
 		s.finish(strings.Join(causes, ": "))
 	case event.Get("is_error").Text() == "true":
 		s.finish(cmp.Or(event.Get("result").Text(), "it gave no cause"))
@@ -139,7 +138,7 @@ func (s *Session) setMessage(text string) {
 // CutOff records that an event is incomplete, so that the output may lack its end.
 func (s *Session) CutOff() { s.finished = false }
 
-// finish records a result. A failure stands, whatever follows it.
+// finish records a result. A later result does not undo a failure.
 func (s *Session) finish(failure string) {
 	s.finished = true
 	s.failure = cmp.Or(s.failure, failure)

@@ -5,7 +5,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// Usage returns what the agent reports that its run took, or nil.
+// Usage returns the tokens, cost and time that the agent reports for its run, or nil.
 func (s *Session) Usage() *events.Usage { return s.usage }
 
 // addUsage keeps the usage of an event that ends a run. Each such event gives the total so far.
@@ -38,7 +38,7 @@ func (s *Session) addUsage(event *jsondoc.Node) {
 	}
 }
 
-// amount is 0 for anything but a plausible count.
+// amount returns a plausible count, and 0 for any other value.
 func amount(value *jsondoc.Node) float64 {
 	const most = 1e12
 	if number, ok := value.Number(); ok && number > 0 && number <= most {

@@ -43,7 +43,7 @@ func (t *Text) statement(hasJSON bool) (statement, error) {
 		}
 	}
 	if first.word == "" && first.line > 0 && !hasJSON {
-		return first, errorAt(first.line, "the Verdict label has no verdict after it; write one such as **Verdict:** APPROVE")
+		return first, errorAt(first.line, "%v", errEmptyLabel)
 	}
 	return first, nil
 }
@@ -63,13 +63,15 @@ func (s *section) statement() (statement, error) {
 		return statement{line: s.lines[0].number}, nil
 	}
 	number := lines[0].number
-	text, others := strings.TrimSpace(lines[0].own), lines[1:]
+	text := strings.TrimSpace(lines[0].own)
+	others := lines[1:]
 	if checkbox.MatchString(ticksAsBoxes.Replace(text)) && hasEmptyBox(lines) {
 		ticked, err := tickedOption(lines)
 		if err != nil {
 			return statement{}, err
 		}
-		text, others = ticked, nil
+		text = ticked
+		others = nil
 	}
 	// A sentence may be wrapped, or go on in the next paragraph.
 	for len(others) > 0 && len(text) < 1000 && !strings.HasSuffix(text, ".") && goesOn.MatchString(others[0].own) && labelOf(others[0].own).value == "" {
@@ -85,7 +87,7 @@ func (s *section) statement() (statement, error) {
 		if answer == events.VerdictAbstain && yesOrNo.MatchString(other.own) {
 			continue // a field such as "Changes requested: None" takes no side
 		}
-		option, _ := cutWord(trimSymbols(strings.ToLower(emphasis.Replace(head(answer)))))
+		option := leadingWord(answer)
 		stance := events.StanceOf(option)
 		isOption := stance != events.StanceUnknown && (verdictStem.MatchString(option) || len(strings.Fields(other.own)) <= 2)
 		if isOption && stance.Approves() != events.StanceOf(word).Approves() {
@@ -110,7 +112,7 @@ func answerOfField(text string) string {
 	case stance.Approves():
 		return found[1]
 	case stance == events.StanceRejects:
-		// Not rejected is not yet approved.
+		// "Rejected: No" is not yet an approval.
 		return "abstain"
 	}
 	return text
@@ -118,7 +120,7 @@ func answerOfField(text string) string {
 
 var ticksAsBoxes = strings.NewReplacer("☑", "[x]", "✅", "[x]", "❌", "[x]")
 
-// hasEmptyBox tells a form from a verdict with a tick in front of it.
+// hasEmptyBox reports whether the lines are a form with options, and not just a verdict with a tick in front of it.
 func hasEmptyBox(lines []line) bool {
 	boxes := 0
 	for _, l := range lines {

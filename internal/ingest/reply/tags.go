@@ -92,7 +92,7 @@ func (s *scanner) scanOpeningTag(whole, name, before string) error {
 	return nil
 }
 
-// scanUnknownTag drops an element that holds a verdict, since it may be a draft. A rejection in it stays.
+// scanUnknownTag drops an element that holds a verdict, since it may be a draft. An element with a rejection is kept.
 func (s *scanner) scanUnknownTag(opening, closing string) {
 	s.searches++
 	end := indexFold(s.rest(), closing)
@@ -121,7 +121,7 @@ func closingOf(opening, name string) string {
 	}
 }
 
-// dropThrough drops everything up to the end of closing. Without it, the reply ended before the judge had finished.
+// dropThrough drops everything up to the end of closing. If closing is missing, the reply was cut off.
 func (s *scanner) dropThrough(opening, closing string) error {
 	rest := s.rest()
 	end := indexOfClosing(rest, closing)
@@ -135,7 +135,7 @@ func (s *scanner) dropThrough(opening, closing string) error {
 	return nil
 }
 
-// dropAllBefore handles a closing tag alone. Some chat templates put the opening one in the prompt.
+// dropAllBefore handles a closing tag that has no opening tag. Some chat templates put the opening one in the prompt.
 func (s *scanner) dropAllBefore() {
 	s.prose = append(s.prose[:s.blankLines], strings.Repeat("\n", s.lineEnds-s.blankLines)...)
 	s.blankLines = s.lineEnds

@@ -26,7 +26,7 @@ func (t *Text) Markdown() (*events.Verdict, error) {
 		return nil, t.missingVerdict()
 	}
 	if v.Verdict == "" && v.Findings == nil {
-		v.Findings = []events.Finding{} // an empty list is what tells a clean review from none
+		v.Findings = []events.Finding{} // an empty list says that the review was clean, and nil that there was none
 	}
 	return v, t.checkDoubts(v, max(stated.line, 1), false)
 }
@@ -102,8 +102,8 @@ type Answer struct {
 	Quoted  bool
 }
 
-// Choose returns the index of the answer that stands, among those of one judge, after it has compared them with each
-// other and with the prose. The index is -1 if the Markdown's verdict stands instead.
+// Choose compares one judge's answers with each other and with the prose, and returns the index of the one
+// that counts. The index is -1 if the verdict in the Markdown counts instead.
 func (t *Text) Choose(answers []Answer) (int, error) {
 	stated, err := t.statement(true)
 	if err != nil {
@@ -165,7 +165,7 @@ func (t *Text) complete(a Answer, word string) {
 	}
 }
 
-// CheckAnswer refuses JSON that is not a verdict, such as an owner's choice, if it is quoted or the prose takes it back.
+// CheckAnswer refuses JSON that is not a verdict, such as an owner's choice, if it is quoted or the prose withdraws it.
 func (t *Text) CheckAnswer() error {
 	for _, block := range t.JSON {
 		if block.Quoted {

@@ -24,8 +24,10 @@ var (
 	plainContinuation = regexp.MustCompile(`^(?:as.is|as written|this (?:change|pr|patch|proposal)|the (?:change|pr|patch|proposal)|(?:for|to|and|and (?:ready|safe) to) merge|looks? good|lgtm|with (?:(?:a few|a|one|two|some|minor|small|optional|non.blocking) )*(?:nit(?:pick)?s?|comments?|suggestions?|notes?|remarks?|recommendations?))\b`)
 )
 
-// readWord reads a verdict line whole, and returns its verdict word in lower case. A word outside
-// the lexicon is returned as it stands, because the vote policy counts any label.
+var errEmptyLabel = errors.New("the Verdict label has no verdict after it; write one such as **Verdict:** APPROVE")
+
+// readWord reads a whole verdict line, and returns its verdict word in lower case. An unknown
+// word is returned as it is, because the vote policy counts any label.
 func readWord(text string) (string, error) {
 	whole := strings.Join(strings.Fields(strings.ToLower(emphasis.Replace(text))), " ")
 	bare := trimSymbols(whole)
@@ -41,7 +43,8 @@ func readWord(text string) (string, error) {
 	}
 	word, remark := cutWord(bare)
 	if found := reservation.FindStringSubmatch(bare); found != nil {
-		word, remark = "approve with "+found[1], bare[len(found[0]):]
+		word = "approve with " + found[1]
+		remark = bare[len(found[0]):]
 	}
 	start := strings.Index(whole, bare)
 	remark = whole[:start] + " " + remark + whole[start+len(bare):]
@@ -66,7 +69,7 @@ func wordOfEmoji(text string) (string, error) {
 	case events.StanceRejects:
 		return "reject", nil
 	default:
-		return "", errors.New("the Verdict label has no verdict after it; write one such as **Verdict:** APPROVE")
+		return "", errEmptyLabel
 	}
 }
 
@@ -131,11 +134,15 @@ var (
 	outrightRejection = regexp.MustCompile(`^\W*(?:no|false)\W*$|\breject(?:ed)?\b|\bdo not merge\b|\b(?:must|should) (?:be blocked|not be merged)\b|\?|[❌🚫⛔🛑👎]`)
 )
 
-// leadingStance is the stance of the word that a text starts with.
-func leadingStance(text string) events.Stance {
+// leadingWord returns the word or phrase that a text starts with, in lower case.
+func leadingWord(text string) string {
 	word, _ := cutWord(trimSymbols(strings.ToLower(emphasis.Replace(head(text)))))
-	return events.StanceOf(word)
+	return word
 }
 
-func startsWithRejection(text string) bool { return leadingStance(text) == events.StanceRejects }
-func startsWithVerdict(text string) bool   { return leadingStance(text) != events.StanceUnknown }
+func startsWithRejection(text string) bool {
+	return events.StanceOf(leadingWord(text)) == events.StanceRejects
+}
+func startsWithVerdict(text string) bool {
+	return events.StanceOf(leadingWord(text)) != events.StanceUnknown
+}

@@ -15,14 +15,6 @@ import (
 // ErrNotCheckstyle says that a document's root is not <checkstyle>.
 var ErrNotCheckstyle = errors.New("the only XML that gavel reads is a checkstyle report")
 
-// checkstyleError is an <error> element.
-type checkstyleError struct {
-	Line     string `xml:"line,attr"`
-	Severity string `xml:"severity,attr"`
-	Message  string `xml:"message,attr"`
-	Source   string `xml:"source,attr"`
-}
-
 // AddCheckstyle reads checkstyle XML that has been decoded to UTF-8. Reports that follow one another make one run.
 func (r *Reader) AddCheckstyle(in io.Reader) error {
 	decoder := xml.NewDecoder(in)
@@ -48,7 +40,7 @@ func (r *Reader) AddCheckstyle(in io.Reader) error {
 		case run == nil:
 			run = r.start("")
 		case name == "file":
-			file = attribute(element, "name")
+			file = lists.Find(element.Attr, func(attr xml.Attr) bool { return attr.Name.Local == "name" }).Value
 		case name != "checkstyle":
 			err = addCheckstyleEntry(run, file, decoder, element)
 		}
@@ -59,15 +51,14 @@ func (r *Reader) AddCheckstyle(in io.Reader) error {
 	}
 }
 
-func attribute(element xml.StartElement, name string) string {
-	return lists.Find(element.Attr, func(attr xml.Attr) bool { return attr.Name.Local == name }).Value
-}
-
 // addCheckstyleEntry reads an <error>, which is a finding, or an <exception>, which is a file that was not checked.
 func addCheckstyleEntry(run *Run, file string, decoder *xml.Decoder, element xml.StartElement) error {
 	var entry struct {
-		checkstyleError
-		Text string `xml:",chardata"`
+		Line     string `xml:"line,attr"`
+		Severity string `xml:"severity,attr"`
+		Message  string `xml:"message,attr"`
+		Source   string `xml:"source,attr"`
+		Text     string `xml:",chardata"`
 	}
 	if err := decoder.DecodeElement(&entry, &element); err != nil {
 		return err

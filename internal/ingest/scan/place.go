@@ -87,11 +87,3 @@ func (n *note) replace(r region, text string) {
 		n.Replacement = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
 	}
 }
-
-// only returns the element of a list of one, and otherwise nil.
-func only(list *jsondoc.Node) *jsondoc.Node {
-	if elements := list.Elements(); len(elements) == 1 {
-		return elements[0]
-	}
-	return nil
-}

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
@@ -59,7 +58,7 @@ func addDiagnostic(run *Run, diagnostic, defaultSeverity *jsondoc.Node) error {
 	}
 	n.locate(rdjsonRegion(diagnostic.Get("location", "range")))
 	if suggestion := only(diagnostic.Get("suggestions")); suggestion != nil {
-		// With no end, a range is an empty one, and its text is an insertion.
+		// A range with no end is empty, so its text is an insertion and not a replacement.
 		edited := rdjsonRegion(suggestion.Get("range"))
 		if edited.endLine > 0 && (edited.column == 0) == (edited.endColumn == 0) {
 			n.replace(edited, suggestion.Get("text").Text())
@@ -73,18 +72,4 @@ func rdjsonRegion(n *jsondoc.Node) region {
 		line: position(n.Get("start", "line")), column: position(n.Get("start", "column")),
 		endLine: position(n.Get("end", "line")), endColumn: position(n.Get("end", "column")),
 	}
-}
-
-// each reads the objects in one of a report's lists. Null is an empty list, as programs written in Go print it.
-func each(report *jsondoc.Node, member string, read func(*jsondoc.Node) error) error {
-	list := report.Get(member)
-	if list != nil && !list.IsArray() {
-		return fmt.Errorf("%s must be a list; check the step that writes it", member)
-	}
-	for i, element := range list.Elements() {
-		if err := read(element); err != nil {
-			return fmt.Errorf("%s[%d]: %w", member, i, err)
-		}
-	}
-	return nil
 }

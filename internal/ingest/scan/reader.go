@@ -119,3 +119,25 @@ func (r *Reader) Combined() (*Run, error) {
 	r.runs = r.runs[:1]
 	return all, nil
 }
+
+// each reads the objects in one of a report's lists. Null is an empty list, as programs written in Go print it.
+func each(report *jsondoc.Node, member string, read func(*jsondoc.Node) error) error {
+	list := report.Get(member)
+	if list != nil && !list.IsArray() {
+		return fmt.Errorf("%s must be a list; check the step that writes it", member)
+	}
+	for i, element := range list.Elements() {
+		if err := read(element); err != nil {
+			return fmt.Errorf("%s[%d]: %w", member, i, err)
+		}
+	}
+	return nil
+}
+
+// only returns the element of a list of one, and otherwise nil.
+func only(list *jsondoc.Node) *jsondoc.Node {
+	if elements := list.Elements(); len(elements) == 1 {
+		return elements[0]
+	}
+	return nil
+}

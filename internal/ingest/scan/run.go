@@ -2,7 +2,6 @@ package scan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,8 +35,8 @@ type result struct {
 }
 
 // Name returns the judge's name: the tool's if the output states it, and otherwise fallback.
-// The fallback comes before a tool that the format only implies, so that a linter's
-// clean output, which may be a bare "[]", has the same name as its findings.
+// The fallback is preferred to a tool that the format only implies. A linter's clean output
+// may be a bare "[]", and it must get the same name as that linter's output with findings.
 func (r *Run) Name(fallback string) string {
 	if r.named {
 		return r.tool
@@ -45,7 +44,7 @@ func (r *Run) Name(fallback string) string {
 	return cmp.Or(fallback, r.tool, "scanner")
 }
 
-// setName records the name that the output gives its tool. The first one stands.
+// setName records the name that the output gives its tool. Only the first name counts.
 func (r *Run) setName(tool string) {
 	tool = strings.TrimSpace(tool)
 	if tool != "" && !r.named {
@@ -69,35 +68,6 @@ func (r *Run) Exited(status int, problem error) {
 	if !explained {
 		r.failf("%v", problem)
 	}
-}
-
-// note is a result as a tool words it.
-type note struct {
-	events.Finding
-	// message is the tool's whole text. summary and help are its rule's short description and address.
-	message, summary, help string
-}
-
-// add turns a tool's result into a finding.
-func (r *Run) add(n note) error {
-	f := n.Finding
-	message := cmp.Or(strings.TrimSpace(n.message), n.summary, f.Rule)
-	if message == "" {
-		return errors.New("the result says nothing; give it a message")
-	}
-	f.Title = headline(message, n.summary, f.Rule)
-	if f.Title != message {
-		f.Detail = message
-	}
-	if f.Rule != "" {
-		f.Detail = strings.TrimSpace(f.Detail + "\n\nRule " + f.Rule + " " + n.help)
-	}
-	f.Rule = wording.ClipWithin(f.Rule, events.MaxNameBytes)
-	f.Path = cleanPath(f.Path, r.root)
-	if f.EndLine <= f.Line || f.Line == 0 {
-		f.EndLine = 0
-	}
-	return r.store(result{f, r.keep == nil || r.keep(f)})
 }
 
 // store refuses a run with too many findings in scope, because leaving one of them out could open the gate.

@@ -89,7 +89,7 @@ func checkInvocation(run *Run, invocation *jsondoc.Node) {
 	case startFailure != "":
 		run.failf("the tool did not start: %s", startFailure)
 	case strings.HasPrefix(signal, "SIG"):
-		// Only a real signal's name outweighs success, because SpotBugs writes words such as "BUGS FOUND" here.
+		// Beside a reported success, only a real signal's name counts, because SpotBugs writes words such as "BUGS FOUND" here.
 		run.failf("the tool was ended by %.20s", signal)
 	case succeeded:
 	case exitCode != "" && (success != nil || exitCode != "0"):

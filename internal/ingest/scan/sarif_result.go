@@ -73,7 +73,7 @@ func (s *sarifIndex) place(n *note, run *Run, result *jsondoc.Node) {
 	moveTo(locations.First())
 }
 
-// isFinding leaves out a result that passed, is suppressed, or has gone since the baseline.
+// isFinding is false for a result that passed, is suppressed, or has gone since the baseline.
 func isFinding(result *jsondoc.Node) bool {
 	switch events.Fold(result.Get("kind").Text()) {
 	case "pass", "notapplicable", "informational":

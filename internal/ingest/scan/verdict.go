@@ -4,18 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
-)
-
-// The verdicts of a run that finished.
-const (
-	Approve  = "approve"
-	Concerns = "concerns"
-	Block    = "block"
 )
 
 // Verdict returns the run's verdict under a judge's name, and a warning for each thing that it had to leave out.
@@ -47,18 +39,18 @@ func (r *Run) conclude(v *events.Verdict, found tally) {
 	v.Reasoning = "Findings of the scan: " + found.String() + "."
 	switch {
 	case found[events.Critical.Rank()]+found[events.High.Rank()] > 0:
-		v.Verdict = Block
+		v.Verdict = "block"
 	case len(v.Findings) > 0:
-		v.Verdict = Concerns
+		v.Verdict = "concerns"
 	default:
-		v.Verdict = Approve
+		v.Verdict = "approve"
 		v.Reasoning = "The scan found nothing."
 	}
 	if len(r.failures) == 0 {
 		return
 	}
 	// What an unfinished scan found may still fail the gate, but the scan never helps to pass it.
-	if v.Verdict == Block {
+	if v.Verdict == "block" {
 		v.Partial = true
 	} else {
 		v.Verdict = events.VerdictFailed
@@ -98,33 +90,4 @@ func fitEvent(v *events.Verdict) (cut bool) {
 		}
 	}
 	return cut
-}
-
-var sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\s*\n`)
-
-// headline returns a short message as it is. For a long one it returns the rule's summary, or the first sentence.
-func headline(message, summary, ruleID string) string {
-	const longest = 200
-	switch {
-	case len(message) <= longest:
-	case summary != "" && (ruleID == "" || !strings.Contains(summary, ruleID)):
-		message = summary
-	default:
-		if end := sentenceEnd.FindStringIndex(message); end != nil {
-			message = message[:end[0]+1]
-		}
-	}
-	return wording.ClipBytes(strings.Join(strings.Fields(message), " "), longest)
-}
-
-// severityOf reads a linter's word for a severity. An unknown word is an error, since guessing low could open the gate.
-func severityOf(word string, absent events.Level) (events.Level, error) {
-	if strings.TrimSpace(word) == "" {
-		return absent, nil
-	}
-	level, known := events.ParseLevel(word)
-	if !known {
-		return "", fmt.Errorf("the severity %.40q is unknown; have the tool write error, warning or info", word)
-	}
-	return level, nil
 }

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gavel/gavel/internal/ingest/filekind"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
@@ -23,7 +24,7 @@ const PackageName = "solution_package.json"
 
 // Listing is what an arbiter is shown of one solution.
 type Listing struct {
-	// Text has each file under its name. Every line of a file begins with its number, so none can pass for a heading.
+	// Text has each file under its name. Every line of a file begins with its number, so none can be mistaken for a heading.
 	Text string
 	// LeftOut names all that Text lacks.
 	LeftOut filekind.LeftOut
@@ -34,8 +35,8 @@ type reading struct {
 	leftOut filekind.LeftOut
 }
 
-// Read lists a folder in at most limit bytes. Code gets its room before documents and data do.
-// Within each, small files are shown whole, and the large ones share the rest.
+// Read lists a folder in at most limit bytes. Code gets room first, and then documents and data.
+// In each of the two groups, small files are shown whole, and the large ones share the rest.
 func Read(folder string, limit int) (Listing, error) {
 	// A smaller piece of a file says too little to be worth its room.
 	const usefulPiece = 4000
@@ -45,14 +46,9 @@ func Read(folder string, limit int) (Listing, error) {
 	}
 	defer func() { _ = root.Close() }()
 	r := reading{root: root, leftOut: filekind.LeftOut{}}
-	var code, others []file
-	for _, f := range r.walk() {
-		if isCode(f.path) {
-			code = append(code, f)
-		} else {
-			others = append(others, f)
-		}
-	}
+	all := r.walk()
+	code := lists.Filter(all, file.isCode)
+	others := slices.DeleteFunc(all, file.isCode)
 	var texts []string
 	for _, files := range [][]file{code, others} {
 		slices.SortStableFunc(files, func(a, b file) int { return cmp.Compare(a.size, b.size) })
@@ -66,9 +62,9 @@ func Read(folder string, limit int) (Listing, error) {
 	return Listing{Text: strings.Join(texts, ""), LeftOut: r.leftOut}, nil
 }
 
-func isCode(name string) bool {
+func (f file) isCode() bool {
 	others := []string{".md", ".rst", ".txt", ".json", ".jsonl", ".csv", ".tsv", ".xml", ".svg", ".log", ".out", ".lcov", ".snap", ".ipynb"}
-	return !slices.Contains(others, strings.ToLower(path.Ext(name)))
+	return !slices.Contains(others, strings.ToLower(path.Ext(f.path)))
 }
 
 // list returns a file's heading and as much of its text as fits in room, or "" if it is left out.

@@ -35,7 +35,7 @@ var dependencyFolders = []string{"node_modules", "vendor", "venv", "site-package
 
 var secretEndings = []string{".env", ".pem", ".key", ".tfvars", "id_rsa", "id_ecdsa", "id_ed25519", "credentials.json", "secrets.json", "secrets.yaml", "secrets.yml"}
 
-// file is one that may be shown.
+// file is a file that may be shown.
 type file struct {
 	path string
 	size int64
@@ -60,7 +60,7 @@ func (r *reading) walk() (files []file) {
 		for _, entry := range entries {
 			name := path.Join(folder, entry.Name())
 			info, err := entry.Info()
-			switch reason := excuse(entry); {
+			switch reason := reasonToSkip(entry); {
 			case strings.EqualFold(name, PackageName):
 				// The arbiter has it as the candidate's item.
 			case reason != "" && entry.IsDir():
@@ -94,8 +94,8 @@ func readFolder(root *os.Root, name string, most int) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
-// excuse returns the reason that an entry's name or type gives for leaving it out, or "".
-func excuse(entry fs.DirEntry) string {
+// reasonToSkip says why an entry is left out because of its name or type. It returns "" if the entry is shown.
+func reasonToSkip(entry fs.DirEntry) string {
 	name := entry.Name()
 	switch {
 	case entry.Type()&fs.ModeSymlink != 0:

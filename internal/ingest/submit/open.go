@@ -79,6 +79,7 @@ func (s *Sender) needsPolicy(ctx context.Context, review *importer.Review) bool 
 	return err != nil
 }
 
+// open sends the opened event. If it is repeatable, its id comes from its content, so that sending it again is a duplicate.
 func (s *Sender) open(ctx context.Context, r *Report, review *importer.Review, repeatable bool) error {
 	var config aggregate.Pipeline
 	if review.Place.File != "" {

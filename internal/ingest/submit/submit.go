@@ -60,19 +60,16 @@ type Report struct {
 
 // Open opens the review, and sends none of its verdicts. One that is open already is refused.
 func (s *Sender) Open(ctx context.Context, review *importer.Review) *Report {
-	r := &Report{Review: review.ID}
-	r.Err = s.describe(ctx, review)
-	if r.Err != nil {
-		return r
+	r := &Report{Review: review.ID, Err: s.describe(ctx, review)}
+	if r.Err == nil {
+		r.note(review.Place, s.open(ctx, r, review, false))
 	}
-	r.note(review.Place, s.open(ctx, r, review, false))
 	return r
 }
 
 // Submit sends the review's events in order, after opening it if its files or the flags describe it.
 func (s *Sender) Submit(ctx context.Context, review *importer.Review) *Report {
-	r := &Report{Review: review.ID}
-	r.Err = s.describe(ctx, review)
+	r := &Report{Review: review.ID, Err: s.describe(ctx, review)}
 	if r.Err != nil || !s.ensureOpen(ctx, r, review) {
 		return r
 	}
@@ -90,7 +87,7 @@ func (s *Sender) Submit(ctx context.Context, review *importer.Review) *Report {
 			err = s.send(ctx, r, message.Sender, event)
 		}
 		r.note(message.Place, err)
-		// Past a limit, a later verdict might open the review without this one.
+		// After a refusal for a limit, a later verdict might still open the review, which would then lack this verdict.
 		if r.Halted || err != nil && events.AsRefusal(err).Code == events.OverLimit {
 			break
 		}
@@ -98,7 +95,7 @@ func (s *Sender) Submit(ctx context.Context, review *importer.Review) *Report {
 	return r
 }
 
-// describe lays what the user asked for over the review.
+// describe applies the flags to the review.
 func (s *Sender) describe(ctx context.Context, review *importer.Review) error {
 	review.Override(s.Override)
 	if s.Complete == nil {

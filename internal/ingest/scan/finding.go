@@ -1,0 +1,70 @@
+package scan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
+)
+
+// note is one of a tool's results, before it becomes a finding.
+type note struct {
+	events.Finding
+	// message is the tool's whole text. summary and help are its rule's short description and address.
+	message, summary, help string
+}
+
+// add turns a tool's result into a finding.
+func (r *Run) add(n note) error {
+	f := n.Finding
+	message := cmp.Or(strings.TrimSpace(n.message), n.summary, f.Rule)
+	if message == "" {
+		return errors.New("the result says nothing; give it a message")
+	}
+	f.Title = headline(message, n.summary, f.Rule)
+	if f.Title != message {
+		f.Detail = message
+	}
+	if f.Rule != "" {
+		f.Detail = strings.TrimSpace(f.Detail + "\n\nRule " + f.Rule + " " + n.help)
+	}
+	f.Rule = wording.ClipWithin(f.Rule, events.MaxNameBytes)
+	f.Path = cleanPath(f.Path, r.root)
+	if f.EndLine <= f.Line || f.Line == 0 {
+		f.EndLine = 0
+	}
+	return r.store(result{f, r.keep == nil || r.keep(f)})
+}
+
+var sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\s*\n`)
+
+// headline returns a short message as it is. For a long one it returns the rule's summary, or the first sentence.
+func headline(message, summary, ruleID string) string {
+	const longest = 200
+	switch {
+	case len(message) <= longest:
+	case summary != "" && (ruleID == "" || !strings.Contains(summary, ruleID)):
+		message = summary
+	default:
+		if end := sentenceEnd.FindStringIndex(message); end != nil {
+			message = message[:end[0]+1]
+		}
+	}
+	return wording.ClipBytes(strings.Join(strings.Fields(message), " "), longest)
+}
+
+// severityOf reads a linter's word for a severity. An unknown word is an error, since guessing low could open the gate.
+func severityOf(word string, absent events.Level) (events.Level, error) {
+	if strings.TrimSpace(word) == "" {
+		return absent, nil
+	}
+	level, known := events.ParseLevel(word)
+	if !known {
+		return "", fmt.Errorf("the severity %.40q is unknown; have the tool write error, warning or info", word)
+	}
+	return level, nil
+}
