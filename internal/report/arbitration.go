@@ -71,7 +71,7 @@ func arbitrationBody(d *events.Decision, detail arbitration.Detail) []doc.Block 
 		tieBreaker(detail),
 		doc.Section(heading("📋", "Breakdown"), doc.Bullets(breakdowns...)),
 		doc.Section(heading("🚫", "Not Scored"), doc.Bullets(excluded...)),
-		explainedVerdicts(d),
+		explainedVerdicts(d, verdictStyle),
 	}, pointSections(d)...)
 }
 

@@ -77,8 +77,7 @@ func top[T any](title string, most int, list []T, show func(T) doc.Block) doc.Bl
 
 func textEntry(text string) doc.Block { return doc.Entry(doc.Text(cmp.Or(text, wording.Ellipsis))) }
 
-func topJudges(d *events.Decision) doc.Block {
-	styleOf := verdictStyles(d)
+func topJudges(d *events.Decision, styleOf styler) doc.Block {
 	return top("Judges", manyLines, d.Judges, func(j events.Judge) doc.Block {
 		word := j.Verdict
 		if j.Status != events.Counted {
@@ -107,7 +106,7 @@ func pointEntry(p events.Point) doc.Block {
 	return textEntry(text)
 }
 
-// firstStep leaves out the other next steps, which repeat the lists above it.
+// firstStep shows only the first of the next steps, because the others repeat the lists above it.
 func firstStep(d *events.Decision) doc.Block {
 	if len(d.NextSteps) == 0 {
 		return doc.Block{}

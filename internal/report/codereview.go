@@ -122,7 +122,7 @@ func (r codeReview) brief() []doc.Block {
 
 func hasVoted(j events.Judge) bool { return j.Status == events.Counted }
 
-// reportedOnly returns the decision without the findings that its reader, or the earlier review's, was not shown.
+// reportedOnly returns the decision with only the findings that this review or the earlier one reported.
 func (r codeReview) reportedOnly() *events.Decision {
 	d := *r.Decision
 	d.Findings = slices.Concat(r.blocking, r.others)
@@ -132,7 +132,8 @@ func (r codeReview) reportedOnly() *events.Decision {
 
 // judges shows how many of each judge's findings are reported, and why a judge has no vote.
 func (r codeReview) judges() doc.Block {
-	raised, reported := map[string]int{}, map[string]int{}
+	raised := map[string]int{}
+	reported := map[string]int{}
 	scanners := map[string]bool{}
 	for _, p := range r.Findings {
 		for _, s := range p.Sources {
@@ -154,7 +155,7 @@ func (r codeReview) judges() doc.Block {
 	for _, judge := range r.Judges {
 		look, word := seatStyle(judge, verdictStyle)
 		verdict := doc.Text(strings.ToLower(word)).In(look.tone)
-		// A scanner's word only sums up its results, also those outside the change, so "block" would mislead.
+		// A scanner's verdict sums up all its results, including those outside the change, so "block" would mislead.
 		if hasVoted(judge) && (word == "" || scanners[judge.Judge]) {
 			verdict = doc.Text("findings only")
 		}

@@ -107,20 +107,15 @@ func replacement(p events.Point) doc.Block {
 	return doc.Block{}
 }
 
-// remarks lists suggestions or strengths that are about no one finding.
+// remarks lists suggestions or strengths that are not about a particular finding.
 func remarks(points []events.Point) []doc.Block {
-	blocks := make([]doc.Block, len(points))
-	for i, p := range points {
-		blocks[i] = doc.Entry(doc.Join(doc.Words(p.Title), credit(p.Judges), placeLine(p.Path, p.Line).After(" ")))
-	}
-	return blocks
+	return lists.Map(points, func(p events.Point) doc.Block {
+		return doc.Entry(doc.Join(doc.Words(p.Title), credit(p.Judges), placeLine(p.Path, p.Line).After(" ")))
+	})
 }
 
 func briefFinding(p events.Point) doc.Block {
 	about := Join(" · ", string(p.Priority), place(p.Path, p.Line), strings.Join(p.Judges, ", "), confidence(p))
-	text := wording.Clip(p.Title, briefTitle) + " (" + about + ")"
-	if i := slices.IndexFunc(p.Sources, func(s events.Source) bool { return s.Suggestion != "" }); i >= 0 {
-		text += " — " + p.Sources[i].Suggestion
-	}
-	return textEntry(text)
+	fix := lists.Find(p.Sources, func(s events.Source) bool { return s.Suggestion != "" }).Suggestion
+	return textEntry(Join(" — ", wording.Clip(p.Title, briefTitle)+" ("+about+")", fix))
 }

@@ -67,7 +67,7 @@ type (
 	}
 )
 
-func newFinalReport(d *events.Decision) finalReport {
+func newFinalReport(d *events.Decision) any {
 	detail := detailOf[synthesis.Detail](d)
 	report := finalReport{
 		ReviewID: d.Review, CompletedAt: d.DecidedAt.UTC(), FinalScore: *cmp.Or(detail.Score, new(0.0)), FinalVerdict: d.Outcome,
@@ -106,12 +106,12 @@ func (r *finalReport) seat(judge events.Judge, stage int, findings []personaFind
 	r.StageReports[key] = append(r.StageReports[key], stageReport{
 		Persona: judge.Judge, Stage: stage, ModelUsed: judge.Model, Verdict: judge.Verdict, Score: judge.Score, SummaryQuote: judge.Summary, Findings: findings,
 	})
-	if judge.Model != "" && !slices.Contains(r.Metadata.ModelsUsed, judge.Model) {
-		r.Metadata.ModelsUsed = append(r.Metadata.ModelsUsed, judge.Model)
+	if judge.Model != "" {
+		r.Metadata.ModelsUsed = lists.AppendNew(r.Metadata.ModelsUsed, judge.Model)
 	}
 }
 
-// findingsByJudge undoes the merging: each judge's own findings, in its own order.
+// findingsByJudge undoes the merging. It returns each judge's own findings, in that judge's order.
 func findingsByJudge(d *events.Decision) map[string][]personaFinding {
 	sources := lists.FlatMap(d.Findings, func(p events.Point) []events.Source { return p.Sources })
 	slices.SortStableFunc(sources, func(a, b events.Source) int { return a.Index - b.Index })

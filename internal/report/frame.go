@@ -63,16 +63,10 @@ func seats(d *events.Decision) int { return d.Missing + lists.Count(d.Judges, ha
 func tally(d *events.Decision, spell func(string) string) string {
 	words := slices.Sorted(maps.Keys(d.Tally))
 	slices.SortStableFunc(words, func(a, b string) int { return verdictStyle(a).order - verdictStyle(b).order })
-	var parts []string
-	total := 0
-	for _, word := range words {
-		parts = append(parts, strconv.Itoa(d.Tally[word])+" "+spell(word))
-		total += d.Tally[word]
-	}
-	if total == 0 {
+	if !slices.ContainsFunc(words, func(word string) bool { return d.Tally[word] > 0 }) {
 		return ""
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(lists.Map(words, func(word string) string { return strconv.Itoa(d.Tally[word]) + " " + spell(word) }), ", ")
 }
 
 func nextSteps(d *events.Decision, advises bool) doc.Block {

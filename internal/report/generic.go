@@ -24,7 +24,7 @@ func presentGeneric(d *events.Decision) layout {
 			if !presented {
 				detail = []doc.Block{doc.Section(heading("🧮", "Details"), detailTable(d.Detail))}
 			}
-			return slices.Concat([]doc.Block{verdicts(d)}, detail, pointSections(d))
+			return slices.Concat([]doc.Block{verdicts(d, verdictStyle)}, detail, pointSections(d))
 		},
 		brief: func() []doc.Block {
 			figures := []fact{votesFact(d)}
@@ -32,7 +32,7 @@ func presentGeneric(d *events.Decision) layout {
 				figures = append(figures, fact{f.Name, f.Value})
 			}
 			return slices.Concat([]doc.Block{facts(d, figures...)}, topFindings(d),
-				[]doc.Block{topJudges(d), top("Next steps", fewLines, d.NextSteps, textEntry)})
+				[]doc.Block{topJudges(d, verdictStyle), top("Next steps", fewLines, d.NextSteps, textEntry)})
 		},
 	}
 }

@@ -31,7 +31,7 @@ func panelBrief(d *events.Decision, detail panel.Detail) []doc.Block {
 		fact{"Asked", staging(d, detail.Stage, detail.Asked)})
 	return slices.Concat([]doc.Block{figures}, topFindings(d), []doc.Block{
 		firstStep(d),
-		topJudges(d),
+		topJudges(d, verdictStyle),
 		top("Suggestions", fewLines, d.Suggestions, func(p events.Point) doc.Block { return pointEntry(events.Point{Title: p.Title, Judges: p.Judges}) }),
 		top("Strengths", fewLines, d.Strengths, func(p events.Point) doc.Block { return textEntry(p.Title) }),
 		whereDetailsAre(d),
@@ -41,11 +41,13 @@ func panelBrief(d *events.Decision, detail panel.Detail) []doc.Block {
 // panelBody starts with what the author has to do, and names each finding once.
 func panelBody(d *events.Decision) []doc.Block {
 	pressing, others := partition(d.Findings, func(p events.Point) bool { return p.MustFix || p.Priority.Rank() >= events.High.Rank() })
-	title, suggestionTitle := heading("🔴", "Must Address Before Implementation"), "Recommended Improvements"
+	title := heading("🔴", "Must Address Before Implementation")
+	suggestionTitle := "Recommended Improvements"
 	praised := d.Strengths
 	switch {
 	case d.Outcome == panel.Rejected:
-		title, suggestionTitle = heading("🔴", "Critical Issues Requiring Redesign"), "Recommended Approach"
+		title = heading("🔴", "Critical Issues Requiring Redesign")
+		suggestionTitle = "Recommended Approach"
 		// One judge's praise is in its verdict; only praise that judges share is worth keeping in a new design.
 		praised = lists.Filter(praised, func(p events.Point) bool { return len(p.Judges) > 1 })
 	case !slices.ContainsFunc(pressing, mustFix):
@@ -61,9 +63,9 @@ func panelBody(d *events.Decision) []doc.Block {
 		revision(d, "below"),
 		doc.Section(title, doc.Numbers(findings(d, pressing)...)),
 		nextSteps(&steps, hasResult(d)),
-		verdicts(d),
+		verdicts(d, verdictStyle),
 		doc.Fold(heading("📋", "Detailed Analysis"),
-			doc.Section(heading("⚠️", concernTitle), doc.Bullets(concerns(others)...)),
+			doc.Section(heading("⚠️", concernTitle), doc.Bullets(lists.Map(others, concern)...)),
 			suggestions(d, suggestionTitle),
 			strengths(praised),
 		),
@@ -77,12 +79,8 @@ func namesFinding(step string) bool {
 	return slices.ContainsFunc(leads, func(lead string) bool { return strings.HasPrefix(step, lead) })
 }
 
-// concerns shows the findings that need not be fixed, each under its theme.
-func concerns(points []events.Point) []doc.Block {
-	blocks := make([]doc.Block, len(points))
-	for i, p := range points {
-		line := doc.Join(theme(cmp.Or(p.Theme, "general")), attribution(p), doc.Text(": "), doc.Words(p.Title), placeAndChange(p))
-		blocks[i] = doc.Entry(line, doc.Bullets(sourceNotes(p)...))
-	}
-	return blocks
+// concern shows a finding that need not be fixed, under its theme.
+func concern(p events.Point) doc.Block {
+	line := doc.Join(theme(cmp.Or(p.Theme, "general")), attribution(p), doc.Text(": "), doc.Words(p.Title), placeAndChange(p))
+	return doc.Entry(line, doc.Bullets(sourceNotes(p)...))
 }

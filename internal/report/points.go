@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -9,7 +10,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// longestHeadline is the most characters of a title that are set in bold. A longer title is not.
+// longestHeadline is the length, in characters, of the longest title that is set in bold.
 const longestHeadline = 160
 
 // findings shows each finding with why it matters and how to fix it. One that must be fixed also gets the suggestions that answer it.
@@ -21,15 +22,13 @@ func findings(d *events.Decision, points []events.Point) []doc.Block {
 				doc.Entry(doc.Join(label("Suggested"), doc.Words(s.Title), credit(s.Judges)), doc.Bullets(sourceNotes(s)...)))
 		}
 	}
-	blocks := make([]doc.Block, len(points))
-	for i, p := range points {
+	return lists.Map(points, func(p events.Point) doc.Block {
 		under := sourceNotes(p)
 		if p.MustFix {
 			under = append(under, remedies[p.ID]...)
 		}
-		blocks[i] = doc.Entry(doc.Join(headline(p), attribution(p), placeAndChange(p)), doc.Bullets(under...))
-	}
-	return blocks
+		return doc.Entry(doc.Join(headline(p), attribution(p), placeAndChange(p)), doc.Bullets(under...))
+	})
 }
 
 func headline(p events.Point) doc.Line {
@@ -67,7 +66,7 @@ func suggestionList(d *events.Decision) doc.Block {
 	return doc.Bullets(blocks...)
 }
 
-// strengths gives one line to what the same judges say on one theme.
+// strengths lists the strengths. Those that the same judges give on one theme share a line.
 func strengths(points []events.Point) doc.Block {
 	var lines []doc.Line
 	lineOf := map[string]int{}
@@ -114,14 +113,7 @@ func placeAndChange(p events.Point) doc.Line {
 
 // partition returns the points that pass a test and those that do not.
 func partition(points []events.Point, test func(events.Point) bool) (yes, no []events.Point) {
-	for _, p := range points {
-		if test(p) {
-			yes = append(yes, p)
-		} else {
-			no = append(no, p)
-		}
-	}
-	return yes, no
+	return lists.Filter(points, test), slices.DeleteFunc(slices.Clone(points), test)
 }
 
 // pointSections shows the findings, suggestions and strengths, for a policy that has no layout of its own for them.

@@ -14,14 +14,22 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// presenters has the layout of each built-in policy. Any other policy gets presentGeneric.
-var presenters = map[string]func(*events.Decision) layout{
-	arbitration.Name: presentArbitration,
-	codereview.Name:  presentCodeReview,
-	panel.Name:       presentPanel,
-	synthesis.Name:   presentSynthesis,
-	triage.Name:      presentTriage,
-	vote.Name:        presentVote,
+// presenter is all that this package knows about one policy.
+type presenter struct {
+	layout func(*events.Decision) layout
+	// format names the policy's own JSON format, if it has one, and export converts a decision to it.
+	format Format
+	export func(*events.Decision) any
+}
+
+// presenters has a row for each built-in policy. Any other policy gets presentGeneric.
+var presenters = map[string]presenter{
+	arbitration.Name: {presentArbitration, FormatArbitrationReport, newSelection},
+	codereview.Name:  {layout: presentCodeReview},
+	panel.Name:       {layout: presentPanel},
+	synthesis.Name:   {presentSynthesis, FormatFinalReport, newFinalReport},
+	triage.Name:      {layout: presentTriage},
+	vote.Name:        {layout: presentVote},
 }
 
 // engine has the program's own policies, which may present their detail themselves.
@@ -55,8 +63,8 @@ type layout struct {
 }
 
 func layoutOf(d *events.Decision) layout {
-	present, builtIn := presenters[d.Policy]
-	if !builtIn {
+	present := presenters[d.Policy].layout
+	if present == nil {
 		present = presentGeneric
 	}
 	l := present(d)
@@ -68,7 +76,7 @@ func layoutOf(d *events.Decision) layout {
 	return l
 }
 
-// hasResult is false for a review that was not decided, or that its rule stopped.
+// hasResult is false for a review that was not decided, or that failed its rule.
 func hasResult(d *events.Decision) bool {
 	return d.Gate != events.GateNone && d.Outcome != events.OutcomeRuleFailed
 }

@@ -9,8 +9,6 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/gavel/gavel/aggregate/arbitration"
-	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
 	doc "github.com/gavel/gavel/internal/report/document"
 	"github.com/gavel/gavel/internal/report/sarif"
@@ -33,27 +31,27 @@ func Write(w io.Writer, d *events.Decision, o Options) (err error) {
 		return err
 	}
 	switch o.Format {
+	case FormatText, FormatMarkdown:
+		return WriteDocument(w, Build(d), o)
 	case FormatSARIF:
 		return WriteSARIF(w, []*events.Decision{d}, o.Root)
 	case FormatJSON:
 		return WriteJSON(w, d)
-	case FormatFinalReport:
-		return writeNative(w, d, o.Format, synthesis.Name, newFinalReport)
-	case FormatArbitrationReport:
-		return writeNative(w, d, o.Format, arbitration.Name, newSelection)
 	}
-	return WriteDocument(w, Build(d), o)
+	return writeNative(w, d, o.Format)
 }
 
 // writeNative writes a format that belongs to one policy. Such a format cannot express an undecided review.
-func writeNative[T any](w io.Writer, d *events.Decision, format Format, policy string, convert func(*events.Decision) T) error {
-	if d.Policy != policy {
-		return fmt.Errorf("the %s format is for the %s policy, and review %q is under %q; choose another format", format, policy, d.Review, d.Policy)
+func writeNative(w io.Writer, d *events.Decision, format Format) error {
+	for policy, p := range presenters {
+		if p.format == format && policy != d.Policy {
+			return fmt.Errorf("the %s format is for the %s policy, and review %q is under %q; choose another format", format, policy, d.Review, d.Policy)
+		}
 	}
 	if d.Gate == events.GateNone {
 		return fmt.Errorf("%w, so review %q has no %s; --format json has what is known. %s", ErrUndecided, d.Review, format, Plain(d.Reason))
 	}
-	return WriteJSON(w, convert(d), jsontext.WithIndent("  "))
+	return WriteJSON(w, presenters[d.Policy].export(d), jsontext.WithIndent("  "))
 }
 
 // WriteClosed writes what became of a review's items, as text, Markdown or JSON.

@@ -29,14 +29,14 @@ type selectedScore struct {
 	TotalScore float64            `json:"total_score"`
 }
 
-func newSelection(d *events.Decision) selection {
+func newSelection(d *events.Decision) any {
 	detail := detailOf[arbitration.Detail](d)
 	s := selection{
 		Stage: arbitration.Name, CardID: d.Review, Timestamp: d.DecidedAt.UTC(),
 		DevelopersScored: detail.DevelopersScored, Scores: map[string]selectedScore{},
 		Winner: detail.Winner, WinningScore: detail.WinningScore, Margin: detail.Margin,
 		TieBreakerUsed: detail.TieBreakerUsed, TieBreaker: detail.TieBreaker,
-		// The reason is the rationale, after who was missing.
+		// The decision's reason is the detail's rationale, with the missing judges named before it.
 		Decision: "REJECT_ALL", Rationale: d.Reason, NextStage: detail.NextStage,
 	}
 	if d.Outcome == arbitration.Selected {

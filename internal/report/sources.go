@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -19,9 +20,8 @@ func sourceNotes(p events.Point) []doc.Block {
 	said := vocabulary{}
 	said.learn(p.Title)
 	var why, how, also []doc.Block
-	details := p.Details()
-	if i := slices.IndexFunc(details, func(detail string) bool { return adds(detail, p.Title) }); i >= 0 {
-		why = explanation(details[i])
+	if detail := lists.Find(p.Details(), func(detail string) bool { return adds(detail, p.Title) }); detail != "" {
+		why = explanation(detail)
 	}
 	var elsewhere doc.Line
 	shown := map[string]bool{"": true, place(p.Path, p.Line): true}
@@ -39,7 +39,8 @@ func sourceNotes(p events.Point) []doc.Block {
 			at = placeLine(s.Path, s.Line).After(" ")
 			shown[where] = true
 		}
-		if len(also) < mostWordings && said.learn(s.Text) {
+		isNew := len(also) < mostWordings && said.learn(s.Text)
+		if isNew {
 			also = append(also, doc.Entry(doc.Join(doc.Text("Also "+s.Judge+": ").In(doc.Muted), doc.Words(s.Text), at), doc.Bullets(fix)))
 		} else {
 			elsewhere = append(elsewhere, at...)
@@ -61,7 +62,7 @@ func normalised(text string) string { return strings.TrimRight(events.Fold(text)
 type vocabulary map[string]bool
 
 // learn reports whether a text is mostly new, and if so remembers its words. The first text
-// always is. A later one needs at least three new words, which must be more than two thirds of all.
+// is always new. A later one needs at least three new words, which must be more than two thirds of all.
 func (v vocabulary) learn(text string) bool {
 	const shortest, stem, fewest = 4, 5, 3
 	var fresh []string

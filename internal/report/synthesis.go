@@ -69,7 +69,7 @@ func synthesisBody(d *events.Decision, detail synthesis.Detail) []doc.Block {
 	}
 }
 
-// mustFixTitles gives each finding one entry with nothing under it, under the number that it has in the details.
+// mustFixTitles lists the findings' titles, with the same numbers as in the details.
 func mustFixTitles(must []events.Point) doc.Block {
 	titles := lists.Map(must[:min(len(must), manyLines)], func(p events.Point) doc.Block {
 		p.Title = wording.Clip(p.Title, longestHeadline)
@@ -94,7 +94,7 @@ func otherConcerns(detail synthesis.Detail, must []events.Point) []string {
 	})
 }
 
-// shortSummary leaves out the second paragraph of the rules' summary, which repeats the first findings.
+// shortSummary returns a model's summary whole. Of the policy's own summary it returns the first paragraph, since the second repeats the findings.
 func shortSummary(detail synthesis.Detail) string {
 	if detail.Synthesized {
 		return detail.ExecutiveSummary
@@ -143,10 +143,7 @@ func keyQuotes(d *events.Decision, quotes []synthesis.Quote) (blocks []doc.Block
 }
 
 func memberOf(detail synthesis.Detail, judge string) synthesis.Member {
-	if i := slices.IndexFunc(detail.Committee, func(m synthesis.Member) bool { return m.Judge == judge }); i >= 0 {
-		return detail.Committee[i]
-	}
-	return synthesis.Member{Judge: judge}
+	return lists.Find(detail.Committee, func(m synthesis.Member) bool { return m.Judge == judge })
 }
 
 // committee lists the seats, and then the reasoning of each judge who was not quoted in full, so that no dissent is lost.
@@ -157,7 +154,8 @@ func committee(d *events.Decision, detail synthesis.Detail) []doc.Block {
 		member := memberOf(detail, judge.Judge)
 		look, word := seatStyle(judge, verdictStyle)
 		if member.CountsAs != "" && member.CountsAs != judge.Verdict {
-			look, word = mixed, word+", counted as "+member.CountsAs
+			look = mixed
+			word += ", counted as " + member.CountsAs
 		}
 		score := ""
 		if judge.Score != nil && judge.Status == events.Counted {

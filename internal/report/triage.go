@@ -61,14 +61,14 @@ func triageBody(d *events.Decision, detail triage.Detail) []doc.Block {
 		doc.Section(heading("🙋", "For the User"), doc.Bullets(routed[triage.RouteUser]...)),
 		doc.Section(heading("📊", "Votes So Far"), doc.Bullets(routed[""]...)),
 		doc.Fold(heading("📋", "Unanimous Votes"), doc.Bullets(append(routed[triage.RouteImplement], routed[triage.RouteSkip]...)...)),
-		explainedVerdicts(d),
+		explainedVerdicts(d, verdictStyle),
 	}, pointSections(d)...)
 }
 
 func triageResult(detail triage.Detail) string {
 	text := wording.Count(len(detail.Items), "item")
 	if len(detail.Blocking) > 0 {
-		text += ", " + figure(float64(len(detail.Blocking))) + " blocking"
+		text += fmt.Sprintf(", %d blocking", len(detail.Blocking))
 	}
 	if detail.DryRun {
 		text += " (dry run)"

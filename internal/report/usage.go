@@ -9,7 +9,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// Dollars writes an amount in cents, or more finely if it is under a dollar. It never rounds a cost to nothing.
+// Dollars writes an amount to the cent, or with up to four decimals if it is under a dollar. It never rounds a cost to zero.
 func Dollars(usd float64) string {
 	const least = 0.0001
 	switch {
@@ -38,22 +38,20 @@ func HasSpending(u *events.Usage) bool {
 	return usd > 0 || u.Tokens() > 0
 }
 
-// Usage writes a usage in one line. It is empty unless HasSpending.
-func Usage(u *events.Usage) string {
+// usage shows a usage in one line, if it HasSpending.
+func usage(u *events.Usage) doc.Block {
 	if !HasSpending(u) {
-		return ""
+		return doc.Block{}
 	}
 	parts := []string{"cost " + Cost(u)}
 	if u.Tokens() > 0 {
 		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", u.InputTokens, u.OutputTokens))
 	}
-	// The bound keeps a sender's figure within a Duration.
+	// The bound keeps a huge figure from overflowing a Duration.
 	const longest = 1e9
 	if u.Seconds > 0 {
 		work := time.Duration(min(u.Seconds, longest) * float64(time.Second))
 		parts = append(parts, max(work.Round(time.Second), time.Second).String()+" of work")
 	}
-	return strings.Join(parts, " · ")
+	return labelled("Usage", strings.Join(parts, " · "))
 }
-
-func usage(u *events.Usage) doc.Block { return labelled("Usage", Usage(u)) }

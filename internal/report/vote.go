@@ -38,7 +38,7 @@ func voteBrief(d *events.Decision, detail vote.Detail) []doc.Block {
 		share = fact{"Winning share", fmt.Sprintf("%.0f%%", 100*detail.Share)}
 	}
 	figures := facts(d, votesFact(d), share, scoreFact("Score", detail.Score, ""), fact{"Asked", staging(d, detail.Stage, detail.Asked)})
-	return slices.Concat([]doc.Block{figures}, topFindings(d), []doc.Block{topJudges(d)})
+	return slices.Concat([]doc.Block{figures}, topFindings(d), []doc.Block{topJudges(d, voteStyles(d))})
 }
 
 func voteBody(d *events.Decision, detail vote.Detail) []doc.Block {
@@ -50,9 +50,9 @@ func voteBody(d *events.Decision, detail vote.Detail) []doc.Block {
 		}
 		rows[i] = []doc.Line{name, doc.Text(figure(l.Weight)), doc.Text(percent(l.Share)), doc.Text(strings.Join(l.Judges, ", "))}
 	}
-	judges := explainedVerdicts(d)
+	judges := explainedVerdicts(d, voteStyles(d))
 	if len(rows) == 0 {
-		judges = verdicts(d)
+		judges = verdicts(d, voteStyles(d))
 	}
 	var note doc.Line
 	if detail.Confidence > 0 {
@@ -82,12 +82,12 @@ func percent(share float64) string { return figure(math.Round(share*1000)/10) + 
 // votePolicy is shared, since it remembers the params that it read last.
 var votePolicy = vote.New()
 
-// verdictStyles returns how the decision's verdicts look. In a vote with a pass list, the list says which are good news.
-func verdictStyles(d *events.Decision) func(verdict string) style {
+// voteStyles returns how a vote's verdicts look. If the params have a pass list, it says which verdicts are good.
+func voteStyles(d *events.Decision) styler {
 	var params struct {
 		Pass []string `json:"pass"`
 	}
-	if d.Policy != vote.Name || json.Unmarshal(d.Settings.Params, &params) != nil || len(params.Pass) == 0 {
+	if json.Unmarshal(d.Settings.Params, &params) != nil || len(params.Pass) == 0 {
 		return verdictStyle
 	}
 	rules, err := votePolicy.Open(aggregate.Brief{Settings: d.Settings})

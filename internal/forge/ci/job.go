@@ -42,7 +42,7 @@ func (j *Job) count(gate events.Gate) (n int) {
 func (j *Job) isSingle() bool { return len(j.Decisions) == 1 && len(j.Errors) == 0 }
 
 // Markdown returns one review's report, or else an overview, short enough for a comment.
-// A job with errors has a text too, which replaces an earlier run's pass.
+// A job with errors gets a text too, so that an earlier run's pass does not stay in the comment.
 func (j *Job) Markdown() string {
 	var text strings.Builder
 	options := report.Options{Format: report.FormatMarkdown, Link: j.Link}

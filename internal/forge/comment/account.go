@@ -22,7 +22,7 @@ type note struct {
 
 const gitHubApp = "Bot"
 
-// identify finds out whose the token is. A marker does not show that a comment is gavel's, since anyone can copy one.
+// identify finds the token's account. A marker does not show that a comment is gavel's, since anyone can copy one.
 func (r *Request) identify(ctx context.Context) error {
 	if r.self != nil {
 		return nil
@@ -40,7 +40,7 @@ func (r *Request) identify(ctx context.Context) error {
 	return err
 }
 
-// wrote reports whether a comment is by this account. An app whose name is unknown can only rule out people.
+// wrote reports whether a comment is by this account. If this is an app whose name is unknown, any app's comment counts.
 func (a *account) wrote(n note) bool {
 	if a.ID != 0 {
 		return n.User.ID == a.ID || n.Author.ID == a.ID

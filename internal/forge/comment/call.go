@@ -55,7 +55,8 @@ func list[T any](ctx context.Context, r *Request, address string, keep func(T) b
 
 var nextLink = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
 
-// nextPage takes only the query from the link, so that the token goes nowhere but to the configured server.
+// nextPage returns the next page's URL, or "". It takes only the query from the link,
+// so that the token goes nowhere but to the configured server.
 func nextPage(address string, header http.Header) (string, error) {
 	found := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
 	if found == nil {

@@ -142,7 +142,8 @@ func (g *gitLab) deleteOwnDrafts(ctx context.Context, drafts, key string) (hasOt
 	return hasOthers, err
 }
 
-// edit writes the text last, because its marker tells a later attempt that nothing is left to do.
+// edit resolves or reopens the discussion, and then writes the text. The text comes last,
+// because its marker tells a later attempt that nothing is left to do.
 func (g *gitLab) edit(ctx context.Context, edit review.Edit) error {
 	discussion := g.address + "/discussions/" + url.PathEscape(edit.Discussion)
 	state := struct {

@@ -35,7 +35,7 @@ func (e *statusError) Error() string {
 	return fmt.Sprintf("the server answered %d (%.300s)", e.status, e.message)
 }
 
-// hasStatus reports whether the server answered with this status, for another reason than a rate limit.
+// hasStatus reports whether the server answered with this status, and not because of a rate limit.
 func hasStatus(err error, status int) bool {
 	answer, ok := errors.AsType[*statusError](err)
 	return ok && answer.status == status && answer.wait == 0
@@ -79,6 +79,9 @@ func (r *Request) retry(ctx context.Context, try func() error) error {
 	var next backoff.ConstantBackOff
 	return retry.Do(ctx, r.pauses(&next), func() error {
 		err := try()
+		if err == nil {
+			return nil
+		}
 		next.Interval = doubling.NextBackOff()
 		answer, answered := errors.AsType[*statusError](err)
 		_, lost := errors.AsType[*url.Error](err)
@@ -94,7 +97,7 @@ func (r *Request) retry(ctx context.Context, try func() error) error {
 	}, backoff.WithMaxTries(attempts))
 }
 
-// explain adds the remedy if the token is at fault. A project that a token may not see is "not found".
+// explain adds the remedy if the token is at fault. The servers answer "not found" for a project that a token may not see.
 func (r *Request) explain(err error) error {
 	denied := hasStatus(err, http.StatusUnauthorized) || hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusNotFound)
 	switch {

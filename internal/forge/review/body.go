@@ -47,8 +47,6 @@ func DisarmQuickActions(markdown string) string {
 
 const suggestionStart = "\n\n<!-- gavel-suggestion -->\n"
 
-var backticks = regexp.MustCompile("`+")
-
 // suggestion returns a judge's replacement as a block that the author can commit.
 // Code cannot be escaped or cut, so there is no block for a replacement that would need either.
 func suggestion(s events.Source, file *changedFile, gitLab bool) (block string, ok bool) {
@@ -66,12 +64,7 @@ func suggestion(s events.Source, file *changedFile, gitLab bool) (block string, 
 	if code == strings.Join(present, "\n") || strings.ContainsFunc(code, isHidden) || gitLab && quickAction.MatchString(code) {
 		return "", false
 	}
-	fence := "```"
-	for _, run := range backticks.FindAllString(code, -1) {
-		if len(run) >= len(fence) {
-			fence = run + "`"
-		}
-	}
+	fence := doc.Fence(code)
 	info := "suggestion"
 	if gitLab {
 		info += fmt.Sprintf(":-%d+0", last-s.Line)
@@ -79,12 +72,12 @@ func suggestion(s events.Source, file *changedFile, gitLab bool) (block string, 
 	return suggestionStart + fence + info + "\n" + code + "\n" + fence, true
 }
 
-// isHidden reports whether a character could make code read otherwise than it runs.
+// isHidden reports whether a character could make code look different from what it does.
 func isHidden(r rune) bool {
 	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 }
 
-// fixedBody keeps the comment's text, for the replies that refer to it, but not its suggestion.
+// fixedBody marks a comment as fixed. It keeps the text, because replies refer to it, and removes the suggestion.
 func fixedBody(c *earlierComment, commit string) string {
 	_, text, _ := strings.Cut(c.Body, "\n")
 	text, _, _ = strings.Cut(text, suggestionStart)

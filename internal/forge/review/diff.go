@@ -15,7 +15,7 @@ type File struct {
 	Path, OldPath, Patch string
 }
 
-// diff is the server's own diff, since that decides which lines can have a comment.
+// diff is the server's own diff. It decides which lines can have a comment.
 type diff struct {
 	index *events.ChangeIndex
 	files map[string]*changedFile
@@ -110,7 +110,7 @@ func (d *diff) load(file *changedFile) *changedFile {
 	return file
 }
 
-// checkedOut returns a file's lines as the judges saw them, or nil if they are not at hand.
+// checkedOut returns a file's lines as the judges saw them, or nil if they cannot be read.
 func (d *diff) checkedOut(path string) []string {
 	if d.checkout == nil {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// finding is a finding of any standing. One that is no longer reported is still not fixed.
+// finding is a finding of any standing, because a finding that is raised but no longer reported has not been fixed.
 type finding struct {
 	events.Point
 	// file is nil for a finding outside the diff.
@@ -110,7 +110,7 @@ const (
 	identical             // both, and nothing else has changed either
 )
 
-// compare also returns the share of words that the two have in common.
+// compare returns the evidence that a comment is about a finding, and the share of words that their titles have in common.
 func (c *earlierComment) compare(f *finding) (evidence, float64) {
 	sameFile := c.file != nil && c.file == f.file || c.file == nil && c.path == digest(events.CleanPath(f.Path))
 	sameCode := c.code != "" && slices.Contains(f.codes, c.code)

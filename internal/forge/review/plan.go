@@ -124,7 +124,7 @@ func newComment(f *finding, key string, request Request) Comment {
 	return c
 }
 
-// isFixed reports whether a later push has removed the comment's finding. Its absence alone does not show that.
+// isFixed reports whether a later push has fixed the comment's finding. It is not enough that nobody raised the finding again.
 func (c *earlierComment) isFixed(results Results, commit string) bool {
 	if c.fixed || c.raisedAgain || c.commit == commit || results.Incomplete {
 		return false

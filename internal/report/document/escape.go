@@ -8,9 +8,8 @@ import (
 )
 
 var (
-	// A code host acts on these after it has parsed the Markdown, so a backslash
-	// does not stop it: mentions, addresses, issues, commits and emoji images.
-	// Only a code span does.
+	// active matches mentions, addresses, issues, commits and emoji images. A code host acts on
+	// those after it has parsed the Markdown, so a backslash does not stop it. Only a code span does.
 	active = regexp.MustCompile(`(?i)@|[#!]\d|://|www\.|gh-\d|:[a-z+][\w+-]*:(?:[^:]|$)|^[0-9a-f]{7,40}\.?$`)
 	token  = regexp.MustCompile(`[^ ()"',;]+`)
 	// opener is what would start a list or a rule at the start of a line.
@@ -22,7 +21,7 @@ func inline(line Line) string {
 	return opener.ReplaceAllString(markup(line, codeSpan), `$1$3\$2$4`)
 }
 
-// cell is inline for a table. Parsers disagree on a pipe within code there, so it goes between two spans.
+// cell is like inline, for a table's cell. Parsers disagree about a pipe within code there, so the pipe goes between two code spans.
 func cell(line Line) string {
 	return markup(line, func(code string) string {
 		parts := strings.Split(code, "|")
@@ -61,7 +60,7 @@ func markup(line Line, code func(string) string) string {
 	return strings.TrimSpace(out.String())
 }
 
-// joined makes one span of neighbours that are both code or both not.
+// joined merges neighbouring spans that are both code, or both not code.
 func joined(line Line) Line {
 	var spans Line
 	var text strings.Builder
@@ -125,6 +124,9 @@ func codeSpan(code string) string {
 	}
 	return fence + code + fence
 }
+
+// Fence returns a Markdown code fence that no line of the code can close.
+func Fence(code string) string { return strings.Repeat("`", max(3, longestBackticks(code)+1)) }
 
 func longestBackticks(text string) (longest int) {
 	run := 0

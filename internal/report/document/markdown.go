@@ -36,7 +36,7 @@ func markdownBlock(b Block, level int) []string {
 	case KindQuote:
 		return indent(markdownBlocks(b.Blocks, level), "> ", "> ")
 	case KindListing:
-		fence := strings.Repeat("`", max(3, longestBackticks(strings.Join(b.Lines, " "))+1))
+		fence := Fence(strings.Join(b.Lines, " "))
 		return append(append([]string{fence}, b.Lines...), fence)
 	case KindSection:
 		return append([]string{strings.Repeat("#", level) + " " + inline(b.Text), ""}, markdownBlocks(b.Blocks, level+1)...)
@@ -71,15 +71,9 @@ func markdownList(list Block, level int) []string {
 }
 
 func markdownTable(table Block) []string {
-	row := func(cells []Line) string {
-		texts := lists.Map(cells, cell)
-		return "| " + strings.Join(texts, " | ") + " |"
-	}
-	lines := []string{row(table.Head), strings.Repeat("|---", len(table.Head)) + "|"}
-	for _, cells := range table.Rows {
-		lines = append(lines, row(cells))
-	}
-	return lines
+	row := func(cells []Line) string { return "| " + strings.Join(lists.Map(cells, cell), " | ") + " |" }
+	head := []string{row(table.Head), strings.Repeat("|---", len(table.Head)) + "|"}
+	return append(head, lists.Map(table.Rows, row)...)
 }
 
 // indent puts first before the first line and rest before the others.

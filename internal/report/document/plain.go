@@ -18,19 +18,13 @@ func Plain(text string) string { return strings.TrimSpace(clean(text)) }
 
 // clean is Plain, but keeps a space at either end.
 func clean(text string) string {
-	afterSpace := false
+	var previous rune
 	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			if afterSpace {
-				return -1
-			}
-			afterSpace = true
-			return ' '
-		case isControl(r):
+		r = visible(r)
+		if r < 0 || r == ' ' && previous == ' ' {
 			return -1
 		}
-		afterSpace = false
+		previous = r
 		return r
 	}, withoutSequences(text))
 }
@@ -38,15 +32,18 @@ func clean(text string) string {
 // cleanCode is clean for a line of a listing, which keeps its indentation.
 func cleanCode(line string) string {
 	line = strings.ReplaceAll(withoutSequences(line), "\t", "    ")
-	return strings.TrimRight(strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case isControl(r):
-			return -1
-		}
-		return r
-	}, line), " ")
+	return strings.TrimRight(strings.Map(visible, line), " ")
+}
+
+// visible turns any white space into a space, and returns -1 for a character that must be dropped.
+func visible(r rune) rune {
+	switch {
+	case unicode.IsSpace(r):
+		return ' '
+	case isControl(r):
+		return -1
+	}
+	return r
 }
 
 func withoutSequences(text string) string {

@@ -60,8 +60,7 @@ func (c Cut) block(b Block) (kept Block, lost int) {
 	kept.Blocks = c.blocks(b.Blocks)
 	kept.Lines = lists.Map(b.Lines[:min(len(b.Lines), c.Entries)], func(code string) string { return wording.Clip(code, c.Characters) })
 	for _, row := range b.Rows[:min(len(b.Rows), c.Entries)] {
-		cells := lists.Map(row, c.line)
-		kept.Rows = append(kept.Rows, cells)
+		kept.Rows = append(kept.Rows, lists.Map(row, c.line))
 	}
 	if b.Kind == KindEntry && lost > 0 {
 		// A list can hold only entries, so the note goes inside the entry.

@@ -19,11 +19,7 @@ func (t terminal) table(table Block, width int) []string {
 		return t.list(records(table), width)
 	}
 	head := lists.Map(table.Head, func(name Line) Line { return name.In(Muted) })
-	lines := t.row(head, widths)
-	for _, cells := range table.Rows {
-		lines = append(lines, t.row(cells, widths)...)
-	}
-	return lines
+	return lists.FlatMap(append([][]Line{head}, table.Rows...), func(cells []Line) []string { return t.row(cells, widths) })
 }
 
 // columnWidths gives each column what it needs, and then narrows the widest until all fit.

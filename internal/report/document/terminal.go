@@ -43,10 +43,8 @@ func (t terminal) block(b Block, width int) []string {
 		return indent(t.blocks(b.Blocks, width-2), bar, bar)
 	case KindListing:
 		return indent(t.listing(b.Lines, width-2), "  ", "  ")
-	case KindSection:
-		return append(t.heading(b.Text, width), t.blocks(b.Blocks, width)...)
-	case KindFold:
-		if b.Blocks[0].Kind == KindSection {
+	case KindSection, KindFold:
+		if b.Kind == KindFold && b.Blocks[0].Kind == KindSection {
 			return t.blocks(b.Blocks, width)
 		}
 		return append(t.heading(b.Text, width), t.blocks(b.Blocks, width)...)
@@ -102,21 +100,17 @@ func (t terminal) list(list Block, width int) (lines []string) {
 	return lines
 }
 
+// toneCodes are the ANSI codes for green, yellow, red and faint.
+var toneCodes = map[Tone]string{Good: "32", Warning: "33", Bad: "31", Muted: "2"}
+
 func (t terminal) paint(text string, style Span) string {
 	var codes []string
 	if style.Strong {
 		codes = append(codes, "1")
 	}
-	switch {
-	case style.Tone == Good:
-		codes = append(codes, "32")
-	case style.Tone == Warning:
-		codes = append(codes, "33")
-	case style.Tone == Bad:
-		codes = append(codes, "31")
-	case style.Tone == Muted:
-		codes = append(codes, "2")
-	case style.Code:
+	if code, toned := toneCodes[style.Tone]; toned {
+		codes = append(codes, code)
+	} else if style.Code {
 		codes = append(codes, "36")
 	}
 	if !t.color || len(codes) == 0 || text == "" {

@@ -13,14 +13,16 @@ func columns(text string) int { return uniseg.StringWidth(text) }
 
 // split returns as much of text as fits in width, but at least one character, and the rest.
 func split(text string, width int) (head, rest string) {
-	rest, state := text, -1
+	rest = text
+	state := -1
 	for rest != "" {
 		_, after, needs, next := uniseg.FirstGraphemeClusterInString(rest, state)
 		width -= needs
 		if width < 0 && len(rest) < len(text) {
 			break
 		}
-		rest, state = after, next
+		rest = after
+		state = next
 	}
 	return text[:len(text)-len(rest)], rest
 }
@@ -59,12 +61,12 @@ func fill(line Line, width int) []Line {
 
 // spaceBetween styles a space like its neighbours if they agree, so that a phrase is painted once.
 func spaceBetween(row, word Line) Span {
-	before, after := row[len(row)-1], word[0]
-	before.Text, after.Text = " ", " "
-	if before == after {
-		return before
+	var space Span
+	if sameStyle(row[len(row)-1], word[0]) {
+		space = word[0]
 	}
-	return Span{Text: " "}
+	space.Text = " "
+	return space
 }
 
 type filler struct {

@@ -23,7 +23,7 @@ func Root() string {
 			return dir
 		}
 	}
-	// A job with no checkout still knows where the judges' jobs had theirs.
+	// A job with no checkout still has these variables, which name the folder where the judges' jobs had their checkouts.
 	return cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"))
 }
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -27,10 +27,6 @@ type results struct {
 	size         int
 	ruleIndex    map[string]int
 	fingerprints map[string]int
-}
-
-func newResults(root string) *results {
-	return &results{root: root, ruleIndex: map[string]int{}, fingerprints: map[string]int{}}
 }
 
 func (r *results) add(f finding) {
@@ -72,7 +68,7 @@ func (r *results) add(f finding) {
 }
 
 // addRule returns the rule's index. GitHub shows a rule's security severity on
-// all of its results, so the rule has one only while they agree.
+// all of its results, so the rule has one only if all its results have the same.
 func (r *results) addRule(described rule, severity string) int {
 	i, known := r.ruleIndex[described.ID]
 	if !known {
@@ -98,8 +94,7 @@ func newRule(p events.Point) rule {
 	short := "Review finding: " + id
 	full := "A judge raised this finding in a review, and gavel filed it under " + id + "."
 	help := "The message says what is wrong and who raised it, with a fix if a judge gave one."
-	if i := slices.IndexFunc(p.Sources, func(s events.Source) bool { return doc.Plain(s.Rule) != "" }); i >= 0 {
-		source := p.Sources[i]
+	if source := lists.Find(p.Sources, func(s events.Source) bool { return doc.Plain(s.Rule) != "" }); source.Rule != "" {
 		name := wording.ClipBytes(doc.Plain(cmp.Or(source.Tool, source.Judge)), longestID)
 		id = wording.ClipBytes(doc.Plain(source.Rule), longestID)
 		short = name + ": " + id
@@ -112,10 +107,7 @@ func newRule(p events.Point) rule {
 func messageText(p events.Point) string {
 	const longestPart = 4000
 	detail := cmp.Or(p.Details()...)
-	var fix string
-	for _, s := range p.Sources {
-		fix = cmp.Or(fix, s.Suggestion)
-	}
+	fix := lists.Find(p.Sources, func(s events.Source) bool { return s.Suggestion != "" }).Suggestion
 	parts := []string{p.Title}
 	if detail != "" {
 		parts = append(parts, detail)

@@ -47,7 +47,7 @@ func New(decisions []*events.Decision, root string) Log {
 	return log
 }
 
-// newRun has room for that many bytes of the findings' text.
+// newRun returns a run with about room bytes of the findings' text at most.
 func newRun(decisions []*events.Decision, root string, room int) run {
 	r := run{Tool: tool{Driver: driver{Name: "gavel", InformationURI: "https://github.com/gavel/gavel"}}}
 	var findings []finding
@@ -63,7 +63,7 @@ func newRun(decisions []*events.Decision, root string, room int) run {
 	if len(decisions) > 1 {
 		slices.SortStableFunc(findings, func(a, b finding) int { return b.Priority.Rank() - a.Priority.Rank() })
 	}
-	results := newResults(root)
+	results := results{root: root, ruleIndex: map[string]int{}, fingerprints: map[string]int{}}
 	for _, f := range findings {
 		if len(results.all) < maxResults && results.size < room {
 			results.add(f)
