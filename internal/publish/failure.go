@@ -2,6 +2,7 @@ package publish
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"net/url"
 	"slices"
@@ -43,6 +44,10 @@ func URLSecrets(address *url.URL) Secrets {
 	const shortest = 8
 	password, _ := address.User.Password()
 	secrets := Secrets{address.String(), password}
+	if address.User != nil {
+		// This is how the user and the password are sent, in the header Authorization.
+		secrets = append(secrets, base64.StdEncoding.EncodeToString([]byte(address.User.Username()+":"+password)))
+	}
 	parts := []string{address.User.Username(), address.RequestURI(), address.Path, address.RawQuery}
 	parts = append(parts, strings.Split(address.Path, "/")...)
 	for _, values := range address.Query() {
@@ -59,7 +64,7 @@ func (s Secrets) Hide(err error) error {
 		return nil
 	}
 	failure := Classify(err)
-	// Longest first, as one secret may hold another.
+	// The longest goes first, because one secret may contain another.
 	for _, secret := range slices.SortedFunc(slices.Values(s), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		if secret == "" {
 			continue
