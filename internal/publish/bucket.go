@@ -18,6 +18,8 @@ import (
 
 func (r *Registry) bucketName() string { return r.namespace.String() + "_publishers" }
 
+func (r *Registry) bucketStream() string { return "KV_" + r.bucketName() }
+
 func (r *Registry) subject(key string) string { return "$KV." + r.bucketName() + "." + key }
 
 func (r *Registry) put(ctx context.Context, key string, value any) error {
@@ -25,11 +27,10 @@ func (r *Registry) put(ctx context.Context, key string, value any) error {
 	return err
 }
 
-// bucketHistory is never reached, because each write also purges its key's earlier values.
+// bucketHistory is so large that it is never reached. Each write purges its key's earlier values instead.
 //
-// A server does not record that it has dropped a value for the history limit. After a kill it
-// reads its files again, and if the key has been erased since, that older value comes back.
-// It does record a purge.
+// A server records a purge, but not that it has dropped a value for the history limit. After a
+// kill it reads its files again, and such a value would come back if its key has been erased since.
 const bucketHistory = jetstream.KeyValueMaxHistory
 
 func (r *Registry) write(ctx context.Context, key string, value any, conditions ...jetstream.PublishOpt) (revision uint64, err error) {
@@ -47,7 +48,7 @@ func (r *Registry) write(ctx context.Context, key string, value any, conditions 
 
 // get reads a key into value, from the stream's leader since a replica may lag. The revision is 0 if there is no such key.
 func (r *Registry) get(ctx context.Context, key string, value any) (revision uint64, err error) {
-	entry, err := logreader.Open(r.js, "KV_"+r.bucketName()).Last(ctx, r.subject(key))
+	entry, err := logreader.Open(r.js, r.bucketStream()).Last(ctx, r.subject(key))
 	if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, logreader.ErrNotFound) {
 		return 0, nil
 	}
@@ -61,7 +62,7 @@ func (r *Registry) get(ctx context.Context, key string, value any) (revision uin
 // keys lists the keys that match a filter, in order. Unlike the client's own
 // listing, it asks the stream's leader, makes no consumer and cannot end early.
 func (r *Registry) keys(ctx context.Context, filter string) ([]string, error) {
-	stream, err := r.js.Stream(ctx, "KV_"+r.bucketName())
+	stream, err := r.js.Stream(ctx, r.bucketStream())
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, nil
 	}
@@ -76,9 +77,9 @@ func (r *Registry) keys(ctx context.Context, filter string) ([]string, error) {
 	return lists.Map(subjects, func(subject string) string { return strings.TrimPrefix(subject, r.subject("")) }), nil
 }
 
-// erase removes keys without leaving the markers that keys would count.
+// erase removes keys. Unlike a deletion it leaves no markers, which the method keys would list.
 func (r *Registry) erase(ctx context.Context, filters ...string) error {
-	stream, err := r.js.Stream(ctx, "KV_"+r.bucketName())
+	stream, err := r.js.Stream(ctx, r.bucketStream())
 	for _, filter := range filters {
 		if err == nil {
 			err = stream.Purge(ctx, jetstream.WithPurgeSubject(r.subject(filter)))

@@ -42,7 +42,7 @@ func (r *Registry) command(ctx context.Context, name string, skip bool) error {
 	return r.put(ctx, commandKey(name), command{status.FailingSince, skip})
 }
 
-// pause waits between two attempts, or until there is a new command about this failure.
+// pause waits between two attempts. It ends early at a new command about this failure, and reports whether that says to skip.
 func (run *runner) pause(ctx context.Context, span time.Duration, failingSince time.Time) (skip bool) {
 	for until := time.Now().Add(span); time.Now().Before(until); {
 		if retry.Sleep(ctx, min(time.Until(until), commandPoll)) != nil {

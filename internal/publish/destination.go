@@ -30,8 +30,8 @@ type Planner interface {
 	Plan(backlog []Message) [][]Message
 }
 
-// Sharer is a Destination whose rate limit others may share. Those that do run
-// in one process, where they can take turns.
+// Sharer is a Destination that may share a rate limit with others. Destinations
+// with the same limit run in one process, where they can take turns.
 type Sharer interface {
 	// Limit names the rate limit. It may be a secret.
 	Limit() string
@@ -54,7 +54,7 @@ type Publisher struct {
 	Destination Destination
 }
 
-// CheckName refuses what cannot name a consumer and be part of a key.
+// CheckName refuses a name that cannot be part of a consumer's name or of a key.
 func CheckName(name string) error {
 	if events.CheckPipeline(name) != nil {
 		return fmt.Errorf("name is %.60q; give the publisher one of letters, digits, - and _, such as team-chat", name)

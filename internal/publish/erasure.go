@@ -3,29 +3,24 @@ package publish
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// DiscardErased drops every publisher's parked events about erased reviews. The reason for parking may quote them.
+// DiscardErased drops every publisher's parked events about erased reviews. They must go because the reason for parking may quote them.
 func (r *Registry) DiscardErased(ctx context.Context, pipeline string, reviews []string) error {
-	keys, err := r.keys(ctx, parkedKeys("*"))
-	if err != nil {
+	all, err := r.readParked(ctx, "*", math.MaxInt)
+	erased := lists.Filter(all, func(p Parked) bool {
+		return p.Pipeline == pipeline && p.Topic != Erasures && p.Topic != Batches && slices.Contains(reviews, p.Review)
+	})
+	if err != nil || len(erased) == 0 {
 		return err
 	}
-	for _, key := range keys {
-		var parked Parked
-		_, err := r.get(ctx, key, &parked)
-		if err == nil && parked.Pipeline == pipeline && parked.Topic != Erasures && parked.Topic != Batches && slices.Contains(reviews, parked.Review) {
-			err = r.erase(ctx, key)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.Discard(ctx, erased)
 }
 
 // isGone reports whether an event has left its stream since it was read. A publisher holds

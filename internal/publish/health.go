@@ -18,7 +18,7 @@ const (
 	reportPause = 250 * time.Millisecond
 )
 
-// reporter keeps a publisher's Health and stores it, away from the path of deliveries.
+// reporter keeps a publisher's Health, and stores it in a goroutine of its own so that no delivery waits for that.
 type reporter struct {
 	registry *Registry
 	key      string
@@ -34,8 +34,7 @@ func newReporter(ctx context.Context, registry *Registry, name string) *reporter
 	r := &reporter{registry: registry, key: "health." + name, changed: make(chan struct{}, 1)}
 	// If this fails, only the last owner's error and times are lost.
 	_, _ = registry.get(ctx, r.key, &r.health)
-	r.health.FailingSince = time.Time{}
-	r.health.Stuck = nil
+	r.health.clearFailure()
 	return r
 }
 
@@ -82,20 +81,18 @@ func (r *reporter) update(change func(h *Health, now time.Time)) {
 	}
 }
 
-func (r *reporter) delivered() (recovered bool) {
+func (r *reporter) delivered() {
 	r.update(func(h *Health, now time.Time) {
-		recovered = !h.FailingSince.IsZero()
 		h.DeliveredAt = now
-		h.FailingSince = time.Time{}
-		h.Stuck = nil
+		h.clearFailure()
 	})
-	return recovered
 }
 
 func (r *reporter) failed(reason string, group []Message, pause time.Duration) (since time.Time) {
 	first := group[0]
 	r.update(func(h *Health, now time.Time) {
-		h.LastError, h.LastErrorAt = reason, now
+		h.LastError = reason
+		h.LastErrorAt = now
 		h.FailingSince = cmp.Or(h.FailingSince, now)
 		h.Stuck = &Stuck{ID: first.Event.ID, Topic: first.Topic, Pipeline: first.Pipeline, Review: first.Event.Subject, Events: len(group), NextTry: now.Add(pause)}
 		since = h.FailingSince
@@ -103,9 +100,12 @@ func (r *reporter) failed(reason string, group []Message, pause time.Duration) (
 	return since
 }
 
-func (r *reporter) gaveUp() {
-	r.update(func(h *Health, _ time.Time) {
-		h.FailingSince = time.Time{}
-		h.Stuck = nil
-	})
+// unstuck says that the failing delivery, if there was one, will not be tried again.
+func (r *reporter) unstuck() {
+	r.update(func(h *Health, _ time.Time) { h.clearFailure() })
+}
+
+func (h *Health) clearFailure() {
+	h.FailingSince = time.Time{}
+	h.Stuck = nil
 }

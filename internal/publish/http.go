@@ -1,16 +1,15 @@
 package publish
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // ParseHTTPURL reads an operator's URL. Its error does not repeat the URL, which may be a secret.
@@ -50,49 +49,18 @@ func (r Reply) String() string {
 	return status + ": " + r.Text
 }
 
-// Post sends a body once. Its error names the host and no more of the URL.
-func Post(ctx context.Context, client *http.Client, address *url.URL, header http.Header, body []byte) (Reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
-	if err != nil {
-		return Reply{}, unreachable(address, err)
-	}
-	request.Header = header
-	return Do(client, request)
-}
-
-// Do is Post for a request that is already built.
+// Do sends a request once. Its error names the host and no more of the URL.
 func Do(client *http.Client, request *http.Request) (Reply, error) {
 	const longestReply = 64 << 10
 	request.Header.Set("User-Agent", "gavel")
 	response, err := client.Do(request)
 	if err != nil {
-		return Reply{}, unreachable(request.URL, err)
+		// The client's error quotes the whole URL, and the one that it wraps does not.
+		return Reply{}, fmt.Errorf("no answer from %s: %w", request.URL.Host, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	// The status has said what happened; a body that breaks off only says less.
+	// The status says what happened, so a body that breaks off is not an error.
 	text, _ := io.ReadAll(io.LimitReader(response.Body, longestReply))
-	return Reply{
-		Status:     response.StatusCode,
-		Text:       strings.TrimSpace(string(text)),
-		RetryAfter: RetryAfter(response.Header),
-	}, nil
-}
-
-func unreachable(address *url.URL, err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
-	}
-	return fmt.Errorf("no answer from %s: %w", address.Host, err)
-}
-
-// RetryAfter reads the header of that name: a number of seconds or an HTTP date. It gives 0 for anything else.
-func RetryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(strings.TrimSpace(value), 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return max(time.Until(date), 0)
-	}
-	return 0
+	pause, _ := retry.After(response.Header)
+	return Reply{Status: response.StatusCode, Text: strings.TrimSpace(string(text)), RetryAfter: pause}, nil
 }

@@ -82,9 +82,10 @@ type place struct {
 func Read(subject string, body []byte) (Message, error) {
 	message := Message{Body: body, readAt: time.Now()}
 	if tokens := strings.SplitN(subject, ".", 4); len(tokens) == 4 {
-		message.Topic, message.Pipeline = Topic(tokens[1]), tokens[2]
+		message.Topic = Topic(tokens[1])
+		message.Pipeline = tokens[2]
 	}
-	// Not events.Decode: its size limit is for what is sent to gavel, and a decision may be larger.
+	// events.Decode is not used, because its size limit is for what is sent to gavel, and a decision may be larger.
 	if err := message.Event.UnmarshalJSON(body); err != nil {
 		message.Event.Subject = events.Unescape(subject[strings.LastIndexByte(subject, '.')+1:])
 		return message, err

@@ -41,7 +41,7 @@ func parkedKey(name string, at place) string {
 }
 
 func parkedSequence(key string) uint64 {
-	// A key that does not parse gives 0, which keeps everything.
+	// A key that does not parse gives 0, so that retention deletes nothing.
 	sequence, _ := strconv.ParseUint(key[strings.LastIndexByte(key, '.')+1:], 10, 64)
 	return sequence
 }
@@ -53,44 +53,48 @@ func (p Parked) key() string { return parkedKey(p.Publisher, p.place()) }
 // Parked lists a publisher's parked events in stream order: all of them, or
 // those whose review id or event id is one of ids. An id that matches none is an error.
 func (r *Registry) Parked(ctx context.Context, name string, ids ...string) ([]Parked, error) {
-	return r.parked(ctx, name, math.MaxInt, ids)
-}
-
-// OldestParked reads only the first of a publisher's parked events, however many there are.
-func (r *Registry) OldestParked(ctx context.Context, name string, limit int) ([]Parked, error) {
-	return r.parked(ctx, name, limit, nil)
-}
-
-func (r *Registry) parked(ctx context.Context, name string, limit int, ids []string) ([]Parked, error) {
-	if _, err := r.describe(ctx, name); err != nil {
-		return nil, err
-	}
-	keys, err := r.keys(ctx, parkedKeys(name))
+	list, err := r.OldestParked(ctx, name, math.MaxInt)
 	if err != nil {
 		return nil, err
-	}
-	var list []Parked
-	for _, key := range keys[:min(len(keys), limit)] {
-		var parked Parked
-		revision, err := r.get(ctx, key, &parked)
-		if err != nil {
-			return nil, err
-		}
-		if revision > 0 && (allows(ids, parked.ID) || allows(ids, parked.Review)) {
-			list = append(list, parked)
-		}
 	}
 	for _, id := range ids {
 		if !slices.ContainsFunc(list, func(p Parked) bool { return p.ID == id || p.Review == id }) {
 			return nil, fmt.Errorf("%s has parked no review or event %q; `gavel publishers parked %[1]s` lists what it has", name, id)
 		}
 	}
+	return lists.Filter(list, func(p Parked) bool { return allows(ids, p.ID) || allows(ids, p.Review) }), nil
+}
+
+// OldestParked returns a publisher's first parked events, and does not read the others.
+func (r *Registry) OldestParked(ctx context.Context, name string, limit int) ([]Parked, error) {
+	if _, err := r.describe(ctx, name); err != nil {
+		return nil, err
+	}
+	return r.readParked(ctx, name, limit)
+}
+
+// readParked takes a publisher's name, or "*" for all.
+func (r *Registry) readParked(ctx context.Context, name string, limit int) (list []Parked, err error) {
+	keys, err := r.keys(ctx, parkedKeys(name))
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys[:min(len(keys), limit)] {
+		var parked Parked
+		revision, err := r.get(ctx, key, &parked)
+		if err != nil {
+			return nil, err
+		}
+		if revision > 0 {
+			list = append(list, parked)
+		}
+	}
 	return list, nil
 }
 
 // Retry asks for parked events to be delivered again. The request is stored,
-// so it holds until some process runs their publisher. It passes over an event
-// that is being retried already, or is no longer parked.
+// so it waits until some process runs their publisher. An event that is already
+// being retried, or is no longer parked, is left alone.
 func (r *Registry) Retry(ctx context.Context, list []Parked) error {
 	for _, parked := range list {
 		err := r.amend(ctx, parked.key(), func(p *Parked) { p.Retrying = true })
@@ -122,7 +126,7 @@ func (r *Registry) amend(ctx context.Context, key string, change func(*Parked)) 
 	})
 }
 
-// Await waits for retries to end, and returns those of the events that are still
+// Await waits for retries to end, and returns the events that are still
 // parked. It stops waiting when none has ended for a while, but the retries still happen.
 func (r *Registry) Await(ctx context.Context, list []Parked) ([]Parked, error) {
 	const poll, timeout = 100 * time.Millisecond, 10 * time.Second

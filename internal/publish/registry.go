@@ -5,14 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/gateway"
 	"github.com/gavel/gavel/internal/broker/jsapi"
+	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // ErrUnknown says that no process has ever run a publisher of that name.
@@ -45,7 +47,7 @@ const (
 	// The server redelivers a message only when asked, and an owner does not ask while it holds any.
 	// So ackWait does not limit a delivery. It is how long the next owner waits for a dead owner's messages.
 	ackWait = 2 * time.Second
-	// bucketPercent is the bucket's share of the storage of an account that demands sizes.
+	// bucketPercent is the bucket's share of the storage, in an account that requires every stream to have a size.
 	bucketPercent = 5
 )
 
@@ -70,13 +72,8 @@ func (r *Registry) Register(ctx context.Context, publishers ...Publisher) error 
 	if _, err := bucket.Ensure(ctx, r.js); err != nil {
 		return fmt.Errorf("create the bucket %s: %w", r.bucketName(), err)
 	}
-	// A process decides nothing until this is done, so the publishers do not wait for one another's round trips.
-	var group errgroup.Group
-	group.SetLimit(16)
-	for _, p := range publishers {
-		group.Go(func() error { return r.register(ctx, p) })
-	}
-	return group.Wait()
+	// The publishers are registered in parallel, because a process decides nothing until this is done.
+	return parallel.Do(ctx, 16, publishers, r.register)
 }
 
 func (r *Registry) register(ctx context.Context, p Publisher) error {
@@ -139,6 +136,12 @@ func (r *Registry) Remove(ctx context.Context, name string) error {
 		}
 	}
 	return r.erase(ctx, parkedKeys(name), commandKey(name), "health."+name, "about."+name)
+}
+
+// names lists the registered publishers, in order.
+func (r *Registry) names(ctx context.Context) ([]string, error) {
+	keys, err := r.keys(ctx, "about.*")
+	return lists.Map(keys, func(key string) string { return strings.TrimPrefix(key, "about.") }), err
 }
 
 func (r *Registry) describe(ctx context.Context, name string) (about, error) {

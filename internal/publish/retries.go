@@ -92,13 +92,7 @@ func (run *runner) load(ctx context.Context, parked Parked) (message Message, re
 	if err != nil {
 		return Message{}, false, err
 	}
-	message, err = Read(stored.Subject, stored.Body)
-	message.place = parked.place()
-	message.retried = true
-	if err != nil {
-		return message, false, run.park(ctx, []Message{message}, Secrets{}.Hide(err).Error())
-	}
-	return message, true, nil
+	return run.read(ctx, parked.place(), stored.Subject, stored.Body, true)
 }
 
 // stillWanted leaves out each retried event that has been delivered, discarded or parked again since it was asked for,

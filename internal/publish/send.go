@@ -21,9 +21,10 @@ const (
 type settle func(group []Message, delivered bool) error
 
 // read decodes a stored event, and parks one that is unreadable.
-func (run *runner) read(ctx context.Context, at place, subject string, body []byte) (message Message, readable bool, err error) {
+func (run *runner) read(ctx context.Context, at place, subject string, body []byte, retried bool) (message Message, readable bool, err error) {
 	message, err = Read(subject, body)
 	message.place = at
+	message.retried = retried
 	if err == nil {
 		return message, true, nil
 	}
@@ -61,26 +62,28 @@ func (run *runner) sendGroup(ctx context.Context, group []Message, done settle) 
 	return done(group, false)
 }
 
-// deliver tries for as long as it takes. It returns the messages that are still wanted, with a failure
-// that is permanent or that an operator has skipped. It returns an error only when ctx ends or NATS fails.
+// deliver tries for as long as it takes, and returns the messages that were still wanted. It returns a failure
+// if one is permanent, or if an operator has skipped the delivery. It returns an error only when ctx ends or NATS fails.
 func (run *runner) deliver(ctx context.Context, group []Message) (wanted []Message, failure *Failure, err error) {
 	run.turn.Lock()
 	defer run.turn.Unlock()
 	ctx, spans := run.telemetry.start(ctx, group)
 	defer func() { spans.end(failure, err) }()
 	pauses := retry.Doubling(run.options.FirstRetry, run.options.LongestRetry)
-	for failed := ""; ctx.Err() == nil; {
+	lastReason := ""
+	for ctx.Err() == nil {
 		group, err = run.stillWanted(ctx, group)
 		if err != nil || len(group) == 0 {
-			run.health.gaveUp()
+			run.health.unstuck()
 			return nil, nil, err
 		}
 		wait := pauses.NextBackOff()
 		failure = run.attempt(ctx, group)
 		if failure == nil {
-			if recovered := run.health.delivered(); recovered {
+			if lastReason != "" {
 				run.log.Info("publisher has recovered")
 			}
+			run.health.delivered()
 			run.telemetry.settled(ctx, group, "delivered")
 			return group, nil, nil
 		}
@@ -90,13 +93,17 @@ func (run *runner) deliver(ctx context.Context, group []Message) (wanted []Messa
 		spans.failed(failure)
 		pause := max(jitter(wait), min(failure.RetryAfter, longestRetryAfter))
 		since := run.health.failed(failure.Reason, group, pause)
-		// A long outage logs each new reason, and the same one only at the slowest pace.
-		if !failure.Permanent && (failure.Reason != failed || wait == run.options.LongestRetry) {
+		// Each new reason is logged. The same reason is logged again only once the pauses are at their longest.
+		if !failure.Permanent && (failure.Reason != lastReason || wait == run.options.LongestRetry) {
 			run.log.Warn("delivery failed and will be retried", "events", len(group), "reason", failure.Reason)
 		}
-		failed = failure.Reason
-		if failure.Permanent || run.pause(ctx, pause, since) {
-			run.health.gaveUp()
+		lastReason = failure.Reason
+		giveUp := failure.Permanent
+		if !giveUp {
+			giveUp = run.pause(ctx, pause, since)
+		}
+		if giveUp {
+			run.health.unstuck()
 			return group, failure, nil
 		}
 	}
@@ -108,7 +115,8 @@ func (run *runner) attempt(ctx context.Context, group []Message) *Failure {
 	stopping := ctx
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), AttemptTimeout)
 	defer cancel()
-	defer context.AfterFunc(stopping, func() { time.AfterFunc(stopGrace, cancel) })()
+	stopWatching := context.AfterFunc(stopping, func() { time.AfterFunc(stopGrace, cancel) })
+	defer stopWatching()
 	start := time.Now()
 	var failure *Failure
 	if err := run.Destination.Deliver(ctx, group); err != nil {

@@ -3,10 +3,11 @@ package publish
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // State sums up a publisher in a word.
@@ -68,17 +69,11 @@ func (h Health) state(now time.Time) State {
 
 // Statuses reports on every registered publisher, by name.
 func (r *Registry) Statuses(ctx context.Context) ([]Status, error) {
-	keys, err := r.keys(ctx, "about.*")
+	names, err := r.names(ctx)
 	if err != nil {
 		return nil, err
 	}
-	statuses := make([]Status, len(keys))
-	for i, key := range keys {
-		if statuses[i], err = r.Status(ctx, strings.TrimPrefix(key, "about.")); err != nil {
-			return nil, err
-		}
-	}
-	return statuses, nil
+	return parallel.Map(ctx, 8, names, r.Status)
 }
 
 // Status reports on one publisher, or returns ErrUnknown.
@@ -128,12 +123,12 @@ func (r *Registry) Needed(ctx context.Context, streamName string) (uint64, error
 		return 0, err
 	}
 	needed := stream.CachedInfo().State.LastSeq + 1
-	abouts, err := r.keys(ctx, "about.*")
+	names, err := r.names(ctx)
 	if err != nil {
 		return 0, err
 	}
-	for _, key := range abouts {
-		consumer, err := stream.Consumer(ctx, consumerPrefix+strings.TrimPrefix(key, "about."))
+	for _, name := range names {
+		consumer, err := stream.Consumer(ctx, consumerPrefix+name)
 		if err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
 			return 0, err
 		}

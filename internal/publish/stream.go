@@ -19,7 +19,7 @@ const (
 	maxBacklog      = 5000
 	maxBacklogBytes = 16 << 20
 	fetchSize       = 32
-	// pullWait is also how long a pull that a server lost can stall a publisher.
+	// pullWait is how long a pull waits for a message. A pull that a server has lost stalls a publisher for that long.
 	pullWait = 5 * time.Second
 )
 
@@ -86,7 +86,7 @@ func (s *streamReader) process(ctx context.Context, fetched fetchedMessages) err
 	var backlog, skipped []Message
 	for _, sequence := range slices.Sorted(maps.Keys(fetched)) {
 		msg := fetched[sequence]
-		message, readable, err := s.read(ctx, place{s.stream, sequence}, msg.Subject(), msg.Data())
+		message, readable, err := s.read(ctx, place{s.stream, sequence}, msg.Subject(), msg.Data(), false)
 		if err != nil {
 			return err
 		}
@@ -105,13 +105,13 @@ func (s *streamReader) process(ctx context.Context, fetched fetchedMessages) err
 	return s.send(ctx, backlog, func(group []Message, _ bool) error { return fetched.ack(ctx, group) })
 }
 
-// ack waits for the server to take the last acknowledgement, so that the next fetch cannot overtake any.
-func (h fetchedMessages) ack(ctx context.Context, group []Message) error {
+// ack waits for the server to confirm the last acknowledgement, so that the next fetch gets none of these messages again.
+func (f fetchedMessages) ack(ctx context.Context, group []Message) error {
 	// The context outlives a shutdown, or what was just delivered would be delivered again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ackWait)
 	defer cancel()
 	for i, message := range group {
-		msg := h[message.place.sequence]
+		msg := f[message.place.sequence]
 		if i == len(group)-1 {
 			return msg.DoubleAck(ctx)
 		}

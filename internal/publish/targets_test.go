@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/blob"
 	"github.com/gavel/gavel/internal/publish/publishtest"
@@ -92,7 +93,7 @@ func webhookTarget(t *testing.T) target {
 func folderTarget(t *testing.T) target {
 	folder, setDown := publishtest.Folder(t, "ci")
 	return target{
-		Destination: get(blob.New(blob.Options{URL: "file:" + folder}))(t), setDown: setDown, stores: true, verbatim: true,
+		Destination: get(blob.New(config.Blob{URL: "file:" + folder}))(t), setDown: setDown, stores: true, verbatim: true,
 		reviews: func() []string { return publishtest.ReviewsInFiles(t, publishtest.Files(t, folder)) },
 	}
 }
@@ -100,7 +101,7 @@ func folderTarget(t *testing.T) target {
 func s3Target(t *testing.T) target {
 	bucket := publishtest.S3(t)
 	link := publishtest.NewLink(t, bucket.Host)
-	options := blob.Options{URL: bucket.URL, Endpoint: "http://" + link.Host, AccessKeyID: bucket.AccessKeyID, SecretAccessKey: bucket.SecretAccessKey}
+	options := config.Blob{URL: bucket.URL, Endpoint: "http://" + link.Host, AccessKeyID: bucket.AccessKeyID, SecretAccessKey: bucket.SecretAccessKey}
 	return target{
 		Destination: get(blob.New(options))(t), setDown: link.SetDown, stores: true, verbatim: true,
 		reviews: func() []string { return publishtest.ReviewsInFiles(t, bucket.Objects(t)) },

@@ -9,12 +9,15 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/report"
 )
+
+// atOnce is how many files are written or deleted in parallel.
+const atOnce = 16
 
 // store holds objects. A reader sees all of an object or none of it.
 type store interface {
@@ -31,17 +34,12 @@ type Destination struct {
 	secrets publish.Secrets
 }
 
-// Options say where the files go. All but URL are for S3, and default to the usual AWS settings.
-type Options struct {
-	// URL is file:///folder, file:folder or s3://bucket/prefix.
-	URL string
-	// Endpoint is the URL of a store other than Amazon's.
-	Endpoint, Region             string
-	AccessKeyID, SecretAccessKey string
-}
-
 // New checks the options. It does not touch the store, which may be down.
-func New(options Options) (*Destination, error) {
+func New(options config.Blob) (*Destination, error) {
+	// A value that was read from a file often ends in a newline.
+	options.URL = strings.TrimSpace(options.URL)
+	options.AccessKeyID = strings.TrimSpace(options.AccessKeyID)
+	options.SecretAccessKey = strings.TrimSpace(options.SecretAccessKey)
 	switch scheme, _, _ := strings.Cut(options.URL, ":"); scheme {
 	case "file":
 		return newFolder(options)
@@ -51,19 +49,14 @@ func New(options Options) (*Destination, error) {
 	return nil, errors.New("url must be like file:///var/lib/gavel/archive or s3://bucket/prefix")
 }
 
-// Plan implements publish.Planner. The files of a group are written side by side.
+// Plan implements publish.Planner.
 func (*Destination) Plan(backlog []publish.Message) [][]publish.Message {
-	const atOnce = 16
 	return publish.Groups(backlog, atOnce)
 }
 
 // Deliver writes each event under its own key, so that a repeat only rewrites the same file.
 func (d *Destination) Deliver(ctx context.Context, group []publish.Message) error {
-	var writes errgroup.Group
-	for _, message := range group {
-		writes.Go(func() error { return d.write(ctx, message) })
-	}
-	if err := writes.Wait(); err != nil {
+	if err := parallel.Do(ctx, atOnce, group, d.write); err != nil {
 		return d.secrets.Hide(err)
 	}
 	// The deletions come last, because the group may also have an event that they are to remove.
@@ -72,13 +65,9 @@ func (d *Destination) Deliver(ctx context.Context, group []publish.Message) erro
 		if !ok {
 			continue
 		}
-		// An archive's credentials may only write. That must not hold up the decisions that follow.
-		err := d.erase(ctx, erased)
-		if isDenied(err) {
-			return &publish.Failure{Reason: d.secrets.Hide(err).Error(), Permanent: true}
-		}
-		if err != nil {
-			return d.secrets.Hide(err)
+		if err := d.erase(ctx, erased); err != nil {
+			// An archive's credentials may allow only writing. The erasure is then parked, so that the decisions after it go on.
+			return d.secrets.Hide(&publish.Failure{Reason: err.Error(), Permanent: isDenied(err)})
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/blob"
 	"github.com/gavel/gavel/internal/publish/publishtest"
@@ -15,7 +16,7 @@ import (
 func archive(t *testing.T, messages ...publish.Message) map[string]string {
 	t.Helper()
 	parent := t.TempDir()
-	d, err := blob.New(blob.Options{URL: "file://" + filepath.ToSlash(parent) + "/my%20archive"})
+	d, err := blob.New(config.Blob{URL: "file://" + filepath.ToSlash(parent) + "/my%20archive"})
 	if err == nil {
 		err = d.Deliver(t.Context(), messages)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -26,7 +27,7 @@ type bucket struct {
 	chain        *credentialChain
 }
 
-func newBucket(options Options) (*Destination, error) {
+func newBucket(options config.Blob) (*Destination, error) {
 	address, err := url.Parse(options.URL)
 	if err != nil || address.User != nil || address.RawQuery != "" || s3utils.CheckValidBucketName(address.Host) != nil {
 		return nil, errors.New("url must be like s3://bucket/prefix; endpoint, region, access_key_id and secret_access_key are settings of their own")

@@ -20,7 +20,7 @@ var roleVariables = []string{"AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_CREDE
 type credentialSource struct {
 	name     string
 	provider credentials.Provider
-	// inUse reports whether a source that gave no credentials was meant to. err may be nil.
+	// inUse reports whether the user has set up a source that gave no credentials. err is the source's, and may be nil.
 	inUse func(err error) bool
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/blob"
 	"github.com/gavel/gavel/internal/publish/publishtest"
@@ -78,7 +79,7 @@ func TestCredentialsThatFailAreReported(t *testing.T) {
 				}
 			}))
 			defer store.Close()
-			destination, err := blob.New(blob.Options{URL: "s3://bucket", Endpoint: store.URL, Region: "local"})
+			destination, err := blob.New(config.Blob{URL: "s3://bucket", Endpoint: store.URL, Region: "local"})
 			if err != nil {
 				t.Fatal(err)
 			}

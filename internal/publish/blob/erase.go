@@ -10,9 +10,10 @@ import (
 	"strings"
 
 	"github.com/minio/minio-go/v7"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -21,20 +22,17 @@ var afterPrefix = regexp.MustCompile(`^[0-9a-f]{32}\.([a-z]+)\.json$`)
 
 // erase deletes a review's files, except the notice of its erasure.
 func (d *Destination) erase(ctx context.Context, erased *events.Erased) error {
-	const atOnce = 16
 	prefix := keyPrefix(erased.Pipeline, erased.Review)
 	keys, err := d.store.list(ctx, prefix)
 	if err != nil {
 		return fmt.Errorf("list the files of an erased review: %w", err)
 	}
-	var deletions errgroup.Group
-	deletions.SetLimit(atOnce)
-	for _, key := range keys {
-		if match := afterPrefix.FindStringSubmatch(strings.TrimPrefix(key, prefix)); match != nil && match[1] != string(publish.Erasures) {
-			deletions.Go(func() error { return d.removeIfAbout(ctx, key, erased) })
-		}
-	}
-	if err := deletions.Wait(); err != nil {
+	keys = lists.Filter(keys, func(key string) bool {
+		match := afterPrefix.FindStringSubmatch(strings.TrimPrefix(key, prefix))
+		return match != nil && match[1] != string(publish.Erasures)
+	})
+	err = parallel.Do(ctx, atOnce, keys, func(ctx context.Context, key string) error { return d.removeIfAbout(ctx, key, erased) })
+	if err != nil {
 		return fmt.Errorf("delete the files of an erased review: %w", err)
 	}
 	return nil

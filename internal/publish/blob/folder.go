@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/lib/atomicfile"
 	"github.com/gavel/gavel/internal/publish"
 )
@@ -16,8 +17,8 @@ import (
 // folder is a store on the local file system.
 type folder string
 
-func newFolder(options Options) (*Destination, error) {
-	if options != (Options{URL: options.URL}) {
+func newFolder(options config.Blob) (*Destination, error) {
+	if options != (config.Blob{URL: options.URL}) {
 		return nil, errors.New("endpoint, region and keys are for an s3:// url; remove them")
 	}
 	path, err := publish.LocalPath(options.URL)
@@ -29,7 +30,7 @@ func newFolder(options Options) (*Destination, error) {
 
 func (f folder) path(key string) string { return filepath.Join(string(f), filepath.FromSlash(key)) }
 
-// put has the file on disk when it returns, because the event is then acknowledged and will not come again.
+// put returns only once the file is on disk, because the event is then acknowledged and will not come again.
 func (f folder) put(_ context.Context, key, _ string, body []byte) error {
 	path := f.path(key)
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/gavel/gavel/internal/publish/webhook"
 )
 
-// Open returns the publishers, for the caller to close. It reaches no destination: any may be down.
+// Open returns the publishers, for the caller to close. It connects to no destination, because any may be down.
 // An error names its line in the configuration file.
 func Open(c *config.Config) ([]publish.Publisher, error) {
 	common := shared{publicURL: c.HTTP.PublicURL, pacer: slack.NewPacer(slack.Interval)}
@@ -93,15 +93,15 @@ func open(p config.Publisher, common shared) (publish.Publisher, error) {
 }
 
 func filterOf(p config.Publisher) (publish.Filter, error) {
-	topics, badTopic := oneOfEach(p.Events, publish.Topics())
-	gates, badGate := oneOfEach(p.Gates, []events.Gate{events.GatePass, events.GateFail, events.GateNone})
+	topics, badTopic := readWords(p.Events, publish.Topics())
+	gates, badGate := readWords(p.Gates, []events.Gate{events.GatePass, events.GateFail, events.GateNone})
 	filter := publish.Filter{Topics: topics, Pipelines: p.Pipelines, Gates: gates, Degraded: p.Degraded}
 	filter.Outcomes = lists.Map(p.Outcomes, events.Fold)
 	return filter, cmp.Or(config.At(badTopic, "events"), config.At(badGate, "gates"))
 }
 
-// oneOfEach reads names that must each be one of some words.
-func oneOfEach[Word ~string](names config.Names, known []Word) (words []Word, err error) {
+// readWords folds names, and refuses one that is not among the known words.
+func readWords[Word ~string](names config.Names, known []Word) (words []Word, err error) {
 	for _, name := range names {
 		word := Word(events.Fold(name))
 		if !slices.Contains(known, word) {

@@ -23,7 +23,7 @@ type shared struct {
 type kind struct {
 	name  string
 	given bool
-	// stores says that it keeps a record, which should be whole, and from which erased reviews are deleted.
+	// stores says that it keeps a record. It then gets past events by default, and erasures always.
 	stores bool
 	// topics, if not nil, are all that it can take.
 	topics []publish.Topic
@@ -56,14 +56,7 @@ func openWebhook(p config.Publisher, _ shared) (publish.Destination, error) {
 	return webhook.New(w.URL, *cmp.Or(w.Secret, new("")))
 }
 
-func openBlob(p config.Publisher, _ shared) (publish.Destination, error) {
-	b := p.Blob
-	// A value that was read from a file often ends in a newline.
-	return blob.New(blob.Options{
-		URL: strings.TrimSpace(b.URL), Endpoint: b.Endpoint, Region: b.Region,
-		AccessKeyID: strings.TrimSpace(b.AccessKeyID), SecretAccessKey: strings.TrimSpace(b.SecretAccessKey),
-	})
-}
+func openBlob(p config.Publisher, _ shared) (publish.Destination, error) { return blob.New(*p.Blob) }
 
 func openSQL(p config.Publisher, _ shared) (publish.Destination, error) {
 	return sql.New(strings.TrimSpace(p.SQL.URL))

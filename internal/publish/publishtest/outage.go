@@ -1,12 +1,14 @@
 package publishtest
 
 import (
+	"context"
 	"net/url"
 	"testing"
 	"time"
 
 	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/lib/relay"
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // NewLink relays connections to a host and port until the test ends.
@@ -29,14 +31,9 @@ func Through(t testing.TB, address string) (string, *relay.Relay) {
 // Eventually returns once done reports true. It fails the test if that takes unreasonably long.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	poll := time.NewTicker(20 * time.Millisecond)
-	deadline := time.After(2 * time.Minute)
-	defer poll.Stop()
-	for !done() {
-		select {
-		case <-poll.C:
-		case <-deadline:
-			t.Fatalf("gave up waiting until %s", what)
-		}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	if err := retry.Until(ctx, retry.Every(20*time.Millisecond), func() (bool, error) { return done(), nil }); err != nil {
+		t.Fatalf("gave up waiting until %s", what)
 	}
 }

@@ -68,7 +68,8 @@ func Copy(t testing.TB, of publish.Message, pipeline, review string) publish.Mes
 	t.Helper()
 	var decision events.Decision
 	must(t, of.Event.DataAs(&decision))
-	decision.Pipeline, decision.Review = pipeline, review
+	decision.Pipeline = pipeline
+	decision.Review = review
 	key := aggregate.Key{Pipeline: pipeline, Review: review}
 	return message(t, aggregate.Output{ID: pipeline + "-" + events.Escape(review) + "-decision", Key: key, Time: of.Event.Time, Data: &decision})
 }
@@ -84,8 +85,7 @@ func message(t testing.TB, output aggregate.Output) publish.Message {
 	t.Helper()
 	event := natstest.Must(output.Event())(t)
 	body := natstest.Must(event.MarshalJSON())(t)
-	read := natstest.Must(publish.Read(output.Subject(""), body))(t)
-	return read
+	return natstest.Must(publish.Read(output.Subject(""), body))(t)
 }
 
 func must(t testing.TB, err error) {

@@ -25,8 +25,7 @@ func service(t testing.TB, variable string) *url.URL {
 		}
 		t.Skipf("%s is not set; source .ci/services to run this test", variable)
 	}
-	address := natstest.Must(url.Parse(os.Getenv(variable)))(t)
-	return address
+	return natstest.Must(url.Parse(os.Getenv(variable)))(t)
 }
 
 // Postgres makes an empty schema for a test, and returns its URL and a connection to it.

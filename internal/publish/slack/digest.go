@@ -14,8 +14,8 @@ import (
 const (
 	// mostInFull is how many events of a backlog get a message of their own.
 	mostInFull = 5
-	// mostNamed is the longest backlog of one pipeline whose every review is
-	// named. It takes about ten digests; a longer one is counted, in one.
+	// mostNamed is the longest backlog of one pipeline for which every review is named,
+	// which takes about ten digests. A longer backlog gets one digest that counts its reviews.
 	mostNamed = 600
 
 	digestLines = 60

@@ -11,6 +11,12 @@ import (
 	"github.com/gavel/gavel/internal/report"
 )
 
+func requestView(r *events.Request) view {
+	kind := "waiting for the " + string(r.Role)
+	ids := lists.Map(r.Items, func(item events.RequestItem) string { return item.Item.ID })
+	return view{icon: "❓", kind: kind, title: r.Title, summary: report.Join(" · ", kind, strings.Join(ids, ", ")), body: func(p *post) { requestBody(p, r) }}
+}
+
 func requestBody(p *post, r *events.Request) {
 	p.section("The last answer was sent back", r.Problem)
 	if r.Stage > 0 && r.Role == events.RoleUser {
@@ -52,8 +58,6 @@ func underReview(p *post, context json.RawMessage) {
 	}
 }
 
-func requestItemID(item events.RequestItem) string { return item.Item.ID }
-
 // describe finds what an item is about. Its fields are the pipeline's own, so any may be absent or of another type.
 func describe(item events.Item) string {
 	var fields struct{ Title, Summary, Suggestion, Description, Text string }
@@ -61,10 +65,15 @@ func describe(item events.Item) string {
 	return cmp.Or(fields.Title, fields.Summary, fields.Suggestion, fields.Description, fields.Text)
 }
 
-func closedBody(p *post, c *events.Closed) {
-	p.facts(fact{"Gate", string(c.Gate)}, fact{"Items", report.Counts(c.Summary.ByStatus)})
-	p.list("", 2*manyLines, lists.Map(c.Items, func(item events.ClosedItem) string {
-		return report.Join(" — ", report.VerdictIcon(item.Status)+" "+item.ID+": "+report.Join(" · ", report.ItemStatus(item), item.By), item.Reasoning)
-	}))
-	p.shortened = p.shortened || c.Truncated
+func closedView(c *events.Closed) view {
+	counts := report.Counts(c.Summary.ByStatus)
+	v := view{icon: report.GateIcon(c.Gate), kind: "closed", title: c.Title, summary: report.Join(" · ", "closed", counts), routine: c.Gate == events.GatePass}
+	v.body = func(p *post) {
+		p.facts(fact{"Gate", string(c.Gate)}, fact{"Items", counts})
+		p.list("", 2*manyLines, lists.Map(c.Items, func(item events.ClosedItem) string {
+			return report.Join(" — ", report.VerdictIcon(item.Status)+" "+item.ID+": "+report.Join(" · ", report.ItemStatus(item), item.By), item.Reasoning)
+		}))
+		p.shortened = p.shortened || c.Truncated
+	}
+	return v
 }

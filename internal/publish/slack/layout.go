@@ -2,16 +2,14 @@ package slack
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
-	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/report"
 )
 
-// view is how one event looks: in a header or a digest's line, and in full.
+// view is how one event looks. Its body is the full message, and the rest is for a header or a line of a digest.
 type view struct {
 	icon string
 	// kind names the event in a few words. A digest counts events by it.
@@ -31,16 +29,9 @@ func viewOf(message publish.Message) view {
 	case *events.Decision:
 		return decisionView(data)
 	case *events.Request:
-		return view{
-			icon: "❓", kind: "waiting for the " + string(data.Role), title: data.Title,
-			summary: report.Join(" · ", "waiting for the "+string(data.Role), strings.Join(lists.Map(data.Items, requestItemID), ", ")),
-			body:    func(p *post) { requestBody(p, data) },
-		}
+		return requestView(data)
 	case *events.Closed:
-		return view{
-			icon: report.GateIcon(data.Gate), kind: "closed", title: data.Title, summary: report.Join(" · ", "closed", report.Counts(data.Summary.ByStatus)),
-			routine: data.Gate == events.GatePass, body: func(p *post) { closedBody(p, data) },
-		}
+		return closedView(data)
 	case *events.Overridden:
 		return overrideView(data)
 	case *events.Dismissed:

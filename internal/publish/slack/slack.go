@@ -71,12 +71,10 @@ func (d *Destination) useWebhook(options Options) error {
 	return nil
 }
 
-func (d *Destination) useToken(options Options) (err error) {
-	api := &url.URL{Scheme: "https", Host: "slack.com", Path: "/api"}
-	if options.APIURL != "" {
-		if api, err = publish.ParseHTTPURL(options.APIURL); err != nil {
-			return fmt.Errorf("api_url %w", err)
-		}
+func (d *Destination) useToken(options Options) error {
+	api, err := publish.ParseHTTPURL(cmp.Or(options.APIURL, "https://slack.com/api"))
+	if err != nil {
+		return fmt.Errorf("api_url %w", err)
 	}
 	// A token that was read from a file often ends in a newline.
 	token := strings.TrimSpace(options.Token)

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/gavel/gavel/internal/report"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 var (
-	// These three are all that Slack lets one escape. They disarm <!channel>, <@U1> and <url|label>.
+	// Slack has escapes for only these three. They make <!channel>, <@U1> and <url|label> plain text.
 	escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	// Slack may make a mention of a bare @channel; a word joiner, which is invisible, keeps it a word.
+	// Slack may turn a bare @channel into a mention. An invisible word joiner after the @ prevents that.
 	broadcast = regexp.MustCompile(`(?i)@(channel|here|everyone|group)\b`)
 )
 
@@ -19,7 +19,7 @@ var (
 func safe(text string, limit int) string {
 	// Cleaning a huge text is slow, so only its start is used. The margin allows for white space that collapses.
 	text = strings.ToValidUTF8(text[:min(len(text), 16*limit)], "")
-	text = escaper.Replace(broadcast.ReplaceAllString(report.Plain(text), "@\u2060$1"))
+	text = escaper.Replace(broadcast.ReplaceAllString(doc.Plain(text), "@\u2060$1"))
 	if length(text) <= limit {
 		return text
 	}

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"github.com/gavel/gavel/internal/lib/retry"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -31,7 +33,12 @@ func (h hook) send(ctx context.Context, p *post) error {
 	if err != nil {
 		return err
 	}
-	reply, err := publish.Post(ctx, h.client, h.url, http.Header{"Content-Type": {"application/json"}}, body)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.url.String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := publish.Do(h.client, request)
 	if err != nil {
 		return err
 	}
@@ -67,7 +74,7 @@ func newBot(client *http.Client, api *url.URL, token, channel string) *bot {
 func (b *bot) Do(request *http.Request) (*http.Response, error) {
 	response, err := b.client.Do(request)
 	if err == nil {
-		b.retryAfter = publish.RetryAfter(response.Header)
+		b.retryAfter, _ = retry.After(response.Header)
 	}
 	return response, err
 }

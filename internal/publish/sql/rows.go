@@ -28,25 +28,28 @@ const (
 // row is the values of a table's columns, in order.
 type row []any
 
-// insert keys a decision by its event's id: a repeat has the same one, and a
-// review id that is used again after retention has another.
-func insert(ctx context.Context, tx *sql.Tx, message publish.Message) error {
-	if erased, ok := message.Data.(*events.Erased); ok {
-		return deleteRows(ctx, tx, erased)
-	}
-	if o, ok := message.Data.(*events.Overridden); ok {
+// store writes or deletes the rows that a message stands for.
+func store(ctx context.Context, tx *sql.Tx, message publish.Message) error {
+	switch data := message.Data.(type) {
+	case *events.Decision:
+		return insertDecision(ctx, tx, message.Event, data)
+	case *events.Overridden:
 		_, err := insertRows(ctx, tx, overrideColumns, "ON CONFLICT (id) DO NOTHING", []row{{
-			text(message.Event.ID), text(o.Decision), text(o.Pipeline), text(o.Review), text(o.Gate), text(o.DecidedGate),
-			text(o.By), text(o.Reason), int64(o.Sequence), instant(o.At),
+			text(message.Event.ID), text(data.Decision), text(data.Pipeline), text(data.Review), text(data.Gate), text(data.DecidedGate),
+			text(data.By), text(data.Reason), int64(data.Sequence), instant(data.At),
 		}})
 		return err
+	case *events.Erased:
+		return deleteRows(ctx, tx, data)
 	}
-	d, ok := message.Data.(*events.Decision)
-	if !ok {
-		return &publish.Failure{Reason: "a database takes only decisions and overrides, and this is a " + message.Event.Type, Permanent: true}
-	}
-	id := text(message.Event.ID)
-	data, err := document(jsontext.Value(message.Event.Data))
+	return &publish.Failure{Reason: "a database takes only decisions and overrides, and this is a " + message.Event.Type, Permanent: true}
+}
+
+// insertDecision uses the event's id as the key. A repeated delivery has the same
+// one, and a review id that is used again after retention has another.
+func insertDecision(ctx context.Context, tx *sql.Tx, event events.Event, d *events.Decision) error {
+	id := text(event.ID)
+	data, err := document(jsontext.Value(event.Data))
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (d *Destination) write(ctx context.Context, group []publish.Message, end fu
 	}
 	err = d.transact(ctx, end, func(tx *sql.Tx) error {
 		for _, message := range group {
-			if err := insert(ctx, tx, message); err != nil {
+			if err := store(ctx, tx, message); err != nil {
 				return err
 			}
 		}

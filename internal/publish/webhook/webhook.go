@@ -27,7 +27,7 @@ import (
 	"github.com/gavel/gavel/internal/publish"
 )
 
-// TypeTest is the type of a test event. It is no decision, so that a test deploys nothing.
+// TypeTest is the type of a test event. It is not a decision, so that a test cannot start a deployment.
 const TypeTest = "gavel.test.v1"
 
 const makeSecret = `make one with: echo "whsec_$(openssl rand -base64 32)"`
@@ -40,8 +40,8 @@ type Destination struct {
 	client  *http.Client
 }
 
-// New returns the receiver at a URL. secret is "whsec_" and base64; several,
-// with spaces between, each sign, for rotation. With none, nothing is signed.
+// New returns the receiver at a URL. secret is "whsec_" and base64. For rotation it may hold
+// several with spaces between them, and each then signs. If it is empty, nothing is signed.
 func New(address, secret string) (*Destination, error) {
 	parsed, err := publish.ParseHTTPURL(address)
 	if err != nil {
@@ -100,7 +100,7 @@ func (d *Destination) Close() error {
 	return nil
 }
 
-// request has the SDK write the event in structured mode. The stored bytes go out unchanged, because signatures are over them.
+// request writes the event in structured mode, through the CloudEvents SDK. The stored bytes go out unchanged, because signatures are over them.
 func (d *Destination) request(ctx context.Context, eventID string, body []byte) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.url.String(), nil)
 	if err != nil {
@@ -162,8 +162,8 @@ func webhookID(eventID string) string {
 	return "msg_" + hex.EncodeToString(sum[:16])
 }
 
-// refusesEvent tells a receiver that turns an event down from one that is
-// busy, gone, half deployed or holds another secret.
+// refusesEvent reports whether a status blames the event. It does not if the
+// receiver is busy, gone or half deployed, or holds another secret.
 func refusesEvent(status int) bool {
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusProxyAuthRequired,

@@ -11,7 +11,7 @@ func (m Message) check() (word, why string) {
 	if m.Text == "" && len(m.Blocks) == 0 {
 		return "no_text", "there is neither text nor a block"
 	}
-	// Slack only advises this one, and cuts at 40,000.
+	// Slack only advises this limit, and cuts the text at 40,000 characters.
 	if why := within("the text", utf8.RuneCountInString(m.Text), 0, 4000); why != "" {
 		return "msg_too_long", why
 	}
@@ -26,7 +26,7 @@ func (m Message) check() (word, why string) {
 	for _, text := range texts(m.Blocks...) {
 		total += utf8.RuneCountInString(text.Text)
 	}
-	// Reported, not documented.
+	// Slack does not document this limit, but its users have reported it.
 	if why := within("all text", total, 0, 13_000); why != "" {
 		return "msg_blocks_too_long", why
 	}

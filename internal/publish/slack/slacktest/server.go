@@ -58,7 +58,8 @@ func New(t testing.TB, interval time.Duration) *Server {
 	s.Mux.HandleFunc("POST /api/chat.postMessage", s.postMessage)
 	server := httptest.NewServer(s.Mux)
 	t.Cleanup(server.Close)
-	s.WebhookURL, s.APIURL = server.URL+WebhookPath, server.URL+"/api/"
+	s.WebhookURL = server.URL + WebhookPath
+	s.APIURL = server.URL + "/api/"
 	return s
 }
 
