@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,6 +16,9 @@ import (
 
 // agentsHelp ends the help of the commands that run agents.
 const agentsHelp = "Agents are defined in the file that --config or $GAVEL_CONFIG names:\n\n" + agent.Sample
+
+// errNeedsAgents is the remedy for having no agent. A sample configuration is printed after it.
+var errNeedsAgents = errors.New("run `gavel init` in a repository, or name a file like this one with --config:") //nolint:staticcheck // the sample follows
 
 type agentFlags struct {
 	connection
@@ -58,14 +60,7 @@ func (a *app) agent(ctx context.Context, f *agentFlags, names []string) error {
 	if err := cmp.Or(err, events.CheckPipelineFilter(f.pipeline)); err != nil {
 		return err
 	}
-	f.readEnvironment()
-	f.prefix = cmp.Or(f.prefix, string(c.Storage.Prefix))
-	s, err := a.connectNATS(&f.connection)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	reader, err := s.Reader(ctx)
+	s, reader, err := a.connectReader(ctx, &f.connection, c.Storage.Prefix)
 	if err != nil {
 		return err
 	}
@@ -78,7 +73,7 @@ func (a *app) agent(ctx context.Context, f *agentFlags, names []string) error {
 
 func chooseAgents(all []config.Agent, names []string) (agent.Roster, error) {
 	if len(all) == 0 {
-		return agent.Roster{}, withSample(errors.New("no agent is configured"))
+		return agent.Roster{}, fmt.Errorf("no agent is configured; %w", errNeedsAgents)
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(all, func(a config.Agent) bool { return a.Name == name }) {
@@ -86,11 +81,4 @@ func chooseAgents(all []config.Agent, names []string) (agent.Roster, error) {
 		}
 	}
 	return agent.NewRoster(slices.DeleteFunc(all, func(a config.Agent) bool { return len(names) > 0 && !slices.Contains(names, a.Name) }))
-}
-
-// withSample prints an error with a config file that would fix it. The file does not go through warn, which would remove its indentation.
-func withSample(err error) error {
-	warn("%v; run `gavel init` in a repository, or name a file like this one with --config:", err)
-	fmt.Fprintf(os.Stderr, "\n%s\n", agent.Sample)
-	return statusBad
 }

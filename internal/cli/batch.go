@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -14,10 +12,10 @@ import (
 
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/ingest/batch"
 	"github.com/gavel/gavel/internal/ingest/importer"
-	"github.com/gavel/gavel/internal/report"
 )
 
 // This file has what open, submit, wait and show do when --batch names a whole batch.
@@ -36,8 +34,8 @@ func (a *app) openBatch(cmd *cobra.Command, f *sendFlags, reviews int) error {
 	if err := f.resolveBatch(opened.Batch, nil); err != nil {
 		return err
 	}
-	return a.tell(cmd.Context(), &f.connection, func(ctx context.Context, s *session) error {
-		if err := s.openBatch(ctx, f.pipeline, opened.Batch, events.BatchOpened{Settings: opened.Settings, Title: opened.Title, Reviews: reviews}); err != nil {
+	return a.tell(cmd.Context(), &f.connection, func(ctx context.Context, s backend.Session) error {
+		if err := s.OpenBatch(ctx, f.pipeline, opened.Batch, events.BatchOpened{Settings: opened.Settings, Title: opened.Title, Reviews: reviews}); err != nil {
 			return err
 		}
 		return f.printBatchSent("open", batch.Counts{Accepted: 1})
@@ -59,13 +57,12 @@ func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal
 	if err != nil {
 		return err
 	}
-	defer s.Close()
 	p := newPrinter(&f.out)
 	bar := terminal.NewProgress(os.Stderr)
 	upload := batch.Upload{Client: s, Pipeline: f.pipeline, Batch: f.opened.Batch}
 	var counts batch.Counts
 	for _, path := range paths {
-		lines := countLines(path)
+		lines := terminal.CountLines(path, importer.MaxFileBytes)
 		upload.Done = func(place importer.Place, counts batch.Counts, refusal error) {
 			if refusal != nil {
 				bar.Clear()
@@ -84,7 +81,7 @@ func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal
 	if seal && counts.Refused == 0 {
 		ctx, cancel := context.WithTimeout(cmd.Context(), confirmTimeout)
 		defer cancel()
-		if err := s.tell(ctx, f.pipeline, f.opened.Batch, &events.BatchSealed{}); err != nil {
+		if err := s.Tell(ctx, f.pipeline, f.opened.Batch, &events.BatchSealed{}); err != nil {
 			return err
 		}
 		summary += "; sealed"
@@ -96,15 +93,11 @@ func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal
 }
 
 func (f *sendFlags) printBatchSent(summary string, counts batch.Counts) error {
-	if f.out.json() {
-		return report.WriteJSON(os.Stdout, struct {
-			Pipeline string `json:"pipeline"`
-			Batch    string `json:"batch"`
-			batch.Counts
-		}{f.pipeline, f.opened.Batch, counts})
-	}
-	_, err := fmt.Println(report.Plain(f.opened.Batch + ": " + summary))
-	return err
+	return f.out.printLine(struct {
+		Pipeline string `json:"pipeline"`
+		Batch    string `json:"batch"`
+		batch.Counts
+	}{f.pipeline, f.opened.Batch, counts}, f.opened.Batch+": "+summary)
 }
 
 func describeCounts(c batch.Counts) string {
@@ -115,28 +108,10 @@ func describeCounts(c batch.Counts) string {
 	return text
 }
 
-// countLines is the progress bar's total. It is 0 for a pipe, which can be read only once.
-func countLines(path string) (lines int) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > importer.MaxFileBytes {
-		return 0
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return 0
-	}
-	defer func() { _ = file.Close() }()
-	for buffer := make([]byte, 1<<16); err == nil; {
-		var n int
-		n, err = io.ReadFull(file, buffer)
-		lines += bytes.Count(buffer[:n], []byte("\n"))
-	}
-	return lines
-}
-
-func (f *waitFlags) waitBatch(ctx context.Context, s *session) error {
+func (f *waitFlags) waitBatch(ctx context.Context, s backend.Session) error {
 	var earlier *events.Batch
 	if f.baseline != "" {
-		// A misspelt baseline should be said now, and not after hours of waiting.
+		// A misspelt baseline must be reported now, and not after hours of waiting.
 		quick, cancel := context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()
 		var err error
@@ -151,11 +126,9 @@ func (f *waitFlags) waitBatch(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	// The gate comes from the summary alone, so decisions that cannot be read only cost their warnings.
-	warnings, _ := batch.Warnings(ctx, s, ended)
-	for _, warning := range warnings {
-		warn("warning: %s", warning)
-	}
+	// The gate comes from the summary alone. If the decisions cannot be read, only their warnings are lost.
+	found, _ := batch.Warnings(ctx, s, ended)
+	warnings(found)
 	result := batch.Judge(ended, f.minPass)
 	if earlier != nil {
 		comparison, err := batch.Compare(ctx, s, earlier, ended)
@@ -167,7 +140,7 @@ func (f *waitFlags) waitBatch(ctx context.Context, s *session) error {
 	return cmp.Or[error](f.out.print(result, terminal.BatchResult(result)), gateStatus(result.Gate))
 }
 
-func (s *session) showBatch(ctx context.Context, pipeline, id string, out *output) error {
+func showBatch(ctx context.Context, s backend.Session, pipeline, id string, out *output) error {
 	found, err := s.Batch(ctx, pipeline, id)
 	if errors.Is(err, consumer.ErrNoBatch) {
 		return fmt.Errorf("%w; check --pipeline, or look for it with `gavel list --batches`", err)

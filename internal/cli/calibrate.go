@@ -41,7 +41,8 @@ With --format json, standard output is the bare params object.`,
   gavel calibrate -p evals --stages --max-error 0.05`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var err error
-			if goals.Costs, err = readCosts(costs); err != nil {
+			goals.Costs, err = readCosts(costs)
+			if err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("max-error") && !(goals.MaxError >= 0.0001 && goals.MaxError < 1) {
@@ -117,7 +118,5 @@ func explainCalibration(c scorecard.Calibration) {
 	if reliability := c.Reliability(); reliability != "" {
 		warn("%s", reliability)
 	}
-	for _, warning := range c.Warnings() {
-		warn("warning: %s", warning)
-	}
+	warnings(c.Warnings())
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 )
 
 func (a *app) cancelCommand() *cobra.Command {
@@ -21,8 +22,8 @@ For a review that is decided and waiting for answers, this stops the follow-ups.
 			if err := t.resolveOnly(args); err != nil {
 				return err
 			}
-			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s *session) error {
-				return s.tell(ctx, t.pipeline, t.review, &events.Cancelled{Reason: reason})
+			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s backend.Session) error {
+				return s.Tell(ctx, t.pipeline, t.review, &events.Cancelled{Reason: reason})
 			})
 		},
 	}

@@ -5,12 +5,12 @@ import (
 	"iter"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/forge/ci"
 	"github.com/gavel/gavel/internal/ingest/changeset"
 	"github.com/gavel/gavel/internal/ingest/ignorefile"
 	"github.com/gavel/gavel/internal/ingest/importer"
@@ -37,8 +37,8 @@ func (f *changeFlags) register(cmd *cobra.Command, withService bool) {
 	cmd.MarkFlagsMutuallyExclusive("diff", "base")
 }
 
-// load reads the change. paths are the command's other inputs, and ci says that --ci was given.
-func (f *changeFlags) load(cmd *cobra.Command, paths []string, ci bool) (*changeset.Set, error) {
+// load reads the change. paths are the command's other inputs, and forJob says that --ci was given.
+func (f *changeFlags) load(cmd *cobra.Command, paths []string, forJob bool) (*changeset.Set, error) {
 	o := f.options
 	for _, name := range []string{"diff", "base"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
@@ -48,29 +48,14 @@ func (f *changeFlags) load(cmd *cobra.Command, paths []string, ci bool) (*change
 	if o.Diff == importer.Stdin && slices.Contains(paths, importer.Stdin) {
 		return nil, errors.New("only one of the diff and the verdicts can come from standard input; name a file for the other")
 	}
-	o.CI = ci || inCI()
-	o.CIBase = ciBase()
+	o.CI = forJob || ci.Running()
+	o.CIBase = ci.Base()
 	o.Stdin = os.Stdin
-	o.Warn = func(message string) { warn("warning: %s", message) }
+	o.Warn = warning
 	return changeset.Load(cmd.Context(), o)
 }
 
-// ciBase returns the base of the pull or merge request that this job is for, or "".
-func ciBase() string {
-	if branch := os.Getenv("GITHUB_BASE_REF"); branch != "" {
-		return "refs/remotes/origin/" + branch
-	}
-	return os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
-}
-
-// inCI goes by the variable that nearly every CI service sets.
-func inCI() bool {
-	value := os.Getenv("CI")
-	set, err := strconv.ParseBool(value)
-	return set || err != nil && value != ""
-}
-
-// withChange lays the flags over each review, and completes those under code_review.
+// withChange applies the flags to each review, and gives the change to those under code_review.
 func withChange(reviews iter.Seq2[*importer.Review, error], over events.Opened, change *changeset.Set, pipeline *aggregate.Pipeline) iter.Seq2[*importer.Review, error] {
 	return func(yield func(*importer.Review, error) bool) {
 		for review, err := range reviews {

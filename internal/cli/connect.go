@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
+	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/jsapi"
 	"github.com/gavel/gavel/internal/cli/backend"
@@ -64,13 +66,26 @@ func (c *connection) readEnvironment() {
 	}
 }
 
-// connectNATS opens a connection for a command that HTTP cannot serve. The caller must close it.
+// connectNATS opens a connection for a command that HTTP cannot serve. It lasts until the command ends.
 func (a *app) connectNATS(c *connection) (*backend.NATS, error) {
 	conn, err := c.dial(nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err != nil {
 		return nil, err
 	}
+	cobra.OnFinalize(conn.Close)
 	return backend.NewNATS(conn, events.Namespace(c.prefix), a.engine)
+}
+
+// connectReader is connectNATS for a command that cannot work without reading reviews. The prefix is the configuration file's.
+func (a *app) connectReader(ctx context.Context, c *connection, prefix events.Namespace) (*backend.NATS, *consumer.Reader, error) {
+	c.readEnvironment()
+	c.prefix = cmp.Or(c.prefix, string(prefix))
+	s, err := a.connectNATS(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	reader, err := s.Reader(ctx)
+	return s, reader, err
 }
 
 // dial fails at once if no server answers. Once connected, it reconnects without limit.
@@ -87,12 +102,14 @@ func (c *connection) dial(options ...nats.Option) (*nats.Conn, error) {
 		nats.ReconnectWait(250*time.Millisecond), nats.PingInterval(2*time.Second), nats.MaxPingsOutstanding(2))
 	address := cmp.Or(c.url, nats.DefaultURL)
 	conn, err := nats.Connect(address, options...)
-	if bad, ok := errors.AsType[*url.Error](err); ok {
-		return nil, fmt.Errorf("the NATS URL is not valid (%w); write it like nats://127.0.0.1:4222", bad.Err)
-	}
-	switch {
+	switch bad, invalid := errors.AsType[*url.Error](err); {
 	case err == nil:
 		return conn, jsapi.SetDomain(conn, c.domain)
+	case invalid && strings.Contains(address, "@"):
+		// The parser's own words would quote a part of the password.
+		return nil, errors.New("the NATS URL is not valid; write it like nats://127.0.0.1:4222, and percent-encode the password in it or give that with --password")
+	case invalid:
+		return nil, fmt.Errorf("the NATS URL is not valid (%w); write it like nats://127.0.0.1:4222", bad.Err)
 	case errors.Is(err, nats.ErrAuthorization):
 		return nil, fmt.Errorf("the NATS server at %s did not accept the credentials; give them with --creds, --nkey, or --user and --password", withoutSecrets(address))
 	case errors.Is(err, nats.ErrNoServers):

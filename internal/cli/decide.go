@@ -5,17 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/forge/ci"
 	"github.com/gavel/gavel/internal/ingest/board"
 	"github.com/gavel/gavel/internal/ingest/brokerless"
 	"github.com/gavel/gavel/internal/ingest/importer"
@@ -81,7 +79,7 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
 
 func (a *app) decide(cmd *cobra.Command, f *decideFlags, paths []string) error {
 	p := newPrinter(&f.out)
-	job := newJob()
+	job := ci.NewJob()
 	for result, err := range a.results(cmd, f, paths) {
 		if err == nil {
 			err = f.deliver(p, result)
@@ -133,27 +131,17 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 
 func (a *app) driver(f *decideFlags) (brokerless.Driver, error) {
 	driver := brokerless.Driver{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Now: time.Now().UTC().Truncate(time.Second)}
-	named := f.config.path != ""
+	// $GAVEL_CONFIG alone does not ask for a pipeline's settings.
+	asked := f.config.path != "" || driver.Pipeline != ""
 	c, err := a.load(&f.config, "pipelines")
-	if err != nil {
-		return driver, err
-	}
-	rules := c.Rules()
-	known := slices.Sorted(maps.Keys(rules))
-	if driver.Pipeline == "" && len(known) == 1 && named {
-		driver.Pipeline = known[0]
+	if err == nil && asked {
+		driver.Pipeline, driver.Config, err = f.config.pipeline(c, driver.Pipeline)
 	}
 	if f.pipeline != "" && f.config.path == "" {
-		warn("warning: --pipeline only names the decisions; to take that pipeline's settings, add --config")
-	}
-	// Rules that were asked for and not found must not give way to the defaults, which may be laxer.
-	var found bool
-	driver.Config, found = rules[driver.Pipeline]
-	if !found && len(known) > 0 && (named || driver.Pipeline != "") {
-		return driver, fmt.Errorf("choose one of the pipelines in %s with --pipeline: %s", f.config.path, strings.Join(known, ", "))
+		warning("--pipeline only names the decisions; to take that pipeline's settings, add --config")
 	}
 	f.job.requireJudges(&driver.Config.Settings)
-	return driver, events.CheckPipeline(cmp.Or(driver.Pipeline, brokerless.DefaultPipeline))
+	return driver, cmp.Or(err, events.CheckPipeline(cmp.Or(driver.Pipeline, brokerless.DefaultPipeline)))
 }
 
 func (f *decideFlags) deliver(p *printer, result *brokerless.Result) error {

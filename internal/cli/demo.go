@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/broker/embedded"
 	"github.com/gavel/gavel/internal/cli/demo"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
@@ -35,21 +33,15 @@ func (a *app) demoCommand() *cobra.Command {
 policies, and one judge never answers. It prints each pipeline's report, then replays the log.`,
 		Example: "  gavel demo\n  gavel demo --brief\n  gavel demo --serve",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			dir, err := os.MkdirTemp("", "gavel-demo-")
-			if err != nil {
-				return err
-			}
-			defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.serve {
-				return a.serveDemo(cmd.Context(), dir, f.http)
+				return a.serveDemo(cmd.Context(), f.http)
 			}
-			service, err := inprocess.Start(cmd.Context(), inprocess.Options{Options: embedded.Options{Dir: dir}, Engine: a.engine})
+			service, err := inprocess.Start(cmd.Context(), inprocess.Options{Engine: a.engine})
 			if err != nil {
 				return err
 			}
-			defer func() { err = errors.Join(err, service.Close()) }()
-			return f.run(cmd.Context(), service)
+			return errors.Join(f.run(cmd.Context(), service), service.Close())
 		},
 	}
 	cmd.Flags().BoolVar(&f.brief, "brief", false, "print a line for each decision, and no reports")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,15 +13,19 @@ import (
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
-	"github.com/gavel/gavel/internal/broker/embedded"
 	"github.com/gavel/gavel/internal/cli/demo"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/server"
 	"github.com/gavel/gavel/internal/server/httpapi"
 )
 
-// serveDemo runs the whole service in dir, with example traffic, until it is interrupted.
-func (a *app) serveDemo(ctx context.Context, dir, address string) (err error) {
+// serveDemo runs the whole service in a temporary folder, with example traffic, until it is interrupted.
+func (a *app) serveDemo(ctx context.Context, address string) (err error) {
+	dir, err := os.MkdirTemp("", "gavel-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	archive := url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(dir, "archive"))}
 	o := server.Options{
 		Engine: a.engine, Version: version(), Roles: []server.Role{server.Aggregate, server.Publish, server.HTTP},
@@ -32,21 +35,15 @@ func (a *app) serveDemo(ctx context.Context, dir, address string) (err error) {
 			{Name: "warehouse", SQL: &config.SQL{URL: "sqlite:" + filepath.Join(dir, "decisions.db")}},
 		}},
 	}
-	broker, err := embedded.Start(embedded.Options{Dir: filepath.Join(dir, "data"), Listen: "127.0.0.1:0"})
+	f := serveFlags{data: filepath.Join(dir, "data"), listen: "127.0.0.1:0", sync: "interval", http: address}
+	natsURL, stop, err := f.open(ctx, &o)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, broker.Close()) }()
-	if o.Conn, err = broker.Connect(); err != nil {
-		return err
-	}
-	defer o.Conn.Close()
+	defer func() { err = errors.Join(err, stop()) }()
 	c, err := client.New(o.Conn, client.Options{})
 	if err != nil {
 		return err
-	}
-	if o.Listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address); err != nil {
-		return fmt.Errorf("cannot serve HTTP: %w; choose another address with --http", err)
 	}
 	if !httpapi.Loopback(o.Listener.Addr()) {
 		return errors.Join(errors.New("the demo has no tokens, so --http must be on loopback, such as 127.0.0.1:8080"), o.Listener.Close())
@@ -65,7 +62,7 @@ func (a *app) serveDemo(ctx context.Context, dir, address string) (err error) {
 		for _, sight := range demo.Sights {
 			fmt.Printf("  %-29s http://%s%s\n", sight.What, o.Listener.Addr(), sight.Route)
 		}
-		fmt.Printf("\nIn another terminal, try: gavel watch --nats %s\nCtrl-C stops the demo and removes its data.\n", broker.URL())
+		fmt.Printf("\nIn another terminal, try: gavel watch --nats %s\nCtrl-C stops the demo and removes its data.\n", natsURL)
 		return demo.Traffic(running, c, consumer.Admin{Conn: o.Conn})
 	})
 	return group.Wait()

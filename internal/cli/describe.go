@@ -109,5 +109,15 @@ func objectFlag(flag, value string, files importer.Options) (json.RawMessage, er
 
 // inputFiles reads from the disk and standard input, and warns on standard error.
 func inputFiles(judge string) importer.Options {
-	return importer.Options{Stdin: os.Stdin, Judge: judge, Warn: func(message string) { warn("warning: %s", message) }}
+	return importer.Options{Stdin: os.Stdin, Judge: judge, Warn: warning}
+}
+
+// openInput opens a file, or standard input for "-", until the command ends. It also returns a name for it in errors.
+func openInput(path string) (file *os.File, name string, err error) {
+	if path == importer.Stdin {
+		return os.Stdin, "standard input", nil
+	}
+	file, err = os.Open(path)
+	cobra.OnFinalize(func() { _ = file.Close() })
+	return file, path, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/cli/terminal"
 )
 
@@ -29,7 +30,7 @@ It cannot reach Slack messages, backups or exported bundles.`,
 				return err
 			}
 			erasure.Review = t.review
-			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s *session) error {
+			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s backend.Session) error {
 				erased, err := s.Erase(ctx, t.pipeline, erasure)
 				for _, attempt := range erased {
 					err = cmp.Or(err, out.print(attempt, terminal.Erased(attempt)))

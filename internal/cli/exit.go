@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent"
 	"github.com/gavel/gavel/internal/report"
 )
 
-// status is an exit status. As an error it ends a command with nothing more to say.
+// status is an exit status. A command returns it as its error when it has nothing more to print.
 type status int
 
 const (
@@ -50,6 +51,10 @@ func conclude(err error) status {
 		return s
 	}
 	warn("%v", err)
+	if errors.Is(err, errNeedsAgents) {
+		// The sample does not go through warn, which would remove its indentation.
+		fmt.Fprintf(os.Stderr, "\n%s\n", agent.Sample)
+	}
 	return statusBad
 }
 
@@ -64,3 +69,14 @@ func warn(format string, args ...any) {
 		}
 	}
 }
+
+func warning(text string) { warn("warning: %s", text) }
+
+func warnings(texts []string) {
+	for _, text := range texts {
+		warning(text)
+	}
+}
+
+// note tells the user something on standard error, without the escape codes that a file's name may hold.
+func note(text string) { fmt.Fprintln(os.Stderr, report.Plain(text)) }

@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/internal/audit"
 	"github.com/gavel/gavel/internal/lib/signing"
 )
-
-var errNothingToExport = fmt.Errorf("%w, so there is nothing to export; `gavel list` shows the reviews", audit.ErrNothing)
 
 type exportFlags struct {
 	connection
@@ -35,7 +32,13 @@ need. Its last line seals it with a count and a hash, which --sign signs.`,
   gavel export -p pull-requests -r 'acme/api#412@9f2c/1' --sign gavel.key > review.jsonl
   gavel export --since 2026-01-01 --until 2026-04-01 | gzip > q1.jsonl.gz`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.export(cmd.Context(), &f) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := a.export(cmd.Context(), &f)
+			if errors.Is(err, audit.ErrNothing) {
+				return fmt.Errorf("%w, so there is nothing to export; `gavel list` shows the reviews", audit.ErrNothing)
+			}
+			return err
+		},
 	}
 	registerSelection(cmd, &f.selection)
 	cmd.Flags().StringVar(&f.keyFile, "sign", "", "sign the seal with the private key in `FILE`")
@@ -45,16 +48,17 @@ need. Its last line seals it with a count and a hash, which --sign signs.`,
 
 func (a *app) export(ctx context.Context, f *exportFlags) error {
 	key, err := signing.LoadKey(f.keyFile)
-	if err = errors.Join(err, f.selection.Check()); err != nil {
+	if err := errors.Join(err, f.selection.Check()); err != nil {
 		return err
 	}
 	if isTerminal(os.Stdout) {
 		return errors.New("a bundle is not for a terminal; send it to a file, as in `gavel export > bundle.jsonl`")
 	}
-	live, release, err := a.openLive(ctx, &f.connection, f.selection)
-	if errors.Is(err, audit.ErrNothing) {
-		return errNothingToExport
+	s, err := a.connect(&f.connection)
+	if err != nil {
+		return err
 	}
+	live, release, err := s.Audit(ctx, f.selection)
 	if err != nil {
 		return err
 	}
@@ -62,48 +66,15 @@ func (a *app) export(ctx context.Context, f *exportFlags) error {
 	progress := audit.ShowProgress(os.Stderr, "exporting", live)
 	done, err := audit.Export(ctx, os.Stdout, live, a.engine, key)
 	progress.Stop()
-	if errors.Is(err, audit.ErrNothing) {
-		return errNothingToExport
-	}
 	if err == nil {
 		warn("%s", done)
 	}
 	return err
 }
 
-func (a *app) openLive(ctx context.Context, c *connection, selection audit.Selection) (audit.Source, func(), error) {
-	s, err := a.connect(c)
-	if err != nil {
-		return nil, nil, err
-	}
-	source, release, err := s.Audit(ctx, selection)
-	if err != nil {
-		s.Close()
-		return nil, nil, err
-	}
-	return source, func() { release(); s.Close() }, nil
-}
-
 func registerSelection(cmd *cobra.Command, s *audit.Selection) {
 	cmd.Flags().StringVarP(&s.Pipeline, "pipeline", "p", "", "only the pipeline `NAME`")
 	cmd.Flags().StringVarP(&s.Review, "review", "r", "", "only the review `ID`; with --pipeline it is found at once")
-	cmd.Flags().Var((*timeFlag)(&s.Since), "since", "only reviews decided from `TIME` on: a date in UTC, a time, or an age such as 30d")
-	cmd.Flags().Var((*timeFlag)(&s.Until), "until", "only reviews decided before `TIME`")
-}
-
-type timeFlag time.Time
-
-func (t *timeFlag) Type() string { return "TIME" }
-
-func (t *timeFlag) String() string {
-	if time.Time(*t).IsZero() {
-		return ""
-	}
-	return time.Time(*t).Format(time.RFC3339)
-}
-
-func (t *timeFlag) Set(text string) error {
-	at, err := audit.ParseTime(text, time.Now())
-	*t = timeFlag(at)
-	return err
+	registerTime(cmd, &s.Since, "since", "only reviews decided from `TIME` on: a date in UTC, a time, or an age such as 30d")
+	registerTime(cmd, &s.Until, "until", "only reviews decided before `TIME`")
 }

@@ -97,17 +97,11 @@ func (a *app) inbox(ctx context.Context, f *inboxFlags) error {
 	if err != nil {
 		return err
 	}
-	f.readEnvironment()
-	f.prefix = cmp.Or(f.prefix, string(c.Storage.Prefix))
-	s, err := a.connectNATS(&f.connection)
+	s, reader, err := a.connectReader(ctx, &f.connection, c.Storage.Prefix)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
-	in := inbox.Inbox{Client: s.Client, People: c.People}
-	if in.Reader, err = s.Reader(ctx); err != nil {
-		return err
-	}
+	in := inbox.Inbox{Client: s.Client, Reader: reader, People: c.People}
 	switch t := promptTerminal(); {
 	case len(f.answers) > 0:
 		return f.give(ctx, in)
@@ -139,10 +133,7 @@ func (f *inboxFlags) print(ctx context.Context, in inbox.Inbox) error {
 	if err != nil {
 		return err
 	}
-	if len(waiting) == 0 {
-		warn("no request is waiting")
-	}
-	return printEach(&f.out, waiting, inbox.Document(waiting))
+	return printEach(&f.out, waiting, inbox.Document(waiting), "no request is waiting")
 }
 
 func (f *inboxFlags) converse(ctx context.Context, in inbox.Inbox, t *inbox.Terminal) error {

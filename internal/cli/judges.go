@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/report"
 	"github.com/gavel/gavel/internal/scorecard"
 )
@@ -97,7 +96,7 @@ func (f *historyFlags) printSuggestions(histories []scorecard.History, n int) er
 	return scorecard.WriteSuggestions(os.Stdout, suggestions)
 }
 
-// histories returns one history at least.
+// histories returns at least one history, or an error.
 func (a *app) histories(cmd *cobra.Command, f *historyFlags, args []string) (all []scorecard.History, err error) {
 	switch {
 	case len(args) > 1:
@@ -120,7 +119,7 @@ func (a *app) histories(cmd *cobra.Command, f *historyFlags, args []string) (all
 	if len(args) == 0 {
 		return all, err
 	}
-	h, err := tableHistory(args[0], f.labels, f.columns)
+	h, err := scorecard.FromFiles(inputFiles(""), args[0], f.labels, f.columns)
 	return []scorecard.History{h}, err
 }
 
@@ -133,60 +132,9 @@ func (a *app) loggedHistories(ctx context.Context, f *historyFlags) ([]scorecard
 	if err != nil {
 		return nil, fmt.Errorf("%w\nTo read a vote table and not the log, name its file.", err) //nolint:staticcheck // a second line for the user
 	}
-	defer s.Close()
 	histories, err := s.Histories(ctx, scorecard.Selection{Pipeline: f.pipeline, Batch: f.batch, Since: since, Limit: f.limit})
 	if err == nil && len(histories) == 0 {
 		err = errors.New("no decided review was found; `gavel list` shows the reviews and their pipelines")
 	}
 	return histories, err
-}
-
-func tableHistory(votesFile, labelsFile string, columns []string) (h scorecard.History, err error) {
-	if votesFile == importer.Stdin && labelsFile == importer.Stdin {
-		return h, errors.New("only one of the votes and the labels can come from standard input; name a file for the other")
-	}
-	files := inputFiles("")
-	votes, err := readVotes(files, votesFile, columns)
-	if err != nil {
-		return h, err
-	}
-	var rows []importer.Label
-	if labelsFile != "" {
-		if rows, err = files.LabelRows(labelsFile); err != nil {
-			return h, err
-		}
-	}
-	labels := map[string]string{}
-	disputed := map[string]bool{}
-	for _, row := range rows {
-		labels[row.Item] = row.Gold
-		disputed[row.Item] = row.Disputed
-	}
-	h, unmatched, err := scorecard.FromTable(votes, labels)
-	switch {
-	case err != nil:
-	case labelsFile != "" && unmatched == len(labels):
-		err = fmt.Errorf("%s labels no item of %s; the item columns must have the same ids, in the same case", labelsFile, votesFile)
-	case unmatched > 0:
-		warn("warning: %d of the %d labels in %s are for items that have no votes", unmatched, len(labels), labelsFile)
-	}
-	if err != nil {
-		return h, err
-	}
-	for _, doubt := range h.Doubts() {
-		warn("warning: %s", doubt)
-	}
-	h.SetDisputedAside(func(r *scorecard.Review) bool { return disputed[r.ID] })
-	return h, nil
-}
-
-func readVotes(files importer.Options, name string, judgeColumns []string) ([]importer.Vote, error) {
-	if len(judgeColumns) > 0 {
-		return files.WideVotes(name, judgeColumns)
-	}
-	votes, err := files.Votes(name)
-	if errors.Is(err, importer.ErrHeader) {
-		err = fmt.Errorf("%w\nIf each judge has a column of its own, name those with --judge-columns.", err) //nolint:staticcheck // a second line for the user
-	}
-	return votes, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
 )
@@ -49,7 +50,6 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer s.Close()
 			return f.list(cmd.Context(), s)
 		},
 	}
@@ -70,7 +70,7 @@ func (a *app) listCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *listFlags) list(ctx context.Context, s *session) (err error) {
+func (f *listFlags) list(ctx context.Context, s backend.Session) (err error) {
 	if f.batches {
 		return f.listBatches(ctx, s)
 	}
@@ -107,7 +107,7 @@ func (f *listFlags) list(ctx context.Context, s *session) (err error) {
 	return err
 }
 
-func (f *listFlags) listBatches(ctx context.Context, s *session) error {
+func (f *listFlags) listBatches(ctx context.Context, s backend.Session) error {
 	batches, err := s.ListBatches(ctx, f.query.Pipeline)
 	if err != nil {
 		return err
@@ -116,8 +116,5 @@ func (f *listFlags) listBatches(ctx context.Context, s *session) error {
 	if f.limit > 0 {
 		batches = batches[:min(len(batches), f.limit)]
 	}
-	if len(batches) == 0 {
-		warn("no batch matches")
-	}
-	return printEach(&f.out, batches, terminal.Batches(batches, time.Now()))
+	return printEach(&f.out, batches, terminal.Batches(batches, time.Now()), "no batch matches")
 }

@@ -5,19 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/client"
-	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/embedded"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/cli/mcpserver"
-	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/workflow/inprocess"
 	"github.com/gavel/gavel/skills"
 )
@@ -78,59 +73,28 @@ func (a *app) serveMCP(ctx context.Context, f *mcpFlags) error {
 		warn("this command waits for an MCP client on standard input; `gavel mcp --help` shows how to add it to an agent")
 	}
 	if f.url == "" {
-		return serveMCPAlone(ctx, o, c, f)
-	}
-	if f.data != "" {
-		return errors.New("--data is for use with no service; leave it out, or unset the flag or variable that names the service")
-	}
-	o.Pipeline = cmp.Or(o.Pipeline, defaultPipeline)
-	if err := events.CheckPipeline(o.Pipeline); err != nil {
-		return err
-	}
-	s, err := a.connectNATS(&f.connection)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	reader, err := s.Reader(ctx)
-	if err != nil {
-		return err
-	}
-	o.Service = clientAndReader{s.Client, reader}
-	return o.Serve(ctx)
-}
-
-type clientAndReader struct {
-	*client.Client
-	*consumer.Reader
-}
-
-// serveMCPAlone runs a service in this process.
-func serveMCPAlone(ctx context.Context, o mcpserver.Options, c *config.Config, f *mcpFlags) (err error) {
-	rules := c.Rules()
-	known := slices.Sorted(maps.Keys(rules))
-	if o.Pipeline == "" && len(known) == 1 {
-		o.Pipeline = known[0]
-	}
-	// Rules that were asked for and not found must not give way to the defaults, which may be laxer.
-	if len(known) > 0 && !slices.Contains(known, o.Pipeline) {
-		return fmt.Errorf("choose one of the pipelines in %s with --pipeline: %s", f.config.path, strings.Join(known, ", "))
+		o.Pipeline, _, err = f.config.pipeline(c, o.Pipeline)
+	} else if f.data != "" {
+		err = errors.New("--data is for use with no service; leave it out, or unset the flag or variable that names the service")
 	}
 	o.Pipeline = cmp.Or(o.Pipeline, defaultPipeline)
-	if err := events.CheckPipeline(o.Pipeline); err != nil {
+	if err := cmp.Or(err, events.CheckPipeline(o.Pipeline)); err != nil {
 		return err
 	}
-	dir := f.data
-	if dir == "" {
-		if dir, err = os.MkdirTemp("", "gavel-mcp-"); err != nil {
+	if f.url != "" {
+		o.Service, _, err = a.connectReader(ctx, &f.connection, "")
+		if err != nil {
 			return err
 		}
-		defer func() { _ = os.RemoveAll(dir) }()
+		return o.Serve(ctx)
 	}
-	service, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: dir}, Engine: o.Engine, Pipelines: rules})
+	service, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: f.data}, Engine: a.engine, Pipelines: c.Rules()})
 	if err != nil {
 		return err
 	}
-	o.Service = clientAndReader{service.Client, service.Reader}
-	return errors.Join(o.Serve(ctx), service.Close())
+	o.Service, err = backend.NewNATS(service.Conn, "", a.engine)
+	if err == nil {
+		err = o.Serve(ctx)
+	}
+	return errors.Join(err, service.Close())
 }

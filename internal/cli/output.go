@@ -68,9 +68,20 @@ func (o *output) print(value any, document doc.Document) error {
 	return report.WriteDocument(os.Stdout, document, o.options())
 }
 
-// printEach writes each value as a line of JSON, or else the one document.
-func printEach[T any](out *output, values []T, document doc.Document) error {
-	if !out.json() && len(values) > 0 {
+// printLine writes the value as one line of JSON, or else the text.
+func (o *output) printLine(value any, text string) error {
+	if o.json() {
+		return report.WriteJSON(os.Stdout, value)
+	}
+	_, err := fmt.Println(report.Plain(text))
+	return err
+}
+
+// printEach writes each value as a line of JSON, or else the one document. With no values, it says ifNone on standard error.
+func printEach[T any](out *output, values []T, document doc.Document, ifNone string) error {
+	if len(values) == 0 {
+		warn("%s", ifNone)
+	} else if !out.json() {
 		return report.WriteDocument(os.Stdout, document, out.options())
 	}
 	for _, value := range values {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 )
 
 func (a *app) overrideCommand() *cobra.Command {
@@ -22,8 +23,8 @@ needs that person's credential where there are any.`,
 			if err := t.resolveOnly(args); err != nil {
 				return err
 			}
-			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s *session) error {
-				return s.tellAs(ctx, t.pipeline, o.By, t.review, &o)
+			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s backend.Session) error {
+				return s.TellAs(ctx, t.pipeline, o.By, t.review, &o)
 			})
 		},
 	}

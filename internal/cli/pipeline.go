@@ -10,10 +10,10 @@ import (
 
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
-	doc "github.com/gavel/gavel/internal/report/document"
 	"github.com/gavel/gavel/internal/server/view"
 )
 
@@ -40,7 +40,7 @@ or a token with the access admin. A pipeline that the configuration file names c
 }
 
 // pipelineSubcommand completes a command whose first argument, if it has any, is the pipeline's name.
-func (a *app) pipelineSubcommand(cmd *cobra.Command, f *pipelineFlags, arguments int, run func(context.Context, *session, []string) error) *cobra.Command {
+func (a *app) pipelineSubcommand(cmd *cobra.Command, f *pipelineFlags, arguments int, run func(context.Context, backend.Session, []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != arguments {
 			return fmt.Errorf("write it as: gavel pipeline %s", cmd.Use)
@@ -54,7 +54,6 @@ func (a *app) pipelineSubcommand(cmd *cobra.Command, f *pipelineFlags, arguments
 		if err != nil {
 			return err
 		}
-		defer s.Close()
 		return run(cmd.Context(), s, args)
 	}
 	f.out.register(cmd, report.FormatText, report.FormatJSON)
@@ -69,7 +68,7 @@ func (a *app) pipelineGetCommand() *cobra.Command {
 		Short:   "Print a pipeline's settings, as a file for set",
 		Example: `  gavel pipeline get payments > payments.yaml`,
 	}
-	return a.pipelineSubcommand(cmd, &f, 1, func(ctx context.Context, s *session, args []string) error {
+	return a.pipelineSubcommand(cmd, &f, 1, func(ctx context.Context, s backend.Session, args []string) error {
 		found, err := s.Settings(ctx, args[0])
 		if err != nil {
 			return err
@@ -89,12 +88,12 @@ func (a *app) pipelineListCommand() *cobra.Command {
 		Short:   "List the pipelines that have settings",
 		Example: `  gavel pipeline list`,
 	}
-	return a.pipelineSubcommand(cmd, &f, 0, func(ctx context.Context, s *session, _ []string) error {
+	return a.pipelineSubcommand(cmd, &f, 0, func(ctx context.Context, s backend.Session, _ []string) error {
 		all, err := s.AllSettings(ctx)
 		if err != nil {
 			return err
 		}
-		return f.printVersions(all, terminal.Pipelines(all), "no pipeline has settings; give one some with `gavel pipeline set`")
+		return printEach(&f.out, lists.Map(all, view.PipelineVersionOf), terminal.Pipelines(all), "no pipeline has settings; give one some with `gavel pipeline set`")
 	})
 }
 
@@ -105,20 +104,13 @@ func (a *app) pipelineHistoryCommand() *cobra.Command {
 		Short:   "List the changes to a pipeline's settings, and who made them",
 		Example: `  gavel pipeline history payments`,
 	}
-	return a.pipelineSubcommand(cmd, &f, 1, func(ctx context.Context, s *session, args []string) error {
+	return a.pipelineSubcommand(cmd, &f, 1, func(ctx context.Context, s backend.Session, args []string) error {
 		history, err := s.SettingsHistory(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return f.printVersions(history, terminal.PipelineHistory(history), "the pipeline has never had settings")
+		return printEach(&f.out, lists.Map(history, view.PipelineVersionOf), terminal.PipelineHistory(history), "the pipeline has never had settings")
 	})
-}
-
-func (f *pipelineFlags) printVersions(versions []consumer.PipelineVersion, document doc.Document, ifNone string) error {
-	if len(versions) == 0 {
-		warn("%s", ifNone)
-	}
-	return printEach(&f.out, lists.Map(versions, view.PipelineVersionOf), document)
 }
 
 // printChange says what is in force after set or delete.
@@ -126,14 +118,12 @@ func (f *pipelineFlags) printChange(version consumer.PipelineVersion, err error)
 	if refusal, ok := errors.AsType[*events.Refusal](err); ok && refusal.Code == consumer.Stale {
 		return fmt.Errorf("%w; nothing was changed. Start from what `gavel pipeline get` prints, or add --force", err)
 	}
-	switch {
-	case err != nil:
-	case f.out.json():
-		err = report.WriteJSON(os.Stdout, view.PipelineVersionOf(version))
-	case version.Settings == nil:
-		_, err = fmt.Printf("%s: the settings are deleted, so each review now brings its own\n", version.Name)
-	default:
-		_, err = fmt.Printf("%s: version %d is in force\n", version.Name, version.Version)
+	if err != nil {
+		return err
 	}
-	return err
+	text := fmt.Sprintf("version %d is in force", version.Version)
+	if version.Settings == nil {
+		text = "the settings are deleted, so each review now brings its own"
+	}
+	return f.out.printLine(view.PipelineVersionOf(version), version.Name+": "+text)
 }

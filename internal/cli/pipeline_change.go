@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/consumer"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/config"
-	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
@@ -30,7 +29,7 @@ nobody's change. "gavel pipeline get" prints it as the key "version", which you 
   gavel pipeline set payments payments.yaml --if-version 3`,
 	}
 	f.registerVersion(cmd)
-	return a.pipelineSubcommand(cmd, &f, 2, func(ctx context.Context, s *session, args []string) error {
+	return a.pipelineSubcommand(cmd, &f, 2, func(ctx context.Context, s backend.Session, args []string) error {
 		name, text, err := readSettingsFile(args[1])
 		if err != nil {
 			return err
@@ -55,7 +54,7 @@ func (a *app) pipelineDeleteCommand() *cobra.Command {
 		Example: `  gavel pipeline delete payments --if-version 4`,
 	}
 	f.registerVersion(cmd)
-	return a.pipelineSubcommand(cmd, &f, 1, func(ctx context.Context, s *session, args []string) error {
+	return a.pipelineSubcommand(cmd, &f, 1, func(ctx context.Context, s backend.Session, args []string) error {
 		version, err := f.basedOn(cmd, consumer.AnyVersion)
 		if err != nil {
 			return err
@@ -66,7 +65,7 @@ func (a *app) pipelineDeleteCommand() *cobra.Command {
 
 func (f *pipelineFlags) registerVersion(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.version, "if-version", 0, "change nothing unless version `N` is in force")
-	cmd.Flags().BoolVar(&f.force, "force", false, "whatever version is in force")
+	cmd.Flags().BoolVar(&f.force, "force", false, "make the change whichever version is in force")
 	cmd.MarkFlagsMutuallyExclusive("if-version", "force")
 }
 
@@ -85,15 +84,9 @@ func (f *pipelineFlags) basedOn(cmd *cobra.Command, fallback int) (int, error) {
 
 func readSettingsFile(path string) (name, text string, err error) {
 	const longest = 4 * consumer.MaxSettingsBytes
-	file := os.Stdin
-	name = "standard input"
-	if path != importer.Stdin {
-		name = path
-		file, err = os.Open(path)
-		if err != nil {
-			return "", "", fmt.Errorf("cannot read the settings: %w; name a file, or - for standard input", err)
-		}
-		defer func() { _ = file.Close() }()
+	file, name, err := openInput(path)
+	if err != nil {
+		return "", "", fmt.Errorf("cannot read the settings: %w; name a file, or - for standard input", err)
 	}
 	body, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), longest+1))
 	if len(body) > longest {

@@ -58,7 +58,7 @@ The exit status is 1 if any is failing or stopped, or has a parked delivery.`,
 			Example: "  gavel publishers skip deploy-bot", Args: namesPublisher(false),
 		}),
 		a.withPublishers((*publishers).remove, &cobra.Command{
-			Use: "remove NAME", Short: "Forget a stopped publisher's place and its parked deliveries",
+			Use: "remove NAME", Short: "Forget a stopped publisher's position and its parked deliveries",
 			Example: "  gavel publishers remove old-archive", Args: namesPublisher(false),
 		}),
 		a.publishersTestCommand(),
@@ -85,7 +85,6 @@ func (a *app) withPublishers(run func(*publishers, context.Context, []string) er
 		if err != nil {
 			return err
 		}
-		defer s.Close()
 		js, err := jsapi.New(s.Conn)
 		if err != nil {
 			return err
@@ -108,16 +107,14 @@ func (p *publishers) status(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if len(statuses) == 0 {
-		warn("there are no publishers; list some under `publishers` in the configuration of `gavel serve`")
-	}
+	const none = "there are no publishers; list some under `publishers` in the configuration of `gavel serve`"
 	health := statusPass
 	for _, s := range statuses {
 		if s.State != publish.StateOK || s.Parked > 0 {
 			health = statusFail
 		}
 	}
-	return cmp.Or[error](printEach(&p.out, statuses, terminal.Publishers(statuses, time.Now())), health)
+	return cmp.Or[error](printEach(&p.out, statuses, terminal.Publishers(statuses, time.Now()), none), health)
 }
 
 func (p *publishers) parked(ctx context.Context, names []string) error {
@@ -136,8 +133,9 @@ func (p *publishers) parked(ctx context.Context, names []string) error {
 		}
 		all = append(all, parked...)
 	}
-	if len(all) == 0 {
-		warn("nothing is parked")
-	}
-	return printEach(&p.out, all, terminal.Parked(all, time.Now()))
+	return p.printParked(all)
+}
+
+func (p *publishers) printParked(list []publish.Parked) error {
+	return printEach(&p.out, list, terminal.Parked(list, time.Now()), "nothing is parked")
 }

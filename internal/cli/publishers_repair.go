@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/destinations"
@@ -60,7 +58,7 @@ func (p *publishers) retry(ctx context.Context, args []string) error {
 		return p.did(name, "delivered %d of %[1]d", len(asked))
 	}
 	warn("%s: delivered %d of %d; `gavel publishers` shows how it is doing", name, len(asked)-len(left), len(asked))
-	return cmp.Or[error](printEach(&p.out, left, terminal.Parked(left, time.Now())), statusFail)
+	return cmp.Or[error](p.printParked(left), statusFail)
 }
 
 func (p *publishers) discard(ctx context.Context, args []string) error {
@@ -117,9 +115,7 @@ that is undone. The exit status is 1 if any fails.`,
 			if err != nil {
 				return err
 			}
-			for _, warning := range destinations.Warnings(c) {
-				warn("warning: %s", warning)
-			}
+			warnings(destinations.Warnings(c))
 			all, err := destinations.Open(c)
 			if err != nil {
 				return err

@@ -12,7 +12,6 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/audit"
-	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/lib/signing"
 	"github.com/gavel/gavel/internal/report"
 )
@@ -54,9 +53,9 @@ Exit status: 0 all the same, 1 a difference, 2 nothing to replay.`,
 	registerSelection(cmd, &f.options.Selection)
 	flags.StringVar(&f.from, "from", "", "read the bundle in `FILE`, with no server; - is standard input")
 	flags.StringVar(&f.with, "with", "", "try the settings in the JSON `FILE`; - is standard input")
-	flags.BoolVar(&f.show, "show", false, "print each decision that stands up")
+	flags.BoolVar(&f.show, "show", false, "print each decision that the replay confirms")
 	flags.StringArrayVar(&f.trust, "trust", nil, "require signatures by the public key in `FILE`; may be repeated")
-	flags.Var((*timeFlag)(&f.options.SignedSince), "signed-since", "with --trust, accept unsigned decisions stored before `TIME`")
+	registerTime(cmd, &f.options.SignedSince, "signed-since", "with --trust, accept unsigned decisions stored before `TIME`")
 	flags.BoolVar(&f.options.UnsignedBundle, "unsigned-bundle", false, "with --trust, accept a bundle whose seal is not signed")
 	cmd.MarkFlagsMutuallyExclusive("with", "trust")
 	cmd.MarkFlagsMutuallyExclusive("with", "show")
@@ -67,11 +66,12 @@ Exit status: 0 all the same, 1 a difference, 2 nothing to replay.`,
 
 func (a *app) replay(ctx context.Context, f *replayFlags) (err error) {
 	f.options.Engine = a.engine
-	if f.options.Trust, err = signing.LoadTrust(f.trust...); err != nil {
+	f.options.Trust, err = signing.LoadTrust(f.trust...)
+	if err != nil {
 		return err
 	}
 	change, err := f.change()
-	if err = cmp.Or(err, f.options.Check()); err != nil {
+	if err := cmp.Or(err, f.options.Check()); err != nil {
 		return err
 	}
 	source, release, err := a.openSource(ctx, f)
@@ -92,26 +92,26 @@ func (a *app) replay(ctx context.Context, f *replayFlags) (err error) {
 
 func (a *app) openSource(ctx context.Context, f *replayFlags) (_ audit.Source, release func(), err error) {
 	if f.from == "" {
-		return a.openLive(ctx, &f.connection, f.options.Selection)
-	}
-	file, name := os.Stdin, "standard input"
-	if f.from != importer.Stdin {
-		if file, err = os.Open(f.from); err != nil {
-			return nil, nil, fmt.Errorf("cannot read the bundle: %w; name a file that `gavel export` wrote", err)
+		s, err := a.connect(&f.connection)
+		if err != nil {
+			return nil, nil, err
 		}
-		name = f.from
+		return s.Audit(ctx, f.options.Selection)
+	}
+	file, name, err := openInput(f.from)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot read the bundle: %w; name a file that `gavel export` wrote", err)
 	}
 	bundle, err := audit.OpenBundle(file)
 	if err != nil {
-		_ = file.Close()
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return bundle, func() { _ = errors.Join(bundle.Close(), file.Close()) }, nil
+	return bundle, func() { _ = bundle.Close() }, nil
 }
 
 func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress *audit.Progress) error {
-	var unprinted error
-	write := func(print func() error) { progress.Around(func() { unprinted = cmp.Or(unprinted, print()) }) }
+	var writeErr error
+	write := func(print func() error) { progress.Around(func() { writeErr = cmp.Or(writeErr, print()) }) }
 	var problems, amendments int
 	f.options.Problem = func(p audit.Problem) {
 		problems++
@@ -136,8 +136,8 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 	}
 	summary, err := audit.Replay(ctx, source, f.options)
 	progress.Stop()
-	if cmp.Or(err, unprinted) != nil {
-		return cmp.Or(err, unprinted)
+	if err := cmp.Or(err, writeErr); err != nil {
+		return err
 	}
 	if summary.Reviews == 0 && summary.Problems == 0 && summary.Erased == 0 {
 		return nothingToReplay(strings.TrimSpace(summary.Rest() + " " + summary.Removed()))

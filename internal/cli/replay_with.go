@@ -33,18 +33,18 @@ func (f *replayFlags) change() (*audit.Change, error) {
 
 func (f *replayFlags) whatIf(ctx context.Context, source audit.Source, change *audit.Change, progress *audit.Progress) error {
 	var shifts []audit.Shift
-	var unprinted error
+	var writeErr error
 	forecast, err := audit.WhatIf(ctx, source, f.options.Engine, f.options.Selection, change, func(s audit.Shift) {
 		if f.out.json() {
-			progress.Around(func() { unprinted = cmp.Or(unprinted, report.WriteJSON(os.Stdout, s)) })
+			progress.Around(func() { writeErr = cmp.Or(writeErr, report.WriteJSON(os.Stdout, s)) })
 		} else if len(shifts) < mostShown {
 			shifts = append(shifts, s)
 		}
 	})
 	progress.Stop()
 	switch {
-	case cmp.Or(err, unprinted) != nil:
-		return cmp.Or(err, unprinted)
+	case cmp.Or(err, writeErr) != nil:
+		return cmp.Or(err, writeErr)
 	case forecast.Reviews == 0 && forecast.Skipped > 0:
 		return fmt.Errorf("the settings of --with fit no review. %s", forecast.WhySkipped)
 	case forecast.Reviews == 0:

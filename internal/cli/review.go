@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +14,6 @@ import (
 	"github.com/gavel/gavel/internal/ingest/changeset"
 	"github.com/gavel/gavel/internal/report"
 	"github.com/gavel/gavel/internal/workflow/review"
-	"github.com/gavel/gavel/internal/workflow/setup"
 )
 
 var reviewSections = []string{"pipelines", "agents", "review", "budget"}
@@ -52,9 +48,7 @@ The repository's gavel.yaml is used only if "gavel init" wrote it or "gavel allo
 	flags.StringVar(&f.gate.FailOn, "fail-on", "", "the least `SEVERITY` that fails the gate: critical, high (the default), medium, low or none")
 	flags.StringVar(&f.gate.Scope, "scope", "", "`WHERE` findings count: added, hunks (the default), files or all")
 	cmd.MarkFlagsMutuallyExclusive("base", "staged")
-	f.config.register(cmd)
-	f.budget.register(cmd)
-	flags.StringVarP(&f.pipeline, "pipeline", "p", "", "take the settings of the pipeline `NAME` ($GAVEL_PIPELINE)")
+	f.register(cmd)
 	f.job.register(cmd)
 	f.out.register(cmd, report.Formats()...)
 	return cmd
@@ -67,7 +61,7 @@ func (a *app) review(cmd *cobra.Command, f *reviewFlags, paths []string) error {
 	if cmd.Flags().Changed("base") && f.base == "" {
 		return errors.New("--base is empty; check the variable that sets it, or leave the flag out")
 	}
-	job := newJob()
+	job := ci.NewJob()
 	decision, err := a.judgeChange(cmd.Context(), f, paths, job)
 	ended := conclusion(cmd.Context(), &f.job, job, &f.out, decision, err)
 	if errors.Is(ended, review.ErrNotJudged) {
@@ -78,10 +72,10 @@ func (a *app) review(cmd *cobra.Command, f *reviewFlags, paths []string) error {
 }
 
 func (a *app) judgeChange(ctx context.Context, f *reviewFlags, paths []string, job *ci.Job) (_ *events.Decision, err error) {
-	o := review.Options{Staged: f.staged, Base: cmp.Or(f.base, ciBase()), ConfigName: setup.FileName, Gate: f.gate}
-	o.Gate.Warn = func(message string) { warn("warning: %s", message) }
-	o.Note = noteFor(job)
-	if o.Repository, err = findRepository(ctx); err != nil {
+	o := review.Options{Staged: f.staged, Base: cmp.Or(f.base, ci.Base()), Paths: paths, Gate: f.gate, Note: noteFor(job)}
+	o.Gate.Warn = warning
+	o.Repository, err = findRepository(ctx)
+	if err != nil {
 		return nil, err
 	}
 	c, err := a.reviewConfig(&f.config, o.Repository.Root)
@@ -90,27 +84,11 @@ func (a *app) judgeChange(ctx context.Context, f *reviewFlags, paths []string, j
 	}
 	o.Settings = c.Review
 	o.Settings.Exclude = append(o.Settings.Exclude, f.exclude...)
-	if o.Run, err = a.benchOf(&f.benchFlags, c, codereview.Name); err != nil {
+	o.Run, err = a.benchOf(&f.benchFlags, c, codereview.Name)
+	if err != nil {
 		return nil, err
 	}
 	f.job.requireJudges(&o.Run.Rules.Settings)
-	if _, unborn := o.Repository.Unborn(ctx); f.staged || unborn && o.Base == "" {
-		o.Base = "HEAD"
-	}
-	if o.Base == "" {
-		if o.Base, err = o.Repository.DefaultBranch(ctx); err != nil {
-			return nil, err
-		}
-	}
-	for _, path := range paths {
-		if _, err := os.Lstat(path); err != nil {
-			return nil, fmt.Errorf("there is no file or folder %.200q; to compare with a branch, use --base", path)
-		}
-		if path, err = filepath.Abs(path); err != nil {
-			return nil, err
-		}
-		o.Paths = append(o.Paths, ":(literal)"+path)
-	}
 	return o.Decide(ctx)
 }
 

@@ -14,11 +14,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gavel/gavel/aggregate/arbitration"
+	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/forge/ci"
 	"github.com/gavel/gavel/internal/ingest/board"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	runner "github.com/gavel/gavel/internal/workflow/run"
 )
@@ -29,19 +31,21 @@ const foundHelp = "With no file named, the repository's gavel.yaml is used if \"
 type benchFlags struct {
 	config         configFile
 	pipeline, data string
-	budget         budgetFlags
+	// budget replaces the limits in the config file.
+	budget config.Budget
 }
 
-func (f *benchFlags) register(cmd *cobra.Command, dataUsage string) {
+func (f *benchFlags) register(cmd *cobra.Command) {
 	f.config.register(cmd)
-	f.budget.register(cmd)
-	cmd.Flags().StringVarP(&f.pipeline, "pipeline", "p", "", "take the settings of the pipeline `NAME` from --config ($GAVEL_PIPELINE)")
-	cmd.Flags().StringVar(&f.data, "data", "", dataUsage)
+	cmd.Flags().Float64Var(&f.budget.CostUSD, "budget-usd", 0, "stop, without passing, once the agents have spent `DOLLARS`")
+	cmd.Flags().IntVar(&f.budget.Tokens, "budget-tokens", 0, "stop, without passing, once the agents have used `N` tokens")
+	cmd.Flags().StringVarP(&f.pipeline, "pipeline", "p", "", "take the settings of the pipeline `NAME` from the configuration ($GAVEL_PIPELINE)")
 }
 
-// bench readies the agents. Unless a pipeline is named, it takes the only one with this policy.
+// bench prepares the agents. Unless a pipeline is named, it takes the only one with this policy.
 func (a *app) bench(ctx context.Context, f *benchFlags, policy string) (o runner.Options, c *config.Config, err error) {
-	if c, err = a.loadOrFind(ctx, &f.config, "pipelines", "agents", "people", "budget", "review"); err != nil {
+	c, err = a.loadOrFind(ctx, &f.config, "pipelines", "agents", "people", "budget", "review")
+	if err != nil {
 		return o, nil, err
 	}
 	o, err = a.benchOf(f, c, policy)
@@ -50,24 +54,25 @@ func (a *app) bench(ctx context.Context, f *benchFlags, policy string) (o runner
 
 func (a *app) benchOf(f *benchFlags, c *config.Config, policy string) (o runner.Options, err error) {
 	rules := c.Rules()
-	known := slices.Sorted(maps.Keys(rules))
-	suited := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, "panel") != policy })
+	suited := lists.Filter(slices.Sorted(maps.Keys(rules)), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, panel.Name) == policy })
 	o = runner.Options{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Dir: f.data}
 	switch {
-	case o.Pipeline != "" && len(known) > 0 && !slices.Contains(known, o.Pipeline):
-		return o, fmt.Errorf("choose one of the pipelines in %s with --pipeline: %s", f.config.path, strings.Join(known, ", "))
-	case o.Pipeline == "" && len(suited) > 1:
-		return o, fmt.Errorf("choose one of the %s pipelines in %s with --pipeline: %s", policy, f.config.path, strings.Join(suited, ", "))
-	case o.Pipeline == "" && len(suited) == 1:
+	case o.Pipeline != "":
+		_, _, err = f.config.pipeline(c, o.Pipeline)
+	case len(suited) > 1:
+		err = fmt.Errorf("choose one of the %s pipelines in %s with --pipeline: %s", policy, f.config.path, strings.Join(suited, ", "))
+	case len(suited) == 1:
 		o.Pipeline = suited[0]
 	}
+	limits := config.Budget{CostUSD: cmp.Or(f.budget.CostUSD, c.Budget.CostUSD), Tokens: cmp.Or(f.budget.Tokens, c.Budget.Tokens)}
+	if err := cmp.Or(err, limits.Check()); err != nil {
+		return o, err
+	}
+	o.Budget = agent.NewBudget(limits)
 	o.Rules = rules[o.Pipeline]
 	o.Pipeline = cmp.Or(o.Pipeline, defaultPipeline)
 	look := report.OptionsFor(os.Stderr, report.FormatText)
 	o.Watch = (&agent.ProgressPrinter{Out: os.Stderr, Width: look.Width, Color: look.Color, Live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}).Watch
-	if o.Budget, err = f.budget.over(c.Budget); err != nil {
-		return o, err
-	}
 	o.Roster, err = agent.NewRoster(c.Agents)
 	return o, cmp.Or(err, events.CheckPipeline(o.Pipeline))
 }
@@ -110,7 +115,8 @@ verdicts. An agent with the role "verifier" then checks the blocking and the dou
   git diff main | gavel run --config gavel.yaml --aims docs/aims.md -`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.runAgents(cmd, &f, paths) },
 	}
-	f.benchFlags.register(cmd, "keep the log in `DIR`, to serve and replay it later")
+	f.benchFlags.register(cmd)
+	cmd.Flags().StringVar(&f.data, "data", "", "keep the log in `DIR`, to serve and replay it later")
 	f.description.register(cmd)
 	f.change.register(cmd, false)
 	f.job.register(cmd)
@@ -118,8 +124,7 @@ verdicts. An agent with the role "verifier" then checks the blocking and the dou
 	cmd.Flags().StringVarP(&f.review, "review", "r", "", "the review's `ID` (default: from the file)")
 	cmd.Flags().StringVar(&f.board, "board", "", boardUsage)
 	cmd.Flags().StringArrayVar(&f.solutions, "solution", nil, "show the arbiter a candidate's code from elsewhere, as `ID=DIR`")
-	cmd.Flags().TextVar(&f.opened.Timeout, "timeout", events.Duration(0), "decide with the verdicts that have come after `TIME`")
-	cmd.Flags().Lookup("timeout").DefValue = ""
+	cmd.Flags().Var((*duration)(&f.opened.Timeout), "timeout", "after `TIME`, decide with the verdicts that have come")
 	return cmd
 }
 
@@ -127,7 +132,7 @@ func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
 	if err := f.job.check(cmd); err != nil {
 		return err
 	}
-	job := newJob()
+	job := ci.NewJob()
 	decision, err := a.askAgents(cmd, f, paths, job)
 	ended := conclusion(cmd.Context(), &f.job, job, &f.out, decision, err)
 	if err != nil || f.board == "" {
@@ -200,16 +205,17 @@ func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string, job *ci
 	}
 	review.Override(over)
 	review.ID = cmp.Or(f.review, review.ID)
-	o, c, err := a.bench(cmd.Context(), &f.benchFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, "panel"))
+	o, c, err := a.bench(cmd.Context(), &f.benchFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, panel.Name))
 	if err != nil {
 		return nil, err
 	}
 	if err := o.ApplyChange(review, change); err != nil {
 		return nil, err
 	}
-	policy := cmp.Or(review.Opened.Policy, events.Fold(o.Rules.Settings.Policy), review.Implied.Policy, "panel")
+	policy := cmp.Or(review.Opened.Policy, events.Fold(o.Rules.Settings.Policy), review.Implied.Policy, panel.Name)
 	o.Solutions = &runner.Solutions{Bytes: c.Review.PromptBytes(), Note: noteFor(job)}
-	if o.Solutions.Folders, err = f.folders(policy); err != nil {
+	o.Solutions.Folders, err = f.folders(policy)
+	if err != nil {
 		return nil, err
 	}
 	if f.board != "" {
@@ -220,7 +226,7 @@ func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string, job *ci
 	f.job.requireJudges(&o.Rules.Settings)
 	decision, err := o.Decide(cmd.Context(), review)
 	if errors.Is(err, runner.ErrNoJudge) {
-		return nil, withSample(err)
+		return nil, fmt.Errorf("%w; %w", err, errNeedsAgents)
 	}
 	return decision, err
 }

@@ -7,12 +7,11 @@ import (
 	"iter"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/ingest/changeset"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/ingest/submit"
 	"github.com/gavel/gavel/internal/report"
@@ -68,10 +67,10 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 		return err
 	}
 	change.Configure(&files, over.Settings, events.Settings{})
-	var s *session
+	var s backend.Session
 	if files.Keep == nil {
 		// The files are read only after the connection is made.
-		scope := sync.OnceValue(func() func(events.Finding) bool { return s.scope(cmd.Context(), f.pipeline, f.review) })
+		scope := sync.OnceValue(func() func(events.Finding) bool { return s.Scope(cmd.Context(), f.pipeline, f.review) })
 		files.Keep = func(finding events.Finding) bool { return scope() == nil || scope()(finding) }
 	}
 	reviews, err := f.reviews(files, args)
@@ -82,9 +81,9 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 	if err != nil {
 		return err
 	}
-	defer s.Close()
 	if f.latest && over.Supersedes != "" {
-		if over.Supersedes, err = s.Latest(cmd.Context(), f.pipeline, over.Supersedes); err != nil {
+		over.Supersedes, err = s.Latest(cmd.Context(), f.pipeline, over.Supersedes)
+		if err != nil {
 			return err
 		}
 		// The first attempt, or a command that is run again, has none to supersede.
@@ -92,14 +91,16 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 			over.Supersedes = ""
 		}
 	}
-	sender := s.sender(cmd.Context(), f.pipeline, over)
+	if f.revises != "" {
+		over.Previous, err = s.Findings(cmd.Context(), f.pipeline, f.revises)
+		if err != nil {
+			return fmt.Errorf("--revises: %w", err)
+		}
+	}
+	sender := &submit.Sender{Client: s, Engine: a.engine, Pipeline: f.pipeline, Override: over, Timeout: confirmTimeout}
+	sender.Lookup = func() submit.Lookup { return s.Lookup(cmd.Context(), f.pipeline) }
 	if change.Asked() {
 		sender.Complete = change.Apply
-	}
-	if f.revises != "" {
-		if sender.Override.Previous, err = s.findings(cmd.Context(), f.pipeline, f.revises); err != nil {
-			return err
-		}
 	}
 	p := newPrinter(&f.out)
 	empty := true
@@ -143,43 +144,6 @@ func (f *sendFlags) reviews(files importer.Options, args []string) (iter.Seq2[*i
 func isPath(arg string) bool {
 	_, err := os.Stat(arg)
 	return err == nil || arg == importer.Stdin || arg == importer.Latest
-}
-
-// sender looks up the pipeline's settings if it may. A judge's credential can only send.
-func (s *session) sender(ctx context.Context, pipeline string, over events.Opened) *submit.Sender {
-	sender := &submit.Sender{Client: s, Engine: s.engine, Pipeline: pipeline, Override: over, Timeout: confirmTimeout}
-	sender.Lookup = func() submit.Lookup {
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-		defer cancel()
-		if _, err := s.Pipeline(ctx, pipeline); err == nil {
-			return s
-		}
-		return nil
-	}
-	return sender
-}
-
-// scope returns the test of an open review's scope, or nil if it has none or this credential may not read it.
-func (s *session) scope(ctx context.Context, pipeline, review string) func(events.Finding) bool {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	status, err := s.status(ctx, pipeline, review)
-	if err != nil {
-		return nil
-	}
-	return changeset.InReview(status.Changes, status.Settings)
-}
-
-// findings returns those of a review's whole decision.
-func (s *session) findings(ctx context.Context, pipeline, review string) ([]events.Point, error) {
-	found, err := s.status(ctx, pipeline, review)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("--revises: %w", err)
-	case found.Decision == nil:
-		return nil, fmt.Errorf("--revises: review %q is not decided yet; wait for it with `gavel wait`, or end it with `gavel cancel`", review)
-	}
-	return found.Decision.Findings, nil
 }
 
 // printSent writes a line for the review, or as JSON one for each event. finish reports a failed write.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 	"os/signal"
@@ -15,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/access"
 	"github.com/gavel/gavel/internal/broker/embedded"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/lib/gcpace"
@@ -29,8 +27,6 @@ type serveFlags struct {
 	data, listen, sync, http string
 	roles                    []string
 	replicas                 int
-	// setUsers is set once the embedded server runs.
-	setUsers func([]access.User) error
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -50,7 +46,7 @@ SIGHUP reloads the configuration file's pipelines, tokens, users and publishers.
   gavel serve --nats nats://nats-1:4222,nats://nats-2:4222 --creds worker.creds --replicas 3`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// NATS_URL is for the commands that talk to this one. It yields to a flag for the embedded server.
+			// NATS_URL may be set for the commands that talk to this one, so a flag for the embedded server outranks it.
 			own := cmd.Flags().Changed("data") || cmd.Flags().Changed("listen") || cmd.Flags().Changed("sync")
 			named := f.url != ""
 			f.readEnvironment()
@@ -84,29 +80,18 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
-	o := server.Options{Engine: a.engine, Version: version()}
-	if o.Logger, err = f.logger(); err != nil {
+	logger, badLog := f.logger()
+	roles, badRoles := server.ParseRoles(f.roles)
+	c, badConfig := a.loadForService(f)
+	if err := cmp.Or(badLog, badRoles, badConfig); err != nil {
 		return err
 	}
-	if o.Roles, err = server.ParseRoles(f.roles); err != nil {
-		return err
-	}
-	if o.Config, err = a.loadForService(f); err != nil {
-		return err
-	}
-	conn, address, stop, err := f.broker(o.Config, o.Logger)
+	o := server.Options{Engine: a.engine, Version: version(), Logger: logger, Roles: roles, Config: c}
+	address, stop, err := f.open(ctx, &o)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, stop()) }()
-	o.Conn = conn
-	o.SetUsers = f.setUsers
-	if f.url == "" {
-		o.BatchWrites = new(f.sync == "always")
-	}
-	if o.Listener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.http); err != nil {
-		return fmt.Errorf("cannot serve HTTP: %w; choose another address with --http", err)
-	}
 	s, err := server.New(ctx, o)
 	if err != nil && ctx.Err() != nil {
 		o.Logger.Info("stopped before it was ready", "error", err)
@@ -140,10 +125,24 @@ func (a *app) loadForService(f *serveFlags) (*config.Config, error) {
 	return c, nil
 }
 
+// open gives the options their connection to NATS and their HTTP listener. It returns the NATS server's address.
+func (f *serveFlags) open(ctx context.Context, o *server.Options) (address string, stop func() error, err error) {
+	address, stop, err = f.broker(o)
+	if err != nil {
+		return "", nil, err
+	}
+	o.Listener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.http)
+	if err != nil {
+		return "", nil, errors.Join(fmt.Errorf("cannot serve HTTP: %w; choose another address with --http", err), stop())
+	}
+	return address, stop, nil
+}
+
 // broker connects to the outside server, or starts the embedded one.
-func (f *serveFlags) broker(c *config.Config, log *slog.Logger) (conn *nats.Conn, address string, stop func() error, err error) {
+func (f *serveFlags) broker(o *server.Options) (address string, stop func() error, err error) {
+	log := o.Logger
 	if f.sync != "always" && f.sync != "interval" {
-		return nil, "", nil, fmt.Errorf("--sync is %q; choose always or interval", f.sync)
+		return "", nil, fmt.Errorf("--sync is %q; choose always or interval", f.sync)
 	}
 	handlers := []nats.Option{
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", "error", err) }),
@@ -155,25 +154,28 @@ func (f *serveFlags) broker(c *config.Config, log *slog.Logger) (conn *nats.Conn
 		}),
 	}
 	if f.url != "" {
-		conn, err = f.dial(handlers...)
-		return conn, withoutSecrets(f.url), func() error { conn.Close(); return nil }, err
+		o.Conn, err = f.dial(handlers...)
+		return withoutSecrets(f.url), func() error { o.Conn.Close(); return nil }, err
 	}
 	if f.data == "" {
-		if f.data, err = embedded.DefaultDir(); err != nil {
-			return nil, "", nil, err
+		f.data, err = embedded.DefaultDir()
+		if err != nil {
+			return "", nil, err
 		}
 	}
 	broker, err := embedded.Start(embedded.Options{
 		Dir: f.data, Listen: f.listen, SyncAlways: f.sync == "always", Logger: log,
-		Accounts: server.Accounts(c), TLS: embedded.TLS(c.NATS.TLS),
+		Accounts: server.Accounts(o.Config), TLS: embedded.TLS(o.Config.NATS.TLS),
 	})
 	if err != nil {
-		return nil, "", nil, err
+		return "", nil, err
 	}
-	f.setUsers = broker.SetUsers
+	o.SetUsers = broker.SetUsers
+	o.BatchWrites = new(f.sync == "always")
 	log.Info("embedded NATS server started", "data", f.data, "sync", f.sync)
-	if conn, err = broker.Connect(handlers...); err != nil {
-		return nil, "", nil, errors.Join(err, broker.Close())
+	o.Conn, err = broker.Connect(handlers...)
+	if err != nil {
+		return "", nil, errors.Join(err, broker.Close())
 	}
-	return conn, broker.URL(), func() error { conn.Close(); return broker.Close() }, nil
+	return broker.URL(), func() error { o.Conn.Close(); return broker.Close() }, nil
 }

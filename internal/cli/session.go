@@ -2,28 +2,16 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/lib/textfile"
 )
-
-// session is the service, reached over NATS or HTTP.
-type session struct {
-	backend.Backend
-	engine *aggregate.Engine
-}
 
 // registerEither is register for a command that also works over HTTP. The token has no flag, since other users can see a command's arguments.
 func (c *connection) registerEither(cmd *cobra.Command) {
@@ -33,30 +21,28 @@ func (c *connection) registerEither(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("url", "nats")
 }
 
-// connect opens a session, which the caller must close. A flag outranks the environment, and there NATS_URL outranks GAVEL_URL.
-func (a *app) connect(c *connection) (*session, error) {
+// connect opens a session, which lasts until the command ends. A flag outranks the environment, and there NATS_URL outranks GAVEL_URL.
+func (a *app) connect(c *connection) (s backend.Session, err error) {
 	if c.url == "" && os.Getenv("NATS_URL") == "" {
 		c.api = cmp.Or(c.api, os.Getenv("GAVEL_URL"))
 	}
-	if c.api == "" && c.tokenFile != "" {
-		return nil, errors.New("--token-file goes with --url; give the address of the HTTP API there")
+	switch {
+	case c.api != "":
+		s.Backend, err = c.connectHTTP()
+	case c.tokenFile != "":
+		err = errors.New("--token-file goes with --url; give the address of the HTTP API there")
+	default:
+		s.Backend, err = a.connectNATS(c)
 	}
-	if c.api == "" {
-		direct, err := a.connectNATS(c)
-		if err != nil {
-			return nil, err
-		}
-		return &session{direct, a.engine}, nil
-	}
+	return s, err
+}
+
+func (c *connection) connectHTTP() (*backend.HTTP, error) {
 	token, err := c.token()
 	if err != nil {
 		return nil, err
 	}
-	remote, err := backend.NewHTTP(c.api, strings.TrimSpace(token), warn)
-	if err != nil {
-		return nil, err
-	}
-	return &session{remote, a.engine}, nil
+	return backend.NewHTTP(c.api, strings.TrimSpace(token), warn)
 }
 
 func (c *connection) token() (string, error) {
@@ -77,37 +63,4 @@ func (c *connection) token() (string, error) {
 		return "", unreadable
 	}
 	return string(text), nil
-}
-
-// tell sends an event as the pipeline, and waits to hear that it was accepted.
-func (s *session) tell(ctx context.Context, pipeline, id string, data events.Data) error {
-	return s.sendData(ctx, pipeline, events.SenderPipeline, id, data)
-}
-
-// tellAs is tell for a person with authority.
-func (s *session) tellAs(ctx context.Context, pipeline, by, review string, data events.Data) error {
-	if err := events.CheckName("by", events.Fold(by)); err != nil {
-		return err
-	}
-	return s.sendData(ctx, pipeline, events.AuthoritySender(by), review, data)
-}
-
-func (s *session) sendData(ctx context.Context, pipeline, sender, id string, data events.Data) error {
-	event, err := events.New(backend.Source, rand.Text(), id, data)
-	if err != nil {
-		return err
-	}
-	_, err = s.Send(ctx, pipeline, sender, event)
-	return err
-}
-
-// openBatch derives the event's id from its content, so that opening a batch again in the same way changes nothing.
-func (s *session) openBatch(ctx context.Context, pipeline, batch string, opened events.BatchOpened) error {
-	event, err := events.New(backend.Source, "", batch, &opened)
-	if err != nil {
-		return err
-	}
-	event.ID = fmt.Sprintf("%.16x", sha256.Sum256(event.Data))
-	_, err = s.Send(ctx, pipeline, events.SenderPipeline, event)
-	return err
 }

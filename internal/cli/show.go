@@ -1,17 +1,11 @@
 package cli
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/consumer"
-	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/report"
 )
@@ -35,11 +29,10 @@ and what became of each of its events. The exit status is 0 whatever the gate.`,
 			if err != nil {
 				return err
 			}
-			defer s.Close()
 			if batch != "" {
-				return s.showBatch(cmd.Context(), t.pipeline, batch, &out)
+				return showBatch(cmd.Context(), s, t.pipeline, batch, &out)
 			}
-			found, err := s.status(cmd.Context(), t.pipeline, t.review)
+			found, err := s.Status(cmd.Context(), t.pipeline, t.review)
 			switch {
 			case err != nil:
 				return showErased(&out, err)
@@ -56,15 +49,4 @@ and what became of each of its events. The exit status is 0 whatever the gate.`,
 	cmd.Flags().StringVar(&batch, "batch", "", "show the progress of the batch `ID`, in place of a review")
 	out.register(cmd, report.Formats()...)
 	return cmd
-}
-
-func (s *session) status(ctx context.Context, pipeline, review string) (*aggregate.Status, error) {
-	found, err := s.Show(ctx, pipeline, review)
-	if erased, ok := errors.AsType[*events.Erased](err); ok {
-		return nil, erased
-	}
-	if errors.Is(err, consumer.ErrNoReview) {
-		return nil, fmt.Errorf("%w; check --pipeline, or look for it with `gavel list --search`", err)
-	}
-	return found, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 )
 
 const (
@@ -79,12 +80,11 @@ func (t *target) resolveOnly(args []string) error {
 }
 
 // tell connects, and sends with a limit on the wait for the receipt. A refusal is named by its code.
-func (a *app) tell(ctx context.Context, c *connection, send func(context.Context, *session) error) error {
+func (a *app) tell(ctx context.Context, c *connection, send func(context.Context, backend.Session) error) error {
 	s, err := a.connect(c)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
 	err = send(ctx, s)

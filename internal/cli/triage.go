@@ -53,10 +53,11 @@ The exit status is 1 while an item tagged "block" is not implemented.
   gavel triage manifest.json --answer S007=apply --answer 'S009=defer: after the release'`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.triage(cmd, &f, paths) },
 	}
-	f.benchFlags.register(cmd, "keep votes and answers in `DIR` (default: a folder for the manifest in your cache)")
+	f.benchFlags.register(cmd)
 	f.personFlags.register(cmd)
 	f.out.register(cmd)
 	flags := cmd.Flags()
+	flags.StringVar(&f.data, "data", "", "keep votes and answers in `DIR` (default: a folder for the manifest in your cache)")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "show the votes and routes, and change nothing")
 	flags.BoolVar(&f.RetryFailed, "retry-failed", false, "make failed items pending again")
 	flags.BoolVar(&f.Fresh, "fresh", false, "set aside the votes and rulings of earlier runs")
@@ -77,7 +78,8 @@ func (a *app) triage(cmd *cobra.Command, f *triageFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if o.Answers, err = inbox.ReadAnswers(f.answers); err != nil {
+	o.Answers, err = inbox.ReadAnswers(f.answers)
+	if err != nil {
 		return err
 	}
 	here, err := os.Getwd()
@@ -93,7 +95,7 @@ func (a *app) triage(cmd *cobra.Command, f *triageFlags, paths []string) error {
 	result, err := o.Run(cmd.Context(), review)
 	switch {
 	case errors.Is(err, runner.ErrNoJudge):
-		return withSample(fmt.Errorf("%w; give vote files after the manifest, or else", err))
+		return fmt.Errorf("%w; give vote files after the manifest, or else %w", err, errNeedsAgents)
 	case err != nil && cmd.Context().Err() != nil:
 		return errors.New("interrupted; run the same command again to resume")
 	case err != nil:

@@ -40,13 +40,9 @@ func versionCommand() *cobra.Command {
 		Short:   "Print the version",
 		Example: "  gavel version --format json",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(*cobra.Command, []string) error {
 			v := versions{version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-			if out.json() {
-				return report.WriteJSON(cmd.OutOrStdout(), v)
-			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "gavel", v.Version, v.Go, v.Platform)
-			return err
+			return out.printLine(v, fmt.Sprintf("gavel %s %s %s", v.Version, v.Go, v.Platform))
 		},
 	}
 	out.register(cmd, report.FormatText, report.FormatJSON)

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/cli/backend"
 	"github.com/gavel/gavel/internal/cli/terminal"
 	"github.com/gavel/gavel/internal/ingest/batch"
 	"github.com/gavel/gavel/internal/report"
@@ -53,12 +55,15 @@ if it is given. If missing, undecided or unpaired items could hide a fall, the e
 			if err != nil {
 				return err
 			}
-			defer s.Close()
-			ctx, cancel := f.timeout.limit(cmd.Context())
-			defer cancel()
+			ctx := cmd.Context()
+			if f.timeout != 0 {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, time.Duration(f.timeout))
+				defer cancel()
+			}
 			err = f.wait(ctx, s)
 			if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
-				warn("still waiting after %s; %s", &f.timeout, f.lookUp())
+				warn("still waiting after %s; %s", &f.timeout, f.advice())
 				return statusUndecided
 			}
 			return err
@@ -106,8 +111,8 @@ func (f *waitFlags) checkLimits(cmd *cobra.Command) error {
 	return nil
 }
 
-// lookUp names the command that tells a slow judge from a misspelt id. To this command they look the same.
-func (f *waitFlags) lookUp() string {
+// advice names the command that tells a slow judge from a misspelt id. To a wait, the two look the same.
+func (f *waitFlags) advice() string {
 	what := strconv.Quote(f.review)
 	if f.batch != "" {
 		what = "--batch " + strconv.Quote(f.batch)
@@ -115,7 +120,7 @@ func (f *waitFlags) lookUp() string {
 	return fmt.Sprintf("`gavel show -p %s %s` says whether it is open, and who is awaited", f.pipeline, what)
 }
 
-func (f *waitFlags) wait(ctx context.Context, s *session) error {
+func (f *waitFlags) wait(ctx context.Context, s backend.Session) error {
 	if f.batch != "" {
 		return f.waitBatch(ctx, s)
 	}
@@ -148,18 +153,12 @@ func (f *waitFlags) wait(ctx context.Context, s *session) error {
 	return cmp.Or[error](err, gateStatus(gate))
 }
 
-func (f *waitFlags) standing(ctx context.Context, s *session) (*client.Standing, *events.Closed, error) {
+func (f *waitFlags) standing(ctx context.Context, s backend.Session) (*client.Standing, *events.Closed, error) {
+	if f.closed {
+		return s.WaitFollowUps(ctx, f.pipeline, f.review)
+	}
 	standing, err := s.WaitStanding(ctx, f.pipeline, f.review)
-	if err != nil || !f.closed || standing.Superseded != nil {
-		return standing, nil, err
-	}
-	closed, err := s.followUps(ctx, f.pipeline, f.review)
-	if err != nil || closed == nil {
-		return standing, nil, err
-	}
-	// Time has passed, in which the review may have been superseded or overruled.
-	standing, err = s.WaitStanding(ctx, f.pipeline, f.review)
-	return standing, closed, err
+	return standing, nil, err
 }
 
 // print puts an override at the head of a report for people, and on standard error beside any other.
@@ -177,13 +176,4 @@ func (f *waitFlags) print(standing *client.Standing, closed *events.Closed) erro
 		return report.WriteClosed(os.Stdout, closed, f.out.options())
 	}
 	return report.Write(os.Stdout, standing.Decision, f.out.options())
-}
-
-// followUps waits for the end of a decided review's follow-ups. It returns nil if it has none.
-func (s *session) followUps(ctx context.Context, pipeline, review string) (*events.Closed, error) {
-	status, err := s.status(ctx, pipeline, review)
-	if err != nil || status.Decision != nil && status.FollowUps == nil {
-		return nil, err
-	}
-	return s.WaitClosed(ctx, pipeline, review)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
-// Source is the CloudEvents source of the events that commands make.
-const Source = "urn:gavel:cli"
+// source is the CloudEvents source of the events that commands make.
+const source = "urn:gavel:cli"
 
 // Backend is a running service. An empty pipeline stands for all that the credential may read. It is safe for concurrent use.
 type Backend interface {
@@ -29,7 +29,7 @@ type Backend interface {
 	Erase(ctx context.Context, pipeline string, erasure events.Erasure) ([]*events.Erased, error)
 	Latest(ctx context.Context, pipeline, review string) (string, error)
 
-	// These have the contracts of consumer.Reader's. Only those fields of a status that have a JSON name are sure to be set.
+	// These have the contracts of consumer.Reader's methods. Over HTTP, a status has only the fields that have a JSON name.
 
 	Show(ctx context.Context, pipeline, review string) (*aggregate.Status, error)
 	List(ctx context.Context, query consumer.Query) (consumer.Page, error)
@@ -37,7 +37,7 @@ type Backend interface {
 	ListBatches(ctx context.Context, pipeline string) ([]*events.Batch, error)
 	Pipeline(ctx context.Context, name string) (aggregate.Pipeline, error)
 
-	// These have the contracts of consumer.Admin's.
+	// These have the contracts of consumer.Admin's methods.
 
 	SetSettings(ctx context.Context, name string, settings aggregate.Pipeline, version int) (consumer.PipelineVersion, error)
 	DeleteSettings(ctx context.Context, name string, version int) (consumer.PipelineVersion, error)
@@ -48,7 +48,5 @@ type Backend interface {
 	// Histories has the contract of scorecard.FromLog.
 	Histories(ctx context.Context, selection scorecard.Selection) ([]scorecard.History, error)
 	// Audit returns what a replay or an export of the selection reads. It may return audit.ErrNothing. The caller must call release.
-	Audit(ctx context.Context, selection audit.Selection) (source audit.Source, release func(), err error)
-
-	Close()
+	Audit(ctx context.Context, selection audit.Selection) (_ audit.Source, release func(), err error)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"net/url"
 	"strings"
@@ -44,9 +45,6 @@ func NewHTTP(address, token string, warn func(format string, args ...any)) (*HTT
 	return &HTTP{base: strings.TrimSuffix(u.String(), "/"), token: token, warn: warn, client: &http.Client{Transport: transport, CheckRedirect: noRedirect}}, nil
 }
 
-// Close implements Backend.
-func (h *HTTP) Close() { h.client.CloseIdleConnections() }
-
 // request is one call. Every one that this package makes is safe to repeat.
 type request struct {
 	// method is GET if it is empty.
@@ -54,8 +52,8 @@ type request struct {
 	query        url.Values
 	header       http.Header
 	body         []byte
-	// patient has it tried again for as long as its context lasts, and not for only half a minute.
-	patient bool
+	// retryForever retries the call for as long as its context lasts, and not for only half a minute.
+	retryForever bool
 }
 
 func pipelinePath(pipeline string) string {
@@ -73,7 +71,7 @@ func about(pipeline, kind, id, rest string) request {
 // do returns a successful response, which the caller must close. It waits through a restart of the service.
 func (h *HTTP) do(ctx context.Context, r request) (response *http.Response, err error) {
 	limit := 30 * time.Second
-	if r.patient {
+	if r.retryForever {
 		limit = 0
 	}
 	err = retry.Do(ctx, retry.Doubling(100*time.Millisecond, 2*time.Second), func() error {
@@ -135,24 +133,25 @@ func call[T any](ctx context.Context, h *HTTP, r request) (reply T, err error) {
 	return reply, nil
 }
 
-// eachLine visits each value of a reply in JSON Lines, until visit returns false.
-func eachLine[T any](ctx context.Context, h *HTTP, r request, visit func(*T) bool) error {
-	response, err := h.do(ctx, r)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	for decoder := json.NewDecoder(response.Body); ; {
-		value := new(T)
-		err := decoder.Decode(value)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
+// lines yields each value of a reply in JSON Lines. An error ends the sequence.
+func lines[T any](ctx context.Context, h *HTTP, r request) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		response, err := h.do(ctx, r)
 		if err != nil {
-			return h.unreadable(err)
+			yield(nil, err)
+			return
 		}
-		if !visit(value) {
-			return nil
+		defer func() { _ = response.Body.Close() }()
+		decoder := json.NewDecoder(response.Body)
+		for {
+			value := new(T)
+			err := decoder.Decode(value)
+			if err != nil && !errors.Is(err, io.EOF) {
+				yield(nil, h.unreadable(err))
+			}
+			if err != nil || !yield(value, nil) {
+				return
+			}
 		}
 	}
 }

@@ -20,14 +20,13 @@ import (
 // largestPage is the API's limit.
 const largestPage = 1000
 
-// given leaves out the parameters that are empty.
-func given(query url.Values) url.Values {
+func withoutEmpty(query url.Values) url.Values {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	return query
 }
 
-// moment is empty for the zero time.
-func moment(at time.Time) string {
+// formatTime returns "" for the zero time.
+func formatTime(at time.Time) string {
 	if at.IsZero() {
 		return ""
 	}
@@ -61,7 +60,7 @@ func (h *HTTP) List(ctx context.Context, q consumer.Query) (consumer.Page, error
 	if q.Degraded {
 		query.Set("degraded", "true")
 	}
-	return call[consumer.Page](ctx, h, request{path: pipelinePath(q.Pipeline) + "/reviews", query: given(query)})
+	return call[consumer.Page](ctx, h, request{path: pipelinePath(q.Pipeline) + "/reviews", query: withoutEmpty(query)})
 }
 
 // Batch implements Backend.
@@ -91,12 +90,7 @@ func (h *HTTP) ListBatches(ctx context.Context, pipeline string) ([]*events.Batc
 
 // BatchDecisions implements Backend.
 func (h *HTTP) BatchDecisions(ctx context.Context, batch *events.Batch) iter.Seq2[*events.Decision, error] {
-	return func(yield func(*events.Decision, error) bool) {
-		err := eachLine(ctx, h, about(batch.Pipeline, "batches", batch.Batch, "/decisions"), func(d *events.Decision) bool { return yield(d, nil) })
-		if err != nil {
-			yield(nil, err)
-		}
-	}
+	return lines[events.Decision](ctx, h, about(batch.Pipeline, "batches", batch.Batch, "/decisions"))
 }
 
 // Pipeline implements Backend.
@@ -134,19 +128,21 @@ func (h *HTTP) versions(ctx context.Context, path string) ([]consumer.PipelineVe
 
 // Histories implements Backend.
 func (h *HTTP) Histories(ctx context.Context, selection scorecard.Selection) (all []scorecard.History, err error) {
-	query := given(url.Values{
-		"pipeline": {selection.Pipeline}, "batch": {selection.Batch}, "since": {moment(selection.Since)}, "reviews": {strconv.Itoa(selection.Limit)},
+	query := withoutEmpty(url.Values{
+		"pipeline": {selection.Pipeline}, "batch": {selection.Batch}, "since": {formatTime(selection.Since)}, "reviews": {strconv.Itoa(selection.Limit)},
 	})
-	err = eachLine(ctx, h, request{path: "/v1/ballots", query: query}, func(history *scorecard.History) bool {
+	for history, err := range lines[scorecard.History](ctx, h, request{path: "/v1/ballots", query: query}) {
+		if err != nil {
+			return nil, err
+		}
 		all = append(all, *history)
-		return true
-	})
-	return all, err
+	}
+	return all, nil
 }
 
 // Audit implements Backend.
 func (h *HTTP) Audit(ctx context.Context, s audit.Selection) (audit.Source, func(), error) {
-	query := given(url.Values{"pipeline": {s.Pipeline}, "review": {s.Review}, "since": {moment(s.Since)}, "until": {moment(s.Until)}})
+	query := withoutEmpty(url.Values{"pipeline": {s.Pipeline}, "review": {s.Review}, "since": {formatTime(s.Since)}, "until": {formatTime(s.Until)}})
 	response, err := h.do(ctx, request{path: "/v1/export", query: query})
 	if err != nil {
 		return nil, nil, orMissing(err, audit.ErrNothing)

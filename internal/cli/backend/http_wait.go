@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
+
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
@@ -13,57 +15,53 @@ import (
 	"github.com/gavel/gavel/internal/server/view"
 )
 
+// pauses are those between two looks at a review or a batch.
+func pauses() backoff.BackOff { return retry.Doubling(50*time.Millisecond, 2*time.Second) }
+
+// poll repeats a request until its reply is ready. It waits through an outage, and for something that does not exist yet.
+// After an error, the reply is not ready and must not be used.
+func poll[T any](ctx context.Context, h *HTTP, r request, ready func(*T) bool) (reply *T, err error) {
+	r.retryForever = true
+	err = retry.Until(ctx, pauses(), func() (bool, error) {
+		found, err := call[T](ctx, h, r)
+		if hasCode(err, "not_found") {
+			return false, nil
+		}
+		reply = &found
+		return ready(reply), err
+	})
+	return reply, err
+}
+
 // longPoll is shorter than the minute after which many proxies give up.
 const longPoll = "50s"
 
-// poll calls look until it returns a value or an error.
-func poll[T any](ctx context.Context, look func() (*T, error)) (*T, error) {
-	pauses := retry.Doubling(50*time.Millisecond, 2*time.Second)
-	for {
-		found, err := look()
-		if found != nil || err != nil {
-			return found, err
-		}
-		if err := retry.Sleep(ctx, pauses.NextBackOff()); err != nil {
-			return nil, ctx.Err()
-		}
-	}
-}
-
-// peek is for a wait: it outlasts an outage, and returns nil for what does not exist yet.
-func peek[T any](ctx context.Context, h *HTTP, r request) (*T, error) {
-	r.patient = true
-	found, err := call[*T](ctx, h, r)
-	if hasCode(err, "not_found") {
-		return nil, nil
-	}
-	return found, err
-}
-
 // WaitStanding implements Backend.
-func (h *HTTP) WaitStanding(ctx context.Context, pipeline, review string) (*client.Standing, error) {
-	return poll(ctx, func() (*client.Standing, error) {
+func (h *HTTP) WaitStanding(ctx context.Context, pipeline, review string) (standing *client.Standing, err error) {
+	err = retry.Until(ctx, pauses(), func() (bool, error) {
 		gate, err := h.awaitGate(ctx, pipeline, review)
 		if gate == "" {
-			return nil, err
+			return false, err
 		}
-		status, err := peek[aggregate.Status](ctx, h, about(pipeline, "reviews", review, ""))
-		if status == nil || status.Decision == nil {
-			return nil, err
+		status, err := poll(ctx, h, about(pipeline, "reviews", review, ""), func(s *aggregate.Status) bool { return s.Decision != nil })
+		if err != nil {
+			return false, err
 		}
-		// Under a backlog the state can be behind the streams, and so lack the override that has stopped the review.
-		if standing := view.WaitResult(status); standing.Gate() == gate {
-			return standing, nil
-		}
-		return nil, nil
+		standing = view.WaitResult(status)
+		// Under a backlog the state can be behind the streams, and so lack an override that the gate already has.
+		return standing.Gate() == gate, nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return standing, nil
 }
 
 // awaitGate returns the gate to act on, or "" if the review is still undecided after one long poll.
 func (h *HTTP) awaitGate(ctx context.Context, pipeline, review string) (events.Gate, error) {
 	r := about(pipeline, "reviews", review, "/decision")
 	r.query.Set("wait", longPoll)
-	r.patient = true
+	r.retryForever = true
 	response, err := h.do(ctx, r)
 	switch {
 	case hasCode(err, "not_found"), hasCode(err, "undecided"):
@@ -83,29 +81,21 @@ func (h *HTTP) awaitGate(ctx context.Context, pipeline, review string) (events.G
 
 // WaitClosed implements Backend.
 func (h *HTTP) WaitClosed(ctx context.Context, pipeline, review string) (*events.Closed, error) {
-	return poll(ctx, func() (*events.Closed, error) {
-		status, err := peek[aggregate.Status](ctx, h, about(pipeline, "reviews", review, ""))
-		if status == nil || status.Phase != aggregate.Finished {
-			return nil, err
-		}
-		return status.FollowUps, nil
-	})
+	status, err := poll(ctx, h, about(pipeline, "reviews", review, ""), func(s *aggregate.Status) bool { return s.Phase == aggregate.Finished && s.FollowUps != nil })
+	if err != nil {
+		return nil, err
+	}
+	return status.FollowUps, nil
 }
 
 // WaitBatch implements Backend.
 func (h *HTTP) WaitBatch(ctx context.Context, pipeline, batch string) (*events.Batch, error) {
-	return poll(ctx, func() (*events.Batch, error) {
-		found, err := peek[events.Batch](ctx, h, about(pipeline, "batches", batch, ""))
-		if found == nil || found.Trigger == "" {
-			return nil, err
-		}
-		return found, nil
-	})
+	return poll(ctx, h, about(pipeline, "batches", batch, ""), func(b *events.Batch) bool { return b.Trigger != "" })
 }
 
 // Latest implements Backend.
 func (h *HTTP) Latest(ctx context.Context, pipeline, review string) (string, error) {
-	// Attempts that name ones not yet opened can form a ring.
+	// An attempt may supersede one that is not open yet, so attempts can form a cycle.
 	for seen := map[string]bool{}; !seen[review]; {
 		status, err := h.Show(ctx, pipeline, review)
 		if errors.Is(err, consumer.ErrNoReview) {

@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
-// NATS is the Backend on a connection, which it owns.
+// NATS is the Backend on a NATS connection.
 type NATS struct {
 	*client.Client
 	// Admin also gives Conn and Namespace.
@@ -26,20 +26,16 @@ type NATS struct {
 	reader *consumer.Reader
 }
 
-// NewNATS closes the connection if it fails.
+// NewNATS returns the backend on a connection, which the caller must close.
 func NewNATS(conn *nats.Conn, ns events.Namespace, engine *aggregate.Engine) (*NATS, error) {
-	c, err := client.New(conn, client.Options{Namespace: ns, Source: Source})
+	c, err := client.New(conn, client.Options{Namespace: ns, Source: source})
 	if err != nil {
-		conn.Close()
 		return nil, err
 	}
 	return &NATS{Client: c, Admin: consumer.Admin{Conn: conn, Namespace: ns, By: os.Getenv("USER")}, engine: engine}, nil
 }
 
-// Close implements Backend.
-func (n *NATS) Close() { n.Conn.Close() }
-
-// Reader makes the reader when it is first needed, because only an auditor may have one.
+// Reader makes the reader when it is first needed, because that fails for a credential without the role auditor.
 func (n *NATS) Reader(ctx context.Context) (_ *consumer.Reader, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()

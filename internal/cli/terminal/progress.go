@@ -1,7 +1,9 @@
 package terminal
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -44,4 +46,22 @@ func (p *Progress) Clear() {
 		p.drawn = time.Time{}
 		_, _ = fmt.Fprint(p.file, "\r\x1b[K")
 	}
+}
+
+// CountLines returns the total for a bar on a file. It is 0 for a file past the limit in bytes, and for a pipe, which can be read only once.
+func CountLines(path string, limit int64) (lines int) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return 0
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = file.Close() }()
+	for buffer := make([]byte, 1<<16); err == nil; {
+		var n int
+		n, err = io.ReadFull(file, buffer)
+		lines += bytes.Count(buffer[:n], []byte("\n"))
+	}
+	return lines
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 
 	"github.com/nats-io/nats.go"
 
@@ -17,7 +18,8 @@ import (
 	"github.com/gavel/gavel/internal/broker/embedded"
 )
 
-// Options are the service's settings. Only Dir is required; a service that starts on the same Dir again resumes its reviews.
+// Options are the service's settings. A service that starts on the same Dir again resumes its reviews.
+// With no Dir, the store is in a temporary folder, which Close removes.
 type Options struct {
 	embedded.Options
 	Pipelines map[string]aggregate.Pipeline
@@ -34,43 +36,54 @@ type Service struct {
 	Client *client.Client
 	Reader *consumer.Reader
 
-	stop    context.CancelFunc
-	stopped chan error
+	// temporary is the store's folder, if the service made it.
+	temporary string
+	stop      context.CancelFunc
+	stopped   chan error
 }
 
 // Start returns a service that takes events. It runs until Close, not until ctx ends.
 func Start(ctx context.Context, o Options) (*Service, error) {
-	server, err := embedded.Start(o.Options)
-	if err != nil {
-		return nil, err
-	}
-	s := &Service{Server: server, Engine: cmp.Or(o.Engine, aggregate.New(builtin.Policies()...))}
-	if err := s.connect(ctx, o); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.stop = stop
-	s.stopped = make(chan error, 1)
-	go func() { s.stopped <- s.Worker.Run(running) }()
-	if err := s.Worker.WaitReady(ctx); err != nil {
+	s := &Service{Engine: cmp.Or(o.Engine, aggregate.New(builtin.Policies()...))}
+	if err := s.start(ctx, o); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Service) connect(ctx context.Context, o Options) (err error) {
-	if s.Conn, err = s.Server.Connect(nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})); err != nil {
+func (s *Service) start(ctx context.Context, o Options) (err error) {
+	if o.Dir == "" {
+		s.temporary, err = os.MkdirTemp("", "gavel-")
+		if err != nil {
+			return err
+		}
+		o.Dir = s.temporary
+	}
+	s.Server, err = embedded.Start(o.Options)
+	if err != nil {
 		return err
 	}
-	config := consumer.Config{Engine: s.Engine, Pipelines: o.Pipelines, Logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler))}
-	if s.Worker, err = consumer.NewWorker(ctx, s.Conn, config); err != nil {
+	s.Conn, err = s.Server.Connect(nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+	if err != nil {
 		return err
 	}
-	if s.Client, err = client.New(s.Conn, client.Options{}); err != nil {
+	s.Worker, err = consumer.NewWorker(ctx, s.Conn, consumer.Config{Engine: s.Engine, Pipelines: o.Pipelines, Logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler))})
+	if err != nil {
+		return err
+	}
+	s.Client, err = client.New(s.Conn, client.Options{})
+	if err != nil {
 		return err
 	}
 	s.Reader, err = consumer.NewReader(ctx, s.Conn, "", s.Engine)
-	return err
+	if err != nil {
+		return err
+	}
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	s.stop = stop
+	s.stopped = make(chan error, 1)
+	go func() { s.stopped <- s.Worker.Run(running) }()
+	return s.Worker.WaitReady(ctx)
 }
 
 // Close drains the worker and stops the server. Closing twice is harmless.
@@ -83,5 +96,10 @@ func (s *Service) Close() (err error) {
 	if s.Conn != nil {
 		s.Conn.Close()
 	}
-	return errors.Join(err, s.Server.Close())
+	if s.Server != nil {
+		err = errors.Join(err, s.Server.Close())
+	}
+	// A folder that is left behind is no reason to fail a review. An empty name removes nothing.
+	_ = os.RemoveAll(s.temporary)
+	return err
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/ingest/diff"
 	"github.com/gavel/gavel/internal/ingest/filekind"
 	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/workflow/setup"
 )
 
 // The numbers of unchanged lines around a change that count as its scope, and that a judge is shown.
@@ -37,6 +40,10 @@ type change struct {
 }
 
 func (o Options) readChange(ctx context.Context) (*change, error) {
+	pathspecs, err := o.pathspecs()
+	if err != nil {
+		return nil, err
+	}
 	fork, err := o.fork(ctx)
 	if err != nil {
 		return nil, err
@@ -53,14 +60,14 @@ func (o Options) readChange(ctx context.Context) (*change, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := c.Names(ctx, o.pathspecs()...)
+	wanted, err := c.Names(ctx, pathspecs...)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.sort(ctx, files, wanted); err != nil {
 		return nil, err
 	}
-	return c, c.noteUntracked(ctx, o.ConfigName)
+	return c, c.noteUntracked(ctx)
 }
 
 // fork returns what the change is compared with. Before the first commit, that is the empty tree.
@@ -71,8 +78,14 @@ func (o Options) fork(ctx context.Context) (string, error) {
 	return o.Repository.Fork(ctx, o.Base)
 }
 
-func (o Options) pathspecs() []string {
-	specs := slices.Clone(o.Paths)
+func (o Options) pathspecs() (specs []string, err error) {
+	for _, path := range o.Paths {
+		absolute, err := filepath.Abs(path)
+		if _, missing := os.Lstat(path); err != nil || missing != nil {
+			return nil, fmt.Errorf("there is no file or folder %.200q; to compare with a branch, use --base", path)
+		}
+		specs = append(specs, ":(literal)"+absolute)
+	}
 	for _, pattern := range o.Settings.Exclude {
 		// An empty pattern would exclude everything.
 		pattern = strings.Trim(pattern, "/")
@@ -80,7 +93,7 @@ func (o Options) pathspecs() []string {
 			specs = append(specs, ":(exclude,glob)"+pattern, ":(exclude,glob)"+pattern+"/**")
 		}
 	}
-	return specs
+	return specs, nil
 }
 
 // sort puts each changed file among those that judges are shown, or among those that are left out.
@@ -124,13 +137,13 @@ func (c *change) sort(ctx context.Context, files []events.ChangedFile, wanted ma
 }
 
 // noteUntracked names the files that git does not know. They may hold secrets, so no judge is sent them.
-func (c *change) noteUntracked(ctx context.Context, configName string) error {
+func (c *change) noteUntracked(ctx context.Context) error {
 	if c.Staged {
 		return nil
 	}
 	files, err := c.Untracked(ctx)
 	for _, file := range files {
-		if file.Path != configName {
+		if file.Path != setup.FileName {
 			c.leftOut.Add(untracked, file.Path)
 		}
 	}

@@ -28,13 +28,12 @@ var ErrNotJudged = errors.New("there is no decision")
 type Options struct {
 	Run        run.Options
 	Repository diff.Repository
-	// Base is the branch that the change will be merged into. With Staged it is HEAD.
+	// Base is the branch that the change will be merged into, or empty for the default branch. Staged compares with HEAD instead.
 	Base   string
 	Staged bool
-	// Paths, from the root, limit the review. ConfigName is the repository's configuration file.
-	Paths      []string
-	ConfigName string
-	Settings   config.Review
+	// Paths, from the working directory, limit the review.
+	Paths    []string
+	Settings config.Review
 	// Gate holds the flags of the policy.
 	Gate changeset.Options
 	// Note is told what is left out, before any judge starts.
@@ -52,6 +51,15 @@ func (o Options) subject() string {
 func (o Options) Decide(ctx context.Context) (*events.Decision, error) {
 	if cmp.Or(o.Run.Rules.Settings.Policy, codereview.Name) != codereview.Name {
 		return nil, fmt.Errorf("the pipeline %s is not a code_review pipeline; name one that is with --pipeline", o.Run.Pipeline)
+	}
+	var err error
+	if _, unborn := o.Repository.Unborn(ctx); o.Staged || unborn && o.Base == "" {
+		o.Base = "HEAD"
+	} else if o.Base == "" {
+		o.Base, err = o.Repository.DefaultBranch(ctx)
+		if err != nil {
+			return nil, err
+		}
 	}
 	c, err := o.readChange(ctx)
 	if err != nil {
@@ -75,7 +83,8 @@ func (o Options) Decide(ctx context.Context) (*events.Decision, error) {
 		return nil, err
 	}
 	if len(readers) > 0 {
-		if o.Run.Parts, err = o.prompts(ctx, c, readers); err != nil {
+		o.Run.Parts, err = o.prompts(ctx, c, readers)
+		if err != nil {
 			return nil, err
 		}
 	}

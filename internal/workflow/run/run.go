@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -58,12 +57,6 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 	}
 	if opened.Policy == triage.Name {
 		opened.Params = importer.Overlay(opened.Params, []byte(`{"dry_run":true}`))
-	}
-	if o.Dir == "" {
-		if o.Dir, err = os.MkdirTemp("", "gavel-run-"); err != nil {
-			return nil, err
-		}
-		defer func() { _ = os.RemoveAll(o.Dir) }()
 	}
 	service, bench, err := o.Start(ctx)
 	if err != nil {

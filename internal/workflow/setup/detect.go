@@ -21,53 +21,53 @@ import (
 	"github.com/gavel/gavel/internal/ingest/diff"
 )
 
-// Judge is something that was found and can judge.
-type Judge struct {
-	// Name is the agent's, and Source says where it was found.
-	Name, Source string
+// judge is something that was found and can judge.
+type judge struct {
+	// name is the agent's, and source says where it was found.
+	name, source string
 	// settings are the agent's lines of YAML.
 	settings []string
 	linter   bool
 }
 
-// Found is what a first configuration is made of.
-type Found struct {
-	Judges []Judge
-	// Notes say what was found and is not used, and why.
-	Notes []string
+// found is what a first configuration is made of.
+type found struct {
+	judges []judge
+	// notes say what was found and is not used, and why.
+	notes []string
 }
 
-// Detect looks for judges, and runs none of them. It prefers coding agents to API keys, and those to Ollama.
-func Detect(ctx context.Context, repository diff.Repository) (*Found, error) {
+// detect looks for judges, and runs none of them. It prefers coding agents to API keys, and those to Ollama.
+func detect(ctx context.Context, repository diff.Repository) (*found, error) {
 	files, err := repository.Tracked(ctx)
 	if err != nil {
 		return nil, err
 	}
-	f := new(Found)
+	f := new(found)
 	f.findCodingAgents()
 	f.findKeys()
 	f.findOllama(ctx)
-	if len(f.Judges) == 0 {
-		f.Notes = append(f.Notes, "No model was found. Only the files that a linter reads will be judged.")
+	if len(f.judges) == 0 {
+		f.notes = append(f.notes, "No model was found. Only the files that a linter reads will be judged.")
 	}
 	f.findLinters(repository.Root, files)
-	if len(f.Judges) == 0 {
+	if len(f.judges) == 0 {
 		return nil, errors.New("found nothing that can judge; install Claude Code, Codex or Gemini CLI, set ANTHROPIC_API_KEY or OPENAI_API_KEY, " +
 			"start Ollama with a model, or install a linter for this project")
 	}
 	return f, nil
 }
 
-func (f *Found) findCodingAgents() {
+func (f *found) findCodingAgents() {
 	for _, p := range preset.All() {
 		if path, err := exec.LookPath(p.Program); err == nil && !p.IsLinter() {
-			f.Judges = append(f.Judges, Judge{Name: p.Program, Source: path, settings: []string{"preset: " + p.Name}})
+			f.judges = append(f.judges, judge{name: p.Program, source: path, settings: []string{"preset: " + p.Name}})
 		}
 	}
 }
 
-func (f *Found) findKeys() {
-	hasAgent := len(f.Judges) > 0
+func (f *found) findKeys() {
+	hasAgent := len(f.judges) > 0
 	for _, api := range []struct{ name, variable, model string }{
 		{"anthropic", "ANTHROPIC_API_KEY", "claude-sonnet-4-6"},
 		{"openai", "OPENAI_API_KEY", "gpt-5"},
@@ -75,34 +75,34 @@ func (f *Found) findKeys() {
 		switch {
 		case strings.TrimSpace(os.Getenv(api.variable)) == "":
 		case hasAgent:
-			f.Notes = append(f.Notes, "$"+api.variable+" is set, but a coding agent is used instead.")
+			f.notes = append(f.notes, "$"+api.variable+" is set, but a coding agent is used instead.")
 		default:
 			line := fmt.Sprintf(`%s: {model: %s, api_key: "${%s}"}`, api.name, api.model, api.variable)
-			f.Judges = append(f.Judges, Judge{Name: api.name, Source: api.model + ", with $" + api.variable, settings: []string{line}})
+			f.judges = append(f.judges, judge{name: api.name, source: api.model + ", with $" + api.variable, settings: []string{line}})
 		}
 	}
 }
 
 // findOllama asks a server only if there is a sign of one, and no other model.
-func (f *Found) findOllama(ctx context.Context) {
+func (f *found) findOllama(ctx context.Context) {
 	host := strings.TrimSpace(os.Getenv("OLLAMA_HOST"))
 	if _, err := exec.LookPath("ollama"); err != nil && host == "" {
 		return
 	}
-	if len(f.Judges) > 0 {
-		f.Notes = append(f.Notes, "Ollama is not used, since another model was found.")
+	if len(f.judges) > 0 {
+		f.notes = append(f.notes, "Ollama is not used, since another model was found.")
 		return
 	}
 	base := ollamaURL(host)
 	model, err := ollamaModel(ctx, base)
 	if err != nil {
-		f.Notes = append(f.Notes, fmt.Sprintf("Ollama is not used: %v.", err))
+		f.notes = append(f.notes, fmt.Sprintf("Ollama is not used: %v.", err))
 		return
 	}
 	line := fmt.Sprintf("openai: {model: %q, base_url: %q, max_tokens_field: max_tokens}", model, base+"/v1")
 	// A server's answer must not be able to name a variable.
 	line = strings.ReplaceAll(line, "${", "$${")
-	f.Judges = append(f.Judges, Judge{Name: "ollama", Source: model + " at " + base, settings: []string{line, "parallel: 1"}})
+	f.judges = append(f.judges, judge{name: "ollama", source: model + " at " + base, settings: []string{line, "parallel: 1"}})
 }
 
 // ollamaURL reads $OLLAMA_HOST, in which the scheme and the port are optional.
@@ -145,24 +145,24 @@ func ollamaModel(ctx context.Context, base string) (string, error) {
 }
 
 // findLinters takes each installed linter for which the project has files.
-func (f *Found) findLinters(root string, files map[string]bool) {
+func (f *found) findLinters(root string, files map[string]bool) {
 	for _, p := range preset.All() {
 		if !suits(p, files) {
 			continue
 		}
 		// The project's own copy has the version that its settings were written for.
 		for _, program := range []string{"node_modules/.bin/" + p.Program, ".venv/bin/" + p.Program, p.Program} {
-			judge := Judge{Name: p.Name, settings: []string{"preset: " + p.Name}, linter: true}
+			j := judge{name: p.Name, settings: []string{"preset: " + p.Name}, linter: true}
 			lookFor := program
 			if program != p.Program {
 				lookFor = filepath.Join(root, program)
-				judge.settings = append(judge.settings, "command: ["+program+"]")
+				j.settings = append(j.settings, "command: ["+program+"]")
 			}
 			var err error
 			// A program that came with the checkout is not one that the user installed.
-			judge.Source, err = exec.LookPath(lookFor)
+			j.source, err = exec.LookPath(lookFor)
 			if err == nil && !shipped(files, program) {
-				f.Judges = append(f.Judges, judge)
+				f.judges = append(f.judges, j)
 				break
 			}
 		}

@@ -10,22 +10,20 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/forge/ci"
-	"github.com/gavel/gavel/internal/forge/comment"
-	"github.com/gavel/gavel/internal/report/sarif"
 )
 
-// jobFlags are the flags of decide and run for a CI job.
+// jobFlags are the flags of decide, run and review for a CI job.
 type jobFlags struct {
 	ci       bool
-	comments commentFlags
+	comments ci.Comments
 	files    ci.Files
 }
 
 func (j *jobFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&j.ci, "ci", false, "for a CI job: require every judge and every file, and write the job's summary, outputs and pull request comments")
-	flags.StringVar(&j.comments.key, "comment", defaultCommentKey, "with --ci, the `KEY` that tells this gate's comments from others, or \"none\"")
-	j.comments.register(cmd)
+	flags.StringVar(&j.comments.Key, "comment", ci.DefaultKey, "with --ci, the `KEY` that tells this gate's comments from others, or \"none\"")
+	registerLineComments(cmd, &j.comments)
 	flags.StringVar(&j.files.Summary, "summary", "", "also write the report as Markdown to `FILE`")
 	flags.StringVar(&j.files.SARIF, "sarif", "", "also write the findings as SARIF to `FILE`")
 }
@@ -36,7 +34,7 @@ func (j *jobFlags) check(cmd *cobra.Command) error {
 			return errors.New("--" + flag + " goes with --ci; add that, or post the report with `gavel comment`")
 		}
 	}
-	return j.comments.check()
+	return j.comments.Check()
 }
 
 func (j *jobFlags) wanted() bool { return j.ci || j.files != ci.Files{} }
@@ -48,8 +46,6 @@ func (j *jobFlags) requireJudges(pipeline *events.Settings) {
 	}
 }
 
-func newJob() *ci.Job { return &ci.Job{Root: sarif.Root(), Link: comment.Links(os.Getenv)} }
-
 // deliver writes the job's results. A comment that fails is only a warning, so that the gate does not depend on a server.
 func (j *jobFlags) deliver(ctx context.Context, job *ci.Job) error {
 	if j.ci {
@@ -57,9 +53,9 @@ func (j *jobFlags) deliver(ctx context.Context, job *ci.Job) error {
 		j.files.StepOutput = os.Getenv("GITHUB_OUTPUT")
 	}
 	err := job.Write(j.files)
-	j.comments.key = cmp.Or(j.comments.key, defaultCommentKey)
-	if j.ci && j.comments.key != "none" {
-		if err := j.comments.post(ctx, job.Markdown(), job); err != nil {
+	j.comments.Key = cmp.Or(j.comments.Key, ci.DefaultKey)
+	if j.ci && j.comments.Key != "none" {
+		if err := j.comments.Post(ctx, job, job.Markdown(), warn); err != nil {
 			warn("warning: %v", err)
 		}
 	}

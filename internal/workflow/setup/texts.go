@@ -2,12 +2,11 @@ package setup
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // WorkflowName is where the workflow for GitHub Actions goes, from the repository's root.
@@ -16,26 +15,26 @@ const WorkflowName = ".github/workflows/gavel.yml"
 //go:embed github.yml
 var githubWorkflow string
 
-// Config returns the text of the configuration.
-func (f *Found) Config() string {
-	models := slices.DeleteFunc(slices.Clone(f.Judges), func(j Judge) bool { return j.linter })
+// config returns the text of the configuration.
+func (f *found) config() string {
+	models := lists.Filter(f.judges, func(j judge) bool { return !j.linter })
 	var text strings.Builder
 	text.WriteString("# The judges of `gavel review`, `run` and `triage`. After you edit this file, run `gavel allow`.\nagents:\n")
-	for _, j := range f.Judges {
+	for _, j := range f.judges {
 		lines := slices.Clone(j.settings)
 		switch {
 		case j.linter:
 		case len(models) == 1:
 			lines = append(lines, "# Each seat is one call. Its last word picks a lens: bugs, security, tests or performance.",
-				fmt.Sprintf("judges: [%s-bugs, %[1]s-security]", j.Name))
+				fmt.Sprintf("judges: [%s-bugs, %[1]s-security]", j.name))
 		default:
-			lines = append(lines, "judges: ["+j.Name+"]")
+			lines = append(lines, "judges: ["+j.name+"]")
 		}
-		writeAgent(&text, j.Name, append(lines, "pipelines: [review]"))
+		writeAgent(&text, j.name, append(lines, "pipelines: [review]"))
 	}
 	if len(models) > 0 {
 		text.WriteString("  # This one fills every seat of a panel, a committee, a triage or an arbitration.\n")
-		writeAgent(&text, models[0].Name+"-general", append(slices.Clone(models[0].settings), "roles: [judge, owner, synthesizer]", "pipelines: [default]"))
+		writeAgent(&text, models[0].name+"-general", append(slices.Clone(models[0].settings), "roles: [judge, owner, synthesizer]", "pipelines: [default]"))
 	}
 	text.WriteString(`
 pipelines:
@@ -48,7 +47,7 @@ review:
   # Lock files and generated files are always left out. Add others here, such as [vendor, "**/*.snap"].
   exclude: []
 `)
-	if len(models) == 1 && models[0].Name == "ollama" {
+	if len(models) == 1 && models[0].name == "ollama" {
 		text.WriteString("  # This suits Ollama's default context. Raise it together with OLLAMA_CONTEXT_LENGTH.\n  part_bytes: 4000\n")
 	}
 	return text.String()
@@ -72,50 +71,20 @@ var inCI = map[string]struct{ install, secret string }{
 	"golangci-lint": {"go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@latest", ""},
 }
 
-// Workflow returns a workflow for GitHub Actions that runs these judges on each pull request.
-func (f *Found) Workflow() string {
+// workflow returns a workflow for GitHub Actions that runs these judges on each pull request.
+func (f *found) workflow() string {
 	var installs, secrets strings.Builder
-	for _, j := range f.Judges {
-		job := inCI[j.Name]
+	for _, j := range f.judges {
+		job := inCI[j.name]
 		if job.install != "" {
 			fmt.Fprintf(&installs, "          %s\n", job.install)
 		}
-		if program := ".venv/bin/" + j.Name; slices.Contains(j.settings, "command: ["+program+"]") {
-			fmt.Fprintf(&installs, "          mkdir -p \"$GITHUB_WORKSPACE/.venv/bin\"\n          ln -sf \"$(command -v %s)\" \"$GITHUB_WORKSPACE/%s\"\n", j.Name, program)
+		if program := ".venv/bin/" + j.name; slices.Contains(j.settings, "command: ["+program+"]") {
+			fmt.Fprintf(&installs, "          mkdir -p \"$GITHUB_WORKSPACE/.venv/bin\"\n          ln -sf \"$(command -v %s)\" \"$GITHUB_WORKSPACE/%s\"\n", j.name, program)
 		}
 		if job.secret != "" {
 			fmt.Fprintf(&secrets, "          %s: ${{ secrets.%[1]s }}\n", job.secret)
 		}
 	}
 	return strings.NewReplacer("#INSTALL\n", installs.String(), "#SECRETS\n", secrets.String()).Replace(strings.ReplaceAll(githubWorkflow, "\r\n", "\n"))
-}
-
-// File is a file to write, with its name from the repository's root.
-type File struct{ Name, Text string }
-
-// Write creates the files. Unless replace is set, it writes none if any exists. It follows no link out of the repository.
-func Write(root string, files []File, replace bool) error {
-	dir, err := os.OpenRoot(root)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = dir.Close() }()
-	for _, file := range files {
-		if _, err := dir.Lstat(file.Name); err == nil && !replace {
-			return fmt.Errorf("%s exists already; add --force to replace it, or --dry-run to print the new one", file.Name)
-		}
-	}
-	for _, file := range files {
-		// A link is replaced and not written through.
-		if err := dir.Remove(file.Name); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
-		}
-		if err := dir.MkdirAll(filepath.Dir(file.Name), 0o755); err != nil {
-			return err
-		}
-		if err := dir.WriteFile(file.Name, []byte(file.Text), 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
 }
