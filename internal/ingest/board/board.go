@@ -37,6 +37,11 @@ func Update(path string, d *events.Decision) (did string, err error) {
 	if err := json.Unmarshal(d.Detail, &detail); err != nil {
 		return "", fmt.Errorf("read the decision's detail: %w", err)
 	}
+	// The detail still names the policy's winner when the team's rule has failed the gate.
+	if d.Outcome == events.OutcomeRuleFailed {
+		detail.Winner = nil
+		detail.NextStage = arbitration.StageDevelopment
+	}
 	m := move{card: d.Review, to: detail.NextStage, winner: detail.Winner, comment: comment(detail), time: d.DecidedAt}
 	err = atomicfile.Update(path, func(old []byte) ([]byte, error) {
 		if old == nil {

@@ -16,6 +16,8 @@ func TestUpdate(t *testing.T) {
 		return &events.Decision{Review: "c", Policy: "arbitration", Gate: gate, Detail: []byte(detail), DecidedAt: time.Unix(0, 0)}
 	}
 	selected := decision(events.GatePass, `{"winner": "developer-a", "next_stage": "integration"}`)
+	ruleFailed := decision(events.GateFail, string(selected.Detail))
+	ruleFailed.Outcome = events.OutcomeRuleFailed
 	history := func(to, comment string) string {
 		return `"history":[{"timestamp":"1970-01-01T00:00:00Z","action":"moved","from_column":"arbitration","to_column":"` + to + `","agent":"gavel","comment":"` + comment + `"}]`
 	}
@@ -37,6 +39,11 @@ func TestUpdate(t *testing.T) {
 		"all rejected": {
 			decision: decision(events.GateFail, `{"next_stage": "development"}`),
 			before:   `{"cards":[{"card_id":"c","current_column":"arbitration","winning_solution":"old"}]}`,
+			after:    `{"cards":[{"card_id":"c","current_column":"development",` + history("development", "Returned: no solution can be selected.") + `}]}`,
+		},
+		"a winner that fails the rule": {
+			decision: ruleFailed,
+			before:   `{"cards":[{"card_id":"c","current_column":"arbitration"}]}`,
 			after:    `{"cards":[{"card_id":"c","current_column":"development",` + history("development", "Returned: no solution can be selected.") + `}]}`,
 		},
 		"no decision":    {decision: decision(events.GateNone, ``), before: `{"cards":[{"card_id":"c"}]}`, after: `{"cards":[{"card_id":"c"}]}`},
