@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/reply"
 	"github.com/gavel/gavel/internal/ingest/scan"
 )
 
@@ -232,6 +233,10 @@ func (c *collector) readObjects(all iter.Seq2[object, error], place Place) error
 }
 
 func (c *collector) add(k kind, o object) error {
+	ignoresVerdict := k == proposal || k == reviewFile && !o.Has("review")
+	if ignoresVerdict && events.StanceOf(o.Get("verdict").Text()) == events.StanceRejects {
+		return o.place.Errorf("%w", reply.ErrMixedRejection)
+	}
 	switch k {
 	case cloudEvent:
 		return c.addEvent(o)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
 // Each of these may be refused, or read as something other than an approval.
@@ -54,4 +55,28 @@ func TestApprovalsAsModelsWriteThem(t *testing.T) {
 		"1. Read the diff\n2. Checked tests\n\n" + fenced(yes), fenced("{\n  \"verdict\": \"approve\", // fine\n  \"reasoning\": \"Use ´´´go fences´´´ in docs.\",\n}"),
 		"Here is the review you asked for.\n\n´´´md\n**Verdict:** APPROVE\n´´´\n\nGood luck with the release!", "I have finished the review:\n\n´´´md\n**Verdict:** APPROVE\n´´´",
 	})
+}
+
+func TestARejectionIsNotLostBesideAnotherFormat(t *testing.T) {
+	const cleanLog = `"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "c"}}, "results": []}]`
+	for _, text := range []string{
+		`{"verdict": "reject", ` + cleanLog + `}`,
+		`{` + cleanLog + "}\n**Verdict:** REJECT",
+		`{"diagnostics": []}` + "\n0 issues.\nFinal verdict: changes requested\n",
+		"<checkstyle></checkstyle>\nVerdict: REJECT",
+		`{"verdict": "reject", "verdicts": [{"judge": "c", "verdict": "approve"}]}`,
+		`{"verdict": "reject", "parsedProposal": {"title": "T"}}`,
+		`{"type": "result", "subtype": "success", "result": "Verdict: APPROVE"}` + "\nVerdict: REJECT",
+	} {
+		if got := (files{"c.json": text}).read(); len(got.reviews) > 0 || len(got.errors) != 1 {
+			t.Errorf("%q as a file gives %q and the errors %q", text, got.outline(), got.errors)
+		}
+		if v, err := (importer.Options{}).ParseScan(importer.Output{Stdout: []byte(text)}, "c", "panel"); err == nil {
+			t.Errorf("%q as a command's output gives %q", text, v.Verdict)
+		}
+	}
+	// A linter's own closing remarks are still skipped.
+	if got := (files{"c.json": `{"diagnostics": []}` + "\n0 issues in verdict.go: none rejected."}).read(); got.outline() != "c synthesis: c=approve" {
+		t.Errorf("got %q and the errors %q", got.outline(), got.errors)
+	}
 }

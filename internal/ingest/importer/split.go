@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/reply"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
@@ -156,7 +157,13 @@ func (s *splitter) skipLine() {
 func (s *splitter) next() (*jsondoc.Node, error) {
 	start := s.place
 	if s.peek() != '{' {
+		head, _ := s.in.Peek(100)
+		line, _, _ := strings.Cut(string(head), "\n")
 		s.skipLine()
+		// Callers may skip a stray line, but never a rejection.
+		if reply.HasRejectionLine(line) {
+			return nil, start.Errorf("%w", reply.ErrMixedRejection)
+		}
 		return nil, start.Errorf("%w", errStray)
 	}
 	if err := s.scan(); err != nil {

@@ -19,6 +19,9 @@ const maxProseBytes = 2 * events.MaxEventBytes
 // ErrNoVerdict says that a text does not look like a judge's reply at all.
 var ErrNoVerdict = errors.New(`there is no verdict in it; give a JSON object such as {"verdict": "approve", "reasoning": "…"}, or Markdown with a **Verdict:** line`)
 
+// ErrMixedRejection is for a rejection in a file that is read as something other than a reply, such as a scan.
+var ErrMixedRejection = errors.New("a rejection is mixed with input of another kind, where it would not count; give the verdict a file of its own")
+
 // Error is a problem at one line of a reply.
 type Error struct {
 	// Line counts from 1.

@@ -146,3 +146,13 @@ func startsWithRejection(text string) bool {
 func startsWithVerdict(text string) bool {
 	return events.StanceOf(leadingWord(text)) != events.StanceUnknown
 }
+
+// HasRejectionLine reports whether a text has a line such as "**Verdict:** REJECT".
+func HasRejectionLine(text string) bool {
+	for line := range strings.Lines(text) {
+		if found := labelOf(strings.TrimSpace(head(line))); verdictLabel.MatchString(found.text) && startsWithRejection(found.value) {
+			return true
+		}
+	}
+	return false
+}

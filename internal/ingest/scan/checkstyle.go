@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/reply"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
@@ -31,6 +32,9 @@ func (r *Reader) AddCheckstyle(in io.Reader) error {
 		}
 		if err != nil {
 			return fmt.Errorf("%w; the file may have been cut short", err)
+		}
+		if text, ok := token.(xml.CharData); ok && reply.HasRejectionLine(string(text)) {
+			return reply.ErrMixedRejection
 		}
 		element, ok := token.(xml.StartElement)
 		switch name := element.Name.Local; {

@@ -12,6 +12,10 @@ import (
 )
 
 func isSARIF(n *jsondoc.Node) bool {
+	// A judge may add its verdict to a log. Read as a scan, a rejection would be lost.
+	if events.StanceOf(n.Get("verdict").Text()) == events.StanceRejects {
+		return false
+	}
 	if n.Has("runs") {
 		return n.Has("version", "$schema") || n.Get("runs").First().Has("tool")
 	}
