@@ -115,3 +115,22 @@ func TestLabelRowsReadBackWhatWasSuggested(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestABatchCountsNoPassFromAJudgeThatFailed(t *testing.T) {
+	const lines = `{"item": "q1", "judge": "a", "verdict": "pass", "error": "timeout"}
+{"item": "q2", "judge": "a", "vote": "pass", "error": null, "status": "completed"}
+{"item": "q3", "judge": "a", "verdict": "fail", "error": "timeout"}
+{"item": "q4", "judge": "a", "verdict": "pass", "approved": false}
+`
+	var got string
+	for row, err := range fromText(lines).Rows(importer.Stdin) {
+		if err != nil {
+			got += err.Error()
+		} else {
+			got += brief(row.Item, &row.Verdict)
+		}
+	}
+	if want := `q1/a=failed q2/a=pass q3/a=fail standard input:4: "approved" rejects`; !strings.HasPrefix(got, want) {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/ingest/reply"
 )
 
 // Row is one judge's verdict on one item.
@@ -73,6 +74,9 @@ func (o Options) row(line object) (Row, error) {
 		return row, line.place.Errorf(`the line does not say which item it is about; add "item" to it`)
 	}
 	voteAsVerdict(line)
+	if err := reply.CheckOtherMembers(line.Node); err != nil {
+		return row, line.place.Errorf("%w", err)
+	}
 	if err := row.Verdict.UnmarshalJSON(line.JSON()); err != nil {
 		return row, line.place.Errorf("%w", err)
 	}

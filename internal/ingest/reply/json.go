@@ -42,7 +42,7 @@ func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
 			respellFinding(finding)
 		}
 	}
-	if err := checkOtherMembers(object); err != nil {
+	if err := CheckOtherMembers(object); err != nil {
 		return nil, err
 	}
 	v := new(events.Verdict)
@@ -116,9 +116,9 @@ func readJSONWord(text string) (string, error) {
 	return text, nil
 }
 
-// checkOtherMembers looks at the members that gavel does not otherwise read, if the verdict could pass a gate.
+// CheckOtherMembers looks at the members that gavel does not otherwise read, if the verdict could pass a gate.
 // A member that reports a failure makes the verdict failed. A member that rejects is an error, unless there is no verdict word.
-func checkOtherMembers(object *jsondoc.Node) error {
+func CheckOtherMembers(object *jsondoc.Node) error {
 	word := object.Get("verdict").Text()
 	if word != "" && !events.StanceOf(word).Approves() || object.Has("items") {
 		return nil
