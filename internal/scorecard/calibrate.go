@@ -24,7 +24,7 @@ type Goals struct {
 	Blind bool
 	// Stages learns whom to ask first, and when to stop.
 	Stages bool
-	// MaxError, if above 0, has a person asked wherever the judges cannot be shown to err less often.
+	// MaxError, if above 0, is the highest error rate allowed. A person is asked wherever the judges cannot be shown to stay under it.
 	MaxError float64
 	// Costs are the dollars of one call, by judge. They take the place of those that verdicts reported.
 	Costs map[string]float64
@@ -41,7 +41,7 @@ type Calibration struct {
 	// Learned, Majority and Best are cross-validated, and nil with too few labels or with a MaxError. Best is the accuracy
 	// of the judge who was most accurate on the other folds, over the items on which that judge voted.
 	Learned, Majority, Best *Rate
-	// Bands compare stated with observed confidence, and Staged with Unstaged shows what stages save. All are held out.
+	// Bands compare stated confidence with observed accuracy. Staged and Unstaged show what stages save. All are from held-out items.
 	Bands            []Band
 	Staged, Unstaged *Effort
 	// Escalation is set with a MaxError.
@@ -80,7 +80,7 @@ func Calibrate(ctx context.Context, h History, goals Goals) (c Calibration, err 
 	return c, err
 }
 
-// costsOf returns the mean cost of each judge's verdicts, with the stated costs laid over them, by folded name.
+// costsOf returns each judge's stated cost, or else the mean cost of its verdicts, by folded name.
 func costsOf(reviews []Review, stated map[string]float64) (map[string]float64, error) {
 	costs := map[string]float64{}
 	priced := map[string]float64{}

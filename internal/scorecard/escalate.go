@@ -1,6 +1,7 @@
 package scorecard
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -10,13 +11,14 @@ import (
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/lib/stats"
 	"github.com/gavel/gavel/internal/scorecard/learn"
 )
 
 const (
 	// risk is the chance that a promised error rate does not hold.
 	risk = 0.1
-	// testFolds of the learn.Folds parts of the labels test the thresholds, and the rest teach the rule.
+	// testFolds is how many of the learn.Folds parts of the labels test the thresholds. The rule is learned from the rest.
 	testFolds     = 3
 	personTimeout = events.Duration(24 * time.Hour)
 )
@@ -36,8 +38,8 @@ type Escalation struct {
 }
 
 // escalate is the fixed-sequence test of "Trust or Escalate" (arXiv 2407.18370). It lowers the threshold until the exact
-// binomial bound first passes the limit, and so needs no correction for trying several. The bound holds only for a rule
-// and a sequence that were fixed before the test, so the test's labels teach neither.
+// binomial bound first exceeds the limit, and so needs no correction for trying several. The bound holds only if the rule
+// and the sequence were fixed before the test, so neither is learned from the test's labels.
 func (c *Calibration) escalate(ctx context.Context, reviews []Review, items []learn.Item) error {
 	folds := learn.Split(len(items), func(i int) bool { return reviews[i].Truth != "" })
 	held := thin(slices.Sorted(slices.Values(slices.Concat(folds[:testFolds]...))), mostTested(c.MaxError))
@@ -64,13 +66,12 @@ func (c *Calibration) escalate(ctx context.Context, reviews []Review, items []le
 		}
 		trials := lists.Map(held, func(i int) trial { return d.try(&reviews[i]) })
 		test := escalationOf(trials, threshold, c.MaxError)
-		if !test.Promised && c.Escalation != nil {
+		if !test.Promised {
+			// A failed test is reported only if no threshold has passed.
+			c.Escalation = cmp.Or(c.Escalation, &test)
 			break
 		}
 		c.Escalation = &test
-		if !test.Promised {
-			break
-		}
 		c.Params = params
 		c.Staged = new(effortOf(trials, c.Costs))
 		c.Bands = bandsOf(trials)
@@ -78,7 +79,7 @@ func (c *Calibration) escalate(ctx context.Context, reviews []Review, items []le
 	return nil
 }
 
-// mostTested is as many items as are worth testing on. A smaller error rate takes more to show.
+// mostTested returns the most items that are worth testing on. It takes more to prove a smaller error rate.
 func mostTested(maxError float64) int {
 	const mistakes = 100
 	return max(mostStagedTrials, int(mistakes/maxError))
@@ -113,7 +114,7 @@ func withPerson(params vote.Params, threshold float64) vote.Params {
 	return params
 }
 
-// firstCandidate returns where the test is likeliest to pass, if the rule's own confidences are true.
+// firstCandidate returns the index of the threshold at which the test is likeliest to pass, if the rule's own confidences are true.
 // A higher threshold keeps too few items to prove anything, and its failure would end the sequence.
 func firstCandidate(confidences []float64, tested int) (first int) {
 	lowest := math.Inf(1)
@@ -134,7 +135,7 @@ func firstCandidate(confidences []float64, tested int) (first int) {
 	return first
 }
 
-// upperBound is Clopper and Pearson's one-sided bound: the error rate at which so few mistakes have a chance of only risk.
+// upperBound is Clopper and Pearson's one-sided bound. It is the error rate at which the chance of so few mistakes equals risk.
 func upperBound(wrong, of int) float64 {
 	if wrong >= of {
 		return 1
@@ -142,23 +143,13 @@ func upperBound(wrong, of int) float64 {
 	low, high := 0.0, 1.0
 	for range 40 {
 		middle := (low + high) / 2
-		if atMost(wrong, of, middle) > risk {
+		if stats.AtMost(wrong, of, middle) > risk {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
 	return high
-}
-
-// atMost is the binomial distribution's chance of k hits or fewer in n tries.
-func atMost(k, n int, p float64) (sum float64) {
-	logTerm := float64(n) * math.Log1p(-p)
-	for i := range k + 1 {
-		sum += math.Exp(logTerm)
-		logTerm += math.Log(float64(n-i) / float64(i+1) * p / (1 - p))
-	}
-	return sum
 }
 
 // fewestLabels is how many labels it takes to promise an error rate, if the judges settle every item and make no mistake.

@@ -47,7 +47,8 @@ func stance(word string) string {
 
 // read sets what a judge's verdict says. word is the verdict's word in the tally.
 func (b *Ballot) read(rules aggregate.Rules, v *events.Verdict, word, truth string) {
-	b.Vote, b.Answer = word, stance(word)
+	b.Vote = word
+	b.Answer = stance(word)
 	if scorer, ok := rules.(aggregate.Scorer); ok {
 		b.Vote, b.Answer = scorer.Vote(v, truth)
 	}

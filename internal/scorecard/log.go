@@ -16,7 +16,7 @@ import (
 // DefaultLimit is how many reviews make a scorecard that is both quick and precise to about two points.
 const DefaultLimit = 2000
 
-// FromLog reads the selected reviews. A label is a change, so labelled reviews count as recent.
+// FromLog reads the selected reviews. Labelling a review changes it, so it then counts as recent.
 // It returns a history for each pipeline, by name.
 func FromLog(ctx context.Context, reader *consumer.Reader, s Selection) ([]History, error) {
 	keys, partial, err := decided(ctx, reader, s)

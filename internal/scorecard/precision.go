@@ -37,7 +37,7 @@ func checkedFindings(status *aggregate.Status) []Checked {
 	_ = json.Unmarshal(d.Detail, &detail)
 	var checked []Checked
 	for _, p := range d.Findings {
-		dismissed := slices.ContainsFunc(status.Dismissed, func(entry *events.Dismissed) bool { return entry.Review == d.Review && names(entry, &p) })
+		dismissed := slices.ContainsFunc(status.Dismissed, func(entry *events.Dismissed) bool { return entry.Review == d.Review && isDismissalOf(entry, &p) })
 		switch {
 		case dismissed || p.Standing == events.StandingRefuted:
 			checked = append(checked, Checked{ID: p.ID, Judges: p.Judges})
@@ -53,14 +53,14 @@ func checkedFindings(status *aggregate.Status) []Checked {
 	return checked
 }
 
-func names(dismissal *events.Dismissed, p *events.Point) bool {
+func isDismissalOf(dismissal *events.Dismissed, p *events.Point) bool {
 	if dismissal.Finding.ID != "" {
 		return dismissal.Finding.ID == p.ID
 	}
 	return events.Fold(dismissal.Finding.Title) == events.Fold(p.Title)
 }
 
-// addChecked counts a finding once, however many attempts had it. If they differ, it is not real.
+// addChecked counts a finding once, however many attempts had it. It is real only if it was real in all of them.
 func (s *scorer) addChecked(finding Checked) {
 	for _, judge := range finding.Judges {
 		j := s.record(judge)

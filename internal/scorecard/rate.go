@@ -16,10 +16,8 @@ type Rate struct {
 	High  float64 `json:"high"`
 }
 
-// NewRate returns count out of total, or nil if the total is 0.
-func NewRate(count, total int) *Rate { return fractionalRate(float64(count), total) }
-
-func fractionalRate(count float64, total int) *Rate {
+// newRate returns count out of total, or nil if the total is 0.
+func newRate(count float64, total int) *Rate {
 	if total == 0 {
 		return nil
 	}
@@ -28,11 +26,10 @@ func fractionalRate(count float64, total int) *Rate {
 	return &Rate{Count: int(math.Round(count)), Of: total, Rate: p, Low: low, High: high}
 }
 
-// counter counts hits among tries.
+// counter counts hits among tries. A try that was neither a hit nor a miss counts as its chance of being a hit.
 type counter struct {
-	hits, tries int
-	// chances sums the tries that were neither a hit nor a miss, each as its chance of being a hit.
-	chances float64
+	hits  float64
+	tries int
 }
 
 func (c *counter) add(hit bool) {
@@ -44,14 +41,14 @@ func (c *counter) add(hit bool) {
 
 func (c *counter) addChance(chance float64) {
 	c.tries++
-	c.chances += chance
+	c.hits += chance
 }
 
 func (c counter) plus(other counter) counter {
-	return counter{c.hits + other.hits, c.tries + other.tries, c.chances + other.chances}
+	return counter{c.hits + other.hits, c.tries + other.tries}
 }
 
-func (c counter) rate() *Rate { return fractionalRate(float64(c.hits)+c.chances, c.tries) }
+func (c counter) rate() *Rate { return newRate(c.hits, c.tries) }
 
 // beyondChance reports whether a z score is significant at 5%, two-sided, when it is the largest of several.
 func beyondChance(z float64, comparisons int) bool {

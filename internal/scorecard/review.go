@@ -2,11 +2,9 @@
 package scorecard
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
@@ -15,7 +13,7 @@ type Review struct {
 	// ID is the review's or the item's, and Label its label as it was given.
 	ID    string `json:"id,omitzero"`
 	Label string `json:"label,omitzero"`
-	// DisputedTruth stands in place of Truth for a review that was picked for labelling as disputed. It may be learned from, but measures nothing.
+	// DisputedTruth replaces Truth for a review that was picked for labelling as disputed. It may be learned from, but it is in no accuracy.
 	DisputedTruth    string `json:"disputed_truth,omitzero"`
 	pickedAsDisputed bool
 	// Truth is what the label says, and Answer what the panel said, in the words of Ballot.Answer.
@@ -72,95 +70,6 @@ type History struct {
 	Pass []string `json:"pass,omitzero"`
 }
 
-// FromTable reads each item as a review that a plain majority decides. Labels, by item, override
-// the table's own gold column. It also returns how many of them name no item in the table.
-func FromTable(votes []importer.Vote, labels map[string]string) (h History, unmatched int, err error) {
-	type seat struct {
-		item  int
-		judge string
-	}
-	items := map[string]int{}
-	seats := map[seat]int{}
-	answers := map[string]bool{}
-	for _, v := range votes {
-		answers[v.Gold] = true
-	}
-	for _, label := range labels {
-		answers[label] = true
-	}
-	for _, v := range votes {
-		i, known := items[v.Item]
-		if !known {
-			i = len(h.Reviews)
-			items[v.Item] = len(h.Reviews)
-			h.Reviews = append(h.Reviews, Review{ID: v.Item, Learnable: true, ByMajority: true})
-		}
-		r := &h.Reviews[i]
-		if v.Gold != "" && r.Truth != "" && v.Gold != r.Truth {
-			return h, 0, v.Place.Errorf("%.80q is labelled %.40q here and %.40q above; keep one", v.Item, v.Gold, r.Truth)
-		}
-		if err := cmp.Or(events.CheckJudge(v.Judge), events.CheckName("the vote", cmp.Or(v.Vote, "score"))); err != nil {
-			return h, 0, v.Place.Errorf("%w", err)
-		}
-		r.Truth = cmp.Or(v.Gold, r.Truth)
-		// As in a live review, a judge's later vote replaces its earlier one.
-		key := seat{i, events.Fold(v.Judge)}
-		ballot := tableBallot(v, answers)
-		ballot.Model, ballot.PromptVersion = v.Model, v.PromptVersion
-		ballot.BothOrders = v.BothOrders
-		if at, again := seats[key]; again {
-			r.Ballots[at] = ballot
-		} else {
-			seats[key] = len(r.Ballots)
-			r.Ballots = append(r.Ballots, ballot)
-		}
-	}
-	for item, label := range labels {
-		if i, ok := items[item]; ok {
-			h.Reviews[i].Truth = label
-		} else {
-			unmatched++
-		}
-	}
-	h.respell()
-	for i := range h.Reviews {
-		h.Reviews[i].Label = h.Reviews[i].Truth
-		h.Reviews[i].count()
-	}
-	return h, unmatched, nil
-}
-
-// tableBallot reads words such as "error" and "unsure" as no vote, as the vote policy does,
-// unless they are among the right answers, which makes them labels.
-func tableBallot(v importer.Vote, answers map[string]bool) Ballot {
-	read := events.StanceOf(v.Vote)
-	switch {
-	case v.Vote == events.VerdictFailed || read == events.StanceFailed && !answers[v.Vote]:
-		return Ballot{Judge: v.Judge, Status: events.Failed}
-	case v.Vote == events.VerdictAbstain || read == events.StanceAbstains && !answers[v.Vote]:
-		return Ballot{Judge: v.Judge, Status: events.Abstained}
-	}
-	return Ballot{Judge: v.Judge, Status: events.Counted, Vote: v.Vote, Answer: v.Vote, Score: v.Score}
-}
-
-// count decides a table's item by majority, and finds who was decisive.
-func (r *Review) count() {
-	tally := r.tally()
-	r.Answer = r.majority()
-	if !r.quorate() || r.votes() < 2 {
-		return
-	}
-	decisive := make(map[string]bool, len(tally))
-	for i, b := range r.Ballots {
-		if _, known := decisive[b.Answer]; b.Answer != "" && !known {
-			tally[b.Answer]--
-			decisive[b.Answer] = tally.leader() != r.Answer
-			tally[b.Answer]++
-		}
-		r.Ballots[i].Decisive = decisive[b.Answer]
-	}
-}
-
 func (r *Review) majority() string {
 	if !r.quorate() {
 		return ""
@@ -168,7 +77,7 @@ func (r *Review) majority() string {
 	return r.tally().leader()
 }
 
-// credit returns 1 if the panel was right and 0 if it was wrong. A plain majority's tie gets its chance.
+// credit returns 1 if the panel was right and 0 if it was wrong. For a plain majority's tie, it returns the chance of being right.
 func (r *Review) credit() float64 {
 	switch {
 	case r.Answer == r.Truth:
@@ -186,16 +95,16 @@ func (r *Review) majorityCredit() float64 {
 	if !r.quorate() || votes[r.Truth] == 0 {
 		return 0
 	}
-	level := 0
+	tied := 0
 	for _, n := range votes {
 		if n > votes[r.Truth] {
 			return 0
 		}
 		if n == votes[r.Truth] {
-			level++
+			tied++
 		}
 	}
-	return 1 / float64(level)
+	return 1 / float64(tied)
 }
 
 func (r *Review) votes() (n int) {
@@ -222,7 +131,8 @@ func (t tally) leader() (leader string) {
 	most := 0
 	for word, n := range t {
 		if n > most {
-			leader, most = word, n
+			leader = word
+			most = n
 		} else if n == most {
 			leader = ""
 		}

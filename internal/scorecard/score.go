@@ -103,7 +103,7 @@ func (s *scorer) add(r Review) {
 	for _, finding := range r.Checked {
 		s.addChecked(finding)
 	}
-	// Scores agree by their side of the threshold, but their alpha is that of the numbers.
+	// Two scores agree if they are on the same side of the threshold, but alpha is computed from the numbers themselves.
 	votes := compare(whole)
 	if scores == nil {
 		s.nominal.add(votes)
@@ -121,13 +121,13 @@ func compare(choices []choice) tally {
 		votes[c.word]++
 	}
 	for _, c := range choices {
-		c.judge.agreement.hits += votes[c.word] - 1
+		c.judge.agreement.hits += float64(votes[c.word] - 1)
 		c.judge.agreement.tries += len(choices) - 1
 	}
 	return votes
 }
 
-// add counts one ballot. credit is the panel's on the same review.
+// add counts one ballot. credit says how right the panel was on the same review, from 0 to 1.
 func (j *record) add(r Review, b Ballot, credit float64) {
 	j.Seats++
 	switch {
@@ -209,7 +209,7 @@ func best(ranked []*record) *Best {
 	gap := math.Round((j.judgeOnly-j.panelOnly)*1e6) / 1e6
 	z := max(math.Abs(gap)-1, 0) / math.Sqrt(max(j.judgeOnly+j.panelOnly, 1))
 	return &Best{
-		Judge: j.Judge.Judge, Accuracy: *j.Accuracy, Panel: *fractionalRate(float64(j.right.hits)-gap, j.right.tries),
+		Judge: j.Judge.Judge, Accuracy: *j.Accuracy, Panel: *newRate(j.right.hits-gap, j.right.tries),
 		PanelWorse: gap > 0, Clear: beyondChance(z, len(ranked)),
 	}
 }

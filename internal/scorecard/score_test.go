@@ -58,7 +58,7 @@ func TestAlphaMatchesPublishedExamples(t *testing.T) {
 
 func TestWilsonInterval(t *testing.T) {
 	for _, c := range [][4]float64{{81, 263, 0.2553, 0.3662}, {0, 20, 0, 0.1611}, {20, 20, 0.8389, 1}} {
-		if r := NewRate(int(c[0]), int(c[1])); math.Abs(r.Low-c[2])+math.Abs(r.High-c[3]) > 0.0001 {
+		if r := newRate(c[0], int(c[1])); math.Abs(r.Low-c[2])+math.Abs(r.High-c[3]) > 0.0001 {
 			t.Errorf("%v: got %+v", c, r)
 		}
 	}

@@ -17,15 +17,21 @@ func (h History) words() map[string]bool {
 	return voted
 }
 
-// respell gives a label that is a number the votes' spelling of it: a data frame with a gap saves 1 as 1.0.
-func (h History) respell() {
-	voted := h.words()
+// firstSpellings returns, for each number among the words, the spelling of it that sorts first.
+func firstSpellings(words map[string]bool) map[float64]string {
 	byValue := map[float64]string{}
-	for _, word := range slices.Sorted(maps.Keys(voted)) {
+	for _, word := range slices.Sorted(maps.Keys(words)) {
 		if value, err := strconv.ParseFloat(word, 64); err == nil && byValue[value] == "" {
 			byValue[value] = word
 		}
 	}
+	return byValue
+}
+
+// respell spells a numeric label as the votes spell it, because a data frame with an empty cell saves 1 as 1.0.
+func (h History) respell() {
+	voted := h.words()
+	byValue := firstSpellings(voted)
 	for i, r := range h.Reviews {
 		if value, err := strconv.ParseFloat(r.Truth, 64); err == nil && !voted[r.Truth] && byValue[value] != "" {
 			h.Reviews[i].Truth = byValue[value]
@@ -40,7 +46,8 @@ func (h History) unvotedLabel(voted map[string]bool) (label string, items int) {
 		if r.Truth != "" && !voted[r.Truth] {
 			unvoted[r.Truth]++
 			if unvoted[r.Truth] > items {
-				label, items = r.Truth, unvoted[r.Truth]
+				label = r.Truth
+				items = unvoted[r.Truth]
 			}
 		}
 	}
@@ -53,16 +60,14 @@ var emptyCellWords = []string{"na", "n/a", "#n/a", "nan", "<na>", "null", `\n`, 
 // Doubts warns of words in a table that may be read differently from how they were meant. Any word can be a vote, so none is an error.
 func (h History) Doubts() (all []string) {
 	voted := h.words()
-	byValue := map[float64]string{}
+	byValue := firstSpellings(voted)
 	for _, word := range slices.Sorted(maps.Keys(voted)) {
 		value, err := strconv.ParseFloat(word, 64)
 		switch other := byValue[value]; {
 		case slices.Contains(emptyCellWords, word):
 			all = append(all, fmt.Sprintf("%q is read as a vote like any other; leave the cell empty for no vote or no label", word))
-		case err == nil && other != "":
+		case err == nil && other != "" && other != word:
 			all = append(all, fmt.Sprintf("%.40q and %.40q are read as different votes; if they are the same, spell them alike", other, word))
-		case err == nil:
-			byValue[value] = word
 		}
 	}
 	if label, items := h.unvotedLabel(voted); items > 0 {

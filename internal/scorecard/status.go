@@ -27,17 +27,11 @@ func FromStatus(status *aggregate.Status) (r Review, ok bool) {
 	r.pickedAsDisputed = status.LabelDisputed
 	r.Unusable = status.Label != "" && r.Truth == ""
 	var seats []aggregate.Seat
-	// A person who was the last stage is no judge that params could ask or weigh.
+	// A person who was the last stage is left out, because params can neither ask nor weigh them as a judge.
 	judges := lists.Filter(d.Judges, func(j events.Judge) bool { return j.Judge != aggregate.PersonSeat })
 	r.CutShort = status.Stage > 0 && len(judges) < len(d.Settings.Judges)
 	for _, judge := range judges {
-		b := Ballot{Judge: judge.Judge, Status: judge.Status, Took: judge.HeardAt.Sub(d.OpenedAt)}
-		b.TimedOut = judge.Status == events.Missing && d.Trigger == events.TriggerTimeout
-		b.Usage = judge.Usage
-		b.Inherited = judge.InheritedFrom != ""
-		b.Timed = judge.Status == events.Counted && b.Took >= 0
-		b.Model, b.PromptVersion = judge.Model, judge.PromptVersion
-		b.BothOrders = judge.BothOrders
+		b := ballotOf(judge, d)
 		seat := aggregate.Seat{Judge: judge.Judge, Status: judge.Status, Heard: true}
 		if judge.Status != events.Missing {
 			seat.Verdict = &events.Verdict{}
@@ -57,6 +51,16 @@ func FromStatus(status *aggregate.Status) (r Review, ok bool) {
 	return r, true
 }
 
+// ballotOf returns what a decision records of a judge, which is all but the meaning of its vote.
+func ballotOf(judge events.Judge, d *events.Decision) Ballot {
+	took := judge.HeardAt.Sub(d.OpenedAt)
+	return Ballot{
+		Judge: judge.Judge, Status: judge.Status, Model: judge.Model, PromptVersion: judge.PromptVersion, BothOrders: judge.BothOrders,
+		Took: took, Timed: judge.Status == events.Counted && took >= 0, TimedOut: judge.Status == events.Missing && d.Trigger == events.TriggerTimeout,
+		Usage: judge.Usage, Inherited: judge.InheritedFrom != "",
+	}
+}
+
 func lacksRequired(d *events.Decision) bool {
 	return slices.ContainsFunc(d.Settings.Require, func(name string) bool {
 		if events.Fold(name) == events.RequireAll {
@@ -73,7 +77,8 @@ func freeSeats(n int) []aggregate.Seat {
 // withoutProse drops the texts that cannot change an outcome, since merging them is most of the work of deciding.
 func withoutProse(v *events.Verdict, countsVotes bool) *events.Verdict {
 	bare := *v
-	bare.Suggestions, bare.Strengths = nil, nil
+	bare.Suggestions = nil
+	bare.Strengths = nil
 	if countsVotes {
 		bare.Findings = nil
 		bare.Reasoning = ""
@@ -81,8 +86,8 @@ func withoutProse(v *events.Verdict, countsVotes bool) *events.Verdict {
 	return &bare
 }
 
-// markDecisive decides again without each judge's seat. The quorum is set aside,
-// or in a review that only just reached it everyone would be decisive.
+// markDecisive decides again without each judge's seat. It ignores the quorum,
+// because otherwise everyone would be decisive in a review that only just reached it.
 func (r *Review) markDecisive(rules aggregate.Rules, seats []aggregate.Seat) {
 	with := result(rules, seats)
 	for i := range r.Ballots {

@@ -30,7 +30,7 @@ type Suggestion struct {
 // Suggest returns up to n reviews to label next. At least half are a random sample, and the rest are the most disputed.
 //
 // The sample goes by a hash of the id, so it is the same on every run and does not depend on
-// the votes. It is drawn from disputed reviews too, or it would lean towards the easy ones.
+// the votes. It may include disputed reviews, because otherwise it would lean towards the easy ones.
 func Suggest(h History, n int) []Suggestion {
 	type candidate struct {
 		*Review

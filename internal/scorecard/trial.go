@@ -69,7 +69,7 @@ func (d *decider) tryAll(r *Review) trial {
 	return trial{label: detail.Label, confidence: detail.Confidence, asked: r.judges()}
 }
 
-// tryStages has the core ask for each vote. A judge who did not vote on the review fails.
+// tryStages runs a whole review, in which the core asks for each vote. A judge who did not vote on the review fails.
 func (d *decider) tryStages(r *Review) trial {
 	settings := events.Settings{Policy: vote.Name, Params: d.params}
 	if d.staging.TakesSeats() {
@@ -143,9 +143,8 @@ func effortOf(trials []trial, costs map[string]float64) (e Effort) {
 	return e
 }
 
-// Band is the held-out decisions whose stated confidence is From or more, and below the next band's.
+// Band is the held-out decisions whose stated confidence is in one range.
 type Band struct {
-	From float64
 	// Stated is their mean confidence, and Observed how often they were right.
 	Stated   float64
 	Observed *Rate
@@ -163,7 +162,7 @@ func bandsOf(trials []trial) (bands []Band) {
 			}
 		}
 		if right.tries > 0 {
-			bands = append(bands, Band{From: from, Stated: stated / float64(right.tries), Observed: right.rate()})
+			bands = append(bands, Band{Stated: stated / float64(right.tries), Observed: right.rate()})
 		}
 	}
 	return bands

@@ -3,9 +3,10 @@ package scorecard
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/gavel/gavel/events/wording"
 	doc "github.com/gavel/gavel/internal/report/document"
@@ -52,12 +53,7 @@ func note(format string, args ...any) doc.Block {
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
+func number(n int) string { return humanize.Comma(int64(n)) }
 
 func count(n int, noun string) string { return number(n) + " " + wording.Plural(n, noun) }
 

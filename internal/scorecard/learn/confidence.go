@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/aggregate/vote"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // scores returns each label's sum for an item's votes, in logarithms.
@@ -21,17 +22,14 @@ func (m *model) scores(d *data, it item) []float64 {
 	return scores
 }
 
-// plural reports whether the model is written as plain weights, and not for the method bayes.
-func (m *model) plural(d *data) bool { return m.kind == Weights && !m.signed(d) }
-
 // guess is a model's answer for one item. The lead is as vote.Curve defines it, but always in logarithms.
 type guess struct {
 	label, truth int
 	lead         float64
 }
 
-// guess has an unknown label for a tie. The lead is over the runner-up if plural, and otherwise over all the rest.
-func (m *model) guess(d *data, it item, plural bool) guess {
+// guess returns an unknown label for a tie. Under plain weights the lead is over the runner-up, and otherwise it is over all the rest.
+func (m *model) guess(d *data, it item, plain bool) guess {
 	scores := m.scores(d, it)
 	top := slices.Max(scores)
 	g := guess{label: slices.Index(scores, top), truth: it.truth}
@@ -40,7 +38,7 @@ func (m *model) guess(d *data, it item, plural bool) guess {
 	switch {
 	case second == top || len(it.cells) == 0:
 		g.label = unknown
-	case plural:
+	case plain:
 		g.lead = top - second
 	default:
 		g.lead = min(top-softmax(rest), vote.MaxLead)
@@ -56,10 +54,7 @@ func heldOut(items []item, visit func(held, rest []item)) {
 		if seen >= enough {
 			return
 		}
-		held := make([]item, len(fold))
-		for at, i := range fold {
-			held[at] = items[i]
-		}
+		held := lists.Map(fold, func(i int) item { return items[i] })
 		seen += len(held)
 		visit(held, Without(items, fold))
 	}
@@ -67,7 +62,7 @@ func heldOut(items []item, visit func(held, rest []item)) {
 
 // fitCurve is Platt scaling: a logistic fit of being right on the lead, over guesses that were made without their labels.
 func fitCurve(guesses []guess) vote.Curve {
-	// The first penalty holds a lead of nothing near an even chance. That decides the fit where every lead is the same.
+	// The first penalty keeps the confidence for a lead of 0 near one half. That decides the fit when every lead is the same.
 	const interceptPenalty, slopePenalty = 4, 0.01
 	guesses = slices.DeleteFunc(slices.Clone(guesses), func(g guess) bool { return g.label == unknown })
 	var right, spread float64
@@ -103,27 +98,27 @@ func fitCurve(guesses []guess) vote.Curve {
 	return vote.Curve{Intercept: x[0], Slope: x[1] / spread}
 }
 
-// written returns a curve for the model's params, in which plain weights are multiples of a typical judge's.
-func (m *model) written(d *data, curve vote.Curve) vote.Curve {
-	if m.plural(d) {
+// curveInParams returns a curve for the model's params, in which plain weights are multiples of a typical judge's.
+func (m *model) curveInParams(d *data, curve vote.Curve) vote.Curve {
+	if m.plain(d) {
 		curve.Slope *= m.unit()
 	}
 	return vote.Curve{Intercept: round(curve.Intercept), Slope: round(min(curve.Slope, 1e6))}
 }
 
-// confident fits a rule, and the curve that gives its decisions their confidence.
-func confident(d *data, fit fitter) Rule {
+// fitWithConfidence fits a rule, and the curve that gives its decisions their confidence.
+func fitWithConfidence(d *data, fit fitter) Rule {
 	m := fit(d, d.items)
 	var guesses []guess
 	heldOut(sample(d.items, enoughItems), func(held, rest []item) {
 		trained := fit(d, rest)
 		for _, it := range held {
-			guesses = append(guesses, trained.guess(d, it, m.plural(d)))
+			guesses = append(guesses, trained.guess(d, it, m.plain(d)))
 		}
 	})
 	curve := fitCurve(guesses)
 	rule := m.rule(d)
-	rule.Params.Calibration = []vote.Curve{m.written(d, curve)}
+	rule.Params.Calibration = []vote.Curve{m.curveInParams(d, curve)}
 	for _, g := range guesses {
 		rule.Confidences = append(rule.Confidences, curve.At(g.lead))
 	}

@@ -16,7 +16,7 @@ type Kind string
 // The kinds, from the simplest.
 const (
 	Weights    Kind = "weights"     // one weight per judge, fitted to the labels
-	DawidSkene Kind = "dawid-skene" // a confusion matrix a judge, fitted to all the votes and any labels
+	DawidSkene Kind = "dawid-skene" // a confusion matrix for each judge, fitted to all the votes and any labels
 	Table      Kind = "table"       // a row for each pair of a judge and a vote, fitted to the labels
 )
 
@@ -48,18 +48,18 @@ func Fit(items []Item) (Rule, error) {
 	case !d.tabular() && !supervised:
 		return Rule{}, fmt.Errorf("the votes have %d different labels, and Dawid-Skene takes at most %d; give the right answers with --labels, and weights are learned", len(d.labels), vote.MaxLabels)
 	case !d.tabular():
-		return confident(d, fitWeights), nil
+		return fitWithConfidence(d, fitWeights), nil
 	case !supervised:
 		return dawidSkene(d, d.items).rule(d), nil
 	}
-	return confident(d, choose(d, d.items)), nil
+	return fitWithConfidence(d, choose(d, d.items)), nil
 }
 
 func voted(items []Item) []Item {
 	return slices.DeleteFunc(slices.Clone(items), func(it Item) bool { return len(it.Votes) == 0 })
 }
 
-// enoughItems show what each kind of rule can learn.
+// enoughItems is how many items it takes to compare the kinds of rule, or to fit a confidence.
 const enoughItems = 10_000
 
 // sample returns at most this many items, with the labelled ones first if it must choose.

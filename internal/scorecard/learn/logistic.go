@@ -38,7 +38,7 @@ func fitWeights(d *data, items []item) *model {
 			if at := place[it.truth]; at != unknown {
 				loss -= scores[at]
 			}
-			// The labels that nobody chose have a score of 0 each. Of free-form answers, they count as one.
+			// The labels that nobody chose have a score of 0 each. If the answers are free-form, they count as one label.
 			rest := len(d.labels) - len(scores)
 			if !d.tabular() {
 				scores = append(scores, 0)

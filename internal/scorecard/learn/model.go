@@ -19,47 +19,35 @@ const maxParamsBytes = events.MaxEventBytes / 2
 // model scores each label by a sum, in logarithms: the prior, and a row for each vote.
 type model struct {
 	kind Kind
-	// weights, by judge, and shared, for a judge never seen, are all that a model of the kind Weights has.
+	// A model of the kind Weights has only these: a weight for each judge, and a shared one for a judge that it has never seen.
 	weights []float64
 	shared  float64
-	// The other kinds have rows by cell, and others by vote.
+	// The other kinds have a prior, a row for each cell, and in others a row for each vote of a judge that they have never seen.
 	prior        []float64
 	rows, others matrix
 }
 
 // predict returns the label with the highest score, or unknown for a tie.
 func (m *model) predict(d *data, it item) int {
-	scores := map[int]float64{}
-	if m.kind != Weights || m.signed(d) {
-		for k := range d.labels {
-			scores[k] = 0
-		}
+	scores := m.scores(d, it)
+	top := slices.Max(scores)
+	leaders := lists.Filter(numbers(len(scores)), func(k int) bool { return scores[k] == top })
+	if m.plain(d) {
+		// Under plain weights, only a label that somebody voted for can win.
+		leaders = lists.Filter(leaders, func(k int) bool {
+			return slices.ContainsFunc(it.cells, func(c int) bool { return d.cells[c].label == k })
+		})
 	}
-	for k, x := range m.prior {
-		scores[k] = x
+	if len(leaders) != 1 {
+		return unknown
 	}
-	for _, c := range it.cells {
-		if m.kind == Weights {
-			scores[d.cells[c].label] += m.weights[d.cells[c].judge]
-			continue
-		}
-		for k, x := range m.rows.row(c) {
-			scores[k] += x
-		}
-	}
-	best, top := unknown, math.Inf(-1)
-	for k, score := range scores {
-		if score > top {
-			best, top = k, score
-		} else if score == top {
-			best = unknown
-		}
-	}
-	return best
+	return leaders[0]
 }
 
-// signed reports whether a weight is below zero, which only a table of likelihoods can express.
-func (m *model) signed(d *data) bool { return d.tabular() && slices.Min(m.weights) < 0 }
+// plain reports whether the params are plain weights. Otherwise they are a table of likelihoods, which a negative weight needs too.
+func (m *model) plain(d *data) bool {
+	return m.kind == Weights && (!d.tabular() || slices.Min(m.weights) >= 0)
+}
 
 // unit is the weight that the params write as 1. The policy gives 1 to a judge who is not listed, so it is that of a typical judge.
 func (m *model) unit() float64 { return max(m.shared, slices.Max(m.weights)/100, 1e-9) }
@@ -94,7 +82,7 @@ func (m *model) ruleFor(d *data, judges []int) Rule {
 	})
 	// Each number takes two bytes at least, which bounds what is worth trying.
 	keep := len(order)
-	if m.kind != Weights || m.signed(d) {
+	if !m.plain(d) {
 		keep = min(keep, maxParamsBytes/(2*len(d.labels)))
 	}
 	for {
@@ -109,7 +97,7 @@ func (m *model) ruleFor(d *data, judges []int) Rule {
 }
 
 func (m *model) params(d *data, cells []int) vote.Params {
-	if m.plural(d) {
+	if m.plain(d) {
 		unit := m.unit()
 		weights := map[string]float64{}
 		for _, c := range cells {
@@ -132,7 +120,8 @@ func (m *model) params(d *data, cells []int) vote.Params {
 		}
 	}
 	for _, c := range cells {
-		judge, label := d.judges[d.cells[c].judge], d.labels[d.cells[c].label]
+		judge := d.judges[d.cells[c].judge]
+		label := d.labels[d.cells[c].label]
 		if p.Likelihoods[judge] == nil {
 			p.Likelihoods[judge] = vote.Likelihoods{}
 		}

@@ -12,7 +12,7 @@ const usuallyEnough = 16
 // pick chooses judges one at a time, each for what its votes add to those before it, as the score test
 // of a logistic fit measures that. A judge who repeats an earlier one adds little, however accurate it is.
 func pick(d *data, items []item, costs []float64) (order []int) {
-	// A cheaper judge goes first only if it adds this share of what the best one would, or useless ones would fill the list.
+	// A cheaper judge goes first only if it adds this share of what the best one would. Otherwise useless ones would fill the list.
 	const worthAsking = 0.2
 	// A judge who tells nothing gains about this much by chance.
 	const leastGain = 0.5

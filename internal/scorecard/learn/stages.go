@@ -57,28 +57,28 @@ func FitStages(items []Item, costs map[string]float64) (Rule, error) {
 	}
 	s.costs = relativeCosts(s.judges, costs)
 	order := s.order(s.items)
-	rehearsals := s.rehearsals()
+	holdouts := s.holdouts()
 	fit := choose(s.data, s.usable(s.items, order))
-	if s.needsMoreJudges(fit, rehearsals) {
+	if s.needsMoreJudges(fit, holdouts) {
 		s.most = events.MaxSeats
 		fit = choose(s.data, s.usable(s.items, order))
 	}
 	m := fit(s.data, s.usable(s.items, order))
-	for i, r := range rehearsals {
-		rehearsals[i].model = fit(s.data, s.usable(r.rest, r.order))
+	for i, r := range holdouts {
+		holdouts[i].model = fit(s.data, s.usable(r.rest, r.order))
 	}
 	ends := s.ends(order)
-	plural := m.plural(s.data)
-	curves := s.curves(plural, ends, rehearsals)
-	// On the items that chose them, the first judges seldom differ from the last stage. The rehearsals show how often they will.
-	paths := s.paths(s.items, m, plural, order, ends, curves)
-	for _, r := range rehearsals {
-		paths = append(paths, s.paths(r.held, r.model, plural, r.order, ends, curves)...)
+	plain := m.plain(s.data)
+	curves := s.curves(plain, ends, holdouts)
+	// On the items that chose them, the first judges seldom differ from the last stage. The holdouts show how often they will.
+	paths := s.paths(s.items, m, plain, order, ends, curves)
+	for _, r := range holdouts {
+		paths = append(paths, s.paths(r.held, r.model, plain, r.order, ends, curves)...)
 	}
 	return s.rule(m, order.judges, ends, curves, paths), nil
 }
 
-// enoughToOrder is as many items as it takes to order judges and to set thresholds.
+// enoughToOrder is how many items it takes to order judges and to set thresholds.
 const enoughToOrder = 3000
 
 func relativeCosts(judges []string, known map[string]float64) []float64 {
@@ -114,28 +114,28 @@ func (s staging) order(items []item) ranking {
 	return order
 }
 
-// rehearsal is some held-out items, and an order that was learned from the rest. Without it the luckiest judges would seem surer than they are.
-type rehearsal struct {
+// holdout is some held-out items, and an order that was learned from the rest. Without it the luckiest judges would seem surer than they are.
+type holdout struct {
 	held, rest []item
 	order      ranking
 	// model is fitted to the rest, once its kind has been chosen.
 	model *model
 }
 
-func (s staging) rehearsals() (all []rehearsal) {
+func (s staging) holdouts() (all []holdout) {
 	heldOut(sample(s.items, enoughItems), func(held, rest []item) {
-		all = append(all, rehearsal{held: held, rest: rest, order: s.order(rest)})
+		all = append(all, holdout{held: held, rest: rest, order: s.order(rest)})
 	})
 	return all
 }
 
 // needsMoreJudges reports whether all the judges beat the first few on held-out items by two standard errors, as in a crowd of weak ones.
-func (s staging) needsMoreJudges(fit fitter, rehearsals []rehearsal) bool {
+func (s staging) needsMoreJudges(fit fitter, holdouts []holdout) bool {
 	if s.widest() <= s.most {
 		return false
 	}
 	var all, few []bool
-	for _, r := range rehearsals {
+	for _, r := range holdouts {
 		ofAll := fit(s.data, r.rest)
 		ofFew := fit(s.data, s.usable(r.rest, r.order))
 		for i, cut := range s.usable(r.held, r.order) {
@@ -160,7 +160,7 @@ func (s staging) usable(items []item, order ranking) []item {
 }
 
 // ends returns stageEnds up to the most judges that an item can be given.
-// A last stage without a vote gives no result, so one that often has none takes in the stage before it.
+// A last stage without a vote gives no result, so one that often has none is merged with the stage before it.
 func (s staging) ends(order ranking) []int {
 	const often = 0.01
 	most := min(s.widest(), s.most)
@@ -209,25 +209,26 @@ func (s staging) ask(it item, order ranking, ends []int) []asked {
 		}
 		a.quorate = 2*len(a.cells) > len(judges)
 		a.silent = len(judges) > seated && len(a.cells) == voted
-		seated, voted = len(judges), len(a.cells)
+		seated = len(judges)
+		voted = len(a.cells)
 		return a
 	})
 }
 
 // curves fits each stage's confidence.
-func (s staging) curves(plural bool, ends []int, rehearsals []rehearsal) []vote.Curve {
+func (s staging) curves(plain bool, ends []int, holdouts []holdout) []vote.Curve {
 	guesses := make([][]guess, len(ends))
-	for _, r := range rehearsals {
+	for _, r := range holdouts {
 		for _, it := range r.held {
 			for stage, a := range s.ask(it, r.order, ends) {
-				guesses[stage] = append(guesses[stage], r.model.guess(s.data, a.item, plural))
+				guesses[stage] = append(guesses[stage], r.model.guess(s.data, a.item, plain))
 			}
 		}
 	}
 	return lists.Map(guesses, fitCurve)
 }
 
-// rule writes the stages. One at which nothing stops is joined to the next.
+// rule writes the stages. A stage at which no item stops is merged with the next.
 func (s staging) rule(m *model, order, ends []int, curves []vote.Curve, paths []path) Rule {
 	// The params name this many judges at most, so that they fit in an event.
 	const longestOrder = 1000
@@ -251,7 +252,7 @@ func (s staging) rule(m *model, order, ends []int, curves []vote.Curve, paths []
 			stage = aggregate.Stage{Judges: names[from:ends[i]], Confidence: new(threshold)}
 		}
 		p.Stages = append(p.Stages, stage)
-		p.Calibration = append(p.Calibration, m.written(s.data, curves[i]))
+		p.Calibration = append(p.Calibration, m.curveInParams(s.data, curves[i]))
 		from = ends[i]
 	}
 	rule.Confidences = lists.Map(paths, func(p path) float64 {

@@ -23,15 +23,15 @@ type stop struct {
 	regret float64
 }
 
-// paths need no labels: regret is by the last stage's confidence, which varies far less than a count of mistakes would.
-func (s staging) paths(items []item, m *model, plural bool, order ranking, ends []int, curves []vote.Curve) (paths []path) {
+// paths needs no labels. It estimates regret from the last stage's confidence, which varies far less than a count of mistakes would.
+func (s staging) paths(items []item, m *model, plain bool, order ranking, ends []int, curves []vote.Curve) (paths []path) {
 	for _, it := range sample(items, enoughToOrder) {
 		stages := s.ask(it, order, ends)
-		last := m.guess(s.data, stages[len(ends)-1].item, plural)
+		last := m.guess(s.data, stages[len(ends)-1].item, plain)
 		sure := curves[len(ends)-1].At(last.lead)
 		p := make(path, len(ends))
 		for i, a := range stages {
-			g := m.guess(s.data, a.item, plural)
+			g := m.guess(s.data, a.item, plain)
 			p[i] = stop{confidence: curves[i].At(g.lead), cost: a.cost}
 			if g.label == unknown || !a.quorate || a.silent {
 				p[i].confidence = -1
@@ -45,7 +45,7 @@ func (s staging) paths(items []item, m *model, plural bool, order ranking, ends 
 	return paths
 }
 
-// thresholds returns the cheapest that stay within the tolerated regret. It lowers the price of a call until they do.
+// thresholds returns the cheapest thresholds that stay within the tolerated regret. It lowers the price of a call until they do.
 func thresholds(paths []path) []float64 {
 	const lowestPrice = 1e-6
 	for price := 0.1; ; price *= 0.8 {
@@ -89,9 +89,10 @@ func thresholdsAt(paths []path, price float64) (chosen []float64, regret float64
 func hundredths(confidence float64) int { return int(math.Round(confidence*1000)) / 10 }
 
 // bestCut returns the index from which the savings have the largest sum, or their length if no sum is above zero.
-// It steps into a gap below, so that rounding the params cannot move the items that are at the cut.
+// If no item is just below that index, it returns one less, so that rounding the params cannot move an item across the cut.
 func bestCut(savings []float64) int {
-	cut, best, sum := len(savings), 0.0, 0.0
+	cut := len(savings)
+	var best, sum float64
 	for i := len(savings) - 1; i >= 0; i-- {
 		sum += savings[i]
 		if sum > best {
