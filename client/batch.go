@@ -5,11 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // OpenBatch opens a batch, and waits to hear that it was accepted. Opening it again in the same way changes nothing.
@@ -27,7 +28,7 @@ func (c *Client) OpenBatch(ctx context.Context, pipeline, batch string, opened e
 
 // SealBatch says that no more reviews will join, so that the batch ends once those in it are decided.
 func (c *Client) SealBatch(ctx context.Context, pipeline, batch string) error {
-	return c.tell(ctx, pipeline, events.SenderPipeline, batch, &events.BatchSealed{})
+	return c.sendData(ctx, pipeline, events.SenderPipeline, batch, &events.BatchSealed{})
 }
 
 // WaitBatch returns a batch's summary once its last review is decided, or ctx's error.
@@ -35,33 +36,32 @@ func (c *Client) WaitBatch(ctx context.Context, pipeline, batch string) (*events
 	if err := errors.Join(events.CheckPipeline(pipeline), events.CheckName("the batch id", batch)); err != nil {
 		return nil, err
 	}
-	return first(follow[events.Batch](ctx, c, c.ns.NoticeStream(), c.ns.Batch(pipeline, batch), FromStart))
+	return first(follow[events.Batch](ctx, c, c.notices, c.ns.Batch(pipeline, batch), FromStart))
 }
 
 // BatchDecisions yields each decision of a batch that has ended, except those of erased reviews. An error ends it.
 func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.Seq2[*events.Decision, error] {
 	return func(yield func(*events.Decision, error) bool) {
-		stream := logreader.Open(c.js, c.ns.DecisionStream())
 		filter := c.ns.Filter("decision", batch.Pipeline)
 		left := batch.Decided
 		// The streams' leaders may be servers whose clocks differ.
-		start, err := stream.SequenceAt(ctx, filter, batch.OpenedAt.Add(-time.Minute))
+		start, err := c.decisions.SequenceAt(ctx, filter, batch.OpenedAt.Add(-time.Minute))
 		if err != nil {
 			yield(nil, c.explain("read "+c.ns.DecisionStream(), err))
 			return
 		}
-		for read, err := range stream.Follow(ctx, filter, start) {
+		for read, err := range c.decisions.Follow(ctx, filter, start) {
 			if err == nil && read.Idle && left > 0 {
 				err = c.checkMissingDecisions(ctx, batch, left)
 				left = 0
 			}
 			for _, entry := range read.Entries {
-				decision, err := memberOf(batch.Batch, entry)
-				if decision == nil && err == nil {
+				stored, err := readStored[events.Decision](entry)
+				if err == nil && (stored.Data == nil || stored.Data.Batch != batch.Batch) {
 					continue
 				}
 				left--
-				if !yield(decision, err) || err != nil {
+				if !yield(stored.Data, err) || err != nil {
 					return
 				}
 			}
@@ -75,11 +75,20 @@ func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.S
 	}
 }
 
-// memberOf returns the decision in an entry, or nil if it is not in the batch.
-func memberOf(batch string, entry logreader.Entry) (*events.Decision, error) {
-	stored, err := readStored[events.Decision](entry)
-	if err != nil || stored.Data == nil || stored.Data.Batch != batch {
-		return nil, err
+// checkMissingDecisions returns an error unless erasures explain why some of a batch's decisions are not stored.
+// A notice of erasure does not name the batch, so every one since the batch opened counts.
+func (c *Client) checkMissingDecisions(ctx context.Context, batch *events.Batch, missing int) error {
+	unexplained := missing
+	for entry, err := range c.notices.Scan(ctx, c.ns.Filter("amended", batch.Pipeline), FromStart, math.MaxUint64) {
+		if err != nil {
+			return err
+		}
+		if stored, _ := readStored[events.Erased](entry); stored.Data != nil && stored.Data.At.After(batch.OpenedAt) {
+			unexplained--
+		}
 	}
-	return stored.Data, nil
+	if unexplained > 0 {
+		return fmt.Errorf("%d of the batch's %d decisions are no longer stored", missing, batch.Decided)
+	}
+	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -18,6 +17,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/bulk"
 	"github.com/gavel/gavel/internal/broker/jsapi"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // ErrNoService means that the NATS server has no stream for gavel's subjects, or none that this credential reaches.
@@ -37,10 +37,11 @@ type Options struct {
 
 // Client talks to gavel over a NATS connection, which it does not own. It is safe for concurrent use.
 type Client struct {
-	js     jetstream.JetStream
-	log    *bulk.Queue
-	ns     events.Namespace
-	source string
+	js                 jetstream.JetStream
+	decisions, notices *logreader.Stream
+	log                *bulk.Queue
+	ns                 events.Namespace
+	source             string
 }
 
 // New returns a client.
@@ -55,13 +56,17 @@ func New(conn *nats.Conn, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{js: js, log: bulk.NewQueue(conn), ns: options.Namespace, source: cmp.Or(options.Source, "urn:gavel:client")}, nil
+	ns := options.Namespace
+	return &Client{
+		js: js, log: bulk.NewQueue(conn), ns: ns, source: cmp.Or(options.Source, "urn:gavel:client"),
+		decisions: logreader.Open(js, ns.DecisionStream()), notices: logreader.Open(js, ns.NoticeStream()),
+	}, nil
 }
 
 // Open opens a review, and waits to hear that it was accepted. Opening is
 // optional: a first verdict opens a review with its pipeline's settings.
 func (c *Client) Open(ctx context.Context, pipeline, review string, opened events.Opened) error {
-	return c.tell(ctx, pipeline, events.SenderPipeline, review, &opened)
+	return c.sendData(ctx, pipeline, events.SenderPipeline, review, &opened)
 }
 
 // Submit sends the verdict of verdict.Judge, and waits to hear that it was
@@ -70,30 +75,30 @@ func (c *Client) Submit(ctx context.Context, pipeline, review string, verdict ev
 	if err := events.CheckJudge(verdict.Judge); err != nil {
 		return err
 	}
-	return c.tell(ctx, pipeline, verdict.Judge, review, &verdict)
+	return c.sendData(ctx, pipeline, verdict.Judge, review, &verdict)
 }
 
 // Cancel ends a review as cancelled, or stops its follow-ups if it has been decided.
 func (c *Client) Cancel(ctx context.Context, pipeline, review, reason string) error {
-	return c.tell(ctx, pipeline, events.SenderPipeline, review, &events.Cancelled{Reason: reason})
+	return c.sendData(ctx, pipeline, events.SenderPipeline, review, &events.Cancelled{Reason: reason})
 }
 
 // Label records what the right verdict turned out to be. It changes no decision.
 func (c *Client) Label(ctx context.Context, pipeline, review, label string) error {
-	return c.tell(ctx, pipeline, events.SenderPipeline, review, &events.Label{Label: label})
+	return c.SendLabel(ctx, pipeline, review, events.Label{Label: label})
 }
 
 // SendLabel is like Label, for a label that may be marked as disputed.
 func (c *Client) SendLabel(ctx context.Context, pipeline, review string, label events.Label) error {
-	return c.tell(ctx, pipeline, events.SenderPipeline, review, &label)
+	return c.sendData(ctx, pipeline, events.SenderPipeline, review, &label)
 }
 
 // Answer replies to a request as the role that it was sent to.
 func (c *Client) Answer(ctx context.Context, pipeline, review string, role events.Role, answer events.Answer) error {
-	return c.tell(ctx, pipeline, string(role), review, &answer)
+	return c.sendData(ctx, pipeline, string(role), review, &answer)
 }
 
-func (c *Client) tell(ctx context.Context, pipeline, sender, review string, data events.Data) error {
+func (c *Client) sendData(ctx context.Context, pipeline, sender, review string, data events.Data) error {
 	event, err := events.New(c.source, rand.Text(), review, data)
 	if err != nil {
 		return err
@@ -102,7 +107,7 @@ func (c *Client) tell(ctx context.Context, pipeline, sender, review string, data
 	return err
 }
 
-// explain turns the ways in which NATS says "nobody is there" into one error.
+// explain adds the action to an error. NATS has several errors for "nobody is there", and they all become ErrNoService.
 func (c *Client) explain(action string, err error) error {
 	switch {
 	case errors.Is(err, jetstream.ErrNoStreamResponse), errors.Is(err, jetstream.ErrStreamNotFound),
@@ -110,18 +115,9 @@ func (c *Client) explain(action string, err error) error {
 		return ErrNoService
 	case errors.Is(err, nats.ErrPermissionViolation):
 		return fmt.Errorf("cannot %s with this credential: %w", action, err)
-	case full(err):
+	case jsapi.IsFull(err), jsapi.IsDiskFull(err):
 		return fmt.Errorf("cannot %s: %w (%w)", action, ErrFull, err)
 	default:
 		return fmt.Errorf("cannot %s: %w", action, err)
 	}
-}
-
-func full(err error) bool {
-	const accountLimit, serverLimit, storeFailed = 10002, 10023, 10077
-	api, ok := errors.AsType[*jetstream.APIError](err)
-	if ok && api.ErrorCode == storeFailed {
-		return strings.HasPrefix(api.Description, "maximum") || strings.Contains(api.Description, "no space")
-	}
-	return ok && (api.ErrorCode == accountLimit || api.ErrorCode == serverLimit)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -75,14 +74,14 @@ func readErasureReply(data []byte) ([]*events.Erased, error) {
 }
 
 // firstUnlessErased waits for the event on one of a review's subjects. If the review is erased, the error is a *events.Erased.
-func firstUnlessErased[T any, P pointer[T]](ctx context.Context, c *Client, stream, subject, pipeline, review string) (*T, error) {
-	// Most waits are over by then, and so need no second consumer.
+func firstUnlessErased[T any, P pointer[T]](ctx context.Context, c *Client, stream *logreader.Stream, subject, pipeline, review string) (*T, error) {
+	// Looking for an erasure takes a second consumer, and most waits are over before it starts.
 	const lookAfter = 200 * time.Millisecond
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	looking := time.AfterFunc(lookAfter, func() {
-		erased, _ := first(follow[events.Erased](waiting, c, c.ns.NoticeStream(), c.ns.Amended(pipeline, review), FromStart))
-		if erased != nil { // if the notices cannot be read, the wait ends by its own limit
+		erased, _ := first(follow[events.Erased](waiting, c, c.notices, c.ns.Amended(pipeline, review), FromStart))
+		if erased != nil { // If the notices cannot be read, the wait lasts until ctx ends.
 			stop(erased)
 		}
 	})
@@ -92,22 +91,4 @@ func firstUnlessErased[T any, P pointer[T]](ctx context.Context, c *Client, stre
 		return nil, erased
 	}
 	return data, err
-}
-
-// checkMissingDecisions returns an error unless erasures explain why some of a batch's decisions are not stored.
-// A notice of erasure does not name the batch, so any since the batch opened will do.
-func (c *Client) checkMissingDecisions(ctx context.Context, batch *events.Batch, missing int) error {
-	unexplained := missing
-	for entry, err := range logreader.Open(c.js, c.ns.NoticeStream()).Scan(ctx, c.ns.Filter("amended", batch.Pipeline), FromStart, math.MaxUint64) {
-		if err != nil {
-			return err
-		}
-		if stored, _ := readStored[events.Erased](entry); stored.Data != nil && stored.Data.At.After(batch.OpenedAt) {
-			unexplained--
-		}
-	}
-	if unexplained > 0 {
-		return fmt.Errorf("%d of the batch's %d decisions are no longer stored", missing, batch.Decided)
-	}
-	return nil
 }

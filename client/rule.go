@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// checkRuleRead fails if a worker took an event but not its rule, as version 1 of the core's rules does.
+// checkRuleRead fails if a worker accepted an event but ignored its rule, as version 1 of the core's rules does.
 // It then ends what the event opened, so that nothing passes without the rule.
 func (c *Client) checkRuleRead(ctx context.Context, pipeline string, event events.Event, receipt events.Receipt) error {
 	var end events.Data
@@ -23,7 +23,7 @@ func (c *Client) checkRuleRead(ctx context.Context, pipeline string, event event
 	default:
 		return nil
 	}
-	// An event that only the earlier rules can read was not written for the later ones.
+	// If the latest decoder cannot read the event, it was written for the earlier rules, and so has no rule.
 	if data, _ := event.Inbound(); events.RuleIn(data) == "" {
 		return nil
 	}

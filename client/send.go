@@ -55,7 +55,7 @@ func (c *Client) Send(ctx context.Context, pipeline, sender string, event events
 		return events.Receipt{}, c.explain("listen for the receipt", err)
 	}
 	defer func() { _ = sub.Unsubscribe() }()
-	// A receipt can be lost with a connection. The resend is a duplicate, and gets its own.
+	// A receipt can be lost with a connection, so the event is sent again. That is a duplicate, and gets its own receipt.
 	var stored uint64
 	resends := retry.Doubling(firstResend, time.Hour)
 	for {
@@ -112,7 +112,10 @@ func (c *Client) store(ctx context.Context, msg *nats.Msg) (uint64, error) {
 // storeSingly tries again during a change of leader. If an attempt was stored after all, the next is a duplicate.
 func (c *Client) storeSingly(ctx context.Context, msg *nats.Msg) (uint64, error) {
 	var sequence uint64
-	err := retry.Do(ctx, retry.Every(0), func() error {
+	unanswered := func(err error) bool {
+		return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse)
+	}
+	err := retry.While(ctx, unanswered, retry.Every(0), func() error {
 		once, cancel := context.WithTimeout(ctx, storeTimeout)
 		defer cancel()
 		denials := denial.Watch(c.js.Conn())
@@ -120,11 +123,7 @@ func (c *Client) storeSingly(ctx context.Context, msg *nats.Msg) (uint64, error)
 		if err == nil {
 			sequence = ack.Sequence
 		}
-		err = denials.Explain(err)
-		if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) {
-			return err
-		}
-		return backoff.Permanent(err)
+		return denials.Explain(err)
 	}, backoff.WithMaxTries(storeAttempts))
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		err = fmt.Errorf("the server does not answer, and may have no leader or a full disk; it is safe to send the event again (%w)", err)

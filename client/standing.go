@@ -2,10 +2,10 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Standing is a review's decision, and what has become of it since.
@@ -47,15 +47,15 @@ func (c *Client) WaitStanding(ctx context.Context, pipeline, review string) (*St
 	if err := checkReview(pipeline, review); err != nil {
 		return nil, err
 	}
-	decision, err := firstUnlessErased[events.Decision](ctx, c, c.ns.DecisionStream(), c.ns.Decision(pipeline, review), pipeline, review)
+	decision, err := firstUnlessErased[events.Decision](ctx, c, c.decisions, c.ns.Decision(pipeline, review), pipeline, review)
 	if err != nil {
 		return nil, err
 	}
 	standing := &Standing{Decision: decision}
-	if err := c.amend(ctx, pipeline, review, standing); err != nil {
+	if err := c.readAmendments(ctx, pipeline, review, standing); err != nil {
 		return nil, err
 	}
-	// The notice is stored a moment after the decision that it cancels.
+	// The notice is stored a moment after the decision, so it may still be missing.
 	if standing.Superseded == nil && decision.SupersededBy != "" {
 		standing.Superseded = &events.Superseded{By: decision.SupersededBy, Amendment: events.Amendment{
 			Pipeline: pipeline, Review: review, Title: decision.Title, Sequence: decision.Evidence[len(decision.Evidence)-1], At: decision.DecidedAt,
@@ -69,10 +69,10 @@ func (c *Client) Latest(ctx context.Context, pipeline, review string) (string, e
 	if err := checkReview(pipeline, review); err != nil {
 		return "", err
 	}
-	// Attempts that name ones not yet opened can form a ring.
+	// An attempt may supersede one that is not open yet, so attempts can form a cycle.
 	for seen := map[string]bool{}; !seen[review]; {
 		var standing Standing
-		err := c.amend(ctx, pipeline, review, &standing)
+		err := c.readAmendments(ctx, pipeline, review, &standing)
 		if err != nil || standing.Superseded == nil {
 			return review, err
 		}
@@ -82,25 +82,29 @@ func (c *Client) Latest(ctx context.Context, pipeline, review string) (string, e
 	return review, nil
 }
 
-// amend reads a review's amendments. After a crash, an old one may be stored again behind a newer.
-func (c *Client) amend(ctx context.Context, pipeline, review string, standing *Standing) error {
-	for entry, err := range logreader.Open(c.js, c.ns.NoticeStream()).Scan(ctx, c.ns.Amended(pipeline, review), FromStart, math.MaxUint64) {
+// readAmendments gives standing the latest of a review's amendments. It compares their sequences
+// in the log, because after a crash an old amendment may be stored again behind a newer one.
+func (c *Client) readAmendments(ctx context.Context, pipeline, review string, standing *Standing) error {
+	for entry, err := range c.notices.Scan(ctx, c.ns.Amended(pipeline, review), FromStart, math.MaxUint64) {
 		if err != nil {
-			return c.explain("read "+c.ns.NoticeStream(), err)
+			return c.explain("read "+c.notices.Name(), err)
 		}
-		var event events.Event
-		if err := event.UnmarshalJSON(entry.Body); err != nil {
-			return err
+		// An amendment that cannot be read is an error, because it may be the one that takes a pass away.
+		update, err := readUpdate(entry.Body)
+		if err != nil {
+			return fmt.Errorf("read the amendment at sequence %d of %s: %w", entry.Sequence, c.notices.Name(), err)
 		}
-		if erased := new(events.Erased); event.DataAs(erased) == nil {
-			return erased
-		}
-		override, superseded := new(events.Overridden), new(events.Superseded)
-		if event.DataAs(override) == nil && (standing.Override == nil || standing.Override.Sequence < override.Sequence) {
-			standing.Override = override
-		}
-		if event.DataAs(superseded) == nil && (standing.Superseded == nil || standing.Superseded.Sequence < superseded.Sequence) {
-			standing.Superseded = superseded
+		switch amendment := update.Data.(type) {
+		case *events.Erased:
+			return amendment
+		case *events.Overridden:
+			if standing.Override == nil || standing.Override.Sequence < amendment.Sequence {
+				standing.Override = amendment
+			}
+		case *events.Superseded:
+			if standing.Superseded == nil || standing.Superseded.Sequence < amendment.Sequence {
+				standing.Superseded = amendment
+			}
 		}
 	}
 	return nil
@@ -108,17 +112,17 @@ func (c *Client) amend(ctx context.Context, pipeline, review string, standing *S
 
 // Override overrules a decided review's gate in the name of override.By. The decision stands.
 func (c *Client) Override(ctx context.Context, pipeline, review string, override events.Override) error {
-	return c.tellAs(ctx, pipeline, override.By, review, &override)
+	return c.sendAsAuthority(ctx, pipeline, override.By, review, &override)
 }
 
 // Dismiss marks a finding as no problem in the name of dismissal.By, for this review and the attempts after it.
 func (c *Client) Dismiss(ctx context.Context, pipeline, review string, dismissal events.Dismissal) error {
-	return c.tellAs(ctx, pipeline, dismissal.By, review, &dismissal)
+	return c.sendAsAuthority(ctx, pipeline, dismissal.By, review, &dismissal)
 }
 
-func (c *Client) tellAs(ctx context.Context, pipeline, by, review string, data events.Data) error {
+func (c *Client) sendAsAuthority(ctx context.Context, pipeline, by, review string, data events.Data) error {
 	if err := events.CheckName("by", events.Fold(by)); err != nil {
 		return err
 	}
-	return c.tell(ctx, pipeline, events.AuthoritySender(by), review, data)
+	return c.sendData(ctx, pipeline, events.AuthoritySender(by), review, data)
 }

@@ -48,18 +48,18 @@ type Update struct {
 
 // Now returns the cursor after which Updates yields only what is stored from now on.
 func (c *Client) Now(ctx context.Context, pipeline string) (Cursor, error) {
-	amendment, err := c.end(ctx, c.ns.NoticeStream(), c.ns.Filter("amended", pipeline))
+	amendment, err := c.end(ctx, c.notices, c.ns.Filter("amended", pipeline))
 	if err != nil {
 		return Cursor{}, err
 	}
-	decision, err := c.end(ctx, c.ns.DecisionStream(), c.ns.Filter("decision", pipeline))
+	decision, err := c.end(ctx, c.decisions, c.ns.Filter("decision", pipeline))
 	return Cursor{decision, amendment}, err
 }
 
-func (c *Client) end(ctx context.Context, stream, filter string) (uint64, error) {
-	sequence, err := logreader.Open(c.js, stream).End(ctx, filter)
+func (c *Client) end(ctx context.Context, stream *logreader.Stream, filter string) (uint64, error) {
+	sequence, err := stream.End(ctx, filter)
 	if err != nil {
-		return 0, c.explain("read "+stream, err)
+		return 0, c.explain("read "+stream.Name(), err)
 	}
 	return sequence, nil
 }
@@ -99,8 +99,8 @@ func (c *Client) Updates(ctx context.Context, pipeline string, after Cursor) ite
 
 // merged yields the entries of both streams. The decisions come first, or a pass could follow the override that has stopped it.
 func (c *Client) merged(ctx context.Context, pipeline string, after Cursor) iter.Seq2[logreader.Entry, error] {
-	decisions := c.feed(c.ns.DecisionStream(), c.ns.Filter("decision", pipeline), after.Decision+1)
-	amendments := c.feed(c.ns.NoticeStream(), c.ns.Filter("amended", pipeline), after.Amendment+1)
+	decisions := logreader.Feed{Stream: c.decisions, Filter: c.ns.Filter("decision", pipeline), From: after.Decision + 1}
+	amendments := logreader.Feed{Stream: c.notices, Filter: c.ns.Filter("amended", pipeline), From: after.Amendment + 1}
 	return func(yield func(logreader.Entry, error) bool) {
 		for entries, err := range logreader.Merge(ctx, decisions, amendments) {
 			if err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/denial"
 )
 
-// The codes of the *events.Refusal with which a call about settings may fail, besides events.Invalid and events.TooLarge.
+// A call about settings may fail with a *events.Refusal that has one of these codes, or events.Invalid or events.TooLarge.
 const (
 	// NoSettings means that neither the configuration file nor an administrator has given the pipeline any.
 	NoSettings events.Code = "no_settings"

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"github.com/gavel/gavel/consumer/internal/settings"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
@@ -14,7 +15,7 @@ import (
 const (
 	// MaxSettingsBytes limits the settings that an Admin gives one pipeline, as JSON.
 	MaxSettingsBytes = 32 << 10
-	// maxRulebookBytes leaves half of a NATS message for the configuration file's pipelines to grow into.
+	// maxRulebookBytes leaves half of a NATS message free, so that the configuration file's pipelines can grow.
 	maxRulebookBytes = 512 << 10
 	// leastRetention keeps one pipeline from having its partition swept all the time, and "6m" from being taken for months.
 	leastRetention = 24 * time.Hour
@@ -38,7 +39,7 @@ func (w *Worker) checkSettings(settings *aggregate.Pipeline) (err error) {
 	if settings == nil {
 		return nil
 	}
-	// A policy of someone else's may panic on params, and one team's must not stop the worker.
+	// A third-party policy may panic on its params, and one team's settings must not stop the worker.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = events.Invalid.Errorf("the policy failed on these settings: %.300v; report it to the policy's author", cause)
@@ -74,7 +75,7 @@ func applyEdit(book *aggregate.Rulebook, name string, request adminRequest) erro
 		return errors.New("settings can be changed only once every worker is upgraded and the latest rules are in force")
 	case current.Source == SourceNone && request.Settings == nil:
 		return errNoSettings(name)
-	case sameJSON(current.Settings, request.Settings):
+	case settings.SameJSON(current.Settings, request.Settings):
 		return nil
 	case request.Version == AnyVersion, request.Version == current.Version:
 	case current.Source == SourceNone:

@@ -7,12 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/nats-io/nats.go"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/access"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // serveAdmin answers an Admin's calls until stop is called. One of the workers gets each call.
@@ -21,13 +22,13 @@ func (w *Worker) serveAdmin(ctx context.Context) (stop func(), err error) {
 	calls := make(chan *nats.Msg, waiting)
 	ctx, cancel := context.WithCancel(ctx)
 	var subscriptions []*nats.Subscription
-	var answering errgroup.Group
+	var answering sync.WaitGroup
 	stop = func() {
 		for _, subscription := range subscriptions {
 			_ = subscription.Unsubscribe()
 		}
 		cancel()
-		_ = answering.Wait()
+		answering.Wait()
 	}
 	for _, subject := range access.AdminFilters(w.store.NS) {
 		subscription, err := w.store.JS.Conn().ChanQueueSubscribe(subject, "workers", calls)
@@ -38,14 +39,13 @@ func (w *Worker) serveAdmin(ctx context.Context) (stop func(), err error) {
 		subscriptions = append(subscriptions, subscription)
 	}
 	for range atOnce {
-		answering.Go(func() error {
+		answering.Go(func() {
 			for {
-				select {
-				case <-ctx.Done():
-					return nil
-				case msg := <-calls:
-					w.answerAdmin(ctx, msg)
+				msg, err := parallel.Receive(ctx, calls)
+				if err != nil {
+					return
 				}
+				w.answerAdmin(ctx, msg)
 			}
 		})
 	}
@@ -53,7 +53,7 @@ func (w *Worker) serveAdmin(ctx context.Context) (stop func(), err error) {
 }
 
 func (w *Worker) answerAdmin(ctx context.Context, msg *nats.Msg) {
-	// A push consumer could deliver here. Its messages keep their own subjects, so they are no calls.
+	// A push consumer could deliver here. Its messages keep their own subjects, so they are not taken for calls.
 	caller, ok := access.ReadAdminSubject(w.store.NS, msg.Subject)
 	if !ok {
 		return

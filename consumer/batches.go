@@ -9,11 +9,15 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// loadBatches brings the batches that the inputs name into the ledger. Unfinished ones are always there.
+func batchKey(in *aggregate.Input) aggregate.Key {
+	return aggregate.Key{Pipeline: in.Key.Pipeline, Review: in.Batch}
+}
+
+// loadBatches brings the batches that the inputs name into the ledger. Unfinished batches are always there.
 func (p *partition) loadBatches(ctx context.Context, inputs []*aggregate.Input) error {
 	var cold []aggregate.Key
 	for _, in := range inputs {
-		if key := (aggregate.Key{Pipeline: in.Key.Pipeline, Review: in.Batch}); in.Batch != "" && p.batches[key] == nil {
+		if key := batchKey(in); in.Batch != "" && p.batches[key] == nil {
 			p.batches[key] = &slot{key: key, batch: true}
 			cold = append(cold, key)
 		}

@@ -8,17 +8,17 @@ import (
 )
 
 // defaultBudget is the bytes of reviews that one worker keeps in memory. An open
-// review that is shed keeps only its slot, and is read back when an event needs it.
+// review that is evicted keeps only its slot, and is read back when an event needs it.
 const defaultBudget = 64 << 20
 
 // A level is a percentage of the budget.
 type level int64
 
 const (
-	roomy       level = 75  // shedding stops
-	full        level = 100 // reviews are shed after each commit
-	crowded     level = 150 // a commit starts at once
-	overflowing level = 200 // reading waits for the commit
+	lowWater     level = 75  // Eviction stops.
+	highWater    level = 100 // Reviews are evicted after each commit.
+	commitNow    level = 150 // A commit starts at once.
+	pauseReading level = 200 // Reading waits for the commit.
 )
 
 // budget is what a worker's partitions share.
@@ -30,8 +30,8 @@ type budget struct {
 // footprint estimates a review's memory: its parsed events, and its seats, rules and history.
 func footprint(review *aggregate.Review) int { return review.Size() + 2560 }
 
-// isCostly reports whether reading a review back takes much more than an event does, and
-// whether it may be needed again: for a label, or for the next attempt in a long chain.
+// isCostly reports whether a review is slow to read back and may be
+// needed again, for a label or for the next attempt in a long chain.
 func isCostly(review *aggregate.Review) bool {
 	const costlyBytes = 128 << 10
 	return review.LogBytes() >= costlyBytes && review.Summary().SupersededBy == ""
@@ -63,8 +63,8 @@ func (c *cache) resize(s *slot, size int) {
 	c.budget.used.Add(growth)
 }
 
-// shed frees memory. It may run only between commits, when every clean slot matches its record.
-func (p *partition) shed() {
+// evict frees memory. It may run only between commits, when every clean slot matches its record.
+func (p *partition) evict() {
 	for _, s := range p.cache.spare {
 		// A finished review that had to be read back is kept, as more resends tend to follow.
 		if s.place == 0 && !s.revisited && !s.costly {
@@ -72,18 +72,18 @@ func (p *partition) shed() {
 		}
 	}
 	p.cache.spare = nil
-	if !p.cache.beyond(full) {
+	if !p.cache.beyond(highWater) {
 		return
 	}
 	// An open review is sure to be needed again. A large one tends to get many events, and would be read back for each.
 	const large = 1 << 20
-	p.shedTo(roomy, func(s *slot) bool { return s.place == 0 && !s.costly })
-	p.shedTo(roomy, func(s *slot) bool { return s.place == 0 })
-	p.shedTo(roomy, func(s *slot) bool { return s.logBytes < large })
-	p.shedTo(crowded, func(*slot) bool { return true })
+	p.evictTo(lowWater, func(s *slot) bool { return s.place == 0 && !s.costly })
+	p.evictTo(lowWater, func(s *slot) bool { return s.place == 0 })
+	p.evictTo(lowWater, func(s *slot) bool { return s.logBytes < large })
+	p.evictTo(commitNow, func(*slot) bool { return true })
 }
 
-func (p *partition) shedTo(l level, may func(*slot) bool) {
+func (p *partition) evictTo(l level, may func(*slot) bool) {
 	for _, s := range p.slots {
 		if !p.cache.beyond(l) {
 			return

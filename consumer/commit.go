@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // Records are written a moment after the outputs, so that a review that opens
@@ -18,15 +19,15 @@ const (
 	commitAtLatest  = time.Second
 	// commitWhenBehind is longer, or a slow disk would spend its time on reviews that the backlog is about to end.
 	commitWhenBehind = 5 * time.Second
-	// releaseAfter is how many complete reviews are worth a commit of their own.
+	// releaseAfter is how many complete reviews are worth a commit of their own; see commitComplete.
 	releaseAfter = 128
 	// firstCommitAfter is how many inputs are worth a new owner's first commit; see retentionNeedsCommit.
 	firstCommitAfter = 16
-	// maxKeptGaps is the most bytes of its record that an open review keeps in memory when it is shed.
+	// maxKeptGaps is the most bytes of its record that an open review keeps in memory when it is evicted.
 	maxKeptGaps = 64
 )
 
-// commits is a partition's account of what the bucket has and lacks.
+// commits tracks what a partition has stored in the bucket, and what it has yet to store.
 type commits struct {
 	stored store.Checkpoint
 	floor  uint64
@@ -50,12 +51,13 @@ type waiter struct {
 	since    time.Time
 }
 
-// commit has the slot of each of its records.
+// commit is a store.Commit with the slot of each of its records.
 type commit struct {
 	store.Commit
 	slots []*slot
 }
 
+// touch notes that there is something to commit.
 func (c *commits) touch() {
 	c.last = time.Now()
 	if c.first.IsZero() {
@@ -69,6 +71,7 @@ func (c *commits) await(msg *nats.Msg) {
 	c.release()
 }
 
+// release answers the waiters whose position is stored, and drops those that have given up.
 func (c *commits) release() {
 	c.waiters = slices.DeleteFunc(c.waiters, func(w waiter) bool {
 		if w.position > c.stored.Position {
@@ -91,7 +94,7 @@ func (p *partition) commitIfDue(ctx context.Context) (time.Duration, error) {
 		wait = time.Until(c.first.Add(commitWhenBehind))
 	}
 	switch {
-	case wait <= 0 || wanted || p.cache.beyond(crowded) || p.retentionNeedsCommit():
+	case wait <= 0 || wanted || p.cache.beyond(commitNow) || p.retentionNeedsCommit():
 		return time.Hour, p.commit(ctx)
 	case len(c.complete) >= releaseAfter:
 		return time.Hour, p.commitComplete(ctx)
@@ -163,7 +166,7 @@ func (p *partition) committed(c *commit) {
 	p.commits.inFlight = false
 	p.commits.release()
 	p.batchesCommitted(c.Batches)
-	p.shed()
+	p.evict()
 }
 
 // drain stores all that has been applied, so that the next owner repeats none of it.
@@ -174,12 +177,11 @@ func (p *partition) drain(ctx context.Context) error {
 				return err
 			}
 		}
-		select {
-		case c := <-p.commits.done:
-			p.committed(c)
-		case <-ctx.Done():
-			return ctx.Err()
+		c, err := parallel.Receive(ctx, p.commits.done)
+		if err != nil {
+			return err
 		}
+		p.committed(c)
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ const (
 	envelopeRoom = 8 << 10
 )
 
-// outbox has the decisions of a backlog that wait to be stored together.
+// outbox holds a backlog's decisions until they can be stored together.
 type outbox struct {
 	decisions []*nats.Msg
 	bytes     int
@@ -55,7 +55,7 @@ func (p *partition) sendDecisions(ctx context.Context) error {
 	return p.writer.SendAll(ctx, p.writer.Decisions, decisions)
 }
 
-// encode may be called beside the loop.
+// encode turns outputs into messages. It may be called outside the loop.
 func (p *partition) encode(ctx context.Context, outputs []aggregate.Output) ([]*nats.Msg, error) {
 	var messages []*nats.Msg
 	for _, output := range outputs {

@@ -3,17 +3,17 @@ package consumer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/broker/jsapi"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// This file has the loop's share of an erasure. The eraser does the rest beside the loop.
+// This file has the part of an erasure that runs in the partition's loop. The eraser does the rest.
 
 // errNoRoomToErase means that the server refused the tombstone. Nothing has changed, so the partition can go on.
 var errNoRoomToErase = errors.New("the store is too full for the tombstone, so nothing was erased; raise the limit of the log, the account or the server a little, and ask again")
@@ -27,7 +27,8 @@ func (p *partition) loadTombstones(ctx context.Context, from store.Checkpoint) e
 	for _, t := range tombstones {
 		p.ledger.Erase(t)
 	}
-	// An owner completes one erasure before it starts the next. But with no checkpoint, the streams may be from a backup.
+	// An owner completes one erasure before it starts the next, so only the last can be incomplete.
+	// But with no checkpoint the streams may be from a backup, and then any can be.
 	if from.Position != 0 {
 		tombstones = tombstones[max(len(tombstones)-1, 0):]
 	}
@@ -53,7 +54,7 @@ func (p *partition) writeTombstone(ctx context.Context, key aggregate.Key, reque
 		return nil, err
 	}
 	_, err = p.WithRoom(ctx, func() error { return p.PutTombstone(ctx, t) })
-	if store.IsFull(err) {
+	if jsapi.IsFull(err) {
 		return nil, errNoRoomToErase
 	}
 	if err != nil {
@@ -97,7 +98,7 @@ func (p *partition) draftTombstone(ctx context.Context, key aggregate.Key, reque
 		}
 		t.Usage = p.ledger.UsageOfErased(t)
 	}
-	decisions, err := p.Decisions(ctx, t.Keys())
+	decisions, err := p.DecisionsOf(ctx, t.Keys())
 	if err != nil {
 		return nil, err
 	}
@@ -113,23 +114,6 @@ func (p *partition) discardErased(ctx context.Context, in *aggregate.Input) erro
 	if p.ledger.Tombstone(in.Key) == nil {
 		return nil
 	}
-	sequences := []uint64{in.Sequence}
-	return p.writer.Then(ctx, func(ctx context.Context) error { return p.Overwrite(ctx, p.NS.LogStream(), sequences) })
+	sequence := in.Sequence // The queued job must not keep the whole input in memory.
+	return p.writer.Then(ctx, func(ctx context.Context) error { return p.Overwrite(ctx, p.Log, sequence) })
 }
-
-// explainAbsence returns why a review has no status: it was erased, it cannot be read, or there is none.
-func (r *Reader) explainAbsence(ctx context.Context, key aggregate.Key, failure error) error {
-	erased, err := r.store.Erased(ctx, key)
-	if erased != nil {
-		return erasedReview{erased}
-	}
-	if failure != nil || err != nil {
-		return errors.Join(failure, err)
-	}
-	return fmt.Errorf("%w: %q in the pipeline %s", ErrNoReview, key.Review, key.Pipeline)
-}
-
-// erasedReview is also ErrNoReview, so that a program that knows nothing of erasure lets go of the review.
-type erasedReview struct{ *events.Erased }
-
-func (e erasedReview) Unwrap() []error { return []error{e.Erased, ErrNoReview} }

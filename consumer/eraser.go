@@ -13,7 +13,6 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/retention"
-	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/lib/retry"
@@ -130,8 +129,8 @@ func (e *eraser) erase(ctx context.Context, msg *nats.Msg) (*aggregate.Tombstone
 		return nil, err
 	}
 	// Retention must not count a decision that the tombstone counts too.
-	e.p.sweeper.Turn.Lock()
-	defer e.p.sweeper.Turn.Unlock()
+	e.p.sweeper.Deleting.Lock()
+	defer e.p.sweeper.Deleting.Unlock()
 	var t *aggregate.Tombstone
 	var refused error
 	err := e.p.sweeper.InLoop(ctx, func(retention.Owner) (err error) {
@@ -149,21 +148,21 @@ func (e *eraser) erase(ctx context.Context, msg *nats.Msg) (*aggregate.Tombstone
 }
 
 // checkErasable waits until the loop has committed all that was sent before the request.
-// Unless it is said to have expired, it refuses an id that the log does not have, so that a typing error
-// does not look like an erasure.
+// It refuses an id that the log does not have, so that a typing error does not look
+// like an erasure, unless the request says that the review has expired.
 func (e *eraser) checkErasable(ctx context.Context, key aggregate.Key, expired bool) error {
 	p := e.p
 	if err := p.CheckDeletable(ctx); err != nil {
 		return err
 	}
-	last, err := p.Log.Last(ctx, p.LogFilter(p.number))
-	if store.IgnoreNotFound(err) != nil {
+	end, err := p.Log.SequenceOfLast(ctx, p.LogFilter(p.number))
+	if err != nil {
 		return err
 	}
 	erased := false
 	err = retry.Until(ctx, retry.Every(commitWhenQuiet), func() (committed bool, err error) {
 		err = p.sweeper.InLoop(ctx, func(owner retention.Owner) error {
-			committed = owner.Progress().Committed >= last.Sequence
+			committed = owner.Progress().Committed >= end
 			erased = p.ledger.Tombstone(key) != nil
 			return nil
 		})
@@ -176,14 +175,14 @@ func (e *eraser) checkErasable(ctx context.Context, key aggregate.Key, expired b
 	if err != nil || erased || expired || record.Revision != 0 {
 		return err
 	}
-	refused, err := p.EntriesOf(ctx, []aggregate.Key{key}, last.Sequence)
+	refused, err := p.EntriesOf(ctx, []aggregate.Key{key}, end)
 	if err == nil && len(refused) == 0 {
 		err = events.NotOpen.Errorf("the pipeline %s has nothing of the review %q; check the id and the pipeline. If retention has removed it, erase its archived copies with --expired, or expired=true over HTTP", key.Pipeline, key.Review)
 	}
 	return err
 }
 
-// complete deletes what a tombstone stands for, and then announces that. It tries until it is done or ctx ends.
+// complete deletes a tombstone's reviews, and then announces that. It tries until it is done or ctx ends.
 func (e *eraser) complete(ctx context.Context, t *aggregate.Tombstone) error {
 	logger := e.p.worker.config.Logger.With("pipeline", t.Pipeline, "review", t.Reviews[0])
 	err := retry.Do(ctx, retry.Doubling(100*time.Millisecond, 5*time.Second), func() error { return e.delete(ctx, t) },
@@ -198,16 +197,12 @@ func (e *eraser) complete(ctx context.Context, t *aggregate.Tombstone) error {
 
 func (e *eraser) delete(ctx context.Context, t *aggregate.Tombstone) error {
 	p := e.p
-	if err := p.PurgeRecords(ctx, t.Keys()); err != nil {
+	if err := p.PurgeRecords(ctx, t.Keys()...); err != nil {
 		return err
 	}
 	// An audit that began before the tombstone would take the deletions for tampering.
-	held, err := p.Log.Held(ctx)
-	if err != nil {
+	if err := p.CheckHold(ctx); err != nil {
 		return err
-	}
-	if held {
-		return retention.ErrHeld
 	}
 	if err := p.EraseContent(ctx, t); err != nil {
 		return err

@@ -18,8 +18,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
-	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/jsapi"
 	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
@@ -120,7 +120,7 @@ func TestRetentionFreesAFullStore(t *testing.T) {
 				for err == nil {
 					_, err = r.js.Publish(r.ctx, r.ns.In(pipe, "j0"), bytes.Repeat([]byte("x"), size))
 				}
-				if !store.IsFull(err) {
+				if !jsapi.IsFull(err) {
 					t.Fatal(err)
 				}
 			}

@@ -9,12 +9,13 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 const (
-	// Up to fewKeys lookups cost no more than one peek.
+	// Looking up fewKeys records one by one costs no more than one peek.
 	fewKeys = 4
-	// A peek that is never answered, as when a permission denies it, costs peekTimeout once in each peekPause.
+	// After a peek that gets no answer within peekTimeout, as when a permission denies it, none is tried for peekPause.
 	peekTimeout, peekPause = 2 * time.Second, time.Minute
 )
 
@@ -59,10 +60,7 @@ func (p *partition) provedNew(ctx context.Context, keys []aggregate.Key) map[agg
 	isNew := make(map[aggregate.Key]bool, len(unknown))
 	witness := p.CheckpointSubject(p.number)
 	for keys := range slices.Chunk(unknown, logreader.MaxPeek-1) {
-		subjects := make([]string, len(keys), len(keys)+1)
-		for i, key := range keys {
-			subjects[i] = p.RecordSubject(key)
-		}
+		subjects := lists.Map(keys, p.RecordSubject)
 		seen, err := p.Bucket.Peek(ctx, append(subjects, witness))
 		if err != nil && !errors.Is(err, logreader.ErrIncomplete) {
 			p.worker.config.Logger.Debug("new reviews are looked up one by one for a while", "partition", p.number, "error", err)

@@ -17,7 +17,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// drainTimeout bounds the last commit. Without it, a successor only repeats more work.
+// drainTimeout bounds the last commit. If that commit is cut off, the next owner only repeats more work.
 const drainTimeout = 5 * time.Second
 
 // partition is a worker's state for one partition, from taking it over until giving it up. Only its loop touches it.
@@ -28,7 +28,7 @@ type partition struct {
 	ledger *aggregate.Ledger
 	writer *store.Writer
 
-	// position is the last log sequence applied, logTime when it was stored, and lag how much is behind it.
+	// position is the last log sequence applied, logTime when it was stored, and lag how many entries follow it.
 	position uint64
 	logTime  time.Time
 	lag      uint64
@@ -116,11 +116,8 @@ func (p *partition) read(ctx context.Context, start uint64, chunks chan<- chunk)
 		if err != nil {
 			return err
 		}
-		b := chunk{tasks: p.parse(read.Entries), lag: read.Pending}
-		select {
-		case chunks <- b:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := parallel.Send(ctx, chunks, chunk{tasks: p.parse(read.Entries), lag: read.Pending}); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -144,12 +141,12 @@ func (p *partition) parse(entries []logreader.Entry) []*task {
 func (p *partition) loop(ctx context.Context, stopping <-chan struct{}, chunks <-chan chunk, syncs <-chan *nats.Msg) error {
 	alarm := time.NewTimer(time.Hour)
 	defer alarm.Stop()
-	chores := time.NewTicker(choreInterval)
-	defer chores.Stop()
-	for choresDue := false; ; {
+	maintenance := time.NewTicker(maintenanceInterval)
+	defer maintenance.Stop()
+	for maintenanceDue := false; ; {
 		reading := chunks
-		if p.commits.inFlight && p.cache.beyond(overflowing) {
-			reading = nil // nothing can be shed until the commit is stored
+		if p.commits.inFlight && p.cache.beyond(pauseReading) {
+			reading = nil // nothing can be evicted until the commit is stored
 		}
 		var err error
 		select {
@@ -163,15 +160,15 @@ func (p *partition) loop(ctx context.Context, stopping <-chan struct{}, chunks <
 			p.commits.await(msg)
 		case done := <-p.commits.done:
 			p.committed(done)
-		case <-chores.C:
-			choresDue = true
+		case <-maintenance.C:
+			maintenanceDue = true
 		case call := <-p.sweeper.Calls:
 			err = call(p)
 		case <-alarm.C:
 		}
-		if err == nil && choresDue && !p.commits.inFlight {
-			choresDue = false
-			err = p.doChores(ctx)
+		if err == nil && maintenanceDue && !p.commits.inFlight {
+			maintenanceDue = false
+			err = p.maintain(ctx)
 		}
 		if err != nil {
 			return err
@@ -194,11 +191,7 @@ func (p *partition) admit(ctx context.Context, b chunk) error {
 	if err := p.sweeper.Guard(ctx, inputs); err != nil {
 		return err
 	}
-	keys := make([]aggregate.Key, 0, len(inputs))
-	for _, in := range inputs {
-		keys = append(keys, in.Keys()...)
-	}
-	if err := p.load(ctx, keys); err != nil {
+	if err := p.load(ctx, lists.FlatMap(inputs, (*aggregate.Input).Keys)); err != nil {
 		return err
 	}
 	if err := p.loadBatches(ctx, inputs); err != nil {

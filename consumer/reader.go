@@ -3,6 +3,7 @@ package consumer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -48,12 +49,24 @@ func (r *Reader) Show(ctx context.Context, pipeline, review string) (*aggregate.
 		return nil, err
 	}
 	key := aggregate.Key{Pipeline: pipeline, Review: review}
-	status, err := r.status(ctx, key)
-	if status == nil {
-		err = r.explainAbsence(ctx, key, err)
+	status, failure := r.status(ctx, key)
+	if status != nil {
+		return status, failure
 	}
-	return status, err
+	erased, err := r.store.Erased(ctx, key)
+	if erased != nil {
+		return nil, erasedReview{erased}
+	}
+	if failure != nil || err != nil {
+		return nil, errors.Join(failure, err)
+	}
+	return nil, fmt.Errorf("%w: %q in the pipeline %s", ErrNoReview, review, pipeline)
 }
+
+// erasedReview is also ErrNoReview, so that a program that knows nothing of erasure treats the review as gone.
+type erasedReview struct{ *events.Erased }
+
+func (e erasedReview) Unwrap() []error { return []error{e.Erased, ErrNoReview} }
 
 // syncOne is like sync, and refuses an empty name.
 func (r *Reader) syncOne(ctx context.Context, pipeline string) error {
@@ -68,18 +81,17 @@ func (r *Reader) sync(ctx context.Context, pipeline string) error {
 	if err := events.CheckPipelineFilter(pipeline); err != nil {
 		return err
 	}
-	_, err := store.FetchAll(ctx, r.store.PartitionsOf(pipeline), func(ctx context.Context, partition int) (none struct{}, err error) {
-		last, err := r.store.Log.Last(ctx, r.store.LogFilter(partition))
-		if err != nil {
-			return none, store.IgnoreNotFound(err)
+	return store.DoAll(ctx, r.store.PartitionsOf(pipeline), func(ctx context.Context, partition int) error {
+		end, err := r.store.Log.SequenceOfLast(ctx, r.store.LogFilter(partition))
+		if err != nil || end == 0 {
+			return err
 		}
 		ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 		defer cancel()
 		// No answer means no worker, or a busy one.
-		_, _ = r.store.JS.Conn().RequestWithContext(ctx, r.store.SyncSubject(partition), strconv.AppendUint(nil, last.Sequence, 10))
-		return none, nil
+		_, _ = r.store.JS.Conn().RequestWithContext(ctx, r.store.SyncSubject(partition), strconv.AppendUint(nil, end, 10))
+		return nil
 	})
-	return err
 }
 
 // Pipeline returns the settings that the log holds for a pipeline's next review. One that is not configured has none.

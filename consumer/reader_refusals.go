@@ -6,6 +6,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // Target is what a refused event was meant for.
@@ -31,10 +32,10 @@ func (r *Reader) target(ctx context.Context, refusal events.Refusal) (Target, er
 	if err != nil || record.Revision != 0 {
 		return Target{ReviewExists: true, Batch: record.Summary.Batch}, err
 	}
-	inputs, err := r.store.Inputs(ctx, []uint64{refusal.Sequence})
-	if err != nil || inputs[0].Batch == "" {
-		return Target{}, store.IgnoreNotFound(err)
+	in, err := r.store.Input(ctx, refusal.Sequence)
+	if err != nil || in.Batch == "" {
+		return Target{}, logreader.IgnoreNotFound(err)
 	}
-	batch, err := r.store.BatchRecord(ctx, aggregate.Key{Pipeline: refusal.Pipeline, Review: inputs[0].Batch})
+	batch, err := r.store.BatchRecord(ctx, aggregate.Key{Pipeline: refusal.Pipeline, Review: in.Batch})
 	return Target{Batch: batch.State.Progress.Batch}, err
 }

@@ -1,18 +1,15 @@
 package consumer
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/settings"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
 // maxHistory is how many of a pipeline's latest versions a history has.
@@ -80,7 +77,7 @@ func (r *Reader) AllSettings(ctx context.Context) (all []PipelineVersion, err er
 	}
 	for _, books := range partitions {
 		book := books.Ledger.Rulebook()
-		for name := range maps.Keys(book.Pipelines) {
+		for name := range book.Pipelines {
 			all = append(all, versionIn(book, name))
 		}
 	}
@@ -93,20 +90,18 @@ func (r *Reader) SettingsHistory(ctx context.Context, name string) (history []Pi
 	if err := events.CheckPipeline(name); err != nil {
 		return nil, err
 	}
-	partition := r.store.PartitionOf(name)
-	last, err := r.store.Log.Last(ctx, r.store.SettingsSubject(partition))
-	if err != nil {
-		return nil, store.IgnoreNotFound(err)
-	}
 	ledger := aggregate.New().Ledger()
-	err = r.store.ReadSettings(ctx, partition, 0, last.Sequence, func(entry logreader.Entry) error {
+	for entry, err := range r.store.Log.ToEnd(ctx, r.store.SettingsSubject(r.store.PartitionOf(name)), 1) {
+		if err != nil {
+			return nil, err
+		}
 		before := ledger.Rulebook()
 		if _, err := ledger.Apply(aggregate.Read(aggregate.Entry(entry))); err != nil {
-			return err
+			return nil, err
 		}
 		change := versionIn(ledger.Rulebook(), name)
-		if sameJSON(change, versionIn(before, name)) {
-			return nil
+		if settings.SameJSON(change, versionIn(before, name)) {
+			continue
 		}
 		if edit := ledger.Rulebook().Edits[name]; edit.Version != before.Edits[name].Version {
 			change.Version = edit.Version
@@ -115,13 +110,6 @@ func (r *Reader) SettingsHistory(ctx context.Context, name string) (history []Pi
 		change.At = entry.Time.UTC()
 		change.Sequence = entry.Sequence
 		history = append(history[max(len(history)+1-maxHistory, 0):], change)
-		return nil
-	})
-	return history, err
-}
-
-func sameJSON[T any](a, b T) bool {
-	first, firstErr := json.Marshal(a)
-	second, secondErr := json.Marshal(b)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+	}
+	return history, nil
 }

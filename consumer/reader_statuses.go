@@ -50,10 +50,10 @@ func (r *Reader) EachStatus(ctx context.Context, keys []aggregate.Key, visit fun
 	return group.Wait()
 }
 
-// pass names reviews that are restored together. Any division within a pipeline gives the same statuses.
+// pass names reviews of one pipeline that are restored together. How they are divided affects only the speed.
 type pass struct {
 	pipeline string
-	// chain is the second entry of the records, which attempts share as a rule. The first is the rulebook.
+	// chain is the second log sequence in the records, which linked attempts usually share. The first is the rulebook's.
 	chain uint64
 	// part divides the reviews that are not in a chain.
 	part int

@@ -9,9 +9,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// answer sends the receipt that a sender asked for. As a rule it waits for no
-// write, since what became of an event follows from the log alone. But whoever
-// hears that an amendment was accepted may look for it at once.
+// answer sends the receipt that a sender asked for. It usually waits for no write, because what became of an
+// event follows from the log alone. It does wait for an amendment to be stored, because the sender may look for it at once.
 func (p *partition) answer(ctx context.Context, in *aggregate.Input, token string, result *aggregate.Result) error {
 	if token == "" || in.Sender == "" || max(len(token), len(in.Sender), len(in.Key.Pipeline)) > events.MaxNameBytes {
 		return nil

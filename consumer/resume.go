@@ -13,7 +13,7 @@ import (
 // resume takes the partition over from its checkpoint. With none, as when the
 // bucket was lost, it starts from the beginning of the log.
 func (p *partition) resume(ctx context.Context) error {
-	// Writing the checkpoint again as it is makes the last owner's next commit fail.
+	// The claim writes the checkpoint again, unchanged. That makes the last owner's next commit fail.
 	from, err := p.Checkpoint(ctx, p.number)
 	if err != nil {
 		return err
@@ -33,11 +33,11 @@ func (p *partition) resume(ctx context.Context) error {
 	p.ledger.RestoreUsage(from.Usage)
 	p.lag = 1 // until the log says otherwise
 	if from.Rulebook != 0 {
-		inputs, err := p.Inputs(ctx, []uint64{from.Rulebook})
-		if err != nil {
-			return err
+		rulebook, err := p.Input(ctx, from.Rulebook)
+		if err == nil {
+			_, err = p.ledger.Apply(rulebook)
 		}
-		if _, err := p.ledger.Apply(inputs[0]); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +91,7 @@ func (p *partition) noteRecord(ctx context.Context, entry logreader.Entry) error
 	}
 	r, err := store.ReadRecord(entry)
 	if p.ledger.Tombstone(r.Summary.Key) != nil {
-		return p.PurgeRecords(ctx, []aggregate.Key{r.Summary.Key})
+		return p.PurgeRecords(ctx, r.Summary.Key)
 	}
 	if err == nil && r.Summary.Phase != aggregate.Finished {
 		s := p.slot(r.Summary.Key)

@@ -10,17 +10,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 const (
-	// backlogInputs is the size of a chunk from which its work is worth sharing out.
+	// backlogInputs is the least number of inputs in a chunk that is worth sharing among the cores.
 	backlogInputs = 64
 	// maxCores is how many cores a partition uses for ordinary rulings, and again for parsing.
 	maxCores    = 16
 	queuedTasks = 512
-	// A partition reads on past a heavy task only within these bounds, because it cannot commit meanwhile.
+	// A partition reads ahead of a heavy task only within these bounds, because it cannot commit meanwhile.
 	maxParkedInputs, maxUnappliedBytes = 4096, 16 << 20
-	maxReadingOn                       = 5 * time.Second
+	maxReadAhead                       = 5 * time.Second
 )
 
 // task is one input on its way through the ledger.
@@ -57,8 +58,8 @@ type schedule struct {
 	parked      []*task
 	parkedBytes int
 	wanted      map[aggregate.Claim]bool
-	// barred says that a rulebook is parked. Every later input waits for it.
-	barred bool
+	// rulebookParked says that a rulebook is among the parked tasks. Every later input waits for it.
+	rulebookParked bool
 }
 
 // startRunners starts the goroutines that apply tasks beside the loop.
@@ -78,15 +79,13 @@ func (p *partition) startRunners(ctx context.Context, group *errgroup.Group) {
 
 func (p *partition) runTasks(ctx context.Context, queue <-chan *task) error {
 	for {
-		select {
-		case t := <-queue:
-			p.run(ctx, t, t.fork)
-			select {
-			case p.schedule.done <- t:
-			case <-ctx.Done():
-			}
-		case <-ctx.Done():
-			return ctx.Err()
+		t, err := parallel.Receive(ctx, queue)
+		if err != nil {
+			return err
+		}
+		p.run(ctx, t, t.fork)
+		if err := parallel.Send(ctx, p.schedule.done, t); err != nil {
+			return err
 		}
 	}
 }
@@ -108,7 +107,7 @@ func (p *partition) apply(ctx context.Context, first chunk, stopping <-chan stru
 	for err == nil && s.running > 0 {
 		var reading <-chan chunk
 		var alarm <-chan time.Time
-		if s.runningHeavy > 0 && p.mayReadOn(began, stopping) {
+		if s.runningHeavy > 0 && p.mayReadAhead(began, stopping) {
 			untilTick, err := p.tick(ctx)
 			if err != nil {
 				return err
@@ -130,12 +129,12 @@ func (p *partition) apply(ctx context.Context, first chunk, stopping <-chan stru
 	return err
 }
 
-func (p *partition) mayReadOn(began time.Time, stopping <-chan struct{}) bool {
+func (p *partition) mayReadAhead(began time.Time, stopping <-chan struct{}) bool {
 	select {
 	case <-stopping:
 		return false
 	default:
-		return p.schedule.hasRoom() && time.Since(began) < maxReadingOn && !p.cache.beyond(overflowing)
+		return p.schedule.hasRoom() && time.Since(began) < maxReadAhead && !p.cache.beyond(pauseReading)
 	}
 }
 
@@ -148,8 +147,8 @@ func (s *schedule) hasRoom() bool {
 func (p *partition) offer(ctx context.Context, t *task) error {
 	s := &p.schedule
 	t.claims = p.ledger.Claims(t.in)
-	s.barred = s.barred || t.in.IsRulebook() && len(s.parked) > 0
-	if s.barred || slices.ContainsFunc(t.claims, func(c aggregate.Claim) bool { return s.held[c] || s.wanted[c] }) {
+	s.rulebookParked = s.rulebookParked || t.in.IsRulebook() && len(s.parked) > 0
+	if s.rulebookParked || slices.ContainsFunc(t.claims, func(c aggregate.Claim) bool { return s.held[c] || s.wanted[c] }) {
 		s.park(t)
 		return nil
 	}
@@ -218,7 +217,7 @@ func (p *partition) collect(ctx context.Context, first *task) error {
 	parked := s.parked
 	s.parked = nil
 	s.parkedBytes = 0
-	s.barred = false
+	s.rulebookParked = false
 	clear(s.wanted)
 	return p.offerAll(ctx, parked)
 }

@@ -14,12 +14,12 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// slot is a partition's note of one review. Every unfinished review has one.
+// slot is what a partition keeps in memory about one review. Every unfinished review has one.
 type slot struct {
 	key aggregate.Key
 	// batch says that the slot is a batch's, which uses only the revision, dirty and the timer.
 	batch bool
-	// revision is the record's in the bucket, and stored the length of its gaps. Both are 0 for none.
+	// revision is that of the record in the bucket, and stored is the length of its gaps. Both are 0 if there is no record.
 	revision uint64
 	stored   int
 	// gaps are those of the record, if this owner wrote it and they are short. They save looking it up.
@@ -88,7 +88,7 @@ func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 	return nil
 }
 
-// rebuild reads each entry that the records name once, and lets go of it at once. So
+// rebuild reads each entry that the records name once, and drops it as soon as it is applied. So
 // it needs memory for the reviews as they stand, and not for all that they have replaced.
 func (p *partition) rebuild(ctx context.Context, keys []aggregate.Key, records []store.Record) (map[aggregate.Key]*aggregate.Review, error) {
 	// Each review has a restoration of its own, because a shared one would let a later attempt change an earlier one.
@@ -122,7 +122,7 @@ func (p *partition) rebuild(ctx context.Context, keys []aggregate.Key, records [
 	return reviews, nil
 }
 
-// install puts a review in the ledger. It is nil if it has no record, or had not opened at the partition's position.
+// install puts a review in the ledger. The review is nil if it has no record, or had not opened at the partition's position.
 func (p *partition) install(s *slot, r store.Record, review *aggregate.Review) error {
 	if r.Revision < s.revision {
 		return fmt.Errorf("the record of %s has gone from the bucket", s.key.Review)
@@ -168,7 +168,7 @@ func (p *partition) track(s *slot, review *aggregate.Review) {
 	p.timers.set(s, timer, p.logTime)
 }
 
-// dropOrphans puts "none" in place of the orphans among the records that the loop is loading.
+// dropOrphans purges the orphans among the records that the loop is loading, and puts an empty record in the place of each.
 func (p *partition) dropOrphans(ctx context.Context, records []store.Record) error {
 	purged, err := store.FetchAll(ctx, records, func(ctx context.Context, r store.Record) (bool, error) {
 		return p.PurgeOrphan(ctx, store.RecordRef{Subject: p.RecordSubject(r.Summary.Key), Revision: r.Revision}, r.Sequences(math.MaxUint64))

@@ -25,7 +25,7 @@ type Survey struct {
 	// Reached has, for each partition, a log sequence whose outputs, and all earlier ones, are within Outputs.
 	Reached []uint64
 	// Sequences are the log entries that the review is a function of, and those that opened its successor.
-	// They are nil if no review was named, or if the workers cannot vouch for them.
+	// They are nil if no review was named, or if the workers have not reached the end of Log.
 	Sequences []uint64
 	// Removals are the tombstones and retention's accounts of the pipeline, or of all.
 	Removals []aggregate.Entry
@@ -66,11 +66,10 @@ func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey,
 		return s, err
 	}
 	for _, extent := range []*Extent{&s.Outputs[1], &s.Outputs[0], &s.Log} {
-		last, err := logreader.Open(r.store.JS, extent.Stream).Last(ctx, extent.Filter)
-		if err != nil && !errors.Is(err, logreader.ErrNotFound) {
+		extent.End, err = logreader.Open(r.store.JS, extent.Stream).SequenceOfLast(ctx, extent.Filter)
+		if err != nil {
 			return s, store.Explain("read the stream "+extent.Stream, err)
 		}
-		extent.End = last.Sequence
 	}
 	if err := r.surveyRemovals(ctx, &s, pipeline); err != nil {
 		return s, err
@@ -85,13 +84,13 @@ func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey,
 }
 
 func (r *Reader) skipRemovals(ctx context.Context, s *Survey) error {
-	removals, err := r.store.Removals(ctx, r.store.NS.String()+".log.*.removal")
+	removals, err := r.store.Removals(ctx)
 	if err != nil {
 		return store.Explain("read the stream "+s.Log.Stream, err)
 	}
 	var all store.Places
 	for _, removal := range removals {
-		// One that is not whole has either not begun, or is done.
+		// A removal whose announcement is not whole has either not begun, or is done.
 		if removal.Whole() {
 			all.Add(removal.Places)
 		}

@@ -170,7 +170,8 @@ func (t *telemetry) emitting(ctx context.Context, output aggregate.Output, event
 	}
 	carrier := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(trace.ContextWithSpan(ctx, span), carrier)
-	event.Traceparent, event.Tracestate = carrier["traceparent"], carrier["tracestate"]
+	event.Traceparent = carrier["traceparent"]
+	event.Tracestate = carrier["tracestate"]
 }
 
 func (t *telemetry) decided(ctx context.Context, d *events.Decision) {

@@ -30,7 +30,8 @@ func (t *timers) Less(i, j int) bool { return (*t)[i].wake.Before((*t)[j].wake) 
 func (t *timers) Swap(i, j int) {
 	all := *t
 	all[i], all[j] = all[j], all[i]
-	all[i].place, all[j].place = i+1, j+1
+	all[i].place = i + 1
+	all[j].place = j + 1
 }
 
 func (t *timers) Push(value any) {
@@ -47,7 +48,7 @@ func (t *timers) Pop() any {
 	return last
 }
 
-// set gives a slot its timer. A request that is unsent needs its tick at the log time now.
+// set gives a slot its timer. If the timer has a request whose sending is not yet in the log, its tick is due at now.
 func (t *timers) set(s *slot, timer aggregate.Timer, now time.Time) {
 	if timer.Due.Equal(s.timer.Due) && timer.Unsent == s.timer.Unsent {
 		return
@@ -88,8 +89,8 @@ func (p *partition) tick(ctx context.Context) (time.Duration, error) {
 	if err != nil || len(requests) == 0 {
 		return next, err
 	}
-	// These say that a request was sent, so they wait until it is stored. Nothing waits for a single
-	// one in turn, or a burst of requests would hold up every commit: one that is lost is sent again.
+	// These ticks say that a request was sent, so they go only once the request is stored. Nothing waits for the
+	// ticks themselves, because a burst of requests would then hold up every commit. A lost tick is sent again.
 	return next, p.writer.Then(ctx, func(ctx context.Context) error {
 		p.writer.StartAll(ctx, p.writer.Log, requests)
 		return nil
@@ -125,7 +126,7 @@ func (p *partition) tickRead(in *aggregate.Input) {
 	}
 	s := p.slots[in.Key]
 	if in.Batch != "" {
-		s = p.batches[aggregate.Key{Pipeline: in.Key.Pipeline, Review: in.Batch}]
+		s = p.batches[batchKey(in)]
 	}
 	if s != nil && s.place != 0 && s.ticks > 0 {
 		s.wake = time.Now().Add(min(firstRetick<<min(s.ticks-1, 8), slowestRetick))

@@ -188,7 +188,7 @@ func (w *Worker) own(ctx context.Context, task string) error {
 	switch {
 	case errors.Is(err, aggregate.ErrUnsupported):
 		w.fail(err)
-	case store.IsFull(err):
+	case jsapi.IsFull(err):
 		err = errors.Join(err, w.newSweeper(number).Rescue(ctx))
 	case ctx.Err() == nil:
 		// The cause may be a lost bucket. If this fails, the next attempt says why.

@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Member is a review's id or a batch's, whether or not anything has opened it.
+// Member is the id of a review or of a batch, whether or not anything has opened it.
 type Member struct {
 	aggregate.Key
 	Batch bool
@@ -40,17 +40,17 @@ type group struct {
 	gone chan struct{}
 }
 
-// gather builds groups from the entries up to committed that are older than the
-// cutoff, and keeps those that a later entry names. It returns how far it has read.
-func (s *sweep) gather(ctx context.Context, committed uint64) (end uint64, err error) {
-	last, err := s.Log.Last(ctx, s.LogFilter(s.Partition))
+// gather builds groups from the committed entries that are older than the
+// cutoff, and keeps each group that a later entry names. It returns how far it has read.
+func (s *sweep) gather(ctx context.Context) (end uint64, err error) {
+	end, err = s.Log.SequenceOfLast(ctx, s.LogFilter(s.Partition))
 	if err != nil {
-		return 0, store.IgnoreNotFound(err)
+		return 0, err
 	}
 	var unused uint64 // a rulebook that no entry has followed yet
 	young := false
 	ledger := aggregate.New().Ledger()
-	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), 1, last.Sequence) {
+	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), 1, end) {
 		if err != nil {
 			return 0, err
 		}
@@ -63,10 +63,10 @@ func (s *sweep) gather(ctx context.Context, committed uint64) (end uint64, err e
 		}
 		// A record that the core ignores replaces nothing, and goes like any stray message.
 		inForce := ledger.RulebookSequence() == in.Sequence
-		if inForce && unused != 0 && in.Sequence <= committed {
+		if inForce && unused != 0 && in.Sequence <= s.committed {
 			s.all = append(s.all, &group{Places: store.Places{Log: []uint64{unused}}})
 		}
-		young = young || in.Sequence > committed || !in.Time.Before(s.cutoff)
+		young = young || in.Sequence > s.committed || !in.Time.Before(s.cutoff)
 		if !young && len(s.groups)+len(s.all) >= s.limit {
 			young = true
 			s.full = true
@@ -74,7 +74,7 @@ func (s *sweep) gather(ctx context.Context, committed uint64) (end uint64, err e
 		unused = 0
 		switch {
 		case young && len(s.groups) == 0:
-			return last.Sequence, nil
+			return end, nil
 		case young || !s.expired(in.Key.Pipeline, in.Time):
 			s.keep(in)
 		case inForce && !maps.Equal(edits, ledger.Rulebook().Edits):
@@ -85,7 +85,7 @@ func (s *sweep) gather(ctx context.Context, committed uint64) (end uint64, err e
 			s.add(in)
 		}
 	}
-	return last.Sequence, nil
+	return end, nil
 }
 
 func (s *sweep) keep(in *aggregate.Input) {
@@ -128,9 +128,9 @@ func (s *sweep) add(in *aggregate.Input) {
 	}
 }
 
-// gatherNotices gives each group its notices. A refusal belongs to none, and goes by its own age.
-func (s *sweep) gatherNotices(ctx context.Context, committed uint64) error {
-	for entry, err := range logreader.Open(s.JS, s.NS.NoticeStream()).Scan(ctx, s.NS.Filter("*", ""), 1, math.MaxUint64) {
+// gatherNotices gives each group its notices. A refusal belongs to no group, and is removed once it is old enough.
+func (s *sweep) gatherNotices(ctx context.Context) error {
+	for entry, err := range s.Notices.Scan(ctx, s.NS.Filter("*", ""), 1, math.MaxUint64) {
 		if err != nil {
 			return err
 		}
@@ -149,7 +149,7 @@ func (s *sweep) gatherNotices(ctx context.Context, committed uint64) error {
 		if tokens[1] == "refused" {
 			// The notice is how removeOverLimit finds a refused entry, so it stays until that entry is committed.
 			refusal, _, overLimit := readOverLimit(entry)
-			needed := overLimit && refusal.Sequence > committed
+			needed := overLimit && refusal.Sequence > s.committed
 			if expired && !needed && len(s.all) < 2*s.limit {
 				s.all = append(s.all, &group{Places: store.Places{Notices: []uint64{entry.Sequence}}})
 			}
@@ -173,7 +173,6 @@ func (s *sweep) examine(ctx context.Context, groups []*group) error {
 		decision   uint64
 		unfinished bool
 	}
-	decisions := logreader.Open(s.JS, s.NS.DecisionStream())
 	states, err := store.FetchAll(ctx, members, func(ctx context.Context, m Member) (state, error) {
 		if m.Batch {
 			r, err := s.BatchRecord(ctx, m.Key)
@@ -183,9 +182,9 @@ func (s *sweep) examine(ctx context.Context, groups []*group) error {
 		if err != nil || r.Revision == 0 {
 			return state{}, err
 		}
-		decision, err := decisions.Last(ctx, s.NS.Decision(m.Pipeline, m.Review))
+		decision, err := s.Decisions.Last(ctx, s.NS.Decision(m.Pipeline, m.Review))
 		waits := decision.Sequence >= s.neededDecision || !s.expired(m.Pipeline, decision.Time)
-		return state{store.RecordRef{Subject: s.RecordSubject(m.Key), Revision: r.Revision}, decision.Sequence, waits || r.Summary.Phase != aggregate.Finished}, store.IgnoreNotFound(err)
+		return state{store.RecordRef{Subject: s.RecordSubject(m.Key), Revision: r.Revision}, decision.Sequence, waits || r.Summary.Phase != aggregate.Finished}, logreader.IgnoreNotFound(err)
 	})
 	for i, state := range states {
 		g := s.groups[members[i]]

@@ -9,15 +9,10 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// sweepOrphans looks at the records that have outlasted a sweep, which are few.
+// sweepOrphans purges the orphans among the old records that a sweep has left. There are few such records.
 func (s *sweep) sweepOrphans(ctx context.Context) error {
 	const atOnce = 1024
 	var old []logreader.Entry
-	purge := func() error {
-		_, err := store.FetchAll(ctx, old, s.purgeEntry)
-		old = nil
-		return err
-	}
 	for entry, err := range s.Bucket.Scan(ctx, s.BucketSubject(s.Partition, ">"), 1, math.MaxUint64) {
 		if err != nil {
 			return err
@@ -32,11 +27,13 @@ func (s *sweep) sweepOrphans(ctx context.Context) error {
 		if len(old) < atOnce {
 			continue
 		}
-		if err := purge(); err != nil {
+		if _, err := store.FetchAll(ctx, old, s.purgeEntry); err != nil {
 			return err
 		}
+		old = nil
 	}
-	return purge()
+	_, err := store.FetchAll(ctx, old, s.purgeEntry)
+	return err
 }
 
 func (s *sweep) purgeEntry(ctx context.Context, entry logreader.Entry) (purged bool, err error) {

@@ -12,8 +12,8 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// turnedAway is a log entry that a pipeline's limit refused.
-type turnedAway struct {
+// refusedEntry is a log entry that a pipeline's limit refused.
+type refusedEntry struct {
 	entry  uint64
 	stored time.Time
 }
@@ -22,17 +22,17 @@ type turnedAway struct {
 // Without those reviews the log would have room for the entry, and a replay would open a review with it.
 //
 // Such an entry changed nothing, so it can go apart from the review that it names.
-func (s *sweep) removeOverLimit(ctx context.Context, committed uint64) error {
-	refused, err := s.gatherOverLimit(ctx, committed)
+func (s *sweep) removeOverLimit(ctx context.Context) error {
+	refused, err := s.gatherOverLimit(ctx)
 	if err != nil {
 		return err
 	}
-	groups, err := store.FetchAll(ctx, refused, func(ctx context.Context, r turnedAway) (*group, error) {
+	groups, err := store.FetchAll(ctx, refused, func(ctx context.Context, r refusedEntry) (*group, error) {
 		g := &group{}
 		entry, err := s.Log.Get(ctx, r.entry)
 		// If the log was made anew, the sequence may be another entry's by now.
 		if err != nil || !entry.Time.Equal(r.stored) {
-			return g, store.IgnoreNotFound(err)
+			return g, logreader.IgnoreNotFound(err)
 		}
 		g.Log = []uint64{r.entry}
 		return g, nil
@@ -44,17 +44,17 @@ func (s *sweep) removeOverLimit(ctx context.Context, committed uint64) error {
 	return s.removeInSteps(ctx, groups)
 }
 
-// gatherOverLimit finds the entries from a minute that has begun to expire.
-// Each review that filled a limit has an event in that minute or later, so none of them has expired before.
-func (s *sweep) gatherOverLimit(ctx context.Context, committed uint64) (refused []turnedAway, err error) {
-	for notice, err := range logreader.Open(s.JS, s.NS.NoticeStream()).Scan(ctx, s.NS.Filter("refused", ""), 1, math.MaxUint64) {
+// gatherOverLimit finds the refused entries that were stored in a minute whose start has expired.
+// Each review that filled a limit has an event in that minute or later, so none of those reviews expires sooner.
+func (s *sweep) gatherOverLimit(ctx context.Context) (refused []refusedEntry, err error) {
+	for notice, err := range s.Notices.Scan(ctx, s.NS.Filter("refused", ""), 1, math.MaxUint64) {
 		if err != nil {
 			return nil, err
 		}
 		refusal, stored, found := readOverLimit(notice)
-		ours := found && s.PartitionOf(refusal.Pipeline) == s.Partition && refusal.Sequence <= committed
+		ours := found && s.PartitionOf(refusal.Pipeline) == s.Partition && refusal.Sequence <= s.committed
 		if ours && s.expired(refusal.Pipeline, stored.Truncate(time.Minute)) {
-			refused = append(refused, turnedAway{entry: refusal.Sequence, stored: stored})
+			refused = append(refused, refusedEntry{entry: refusal.Sequence, stored: stored})
 		}
 	}
 	return refused, nil

@@ -21,15 +21,11 @@ func (w *Sweeper) On(pipelines map[string]aggregate.Pipeline) bool {
 
 // periods returns the periods that are in force at the owner's position in the log.
 func (w *Sweeper) periods(ctx context.Context) (periods, error) {
-	kept := periods{fallback: w.After}
-	err := w.InLoop(ctx, func(owner Owner) error {
-		kept.pipelines = owner.Progress().Pipelines
-		return nil
-	})
-	return kept, err
+	progress, err := w.progress(ctx)
+	return periods{fallback: w.After, pipelines: progress.Pipelines}, err
 }
 
-// latestPeriods returns those at the end of the log, which the owner may not have reached.
+// latestPeriods returns the periods at the end of the log, which the owner may not have reached.
 func (w *Sweeper) latestPeriods(ctx context.Context) (periods, error) {
 	books, err := w.Rulebooks(ctx, w.Partition)
 	return periods{fallback: w.After, pipelines: books.Ledger.Rulebook().Pipelines}, err
@@ -39,7 +35,7 @@ func (p periods) of(pipeline string) time.Duration {
 	return cmp.Or(time.Duration(p.pipelines[pipeline].Retention), p.fallback)
 }
 
-// shortest is zero if everything is kept for ever.
+// shortest returns the shortest period, or zero if everything is kept for ever.
 func (p periods) shortest() time.Duration {
 	least := p.fallback
 	for name := range p.pipelines {
@@ -56,7 +52,7 @@ func (p periods) interval() time.Duration {
 	return max(p.shortest()/sweepsInLife, 50*time.Millisecond)
 }
 
-// expired reports whether a message is old enough to go. One that belongs to no pipeline goes by the workers' own setting.
+// expired reports whether a message is old enough to go. For a message of no pipeline, the workers' own setting applies.
 func (s *sweep) expired(pipeline string, stored time.Time) bool {
 	period := s.kept.of(pipeline)
 	return period > 0 && stored.Before(s.cutoff) && stored.Before(s.now.Add(-period))

@@ -26,7 +26,7 @@ func (w *Sweeper) Rescue(ctx context.Context) error {
 	}
 	defer writer.Close()
 	w.rescuer = &rescuer{Store: w.Store, partition: w.Partition, writer: writer, checkpoint: checkpoint}
-	defer w.rescuer.repay(ctx)
+	defer w.rescuer.refillReserve(ctx)
 	unsettled, err := w.HasRemovals(ctx, w.Partition)
 	if err == nil && unsettled {
 		err = w.rescuer.claim(ctx)
@@ -34,7 +34,7 @@ func (w *Sweeper) Rescue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for limit := leastKeys; ; limit *= 2 {
+	for limit := usualLimit; ; limit *= 2 {
 		s, err := w.sweepOnce(ctx, limit)
 		if err != nil || !s.full || s.removed > 0 {
 			return err
@@ -91,8 +91,8 @@ func (r *rescuer) withRoom(ctx context.Context, write func() error) error {
 	return err
 }
 
-// repay puts back what was taken from the reserve, before senders fill the room that a removal has made.
-func (r *rescuer) repay(ctx context.Context) {
+// refillReserve puts back what was taken from the reserve, before senders fill the room that a removal has made.
+func (r *rescuer) refillReserve(ctx context.Context) {
 	_ = r.AddToReserve(ctx, r.spent) // KeepReserve adds what is still missing
 	r.spent = 0
 }
@@ -107,18 +107,18 @@ func (s *sweep) announce(ctx context.Context, r *store.Removal) error {
 	if err := s.rescuer.claim(ctx); err != nil {
 		return err
 	}
-	last, err := s.Log.Last(ctx, s.LogFilter(s.Partition))
-	if store.IgnoreNotFound(err) != nil {
-		return err
+	end, err := s.Log.SequenceOfLast(ctx, s.LogFilter(s.Partition))
+	if err == nil {
+		err = s.keepThrough(ctx, end)
 	}
-	if err := s.keepThrough(ctx, last.Sequence); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.rescuer.withRoom(ctx, write)
 }
 
-// KeepReserve lets the reserve grow with the log, until ctx ends. If the workers have a retention
-// of their own, that is the first partition's job. Otherwise it is that of each partition with something to sweep.
+// KeepReserve lets the reserve grow with the log, until ctx ends. If the workers have a retention of their
+// own, only the first partition does this. Otherwise each partition does whose pipelines have a retention.
 func (w *Sweeper) KeepReserve(ctx context.Context) {
 	if w.After > 0 && w.Partition != 0 {
 		return

@@ -13,11 +13,10 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
+	"github.com/gavel/gavel/internal/broker/jsapi"
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
-
-// ErrHeld means that an audit or a backup is reading.
-var ErrHeld = errors.New("an audit or a backup is reading the log")
 
 // Owner is the partition's loop, as a function on Sweeper.Calls sees it.
 type Owner interface {
@@ -41,14 +40,14 @@ type Progress struct {
 type Sweeper struct {
 	store.Store
 	Partition int
-	// After and Needed are those of consumer.Retention.
+	// After and Needed are the same as in consumer.Retention.
 	After  time.Duration
 	Needed func(ctx context.Context, stream string) (uint64, error)
 	Logger *slog.Logger
 	// Calls must be unbuffered. If a call fails, the owner must start again from its checkpoint.
 	Calls chan func(Owner) error
-	// Turn is held for each sweep. Whoever else deletes from the partition must hold it too.
-	Turn sync.Mutex
+	// Deleting is held for each sweep. Whoever else deletes from the partition must hold it too.
+	Deleting sync.Mutex
 
 	// watched has the groups that a sweep means to remove. Only the owner's loop touches it.
 	watched map[Member]*group
@@ -56,14 +55,14 @@ type Sweeper struct {
 	rescuer *rescuer
 }
 
-// leastKeys is how many reviews a sweep may hold in memory, unless one group needs more.
-const leastKeys = 200_000
+// usualLimit is how many reviews a sweep may hold in memory, unless one group needs more.
+const usualLimit = 200_000
 
 // Run sweeps until ctx ends. It fails only if the store is full. The owner must then stop, and call Rescue.
 func (w *Sweeper) Run(ctx context.Context) error {
 	// A pipeline's retention may be set or changed at any time, so a long wait is made in steps.
 	const soon, step = time.Minute, time.Second
-	limit := leastKeys
+	limit := usualLimit
 	longest := soon
 	last := time.Now()
 	for pause := time.Duration(0); retry.Sleep(ctx, pause) == nil; {
@@ -88,9 +87,9 @@ func (w *Sweeper) Run(ctx context.Context) error {
 		pause = 0
 		switch {
 		case ctx.Err() != nil:
-		case store.IsFull(err):
+		case jsapi.IsFull(err):
 			return err
-		case errors.Is(err, ErrHeld):
+		case errors.Is(err, store.ErrHeld):
 			w.Logger.Debug("retention waits", "reason", err)
 		case err != nil:
 			w.Logger.Warn("retention failed, and will try again", "error", err)
@@ -98,15 +97,15 @@ func (w *Sweeper) Run(ctx context.Context) error {
 			limit *= 2 // one group is larger than the limit
 		case !s.full && !s.behind:
 			longest = kept.interval()
-			limit = leastKeys
+			limit = usualLimit
 		}
 	}
 	return nil
 }
 
 func (w *Sweeper) sweepOnce(ctx context.Context, limit int) (*sweep, error) {
-	w.Turn.Lock()
-	defer w.Turn.Unlock()
+	w.Deleting.Lock()
+	defer w.Deleting.Unlock()
 	s := &sweep{Sweeper: w, limit: limit, groups: map[Member]*group{}}
 	// An owner that is catching up may still have a retention that has since been made longer.
 	kept, err := w.latestPeriods(ctx)
@@ -138,12 +137,19 @@ func (w *Sweeper) InLoop(ctx context.Context, work func(Owner) error) error {
 		done <- err
 		return err
 	}
-	select {
-	case w.Calls <- call:
-		return <-done
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := parallel.Send(ctx, w.Calls, call); err != nil {
+		return err
 	}
+	return <-done
+}
+
+// progress asks the owner how far it has come.
+func (w *Sweeper) progress(ctx context.Context) (progress Progress, err error) {
+	err = w.InLoop(ctx, func(owner Owner) error {
+		progress = owner.Progress()
+		return nil
+	})
+	return progress, err
 }
 
 // Guard saves from removal the reviews that the inputs name. If their removal
@@ -162,10 +168,8 @@ func (w *Sweeper) Guard(ctx context.Context, inputs []*aggregate.Input) error {
 			if g.gone == nil {
 				continue
 			}
-			select {
-			case <-g.gone:
-			case <-ctx.Done():
-				return ctx.Err()
+			if _, err := parallel.Receive(ctx, g.gone); err != nil {
+				return err
 			}
 		}
 	}

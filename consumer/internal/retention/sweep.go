@@ -21,13 +21,18 @@ type sweep struct {
 	*Sweeper
 	kept periods
 	// cutoff is the time from which every pipeline's messages are kept.
-	now, cutoff                  time.Time
+	now, cutoff time.Time
+	// neededDecision and neededNotice are the lowest sequences that a publisher has yet to deliver.
 	neededDecision, neededNotice uint64
-	// limit bounds the memory. A sweep that is full leaves the rest to the next.
-	limit        int
-	full, behind bool
+	// limit bounds the memory. A sweep that reaches it is full, and leaves the rest to the next sweep.
+	limit int
+	full  bool
+	// behind says that some work had to wait, so the next sweep should come soon.
+	behind bool
 	// read is the log sequence up to which the sweep has looked for entries that name its groups.
 	read uint64
+	// committed is the owner's checkpoint as the sweep began. Nothing beyond it may go.
+	committed uint64
 
 	all     []*group
 	groups  map[Member]*group
@@ -35,26 +40,22 @@ type sweep struct {
 }
 
 func (s *sweep) run(ctx context.Context) error {
-	var committed uint64
-	err := s.InLoop(ctx, func(owner Owner) error {
-		// After a lost bucket, what has been committed says little until the log has been read again.
-		progress := owner.Progress()
-		committed = progress.Committed
-		s.behind = progress.Lag > 0 && progress.LogTime.Before(s.cutoff)
-		return nil
-	})
+	progress, err := s.progress(ctx)
+	// After a lost bucket, the committed position says little until the log has been read again.
+	s.behind = progress.Lag > 0 && progress.LogTime.Before(s.cutoff)
 	if err != nil || s.behind {
 		return err
 	}
+	s.committed = progress.Committed
 	if err := s.askPublishers(ctx); err != nil {
 		return err
 	}
-	if err := s.removeOverLimit(ctx, committed); err != nil {
+	if err := s.removeOverLimit(ctx); err != nil {
 		return err
 	}
-	s.read, err = s.gather(ctx, committed)
+	s.read, err = s.gather(ctx)
 	if err == nil {
-		err = s.gatherNotices(ctx, committed)
+		err = s.gatherNotices(ctx)
 	}
 	s.all = slices.DeleteFunc(s.all, (*group).stays)
 	if err != nil || len(s.all) == 0 {
@@ -88,32 +89,34 @@ func (s *sweep) removeInSteps(ctx context.Context, groups []*group) error {
 	return nil
 }
 
-// stays also holds for a group that has been joined to another, and is empty.
+// stays reports whether a group must be left out of the removal. One that has been joined to another is empty.
 func (g *group) stays() bool { return g.kept.Load() || len(g.Log)+len(g.Notices) == 0 }
 
 // askPublishers moves the cutoff back to the oldest output that is still needed.
 func (s *sweep) askPublishers(ctx context.Context) (err error) {
-	s.neededDecision, s.neededNotice = math.MaxUint64, math.MaxUint64
+	s.neededDecision, err = s.askAbout(ctx, s.Decisions)
+	if err == nil {
+		s.neededNotice, err = s.askAbout(ctx, s.Notices)
+	}
+	return err
+}
+
+func (s *sweep) askAbout(ctx context.Context, stream *logreader.Stream) (needed uint64, err error) {
 	if s.Needed == nil {
-		return nil
+		return math.MaxUint64, nil
 	}
-	for stream, needed := range map[string]*uint64{s.NS.DecisionStream(): &s.neededDecision, s.NS.NoticeStream(): &s.neededNotice} {
-		*needed, err = s.Needed(ctx, stream)
-		if err != nil {
-			return err
-		}
-		entry, err := logreader.Open(s.JS, stream).Get(ctx, *needed)
-		if err == nil && entry.Time.Before(s.cutoff) {
-			s.cutoff = entry.Time
-			if s.Partition == 0 {
-				s.Logger.Warn("retention waits for a publisher; see `gavel publishers`", "stream", stream, "since", entry.Time)
-			}
-		}
-		if store.IgnoreNotFound(err) != nil {
-			return err
+	needed, err = s.Needed(ctx, stream.Name())
+	if err != nil {
+		return 0, err
+	}
+	entry, err := stream.Get(ctx, needed)
+	if err == nil && entry.Time.Before(s.cutoff) {
+		s.cutoff = entry.Time
+		if s.Partition == 0 {
+			s.Logger.Warn("retention waits for a publisher; see `gavel publishers`", "stream", stream.Name(), "since", entry.Time)
 		}
 	}
-	return nil
+	return needed, logreader.IgnoreNotFound(err)
 }
 
 // watch has the loop guard the groups from now on, and reads what it has applied meanwhile.
@@ -130,7 +133,7 @@ func (s *sweep) watch(ctx context.Context) error {
 	return s.keepThrough(ctx, position)
 }
 
-// keepThrough keeps the groups that are named by the entries that the sweep has not read, up to end.
+// keepThrough reads on in the log up to end, and keeps each group that an entry names.
 func (s *sweep) keepThrough(ctx context.Context, end uint64) error {
 	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), s.read+1, end) {
 		if err != nil {
@@ -151,7 +154,7 @@ func (s *sweep) unwatch(ctx context.Context) {
 
 // remove takes out those of the groups that may go.
 func (s *sweep) remove(ctx context.Context, groups []*group) error {
-	if err := errors.Join(s.examine(ctx, groups), s.checkHold(ctx)); err != nil {
+	if err := errors.Join(s.examine(ctx, groups), s.CheckHold(ctx)); err != nil {
 		return err
 	}
 	groups = slices.DeleteFunc(slices.Clone(groups), (*group).stays)
@@ -167,7 +170,7 @@ func (s *sweep) remove(ctx context.Context, groups []*group) error {
 	// A reader takes its hold and then looks for a removal, so one of the two sees the other.
 	err := s.announce(ctx, r)
 	if err == nil {
-		err = s.checkHold(ctx)
+		err = s.CheckHold(ctx)
 	}
 	gone := make(chan struct{})
 	confirmed := false
@@ -198,16 +201,8 @@ func (s *sweep) remove(ctx context.Context, groups []*group) error {
 	}
 	close(gone)
 	if s.rescuer != nil {
-		s.rescuer.repay(ctx)
+		s.rescuer.refillReserve(ctx)
 	}
 	s.removed += len(r.Decisions)
 	return nil
-}
-
-func (s *sweep) checkHold(ctx context.Context) error {
-	held, err := s.Log.Held(ctx)
-	if held {
-		return ErrHeld
-	}
-	return err
 }

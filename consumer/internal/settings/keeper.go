@@ -21,10 +21,10 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// Keeper is one worker's part in that. Set the exported fields, then call Start and Run once each.
+// Keeper writes and follows the rulebooks for one worker. Set the exported fields, then call Start and Run once each.
 //
 // It records its worker's pipelines at the start and at each Reload. In between it logs each change, and puts
-// in force the latest rules that all live workers have. Each write is a compare-and-set, so none undoes an unseen one.
+// in force the latest rules that all live workers have. Each write is a compare-and-set, so no write undoes one that it has not seen.
 type Keeper struct {
 	store.Store
 	// Latest has this worker's rules and policy versions, and no pipelines.
@@ -33,6 +33,7 @@ type Keeper struct {
 	Members   *membership.Group
 	Logger    *slog.Logger
 
+	// undecided is set while this worker has later rules than the log, and has not heard whether its peers have them too.
 	undecided atomic.Bool
 
 	// mu guards Pipelines and the fields below, once Start has returned.
@@ -40,7 +41,7 @@ type Keeper struct {
 	books []*store.Rulebooks // by partition
 	// followed is a log sequence up to which books reflects every partition.
 	followed uint64
-	// restoring is set until this worker's pipelines, which the log has lost, are all back.
+	// restoring is set from when the log loses this worker's pipelines until they are all back.
 	restoring bool
 	// waiting is set while a peer holds back this worker's latest rules.
 	waiting bool
@@ -98,15 +99,10 @@ func (k *Keeper) Ready() error {
 	return nil
 }
 
-// Run follows the settings until ctx ends, or until it meets a newer gavel's.
+// Run follows the settings until ctx ends, or until it meets settings that only a newer gavel can read.
 func (k *Keeper) Run(ctx context.Context) error {
-	return retry.Do(ctx, retry.Doubling(time.Second, 10*time.Second), func() error {
-		err := k.follow(ctx)
-		if errors.Is(err, aggregate.ErrUnsupported) {
-			return backoff.Permanent(err)
-		}
-		return err
-	}, backoff.WithNotify(func(err error, _ time.Duration) {
+	transient := func(err error) bool { return !errors.Is(err, aggregate.ErrUnsupported) }
+	return retry.While(ctx, transient, retry.Doubling(time.Second, 10*time.Second), func() error { return k.follow(ctx) }, backoff.WithNotify(func(err error, _ time.Duration) {
 		k.Logger.Warn("cannot keep the settings up to date, and will try again", "error", err)
 	}))
 }
@@ -141,7 +137,7 @@ func (k *Keeper) catchUp(ctx context.Context, entries []logreader.Entry, atEnd b
 
 // reconcile writes whatever the log lacks: the rules that the live workers share, and pipelines that were lost by accident.
 func (k *Keeper) reconcile(ctx context.Context) error {
-	// Only a worker that names no pipelines leaves none. It is an older one, or it could not see this one as it started.
+	// Only a worker that names no pipelines drops them all. It is of an older release, or could not see this worker as it started.
 	if len(k.Pipelines) > 0 && !k.restoring && !k.anyPipelines() {
 		k.Logger.Warn("a worker that names no pipelines has dropped them all, so this worker restores its own")
 		k.restoring = true
@@ -158,7 +154,7 @@ func (k *Keeper) reconcile(ctx context.Context) error {
 			}
 			return next
 		}
-		if sameRulebook(change(books.Intended), books.Ledger.Rulebook()) {
+		if SameJSON(change(books.Intended), books.Ledger.Rulebook()) {
 			continue
 		}
 		if err := k.record(ctx, partition, change); err != nil {
@@ -194,9 +190,9 @@ func (k *Keeper) shared(current aggregate.Rulebook, peers []json.RawMessage) agg
 	return next
 }
 
-// behind reports whether some partition has other rules than this worker shares with these peers.
+// behind reports whether some partition's rules differ from those that this worker shares with these peers.
 func (k *Keeper) behind(peers []json.RawMessage) bool {
-	return slices.ContainsFunc(k.books, func(b *store.Rulebooks) bool { return !sameRulebook(k.shared(b.Intended, peers), b.Intended) })
+	return slices.ContainsFunc(k.books, func(b *store.Rulebooks) bool { return !SameJSON(k.shared(b.Intended, peers), b.Intended) })
 }
 
 func (k *Keeper) anyPipelines() bool {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -34,8 +35,8 @@ func (k *Keeper) Reload(ctx context.Context, pipelines map[string]aggregate.Pipe
 	return nil
 }
 
-// Edit puts in force what edit makes of the rulebook of a pipeline's partition, and returns that rulebook.
-// If another writer comes first, edit is called again with that one's. It may change the maps that it is given.
+// Edit has edit change a copy of the rulebook of a pipeline's partition, puts the result in force, and returns it.
+// If another writer comes first, edit is called again with a copy of that writer's rulebook.
 func (k *Keeper) Edit(ctx context.Context, pipeline string, edit func(*aggregate.Rulebook) error) (aggregate.Rulebook, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -49,13 +50,10 @@ func (k *Keeper) Edit(ctx context.Context, pipeline string, edit func(*aggregate
 		}
 		return next
 	})
-	if err != nil {
-		return next, store.Explain("record the settings in the log", err)
-	}
-	return next, refusal
+	return next, cmp.Or(store.Explain("record the settings in the log", err), refusal)
 }
 
-// writeOrder puts first the partitions that get pipelines, or a peer would see a log with none and restore its own.
+// writeOrder puts first the partitions that get pipelines. Otherwise a peer could see a log with no pipelines, and restore its own.
 func (k *Keeper) writeOrder() (order []int) {
 	for partition := range k.Partitions {
 		if len(k.share(partition)) == 0 {
@@ -81,7 +79,7 @@ func withRules(current, rules aggregate.Rulebook) aggregate.Rulebook {
 	return rules
 }
 
-// withConfigured replaces the configured pipelines. One of an administrator's stays, unless the configuration names it.
+// withConfigured replaces the configured pipelines. A pipeline that an administrator has set stays, unless the configuration names it.
 func withConfigured(current aggregate.Rulebook, configured map[string]aggregate.Pipeline) aggregate.Rulebook {
 	next := cloned(current)
 	maps.DeleteFunc(next.Pipelines, func(name string, _ aggregate.Pipeline) bool { return !next.Edits[name].InForce })

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cenkalti/backoff/v7"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
@@ -18,40 +17,40 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// record puts a change to a partition's rulebook in force, unless it is already. If another writer comes first, it starts again from that one's.
+// record puts a change to a partition's rulebook in force, unless it is in force already.
+// If another writer comes first, it applies the change to that writer's rulebook.
 func (k *Keeper) record(ctx context.Context, partition int, change func(aggregate.Rulebook) aggregate.Rulebook) error {
+	return retry.While(ctx, jsapi.IsConflict, retry.Doubling(time.Millisecond, time.Second), func() error { return k.tryRecord(ctx, partition, change) })
+}
+
+func (k *Keeper) tryRecord(ctx context.Context, partition int, change func(aggregate.Rulebook) aggregate.Rulebook) error {
 	subject := k.SettingsSubject(partition)
 	books := k.books[partition]
-	return retry.Do(ctx, retry.Doubling(time.Millisecond, time.Second), func() error {
-		last, err := k.Log.Last(ctx, subject)
-		if store.IgnoreNotFound(err) == nil {
-			err = k.ReadSettings(ctx, partition, books.Read, last.Sequence, k.note)
-		}
-		next := change(books.Intended)
-		if err != nil || sameRulebook(next, books.Ledger.Rulebook()) {
-			return backoff.Permanent(err)
-		}
-		if next.RulesVersion() > 1 && !slices.ContainsFunc(k.books, (*store.Rulebooks).Accounted) {
-			if err := k.OpenAccounts(ctx); err != nil {
-				return backoff.Permanent(err)
-			}
-		}
-		body, err := json.Marshal(next)
-		if err != nil {
-			return backoff.Permanent(err)
-		}
-		ctx, cancel := context.WithTimeout(ctx, store.WriteTimeout)
-		defer cancel()
-		denials := denial.Watch(k.JS.Conn())
-		ack, err := k.JS.Publish(ctx, subject, body, jetstream.WithExpectLastSequencePerSubject(last.Sequence))
-		if jsapi.IsConflict(err) {
+	last, err := k.Log.SequenceOfLast(ctx, subject)
+	if err == nil {
+		err = k.ReadSettings(ctx, partition, books.Read, last, k.note)
+	}
+	next := change(books.Intended)
+	if err != nil || SameJSON(next, books.Ledger.Rulebook()) {
+		return err
+	}
+	if next.RulesVersion() > 1 && !slices.ContainsFunc(k.books, (*store.Rulebooks).Accounted) {
+		if err := k.OpenAccounts(ctx); err != nil {
 			return err
 		}
-		if err == nil {
-			err = k.note(logreader.Entry{Sequence: ack.Sequence, Subject: subject, Body: body})
-		}
-		return backoff.Permanent(denials.Explain(err))
-	})
+	}
+	body, err := json.Marshal(next)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, store.WriteTimeout)
+	defer cancel()
+	denials := denial.Watch(k.JS.Conn())
+	ack, err := k.JS.Publish(ctx, subject, body, jetstream.WithExpectLastSequencePerSubject(last))
+	if err != nil {
+		return denials.Explain(err)
+	}
+	return k.note(logreader.Entry{Sequence: ack.Sequence, Subject: subject, Body: body})
 }
 
 // note applies a message on a settings subject, unless it has been applied already, and logs what it changes.
@@ -73,7 +72,8 @@ func (k *Keeper) note(entry logreader.Entry) error {
 	return nil
 }
 
-func sameRulebook(a, b aggregate.Rulebook) bool {
+// SameJSON reports whether two values would be stored alike.
+func SameJSON[T any](a, b T) bool {
 	first, firstErr := json.Marshal(a)
 	second, secondErr := json.Marshal(b)
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)

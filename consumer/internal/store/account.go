@@ -11,24 +11,25 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// Every sequence of the decision stream was a decision, and none is used twice. So the server's own counts say how
-// many were deleted, and an audit compares that with the number that the accounts and the tombstones explain.
+// Every sequence of the decision stream has held a decision, and none is used twice. So the server's own counts say how
+// many decisions were deleted. An audit compares that with the number that the accounts and the tombstones explain.
 
 // Deletions returns how many decisions have been deleted, and the tombstones and accounts of every pipeline.
 // A record is written before the deletions that it explains, so the records are read last.
 func (s Store) Deletions(ctx context.Context) (deleted int, records []aggregate.Entry, err error) {
-	stream, err := s.JS.Stream(ctx, s.NS.DecisionStream())
+	info, err := s.Info(ctx, s.Decisions)
 	if err != nil {
-		return 0, nil, Explain("read the stream "+s.NS.DecisionStream(), err)
+		return 0, nil, err
 	}
-	state := stream.CachedInfo().State
 	for _, token := range []string{tombstoneToken, accountToken} {
-		err := each(ctx, s.Log, s.everyPipeline(token), 0, func(entry logreader.Entry) { records = append(records, aggregate.Entry(entry)) })
-		if err != nil {
-			return 0, nil, err
+		for entry, err := range s.Log.ToEnd(ctx, s.everyPipeline(token), 1) {
+			if err != nil {
+				return 0, nil, err
+			}
+			records = append(records, aggregate.Entry(entry))
 		}
 	}
-	return int(state.LastSeq - state.Msgs), records, nil //nolint:gosec // no stream has 2^63 messages
+	return int(info.State.LastSeq - info.State.Msgs), records, nil
 }
 
 // Accounted reports whether these settings show that every worker accounts for what it removes.
@@ -46,25 +47,24 @@ func (s Store) KeepsAccounts(ctx context.Context) (bool, error) {
 }
 
 // OpenAccounts records how many decisions the first release, which kept no account, has removed.
-// Call it once no such worker is left, and before rules that it lacks are put in force.
+// Call it when no worker of that release is left, and before later rules are put in force.
 func (s Store) OpenAccounts(ctx context.Context) error {
 	deleted, records, err := s.Deletions(ctx)
 	if err != nil {
 		return err
 	}
-	unfinished, err := s.Removals(ctx, s.everyPipeline("removal"))
+	unfinished, err := s.Removals(ctx)
 	if err != nil {
 		return err
 	}
-	decisions := logreader.Open(s.JS, s.NS.DecisionStream())
 	for _, r := range unfinished {
 		// The first release's removals name no pipelines, so finishing one adds to no account.
 		for _, sequence := range r.Decisions[min(len(r.Pipelines), len(r.Decisions)):] {
-			_, err := decisions.Get(ctx, sequence)
-			if IgnoreNotFound(err) != nil {
+			yetToGo, err := s.Decisions.Has(ctx, sequence)
+			if err != nil {
 				return err
 			}
-			if err == nil {
+			if yetToGo {
 				deleted++
 			}
 		}
@@ -91,12 +91,12 @@ func (s Store) account(ctx context.Context, r *Removal) error {
 	return nil
 }
 
-// addToAccount replaces a pipeline's account. One that this worker cannot verify stays
+// addToAccount replaces a pipeline's account. An account that this worker cannot verify stays
 // beside the new one, or else the worker would put its signature on a forged count.
 func (s Store) addToAccount(ctx context.Context, next *aggregate.Account) error {
 	subject := s.pipelineSubject(next.Pipeline, accountToken)
 	last, err := s.Log.Last(ctx, subject)
-	if IgnoreNotFound(err) != nil {
+	if logreader.IgnoreNotFound(err) != nil {
 		return err
 	}
 	previous := aggregate.ReadAccount(aggregate.Entry(last))
@@ -113,7 +113,7 @@ func (s Store) addToAccount(ctx context.Context, next *aggregate.Account) error 
 	if err := s.putAccount(ctx, subject, next, header); err != nil {
 		return err
 	}
-	return s.delete(ctx, s.NS.LogStream(), replaced)
+	return s.delete(ctx, s.Log, replaced...)
 }
 
 func (s Store) putAccount(ctx context.Context, subject string, a *aggregate.Account, header nats.Header) (err error) {

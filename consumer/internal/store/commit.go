@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/nats-io/nats.go"
@@ -26,7 +27,7 @@ type Commit struct {
 // The streams cannot commit together, so the order is what keeps a crash safe.
 // Outputs come first: a record that said "finished" before its decision was
 // stored would stop the timer that could have emitted it. The checkpoint comes
-// last: all that is beyond it is done again, which changes nothing.
+// last: after a crash, all that is beyond it is done again, which changes nothing.
 func (s Store) Commit(ctx context.Context, w *Writer, partition int, c *Commit) (err error) {
 	if err := s.CheckOwner(ctx, partition, c.Checkpoint.Revision); err != nil {
 		return err
@@ -96,18 +97,18 @@ func (s Store) PutCheckpoint(ctx context.Context, w *Writer, partition int, c *C
 
 // CheckOwner fails if another worker has claimed the partition, or the bucket is not the one that this owner read.
 func (s Store) CheckOwner(ctx context.Context, partition int, revision uint64) error {
-	return s.checkRevision(ctx, partition, func(stored uint64) bool { return stored == revision })
+	return s.checkRevision(ctx, partition, revision, revision)
 }
 
 // CheckBucket fails if the bucket has been emptied since the checkpoint had this revision. A missing
 // record would then pass for a new review, and a late verdict would open a finished one again.
 func (s Store) CheckBucket(ctx context.Context, partition int, revision uint64) error {
-	return s.checkRevision(ctx, partition, func(stored uint64) bool { return stored >= revision })
+	return s.checkRevision(ctx, partition, revision, math.MaxUint64)
 }
 
-func (s Store) checkRevision(ctx context.Context, partition int, good func(uint64) bool) error {
+func (s Store) checkRevision(ctx context.Context, partition int, least, most uint64) error {
 	entry, err := s.Bucket.Last(ctx, s.CheckpointSubject(partition))
-	if err == nil && !good(entry.Sequence) {
+	if err == nil && (entry.Sequence < least || entry.Sequence > most) {
 		err = errTaken
 	}
 	if err != nil {

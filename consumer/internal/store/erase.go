@@ -2,20 +2,16 @@ package store
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/denial"
-	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Attempts returns the summaries of a review and of every attempt that it is linked to, its own first.
-// An id that nothing has opened has only its key. Those that skip accepts are left out.
+// The summary of an id that nothing has opened has only its key. The attempts that skip accepts are left out.
 func (s Store) Attempts(ctx context.Context, key aggregate.Key, skip func(aggregate.Key) bool) (attempts []aggregate.Summary, err error) {
 	seen := map[string]bool{"": true, key.Review: true}
 	for queue := []aggregate.Key{key}; len(queue) > 0; queue = queue[1:] {
@@ -36,12 +32,10 @@ func (s Store) Attempts(ctx context.Context, key aggregate.Key, skip func(aggreg
 	return attempts, nil
 }
 
-// Decisions returns the sequences of the decisions that these reviews have.
-func (s Store) Decisions(ctx context.Context, keys []aggregate.Key) ([]uint64, error) {
-	stream := logreader.Open(s.JS, s.NS.DecisionStream())
+// DecisionsOf returns the sequences of the decisions that these reviews have.
+func (s Store) DecisionsOf(ctx context.Context, keys []aggregate.Key) ([]uint64, error) {
 	sequences, err := FetchAll(ctx, keys, func(ctx context.Context, key aggregate.Key) (uint64, error) {
-		entry, err := stream.Last(ctx, s.NS.Decision(key.Pipeline, key.Review))
-		return entry.Sequence, IgnoreNotFound(err)
+		return s.Decisions.SequenceOfLast(ctx, s.NS.Decision(key.Pipeline, key.Review))
 	})
 	return slices.DeleteFunc(sequences, func(sequence uint64) bool { return sequence == 0 }), err
 }
@@ -52,10 +46,13 @@ func (s Store) EntriesOf(ctx context.Context, keys []aggregate.Key, through uint
 	partition := s.PartitionOf(keys[0].Pipeline)
 	wanted := setOf(keys)
 	successors := map[uint64]aggregate.Key{}
-	err = each(ctx, s.Log, s.LogFilter(partition), 0, func(entry logreader.Entry) {
+	for entry, err := range s.Log.ToEnd(ctx, s.LogFilter(partition), 1) {
+		if err != nil {
+			return nil, err
+		}
 		tokens := strings.SplitN(entry.Subject, ".", 5)
 		if entry.Sequence > through || len(tokens) == 5 && tokens[3] != keys[0].Pipeline {
-			return
+			continue
 		}
 		in := s.Parse(entry, partition)
 		if wanted[in.Key] {
@@ -63,9 +60,6 @@ func (s Store) EntriesOf(ctx context.Context, keys []aggregate.Key, through uint
 		} else if named := in.Keys(); len(named) > 1 && wanted[named[1]] {
 			successors[in.Sequence] = in.Key
 		}
-	})
-	if err != nil {
-		return nil, err
 	}
 	// An attempt that was refused as a successor would be accepted once the review is gone, so it goes too.
 	for sequence, key := range successors {
@@ -92,73 +86,45 @@ func setOf(keys []aggregate.Key) map[aggregate.Key]bool {
 func (s Store) noticesOf(ctx context.Context, keys []aggregate.Key) (sequences []uint64, err error) {
 	pipeline := keys[0].Pipeline
 	wanted := setOf(keys)
-	err = each(ctx, logreader.Open(s.JS, s.NS.NoticeStream()), s.NS.Filter("*", pipeline), 0, func(entry logreader.Entry) {
+	for entry, err := range s.Notices.ToEnd(ctx, s.NS.Filter("*", pipeline), 1) {
+		if err != nil {
+			return nil, err
+		}
 		// A refusal's subject names its sender, so only the event says which review a notice is about.
 		var event events.Event
 		_ = event.UnmarshalJSON(entry.Body)
 		if wanted[aggregate.Key{Pipeline: pipeline, Review: event.Subject}] && event.Type != events.TypeErased && event.Type != events.TypeBatch {
 			sequences = append(sequences, entry.Sequence)
 		}
-	})
-	return sequences, err
+	}
+	return sequences, nil
 }
 
 // PurgeRecords removes reviews from the bucket.
-func (s Store) PurgeRecords(ctx context.Context, keys []aggregate.Key) error {
-	denials := denial.Watch(s.JS.Conn())
-	bucket, err := s.JS.Stream(ctx, s.BucketStream())
-	if err == nil {
-		_, err = FetchAll(ctx, keys, func(ctx context.Context, key aggregate.Key) (none struct{}, err error) {
-			return none, bucket.Purge(ctx, jetstream.WithPurgeSubject(s.RecordSubject(key)))
-		})
-	}
-	if err != nil {
-		return Explain("remove a record from the bucket", denials.Explain(err))
-	}
-	return nil
+func (s Store) PurgeRecords(ctx context.Context, keys ...aggregate.Key) error {
+	return s.purge(ctx, lists.Map(keys, func(key aggregate.Key) RecordRef { return RecordRef{Subject: s.RecordSubject(key)} })...)
 }
 
-// EraseContent deletes all that a tombstone stands for. It may be repeated.
+// EraseContent deletes the decisions, notices and log entries of a tombstone's reviews. It may be repeated.
 func (s Store) EraseContent(ctx context.Context, t *aggregate.Tombstone) error {
 	keys := t.Keys()
-	decisions, err := s.Decisions(ctx, keys)
+	decisions, err := s.DecisionsOf(ctx, keys)
 	if err != nil {
 		return err
 	}
-	if err := s.Overwrite(ctx, s.NS.DecisionStream(), decisions); err != nil {
+	if err := s.Overwrite(ctx, s.Decisions, decisions...); err != nil {
 		return err
 	}
 	notices, err := s.noticesOf(ctx, keys)
 	if err != nil {
 		return err
 	}
-	if err := s.Overwrite(ctx, s.NS.NoticeStream(), notices); err != nil {
+	if err := s.Overwrite(ctx, s.Notices, notices...); err != nil {
 		return err
 	}
 	entries, err := s.EntriesOf(ctx, keys, t.Through)
 	if err != nil {
 		return err
 	}
-	return s.Overwrite(ctx, s.NS.LogStream(), entries)
-}
-
-// Overwrite deletes messages, and has the server overwrite them in its files.
-// The server rewrites a file of several megabytes for each, so they go one at a time.
-func (s Store) Overwrite(ctx context.Context, name string, sequences []uint64) error {
-	denials := denial.Watch(s.JS.Conn())
-	stream, err := s.JS.Stream(ctx, name)
-	if err != nil {
-		return Explain("read the stream "+name, denials.Explain(err))
-	}
-	for _, sequence := range sequences {
-		failure := stream.SecureDeleteMsg(ctx, sequence)
-		if failure == nil {
-			continue
-		}
-		// The server has several errors for a message that is already gone.
-		if _, err := logreader.Open(s.JS, name).Get(ctx, sequence); !errors.Is(err, logreader.ErrNotFound) {
-			return Explain("delete from the stream "+name, denials.Explain(failure))
-		}
-	}
-	return nil
+	return s.Overwrite(ctx, s.Log, entries...)
 }

@@ -6,15 +6,16 @@ import (
 	"iter"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // readsAtOnce bounds the entries that one store has asked the server for. A reply may have 1.4 MB,
 // and a server drops a connection that has 64 MiB waiting.
 const readsAtOnce = 16
 
-// Inputs returns the log's entries at these sequences, parsed. A review may have many, so use EachInput for those.
+// Inputs returns the log's entries at these sequences, parsed. For a review's entries, which may be many, use EachInput.
 func (s Store) Inputs(ctx context.Context, sequences []uint64) ([]*aggregate.Input, error) {
-	return FetchAll(ctx, sequences, s.input)
+	return FetchAll(ctx, sequences, s.Input)
 }
 
 // EachInputOf is EachInput for entries of one partition. Where many lie close together, it reads them in bulk.
@@ -47,7 +48,7 @@ func (s Store) EachInputOf(ctx context.Context, partition int, sequences []uint6
 	}
 }
 
-// firstRun finds the first sequences that are worth a consumer. With none, start and end are both the length.
+// firstRun finds the first run of sequences that is worth reading in bulk. If there is none, start and end are both the length.
 func (s Store) firstRun(sequences []uint64) (start, end int) {
 	// Reading an entry in bulk costs about an eighth of asking for it, and other partitions' entries are not read.
 	const leastRun, cheaper = 32, 8
@@ -81,7 +82,7 @@ func (s Store) EachInput(ctx context.Context, sequences []uint64) iter.Seq2[*agg
 				ahead = append(ahead, done)
 				sequence := sequences[started]
 				go func() {
-					in, err := s.input(ctx, sequence)
+					in, err := s.Input(ctx, sequence)
 					done <- read{in, err}
 				}()
 			}
@@ -94,11 +95,10 @@ func (s Store) EachInput(ctx context.Context, sequences []uint64) iter.Seq2[*agg
 	}
 }
 
-func (s Store) input(ctx context.Context, sequence uint64) (*aggregate.Input, error) {
-	select {
-	case s.reads <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+// Input returns the log's entry at a sequence, parsed.
+func (s Store) Input(ctx context.Context, sequence uint64) (*aggregate.Input, error) {
+	if err := parallel.Send(ctx, s.reads, struct{}{}); err != nil {
+		return nil, err
 	}
 	entry, err := s.Log.Get(ctx, sequence)
 	<-s.reads

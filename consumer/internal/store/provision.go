@@ -20,7 +20,7 @@ import (
 const (
 	defaultPartitions = 4
 	maxPartitions     = 256
-	// maxWaiters lifts the server's default of 1,000 consumers a stream: each waiting client has one.
+	// maxWaiters raises the server's default of 1,000 consumers for a stream, because each waiting client has one.
 	maxWaiters = 100_000
 )
 
@@ -94,7 +94,7 @@ func logStream(l Layout) jsapi.Stream {
 			Source: in, Destination: fmt.Sprintf("%s.log.{{partition(%d,1)}}.{{wildcard(1)}}.>", l.NS, l.Partitions),
 		},
 		Discard: jetstream.DiscardNew,
-		// The shortest allowed: a Nats-Msg-Id is stream-wide, so one sender's could drop another's event.
+		// This is the shortest allowed. A Nats-Msg-Id holds for the whole stream, so one sender could use it to drop another's event.
 		Duplicates: 100 * time.Millisecond,
 		Metadata:   map[string]string{formatKey: strconv.Itoa(Format), partitionsKey: strconv.Itoa(l.Partitions)},
 	}}

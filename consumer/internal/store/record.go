@@ -47,13 +47,14 @@ func (r Record) Sequences(through uint64) []uint64 { return slices.Collect(r.Eac
 // Each yields what Sequences returns.
 func (r Record) Each(through uint64) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		for gaps, last := r.Gaps, uint64(0); ; {
+		last := uint64(0)
+		for gaps := r.Gaps; ; {
 			gap, size := binary.Uvarint(gaps)
-			if size <= 0 || last+gap > through || !yield(last+gap) {
+			last += gap
+			if size <= 0 || last > through || !yield(last) {
 				return
 			}
 			gaps = gaps[size:]
-			last += gap
 		}
 	}
 }

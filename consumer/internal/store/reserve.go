@@ -2,12 +2,12 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/broker/jsapi"
 )
 
 // The reserve is filler in the log. A removal must write before it deletes, so on a full store it
@@ -22,28 +22,6 @@ const (
 
 // ReserveSubject is where the reserve is. It is outside every partition.
 func (l Layout) ReserveSubject() string { return l.NS.String() + ".log.reserve.room" }
-
-// IsFull reports whether a write failed because a stream, the account or the server is at its storage limit.
-func IsFull(err error) bool {
-	const accountLimit, serverLimit, notStored = 10002, 10023, 10077
-	api, ok := errors.AsType[*jetstream.APIError](err)
-	if !ok {
-		return false
-	}
-	if api.ErrorCode == notStored {
-		return strings.Contains(api.Description, "maximum bytes") || strings.Contains(api.Description, "maximum messages")
-	}
-	return api.ErrorCode == accountLimit || api.ErrorCode == serverLimit
-}
-
-// Now returns the time of the server that leads the log, which is the clock that stamps its entries.
-func (s Store) Now(ctx context.Context) (time.Time, error) {
-	log, err := s.JS.Stream(ctx, s.NS.LogStream())
-	if err != nil {
-		return time.Time{}, Explain("read the stream "+s.NS.LogStream(), err)
-	}
-	return log.CachedInfo().TimeStamp, nil
-}
 
 // FillReserve brings the reserve up to its size, as far as there is room.
 func (s Store) FillReserve(ctx context.Context) error {
@@ -63,11 +41,11 @@ func (s Store) FillReserve(ctx context.Context) error {
 
 // AddToReserve writes this many pieces, as far as there is room.
 func (s Store) AddToReserve(ctx context.Context, pieces int) error {
-	// A piece has no member named format, so the core reads it as nothing.
+	// A piece has no member named format, so the core ignores it.
 	piece := []byte(`{"reserve":"` + strings.Repeat(" ", reservePiece) + `"}`)
 	for range pieces {
 		_, err := s.JS.Publish(ctx, s.ReserveSubject(), piece)
-		if IsFull(err) {
+		if jsapi.IsFull(err) {
 			return nil
 		}
 		if err != nil {
@@ -81,7 +59,7 @@ func (s Store) AddToReserve(ctx context.Context, pieces int) error {
 func (s Store) WithRoom(ctx context.Context, write func() error) (spent int, err error) {
 	for pieces := 1; ; pieces *= 2 {
 		full := write()
-		if !IsFull(full) {
+		if !jsapi.IsFull(full) {
 			return spent, full
 		}
 		deleted, err := s.spendReserve(ctx, pieces)
@@ -97,11 +75,11 @@ func (s Store) WithRoom(ctx context.Context, write func() error) (spent int, err
 
 func (s Store) spendReserve(ctx context.Context, pieces int) (deleted int, err error) {
 	for ; deleted < pieces; deleted++ {
-		piece, err := s.Log.Last(ctx, s.ReserveSubject())
-		if err != nil {
-			return deleted, IgnoreNotFound(err)
+		piece, err := s.Log.SequenceOfLast(ctx, s.ReserveSubject())
+		if err != nil || piece == 0 {
+			return deleted, err
 		}
-		if err := s.delete(ctx, s.NS.LogStream(), []uint64{piece.Sequence}); err != nil {
+		if err := s.delete(ctx, s.Log, piece); err != nil {
 			return deleted, err
 		}
 	}

@@ -19,7 +19,8 @@ type Rulebooks struct {
 	Read uint64
 }
 
-func newRulebooks() *Rulebooks { return &Rulebooks{Ledger: aggregate.New().Ledger()} }
+// NewRulebooks returns the settings as they are before the first entry of the log.
+func NewRulebooks() *Rulebooks { return &Rulebooks{Ledger: aggregate.New().Ledger()} }
 
 // Apply takes the next message on the subject.
 func (b *Rulebooks) Apply(entry logreader.Entry) error {
@@ -35,12 +36,12 @@ func (b *Rulebooks) Apply(entry logreader.Entry) error {
 
 // Rulebooks returns a partition's settings as they stand at the end of the log.
 func (s Store) Rulebooks(ctx context.Context, partition int) (*Rulebooks, error) {
-	books := newRulebooks()
+	books := NewRulebooks()
 	last, err := s.Log.Last(ctx, s.SettingsSubject(partition))
 	if err != nil {
-		return books, IgnoreNotFound(err)
+		return books, logreader.IgnoreNotFound(err)
 	}
-	// Nothing before a record of the latest rules can matter.
+	// A record of the latest rules is in force whatever came before it.
 	err = books.Apply(last)
 	if err != nil || books.Intended.Rules == aggregate.RulesVersion {
 		return books, err
@@ -49,19 +50,20 @@ func (s Store) Rulebooks(ctx context.Context, partition int) (*Rulebooks, error)
 	return books, s.ReadSettings(ctx, partition, books.Read, last.Sequence, books.Apply)
 }
 
-// checkpointRulebooks spares a search through the whole log. If in doubt, it returns the settings before the first entry.
+// checkpointRulebooks returns the settings at the checkpoint, which saves a search through the whole log.
+// If in doubt, it returns the settings before the first entry.
 func (s Store) checkpointRulebooks(ctx context.Context, partition int) *Rulebooks {
 	from, _ := s.Checkpoint(ctx, partition)
 	if from.Rulebook == 0 {
-		return newRulebooks()
+		return NewRulebooks()
 	}
-	books := newRulebooks()
+	books := NewRulebooks()
 	entry, err := s.Log.Get(ctx, from.Rulebook)
 	if err == nil {
 		err = books.Apply(entry)
 	}
 	if err != nil || books.Intended.Versions == nil {
-		return newRulebooks()
+		return NewRulebooks()
 	}
 	books.Read = from.Position
 	return books

@@ -5,11 +5,12 @@ package store
 import (
 	"context"
 	"crypto/ed25519"
-	"errors"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/internal/broker/denial"
 	"github.com/gavel/gavel/internal/broker/logreader"
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
@@ -17,9 +18,8 @@ import (
 // Store reads records from the bucket, and the entries behind them from the log.
 type Store struct {
 	Layout
-	JS     jetstream.JetStream
-	Log    *logreader.Stream
-	Bucket *logreader.Stream
+	JS                              jetstream.JetStream
+	Log, Decisions, Notices, Bucket *logreader.Stream
 	// Key, if set, signs tombstones, their notices and retention's accounts.
 	Key ed25519.PrivateKey
 
@@ -31,7 +31,7 @@ type Store struct {
 func New(js jetstream.JetStream, l Layout) Store {
 	return Store{
 		Layout: l, JS: js, Log: logreader.Open(js, l.NS.LogStream()), Bucket: logreader.Open(js, l.BucketStream()),
-		reads: make(chan struct{}, readsAtOnce),
+		Decisions: logreader.Open(js, l.NS.DecisionStream()), Notices: logreader.Open(js, l.NS.NoticeStream()), reads: make(chan struct{}, readsAtOnce),
 	}
 }
 
@@ -40,7 +40,7 @@ func New(js jetstream.JetStream, l Layout) Store {
 func (s Store) Record(ctx context.Context, key aggregate.Key) (Record, error) {
 	entry, err := s.Bucket.Last(ctx, s.RecordSubject(key))
 	if err != nil {
-		return Record{}, IgnoreNotFound(err)
+		return Record{}, logreader.IgnoreNotFound(err)
 	}
 	return ReadRecord(entry)
 }
@@ -49,16 +49,16 @@ func (s Store) Record(ctx context.Context, key aggregate.Key) (Record, error) {
 func (s Store) BatchRecord(ctx context.Context, key aggregate.Key) (BatchRecord, error) {
 	entry, err := s.Bucket.Last(ctx, s.BatchSubject(key))
 	if err != nil {
-		return BatchRecord{}, IgnoreNotFound(err)
+		return BatchRecord{}, logreader.IgnoreNotFound(err)
 	}
 	return ReadBatchRecord(entry)
 }
 
-// Checkpoint returns a partition's checkpoint. With none, or with an error, it is the one at the start of the log.
+// Checkpoint returns a partition's checkpoint. If there is none, or after an error, the result points to the start of the log.
 func (s Store) Checkpoint(ctx context.Context, partition int) (Checkpoint, error) {
 	entry, err := s.Bucket.Last(ctx, s.CheckpointSubject(partition))
 	if err != nil {
-		return Checkpoint{Format: Format}, IgnoreNotFound(err)
+		return Checkpoint{Format: Format}, logreader.IgnoreNotFound(err)
 	}
 	c := Checkpoint{Revision: entry.Sequence}
 	if err := readValue(entry, &c, &c.Format, usageFormat); err != nil {
@@ -84,10 +84,33 @@ func FetchAll[K, V any](ctx context.Context, keys []K, fetch func(context.Contex
 	return parallel.Map(ctx, atOnce, keys, fetch)
 }
 
-// IgnoreNotFound returns nil in place of logreader.ErrNotFound.
-func IgnoreNotFound(err error) error {
-	if errors.Is(err, logreader.ErrNotFound) {
-		return nil
-	}
+// DoAll is like FetchAll for calls that return nothing.
+func DoAll[K any](ctx context.Context, keys []K, do func(context.Context, K) error) error {
+	_, err := FetchAll(ctx, keys, func(ctx context.Context, key K) (struct{}, error) { return struct{}{}, do(ctx, key) })
 	return err
+}
+
+// Info returns a stream's configuration and state, and the time on its leader's clock.
+func (s Store) Info(ctx context.Context, stream *logreader.Stream) (info jetstream.StreamInfo, err error) {
+	err = s.manage(ctx, stream, "read the stream "+stream.Name(), func(found jetstream.Stream) error {
+		info = *found.CachedInfo()
+		return nil
+	})
+	return info, err
+}
+
+// manage gives work the client library's handle on a stream, and explains a failure of the action.
+func (s Store) manage(ctx context.Context, stream *logreader.Stream, action string, work func(jetstream.Stream) error) error {
+	denials := denial.Watch(s.JS.Conn())
+	found, err := s.JS.Stream(ctx, stream.Name())
+	if err == nil {
+		err = work(found)
+	}
+	return Explain(action, denials.Explain(err))
+}
+
+// Now returns the time of the server that leads the log, which is the clock that stamps its entries.
+func (s Store) Now(ctx context.Context) (time.Time, error) {
+	info, err := s.Info(ctx, s.Log)
+	return info.TimeStamp, err
 }

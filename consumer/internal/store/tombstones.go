@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"fmt"
+	"slices"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -33,31 +34,19 @@ func (l Layout) IsAbout(subject, pipeline string) bool {
 
 func (l Layout) everyPipeline(token string) string { return l.NS.String() + ".log.*." + token }
 
-// each visits a stream's messages that match a filter, after a sequence.
-func each(ctx context.Context, stream *logreader.Stream, filter string, after uint64, visit func(logreader.Entry)) error {
-	last, err := stream.Last(ctx, filter)
-	if err != nil {
-		return IgnoreNotFound(err)
-	}
-	for entry, err := range stream.Through(ctx, filter, after+1, last.Sequence) {
-		if err != nil {
-			return err
-		}
-		visit(entry)
-	}
-	return nil
-}
-
 // Tombstones returns a partition's tombstones that come after a sequence, in order, and how far it has read.
 func (s Store) Tombstones(ctx context.Context, partition int, after uint64) (found []*aggregate.Tombstone, read uint64, err error) {
 	read = after
-	err = each(ctx, s.Log, s.everyPipeline(tombstoneToken), after, func(entry logreader.Entry) {
+	for entry, err := range s.Log.ToEnd(ctx, s.everyPipeline(tombstoneToken), after+1) {
+		if err != nil {
+			return nil, after, err
+		}
 		read = entry.Sequence
 		if t := aggregate.ReadTombstone(aggregate.Entry(entry)); t != nil && s.PartitionOf(t.Pipeline) == partition {
 			found = append(found, t)
 		}
-	})
-	return found, read, err
+	}
+	return found, read, nil
 }
 
 // PutTombstone appends a tombstone to the log, and gives it its sequence. From then on the erasure cannot be taken back.
@@ -72,14 +61,14 @@ func (s Store) PutTombstone(ctx context.Context, t *aggregate.Tombstone) error {
 
 // Erased returns the notice that a review's erasure is complete, or nil.
 func (s Store) Erased(ctx context.Context, key aggregate.Key) (*events.Erased, error) {
-	entry, err := logreader.Open(s.JS, s.NS.NoticeStream()).Last(ctx, s.NS.Amended(key.Pipeline, key.Review))
+	entry, err := s.Notices.Last(ctx, s.NS.Amended(key.Pipeline, key.Review))
 	if err != nil {
-		return nil, IgnoreNotFound(err)
+		return nil, logreader.IgnoreNotFound(err)
 	}
 	return ReadErased(entry), nil
 }
 
-// ReadErased returns nil for a notice of any other type.
+// ReadErased reads a notice of erasure. It returns nil for a notice of any other type.
 func ReadErased(entry logreader.Entry) *events.Erased {
 	var event events.Event
 	erased := new(events.Erased)
@@ -89,9 +78,9 @@ func ReadErased(entry logreader.Entry) *events.Erased {
 	return erased
 }
 
-// AnnounceErasure writes the notices that a tombstone's reviews lack. That of the first review comes last, and marks the erasure as complete.
+// AnnounceErasure writes the notices that a tombstone's reviews lack. The first review's notice comes last, and marks the erasure as complete.
 func (s Store) AnnounceErasure(ctx context.Context, t *aggregate.Tombstone) error {
-	for i := len(t.Reviews) - 1; i >= 0; i-- {
+	for i := range slices.Backward(t.Reviews) {
 		notice := t.Notice(i)
 		stored, err := s.Erased(ctx, notice.Key)
 		if err != nil {

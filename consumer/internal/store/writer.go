@@ -16,6 +16,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/bulk"
 	"github.com/gavel/gavel/internal/broker/denial"
 	"github.com/gavel/gavel/internal/broker/jsapi"
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -56,30 +57,24 @@ func (w *Writer) Close() { w.js.CleanupPublisher() }
 // Run does the jobs until one fails or ctx ends.
 func (w *Writer) Run(ctx context.Context) error {
 	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case job := <-w.jobs:
-			if err := job(ctx); err != nil {
-				return err
-			}
+		job, err := parallel.Receive(ctx, w.jobs)
+		if err == nil {
+			err = job(ctx)
+		}
+		if err != nil {
+			return err
 		}
 	}
 }
 
 // Then queues a job. It blocks while the queue is full, which holds back the reading of the log.
 func (w *Writer) Then(ctx context.Context, job func(context.Context) error) error {
-	select {
-	case w.jobs <- job:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return parallel.Send(ctx, w.jobs, job)
 }
 
 // Send publishes a message now, and queues the wait for it to be stored.
 func (w *Writer) Send(ctx context.Context, msg *nats.Msg) error {
-	return w.Then(ctx, w.Start(msg).settle)
+	return w.Then(ctx, w.Start(msg).awaitStored)
 }
 
 // SendAll is Send for many messages to one stream. If they go as a batch, it waits until that is stored.
@@ -134,8 +129,8 @@ func (w *Writer) Start(msg *nats.Msg) *Write {
 	return &Write{writer: w, msg: msg, future: future, err: err, denials: denials}
 }
 
-// settle waits until the message is stored, by this worker or by another before it.
-func (w *Write) settle(ctx context.Context) error {
+// awaitStored waits until the message is stored, by this worker or by another before it.
+func (w *Write) awaitStored(ctx context.Context) error {
 	if _, err := w.wait(ctx); !errors.Is(err, errTaken) {
 		return err
 	}
@@ -143,7 +138,7 @@ func (w *Write) settle(ctx context.Context) error {
 }
 
 // wait returns the message's sequence, and tries again if it must. Only error
-// 10071 proves a conflict: 10164 speaks of a write in flight, which may yet fail.
+// 10071 proves a conflict: error 10164 means that another write is in flight, and that one may yet fail.
 func (w *Write) wait(ctx context.Context) (uint64, error) {
 	var sequence uint64
 	resend := false
@@ -156,7 +151,7 @@ func (w *Write) wait(ctx context.Context) (uint64, error) {
 		if jsapi.Code(err) == jetstream.JSErrCodeStreamWrongLastSequence {
 			return backoff.Permanent(errTaken)
 		}
-		if IsFull(err) {
+		if jsapi.IsFull(err) {
 			return backoff.Permanent(err) // only a removal or an operator makes room
 		}
 		if err := w.denials.Explain(err); errors.Is(err, nats.ErrPermissionViolation) {

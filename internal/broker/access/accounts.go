@@ -56,7 +56,7 @@ func (a Accounts) render(password func(*User) string) string {
 	}
 	t.line(2, "]")
 	t.line(2, "exports: [")
-	importers := a.importers()
+	importers := a.accountsOf(func(u User) bool { return !u.has(Worker) })
 	if importers != "" {
 		t.line(3, `{service: "%s.in.>", accounts: %s}`, a.Namespace, importers)
 		t.line(3, `{service: "%s.sync.*", accounts: %s}`, a.Namespace, importers)
@@ -79,12 +79,13 @@ func (a Accounts) render(password func(*User) string) string {
 
 func (u *User) account() string { return Account + "_" + u.label() }
 
-func (a Accounts) importers() string {
-	others := lists.Filter(a.Users, func(u User) bool { return !u.has(Worker) })
-	if others == nil {
+// accountsOf lists the accounts of the users who pass the test. It returns "" if none does.
+func (a Accounts) accountsOf(test func(User) bool) string {
+	users := lists.Filter(a.Users, test)
+	if users == nil {
 		return ""
 	}
-	return list(lists.Map(others, func(u User) string { return u.account() }))
+	return list(lists.Map(users, func(u User) string { return u.account() }))
 }
 
 // writeRelayed imports each reader's calls for the gateway, under a prefix that names the reader.
@@ -106,7 +107,7 @@ func (a Accounts) writeRelayed(t *text) {
 // writeAccount gives permissions too, so that the server names what it refuses, and does not just drop it.
 func (a Accounts) writeAccount(t *text, u *User, login string) {
 	g := u.grants(a.Namespace)
-	// A call that is not imported fails at once, where one that is denied would time out.
+	// Some of these are allowed but not imported. Such a call fails at once, whereas a denied one would time out.
 	allowed := slices.Concat(g.sends, u.erasures(a.Namespace), []string{api + ">", AdminSubject(a.Namespace, "*"), PipelinesSubject(a.Namespace)})
 	if g.relayed != nil {
 		allowed = append(allowed, domainAPI, acks)

@@ -7,7 +7,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// An administrator calls the workers on subjects that say nothing of who calls. The import into the user's
+// An administrator calls the workers on subjects that do not name the caller. The import into the user's
 // account adds the user's name, or the user's pipelines, so the caller cannot choose them.
 
 // teamSuffix follows the name of a user who administers only some of the pipelines.
@@ -90,7 +90,7 @@ func (u *User) erasures(ns events.Namespace) (subjects []string) {
 	return subjects
 }
 
-// writeAdminImports gives nothing to a user who is no administrator.
+// writeAdminImports writes nothing for a user who is not an administrator.
 func (u *User) writeAdminImports(t *text, ns events.Namespace) {
 	for _, call := range u.adminCalls(ns) {
 		t.line(3, "{service: {account: %s, subject: %q}, to: %q}", Account, call.heard, call.called)
@@ -102,16 +102,11 @@ func (u *User) writeAdminImports(t *text, ns events.Namespace) {
 
 // writeAdminExports exports the calls to the administrators' accounts only.
 func (a Accounts) writeAdminExports(t *text) {
-	var accounts []string
-	for _, u := range a.Users {
-		if u.has(Admin) {
-			accounts = append(accounts, u.account())
-		}
-	}
-	if accounts == nil {
+	accounts := a.accountsOf(func(u User) bool { return u.has(Admin) })
+	if accounts == "" {
 		return
 	}
 	for _, subject := range append(AdminFilters(a.Namespace), a.Namespace.String()+".erase.*.*") {
-		t.line(3, "{service: %q, accounts: %s}", subject, list(accounts))
+		t.line(3, "{service: %q, accounts: %s}", subject, accounts)
 	}
 }

@@ -30,7 +30,7 @@ func (u *User) pipelineTokens() []string {
 func (u *User) grants(ns events.Namespace) (g grants) {
 	for _, pipeline := range u.pipelineTokens() {
 		for _, sender := range u.senders() {
-			// The namespace escapes its arguments, so the wildcards go in afterwards.
+			// The namespace would escape a wildcard, so the subject is built for a pipeline "p", which is then replaced.
 			place := func(subject, kind string) string {
 				return ns.String() + "." + kind + "." + pipeline + strings.TrimPrefix(subject, ns.String()+"."+kind+".p")
 			}
@@ -44,7 +44,7 @@ func (u *User) grants(ns events.Namespace) (g grants) {
 	return g
 }
 
-// senders has a name as it is spelled and in lower case, since a subject's case matters and a name's does not.
+// senders returns each name as it is spelled and in lower case, because case matters in a subject and not in a name.
 func (u *User) senders() (senders []string) {
 	for _, role := range u.Roles {
 		switch {

@@ -2,7 +2,7 @@
 //
 // A server that syncs every write spends one fsync on each single message, and about six on a batch of any size.
 // A batch costs that much on any other server too, so only a stream with allow_atomic set is sent batches.
-// They are only ever a shortcut: whatever is not stored in one, the caller publishes singly.
+// Batches are only a shortcut. The caller publishes singly whatever a batch has not stored.
 package bulk
 
 import (
@@ -57,8 +57,8 @@ func (p *Publisher) Publish(ctx context.Context, msgs []*nats.Msg) (sequences []
 			break
 		}
 		last, stored := p.publish(ctx, batch)
-		for behind := stored; behind > 0; behind-- {
-			sequences = append(sequences, last+1-behind)
+		for i := range stored {
+			sequences = append(sequences, last+1-stored+i)
 		}
 		if stored == 0 {
 			break
@@ -83,7 +83,7 @@ func (p *Publisher) publish(ctx context.Context, batch []*nats.Msg) (last, store
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	id := rand.Text()
-	// A server that starts the batch answers with nothing. One before 2.12 knows no batches, and stores the message.
+	// A server that starts the batch gives an empty answer. A server before 2.12 has no batches, and stores the message.
 	reply, err := p.conn.RequestMsgWithContext(ctx, member(batch, 0, id))
 	if err != nil || len(reply.Data) > 0 {
 		if !errors.Is(err, context.Canceled) {

@@ -52,15 +52,11 @@ var ForAMinute = backoff.WithMaxElapsedTime(time.Minute)
 // Each request that try makes with its context has a timeout of its own, so one that is lost only ends that try.
 func Await(ctx context.Context, log *slog.Logger, try func(context.Context) error, options ...backoff.RetryOption) error {
 	var logged string
-	return retry.Do(ctx, retry.Every(250*time.Millisecond), func() error {
-		err := try(jsapi.HideDeadline(ctx))
-		if ctx.Err() != nil || !Pending(err) {
-			return backoff.Permanent(err)
-		}
+	notify := backoff.WithNotify(func(err error, _ time.Duration) {
 		if err.Error() != logged {
 			logged = err.Error()
 			log.Warn("waiting for a JetStream leader", "error", err)
 		}
-		return err
-	}, options...)
+	})
+	return retry.While(ctx, Pending, retry.Every(250*time.Millisecond), func() error { return try(jsapi.HideDeadline(ctx)) }, append(options, notify)...)
 }

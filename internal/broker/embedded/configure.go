@@ -16,11 +16,11 @@ import (
 // TLS names PEM files. The zero value is no TLS.
 type TLS struct {
 	Cert, Key string
-	// ClientCA, if set, has clients show a certificate.
+	// ClientCA, if set, makes clients show a certificate.
 	ClientCA string
 }
 
-// ownUser is this process. Where there are no others, it is also whoever gives no credential.
+// ownUser is the user that this process connects as. If there are no other users, so does a client with no credential.
 // So the streams are in the same account with and without users, and adding one hides no history.
 func ownUser(o Options) access.User {
 	own := access.User{Name: "(gavel)", Roles: []access.Role{access.Worker}}
@@ -69,7 +69,8 @@ func (t TLS) apply(options *server.Options) (err error) {
 	if t == (TLS{}) {
 		return nil
 	}
-	options.TLS, options.TLSVerify = true, t.ClientCA != ""
+	options.TLS = true
+	options.TLSVerify = t.ClientCA != ""
 	options.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{CertFile: t.Cert, KeyFile: t.Key, CaFile: t.ClientCA, Verify: options.TLSVerify})
 	if err != nil {
 		return fmt.Errorf("cannot use the files in nats.tls: %w", err)

@@ -77,13 +77,13 @@ func (s *Server) launch(options *server.Options) error {
 	if err != nil {
 		return fmt.Errorf("start NATS: %w", err)
 	}
-	log := newLogger(s.options.Logger)
+	log := &logger{log: s.options.Logger.With("component", "nats")}
 	running.SetLogger(log, false, false)
 	running.Start()
 	for !running.ReadyForConnections(100 * time.Millisecond) {
-		if cause := log.failure(); cause != "" {
+		if cause := log.fatal.Load(); cause != nil {
 			shutDown(running)
-			return fmt.Errorf("the embedded NATS server did not start: %s; choose another address with --listen or folder with --data, or use a running server with --nats", cause)
+			return fmt.Errorf("the embedded NATS server did not start: %s; choose another address with --listen or folder with --data, or use a running server with --nats", *cause)
 		}
 	}
 	s.nats.Store(running)

@@ -7,21 +7,10 @@ import (
 	"sync/atomic"
 )
 
-// logger passes the server's log on. Start returns no error, so it also keeps what was fatal.
+// logger passes the server's log on. The server's Start returns no error, so the logger also keeps the first fatal message.
 type logger struct {
 	log   *slog.Logger
 	fatal atomic.Pointer[string]
-}
-
-func newLogger(log *slog.Logger) *logger {
-	return &logger{log: log.With("component", "nats")}
-}
-
-func (l *logger) failure() string {
-	if cause := l.fatal.Load(); cause != nil {
-		return *cause
-	}
-	return ""
 }
 
 func (l *logger) Fatalf(format string, args ...any) {

@@ -26,7 +26,7 @@ func (s *Server) watch(ctx context.Context) {
 			pause = pauses.NextBackOff()
 			continue
 		}
-		// The server gives itself three quarters of what is free and what it has.
+		// The server sets its limit to three quarters of the sum of the free space and its store.
 		if free, known := freeSpace(s.options.Dir); known && (free+used)/4*3 < used+roomToRestart {
 			continue
 		}

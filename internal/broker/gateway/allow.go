@@ -23,7 +23,7 @@ func (g *Gateway) allow(ctx context.Context, c *call) (string, error) {
 	return found.Name, nil
 }
 
-// recent holds the last few seconds' results of allow, which spares JetStream a look-up for each event.
+// recent caches the results of allow for a few seconds, so that not every event needs a look-up.
 type recent struct {
 	mu     sync.Mutex
 	since  time.Time

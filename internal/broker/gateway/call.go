@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// The verbs that the gateway treats apart. Each but ack is part of a subject of JetStream's API.
+// The verbs that need special handling. All but ack are parts of subjects in JetStream's API.
 const (
 	ack           = "ACK"
 	pull          = "CONSUMER.MSG.NEXT"

@@ -37,7 +37,7 @@ func (c consumerConfig) filters() []string {
 	return append([]string{c.Filter}, c.Filters...)
 }
 
-// rename changes each name that the reply has.
+// rename replaces the consumer's name wherever the reply has it.
 func (c *consumerInfo) rename(name string) {
 	for _, field := range []*string{&c.Name, &c.Config.Name, &c.Config.Durable} {
 		if *field != "" {

@@ -38,7 +38,23 @@ func Code(err error) jetstream.ErrorCode {
 	return 0
 }
 
-// NameLimit adds the limit's name and the remedy to an error that a limit has caused. It returns any other as it is.
+// IsFull reports whether a write failed because a stream, the account or the server is at its storage limit.
+func IsFull(err error) bool {
+	const accountLimit, serverLimit = 10002, 10023
+	return Code(err) == accountLimit || Code(err) == serverLimit || notStored(err, "maximum")
+}
+
+// IsDiskFull reports whether a write failed because the server's disk has no room.
+func IsDiskFull(err error) bool { return notStored(err, "no space") }
+
+// notStored is for the one code that the server gives to every failure of its store. Only the text tells them apart.
+func notStored(err error, cause string) bool {
+	const storeFailed = 10077
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && api.ErrorCode == storeFailed && strings.Contains(api.Description, cause)
+}
+
+// NameLimit adds the limit's name and the remedy to an error that a limit has caused. It returns any other error as it is.
 func NameLimit(err error) error {
 	if remedy, ok := remedies[Code(err)]; ok {
 		return fmt.Errorf("%w; %s", err, remedy)
@@ -48,7 +64,7 @@ func NameLimit(err error) error {
 
 // PutConsumer creates or updates a consumer, with its MaxAckPending lowered to what the server allows.
 func PutConsumer(ctx context.Context, js jetstream.JetStream, stream string, config jetstream.ConsumerConfig) error {
-	// The server, the account and the stream may each have a limit. Only the refusal tells the server's, as its last word.
+	// The server, the account and the stream may each have a limit. The server's limit is given only by the refusal, whose last word it is.
 	for {
 		_, err := js.CreateOrUpdateConsumer(ctx, stream, config)
 		if Code(err) != tooManyAckPending {

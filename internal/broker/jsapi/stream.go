@@ -32,7 +32,7 @@ type Stream struct {
 }
 
 // Ensure creates the stream if it is missing, within the account's limits, and returns its configuration.
-// Of an existing one it changes only the replicas, the size and a history that is too short. So an operator's other changes stay.
+// In an existing stream it changes only the replicas, the size and a history that is too short, so an operator's other changes stay.
 func (s Stream) Ensure(ctx context.Context, js jetstream.JetStream) (jetstream.StreamConfig, error) {
 	stream, err := js.Stream(ctx, s.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -44,7 +44,7 @@ func (s Stream) Ensure(ctx context.Context, js jetstream.JetStream) (jetstream.S
 	return s.update(ctx, js, stream.CachedInfo())
 }
 
-// create looks the stream up even if it was refused, because another worker may have made it, and so used up a limit.
+// create looks the stream up even after a refusal, because another worker may have just made it and used up a limit.
 // For a moment after a stream is made, a server of a cluster can still answer that there is none.
 func (s Stream) create(ctx context.Context, js jetstream.JetStream) (stream jetstream.Stream, err error) {
 	refused := s.put(ctx, js, s.StreamConfig, func(config jetstream.StreamConfig) error {
@@ -55,12 +55,10 @@ func (s Stream) create(ctx context.Context, js jetstream.JetStream) (stream jets
 		return err
 	})
 	exists := refused == nil || errors.Is(refused, jetstream.ErrStreamNameAlreadyInUse)
-	err = retry.Do(ctx, retry.Doubling(10*time.Millisecond, time.Second), func() (err error) {
+	notKnownYet := func(err error) bool { return exists && errors.Is(err, jetstream.ErrStreamNotFound) }
+	err = retry.While(ctx, notKnownYet, retry.Doubling(10*time.Millisecond, time.Second), func() (err error) {
 		stream, err = js.Stream(ctx, s.Name)
-		if exists && errors.Is(err, jetstream.ErrStreamNotFound) {
-			return err
-		}
-		return backoff.Permanent(err)
+		return err
 	}, backoff.WithMaxElapsedTime(spreadTime))
 	if err != nil && !exists {
 		return nil, refused

@@ -39,7 +39,7 @@ type cursor struct {
 	maxBytes int
 	owed     int  // messages still to come from the current pull
 	served   bool // the current pull has brought a message
-	// wanted, if set, gives a smaller bound on a pull than the end does.
+	// wanted, if set, returns how many more messages the caller needs. No pull asks for more.
 	wanted func() uint64
 }
 
@@ -84,7 +84,7 @@ func (c *cursor) close() {
 	_ = c.inbox.Unsubscribe()
 }
 
-// pump yields batches until yield has had enough, which is the only way that it returns nil.
+// pump yields batches. It returns nil only when yield returns false.
 func (c *cursor) pump(ctx context.Context, yield func(Batch, error) bool) error {
 	if c.pending == 0 && !yield(Batch{Resume: c.next}, nil) {
 		return nil
@@ -107,7 +107,7 @@ func (c *cursor) pump(ctx context.Context, yield func(Batch, error) bool) error 
 			batch, err = c.gather(msg)
 		}
 		if err == nil && c.wanted == nil {
-			err = c.pull() // the server works while the caller does
+			err = c.pull() // The server sends the next batch while the caller handles this one.
 		}
 		if (len(batch.Entries) > 0 || batch.Idle) && !yield(batch, nil) {
 			return nil
@@ -131,31 +131,38 @@ func (c *cursor) pull() error {
 	return c.stream.js.Conn().PublishRequest(c.stream.api+"CONSUMER.MSG.NEXT."+c.stream.name+"."+c.name, c.inbox.Subject, request)
 }
 
+// expired is the status of a pull whose time has run out.
+const expired = "408"
+
+// readStatus handles the message with which the server ends a pull.
+func (c *cursor) readStatus(header nats.Header) error {
+	description := strings.ToLower(header.Get("Description"))
+	if strings.Contains(description, "batch completed") {
+		return nil // This ends the previous pull. The next has already begun, and a third would overflow the channel.
+	}
+	c.owed = 0
+	timedOut := header.Get("Status") == expired
+	switch {
+	case timedOut && !c.served && c.pending > 0:
+		return errLost // The pending messages have been removed, and a new consumer counts again.
+	case strings.HasPrefix(description, "exceeded maxrequest"):
+		// A new consumer would be refused in the same way, again and again.
+		return fmt.Errorf("read %s: the server refuses the pull (%s); raise that limit", c.stream.name, header.Get("Description"))
+	case c.wanted != nil && !c.served:
+		return errLost // The next message may be larger than maxBytes.
+	case !timedOut && !strings.Contains(description, "maxbytes"):
+		return errLost
+	}
+	return nil
+}
+
 // gather takes msg and whatever else has already arrived.
 func (c *cursor) gather(msg *nats.Msg) (batch Batch, err error) {
 	for {
-		// Only the server can give a message a reply subject, so a sender cannot pass for it.
+		// A stored message always comes with a reply subject, so a sender's message cannot pass for the server's status.
 		if msg.Reply == "" {
-			status, description := msg.Header.Get("Status"), strings.ToLower(msg.Header.Get("Description"))
-			if strings.Contains(description, "batch completed") {
-				// This ends the previous pull. The next has already begun, and a third would overflow the channel.
-				break
-			}
-			c.owed = 0
-			batch.Idle = status == "408" && len(batch.Entries) == 0
-			if status != "408" && !strings.Contains(description, "maxbytes") {
-				err = errLost
-			}
-			if c.wanted != nil && !c.served {
-				err = errLost // the next message may be larger than maxBytes
-			}
-			if strings.HasPrefix(description, "exceeded maxrequest") {
-				// A new consumer would be refused in the same way, again and again.
-				err = fmt.Errorf("read %s: the server refuses the pull (%s); raise that limit", c.stream.name, msg.Header.Get("Description"))
-			}
-			if status == "408" && !c.served && c.pending > 0 {
-				err = errLost // what was pending has been removed, and a new consumer counts again
-			}
+			batch.Idle = msg.Header.Get("Status") == expired && len(batch.Entries) == 0
+			err = c.readStatus(msg.Header)
 			break
 		}
 		meta, bad := msg.Metadata()

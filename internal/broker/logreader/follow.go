@@ -45,6 +45,15 @@ func (s *Stream) Through(ctx context.Context, filter string, start, end uint64) 
 	})
 }
 
+// ToEnd yields the matching messages from start through the last one that the stream's leader has now.
+func (s *Stream) ToEnd(ctx context.Context, filter string, start uint64) iter.Seq2[Entry, error] {
+	end, err := s.SequenceOfLast(ctx, filter)
+	if err != nil {
+		return func(yield func(Entry, error) bool) { yield(Entry{}, err) }
+	}
+	return s.Through(ctx, filter, start, end)
+}
+
 func (s *Stream) until(ctx context.Context, filter string, start, end uint64, over func(Batch) bool) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		if end < max(start, 1) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -36,19 +37,18 @@ func (s *Stream) Hold(ctx context.Context, unusedSubject string) (release func()
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
 		for retry.Sleep(ctx, holdLapse/6) == nil {
-			_ = renew(ctx) // the next may work
+			_ = renew(ctx) // The next renewal may work.
 		}
-	}()
+	})
 	return func() {
 		stop()
-		<-done
+		renewing.Wait()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
-		_ = s.js.DeleteConsumer(ctx, s.name, config.Name) // or else it lapses
+		_ = s.js.DeleteConsumer(ctx, s.name, config.Name) // If this fails, the hold lapses.
 	}, nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cenkalti/backoff/v7"
 
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -52,7 +53,8 @@ func Merge(ctx context.Context, first, second Feed) iter.Seq2[[]Entry, error] {
 	return func(yield func([]Entry, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		firsts, seconds := first.readAhead(ctx), second.readAhead(ctx)
+		firsts := first.readAhead(ctx)
+		seconds := second.readAhead(ctx)
 		from := first.From
 		for {
 			var next delivery
@@ -93,9 +95,7 @@ func (f Feed) readAhead(ctx context.Context) <-chan delivery {
 	deliveries := make(chan delivery)
 	go func() {
 		for entries, err := range f.Entries(ctx) {
-			select {
-			case deliveries <- delivery{entries, err}:
-			case <-ctx.Done():
+			if parallel.Send(ctx, deliveries, delivery{entries, err}) != nil {
 				return
 			}
 		}

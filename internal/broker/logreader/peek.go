@@ -4,11 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // MaxPeek is the most subjects that one Peek may name.
@@ -33,29 +34,23 @@ func (s *Stream) Peek(ctx context.Context, subjects []string) (map[string]uint64
 	replies := make(chan *nats.Msg, len(subjects)+1) // SubscribeSync would make room for 65,536
 	inbox, err := conn.ChanSubscribe(conn.NewInbox(), replies)
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", s.name, err)
+		return nil, err
 	}
 	defer func() { _ = inbox.Unsubscribe() }()
 	if err := conn.PublishRequest(s.api+"DIRECT.GET."+s.name, inbox.Subject, body); err != nil {
-		return nil, fmt.Errorf("read %s: %w", s.name, err)
+		return nil, err
 	}
-	found, err := s.gatherPeek(ctx, replies)
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", s.name, err)
-	}
-	return found, nil
+	return s.gatherPeek(ctx, replies)
 }
 
-// gatherPeek checks that each reply names the one before it, since one that was dropped would read as an absence.
+// gatherPeek checks that each reply names the one before it, because a dropped reply would look like a subject with no message.
 func (s *Stream) gatherPeek(ctx context.Context, replies <-chan *nats.Msg) (map[string]uint64, error) {
 	const endOfBatch, noResponders = "204", "503"
 	found := map[string]uint64{}
 	for previous := "0"; ; {
-		var msg *nats.Msg
-		select {
-		case msg = <-replies:
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		msg, err := parallel.Receive(ctx, replies)
+		if err != nil {
+			return nil, err
 		}
 		if msg.Header.Get("Status") == noResponders {
 			return nil, nats.ErrNoResponders

@@ -24,6 +24,14 @@ import (
 // ErrNotFound means that the stream has no such message.
 var ErrNotFound = errors.New("no such message")
 
+// IgnoreNotFound returns nil in place of ErrNotFound.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
 const apiTimeout = 5 * time.Second
 
 // Entry is a stored message. It converts to aggregate.Entry.
@@ -49,6 +57,9 @@ func Open(js jetstream.JetStream, name string) *Stream {
 	return &Stream{js: js, name: name, api: jsapi.Prefix(js)}
 }
 
+// Name returns the stream's name.
+func (s *Stream) Name() string { return s.name }
+
 // HeadersOnly returns a reader whose Follow and Scan leave out the bodies, and read only a little ahead.
 func (s *Stream) HeadersOnly() *Stream {
 	light := *s
@@ -72,6 +83,18 @@ func (s *Stream) Last(ctx context.Context, subject string) (Entry, error) {
 	return s.get(ctx, getRequest{LastFor: subject})
 }
 
+// SequenceOfLast returns the sequence of the message that Last returns, or 0 if there is none.
+func (s *Stream) SequenceOfLast(ctx context.Context, subject string) (uint64, error) {
+	entry, err := s.Last(ctx, subject)
+	return entry.Sequence, IgnoreNotFound(err)
+}
+
+// Has reports whether the stream's leader has a message at a sequence.
+func (s *Stream) Has(ctx context.Context, sequence uint64) (bool, error) {
+	_, err := s.Get(ctx, sequence)
+	return err == nil, IgnoreNotFound(err)
+}
+
 // First returns the earliest message from a sequence on that matches a filter, as the stream's leader has it.
 func (s *Stream) First(ctx context.Context, filter string, from uint64) (Entry, error) {
 	return s.get(ctx, getRequest{Sequence: from, NextFor: filter})
@@ -89,7 +112,7 @@ func (s *Stream) LastSequence(ctx context.Context) (uint64, error) {
 }
 
 // SequenceAt returns a start from which a reader gets every message stored at or after a time, and few before it.
-// It asks by way of a consumer, so that a credential that may only follow the filter can do it.
+// It asks through a consumer, so it works with a credential that may only follow the filter.
 func (s *Stream) SequenceAt(ctx context.Context, filter string, at time.Time) (uint64, error) {
 	before, err := s.position(ctx, jetstream.ConsumerConfig{FilterSubject: filter, DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &at})
 	return before + 1, err
@@ -158,7 +181,7 @@ func (s *Stream) get(ctx context.Context, request getRequest) (Entry, error) {
 	stored := reply.Message
 	entry := Entry{Sequence: stored.Sequence, Time: stored.Time, Subject: stored.Subject, Body: stored.Data}
 	if len(stored.Header) > 0 {
-		// Broken headers read as none, as they do when a consumer delivers them.
+		// Broken headers are dropped, as they are when a consumer delivers the message.
 		entry.Header, _ = nats.DecodeHeadersMsg(stored.Header)
 	}
 	return entry, nil

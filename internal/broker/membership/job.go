@@ -33,12 +33,12 @@ func (g *Group) start(ctx context.Context, task string, earlier *job) *job {
 		if earlier != nil {
 			<-earlier.done
 		}
-		g.persist(ctx, task)
+		g.keepRunning(ctx, task)
 	})
 	return j
 }
 
-func (g *Group) persist(ctx context.Context, task string) {
+func (g *Group) keepRunning(ctx context.Context, task string) {
 	pauses := retry.Doubling(50*time.Millisecond, 2*time.Second)
 	for ctx.Err() == nil {
 		began := time.Now()

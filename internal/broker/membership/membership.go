@@ -41,7 +41,7 @@ type Group struct {
 	members map[string]member
 	running map[string]*job
 	jobs    sync.WaitGroup
-	// listening is since when this process has been able to hear the others without a break.
+	// listening is the time since which this process has been able to hear the others without a break.
 	listening time.Time
 
 	mu       sync.Mutex
@@ -64,7 +64,7 @@ type member struct {
 	heard     time.Time
 }
 
-// Assigned returns this process's tasks. It is not known until the members have met.
+// Assigned returns this process's tasks. They are not known until the members have met.
 func (g *Group) Assigned() (tasks []string, known bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -72,7 +72,7 @@ func (g *Group) Assigned() (tasks []string, known bool) {
 }
 
 // Peers returns the Abilities of each other live member, with nil for one that announces none.
-// The list is complete once this process has listened for as long as a live member may be silent. It is not while
+// The list is complete once this process has listened for as long as a live member may be silent. It is incomplete while
 // a member is overdue, because the others may have dropped that member already and would act on another list.
 func (g *Group) Peers() (abilities []json.RawMessage, complete bool) {
 	g.mu.Lock()

@@ -2,6 +2,7 @@ package natstest
 
 import (
 	"bytes"
+	"context"
 	"net"
 	"sync"
 	"testing"
@@ -23,15 +24,13 @@ type Trap struct {
 
 // NewTrap returns a trap for this text. The end of the test releases it.
 func NewTrap(t testing.TB, text string) *Trap {
-	sprung, released := make(chan struct{}), make(chan struct{})
+	sprung := make(chan struct{})
+	released := make(chan struct{})
 	trap := &Trap{
 		Sprung: sprung, Release: sync.OnceFunc(func() { close(released) }),
 		text: []byte(text), spring: sync.OnceFunc(func() { close(sprung) }), released: released,
 	}
-	go func() {
-		<-t.Context().Done()
-		trap.Release()
-	}()
+	context.AfterFunc(t.Context(), trap.Release)
 	return trap
 }
 

@@ -45,3 +45,26 @@ func Each(goroutines, count int, f func(int)) {
 	work()
 	others.Wait()
 }
+
+// Send puts a value on a channel, unless ctx has ended or ends first.
+func Send[T any](ctx context.Context, to chan<- T, value T) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	select {
+	case to <- value:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Receive takes a value from a channel, unless ctx ends first.
+func Receive[T any](ctx context.Context, from <-chan T) (value T, err error) {
+	select {
+	case value = <-from:
+		return value, nil
+	case <-ctx.Done():
+		return value, ctx.Err()
+	}
+}

@@ -37,6 +37,17 @@ func Do(ctx context.Context, pauses backoff.BackOff, try func() error, options .
 	return nil
 }
 
+// While is like Do, and tries again only after an error that transient accepts.
+func While(ctx context.Context, transient func(error) bool, pauses backoff.BackOff, try func() error, options ...backoff.RetryOption) error {
+	return Do(ctx, pauses, func() error {
+		err := try()
+		if err != nil && !transient(err) {
+			return backoff.Permanent(err)
+		}
+		return err
+	}, options...)
+}
+
 // Until calls check, with a pause between two calls, until it reports that it is done or fails.
 // If ctx ends first, Until returns its cause.
 func Until(ctx context.Context, pauses backoff.BackOff, check func() (done bool, err error)) error {

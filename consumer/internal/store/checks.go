@@ -23,8 +23,8 @@ func checkServer(conn *nats.Conn) error {
 	return nil
 }
 
-// CheckPermissions tries the workers' private subjects, because a server that denies one does so in silence.
-// The probes expect a stream that is not there, so none is stored.
+// CheckPermissions tries the workers' private subjects, because a call that the server denies gets no answer.
+// The probes expect a stream that does not exist, so none of them is stored.
 func CheckPermissions(ctx context.Context, js jetstream.JetStream, l Layout) error {
 	conn := js.Conn()
 	denials := denial.Watch(conn)
@@ -43,15 +43,14 @@ func CheckPermissions(ctx context.Context, js jetstream.JetStream, l Layout) err
 	ctx, cancel := context.WithTimeout(ctx, WriteTimeout)
 	defer cancel()
 	_ = conn.FlushWithContext(ctx) // a slow server is no reason not to start
-	if err := denials.Err(); err != nil {
-		return Explain("work on the log", err)
-	}
-	return nil
+	return Explain("work on the log", denials.Err())
 }
 
-// Explain says what is missing when a JetStream call fails.
+// Explain adds the action to a JetStream call's error, and says what is missing if it can. It returns nil for nil.
 func Explain(action string, err error) error {
 	switch {
+	case err == nil:
+		return nil
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled):
 		return fmt.Errorf("cannot %s: JetStream is off on the NATS server; start it with --jetstream, or behind a leaf node check --js-domain (%w)", action, err)
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):

@@ -9,7 +9,6 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer/internal/store"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/internal/broker/denial"
 )
 
 const (
@@ -55,7 +54,7 @@ func (r *Reader) List(ctx context.Context, q Query) (Page, error) {
 	return r.list(ctx, q, []string{q.Pipeline})
 }
 
-// ListIn is like List, for several pipelines in place of q.Pipeline. The reviews of the others use up none of its page.
+// ListIn is like List, for several pipelines in place of q.Pipeline. Other pipelines' reviews do not shorten the page.
 func (r *Reader) ListIn(ctx context.Context, pipelines []string, q Query) (Page, error) {
 	for _, name := range pipelines {
 		if err := events.CheckPipeline(name); err != nil {
@@ -109,7 +108,6 @@ func (r *Reader) list(ctx context.Context, q Query, pipelines []string) (Page, e
 
 // span returns the bucket revisions that can hold a match.
 func (r *Reader) span(ctx context.Context, q Query) (low, high uint64, err error) {
-	denials := denial.Watch(r.store.JS.Conn())
 	if err := events.CheckPipelineFilter(q.Pipeline); err != nil {
 		return 0, 0, err
 	}
@@ -118,21 +116,18 @@ func (r *Reader) span(ctx context.Context, q Query) (low, high uint64, err error
 			return 0, 0, err
 		}
 	}
-	bucket, err := r.store.JS.Stream(ctx, r.store.BucketStream())
-	if err != nil {
-		return 0, 0, store.Explain("read the bucket "+r.store.NS.Bucket(), denials.Explain(err))
-	}
-	state := bucket.CachedInfo().State
-	return max(state.FirstSeq, 1), min(cmp.Or(q.Cursor, state.LastSeq), state.LastSeq), nil
+	bucket, err := r.store.Info(ctx, r.store.Bucket)
+	last := bucket.State.LastSeq
+	return max(bucket.State.FirstSeq, 1), min(cmp.Or(q.Cursor, last), last), err
 }
 
-// source is some of the records, and a revision below which none of them can match.
+// source is a filter on the records, and a revision below which none of them can match the query.
 type source struct {
 	filter string
 	floor  uint64
 }
 
-// sources gives each partition its own floor in a search for unfinished reviews, since an idle one's lies far below the others'.
+// sources gives each partition its own floor in a search for unfinished reviews, because an idle partition's floor is far below the others.
 func (r *Reader) sources(ctx context.Context, q Query) (sources []source) {
 	if !q.Unfinished && q.Waiting == "" && (q.Phase == "" || q.Phase == aggregate.Finished) {
 		return []source{{filter: r.store.RecordFilter(q.Pipeline)}}

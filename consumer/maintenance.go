@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	choreInterval = 2 * time.Second
+	maintenanceInterval = 2 * time.Second
 	// floorSlack is how many bucket revisions a new owner may have to read beyond those of the unfinished reviews.
 	floorSlack = 100_000
 )
 
-// doChores does what no event prompts. It may run only between commits.
-func (p *partition) doChores(ctx context.Context) error {
+// maintain does the work that no event triggers. It may run only between commits.
+func (p *partition) maintain(ctx context.Context) error {
 	p.commits.release()
 	if err := p.raiseFloor(ctx); err != nil {
 		return err
