@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"io/fs"
+	"os"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
@@ -32,14 +32,12 @@ type Bundle struct {
 	read, messages atomic.Int64
 	index          index
 
-	// unread is the line that ended the removals, until it is read again.
-	unread *unread
-	// ahead is the first output, which ended the log.
-	ahead *logreader.Entry
+	// unread is the line that ended the removals or the log, until it is read again.
+	unread *message
 	// seal is nil until it is read, and broken says that the lines do not match it.
 	seal   *Seal
 	broken bool
-	// fetched says that the bundle came straight from a service, so its seal vouches for nobody.
+	// fetched says that the bundle came straight from a service, so its seal shows only that it arrived whole.
 	fetched bool
 }
 
@@ -68,20 +66,11 @@ func OpenBundle(from io.Reader) (*Bundle, error) {
 	return b, b.readTitle(line)
 }
 
-// decode gives UTF-8. A plain file serves as its own index, and anything else is copied as it is read.
+// decode returns the bundle as UTF-8. The index reads a plain file again where it is, and keeps a copy of anything else.
 func (b *Bundle) decode(from io.Reader) (io.Reader, error) {
-	file, seekable := from.(interface {
-		io.ReaderAt
-		io.Seeker
-		Stat() (fs.FileInfo, error)
-	})
-	if seekable {
-		info, err := file.Stat()
-		start, _ := file.Seek(0, io.SeekCurrent)
-		seekable = err == nil && info.Mode().IsRegular() && start == 0
-		if seekable {
-			b.size = info.Size()
-		}
+	file := seekable(from)
+	if file != nil {
+		b.size = file.Size()
 	}
 	text := bufio.NewReaderSize(countingReader{from, &b.read}, 256<<10)
 	start, _ := text.Peek(2) // The first read will report any error.
@@ -92,11 +81,26 @@ func (b *Bundle) decode(from io.Reader) (io.Reader, error) {
 		}
 		return textfile.NewReader(unzipped), nil
 	}
-	if !seekable || !bytes.HasPrefix(start, []byte("{")) {
+	if file == nil || !bytes.HasPrefix(start, []byte("{")) {
 		return textfile.NewReader(text), nil
 	}
 	b.index.text = file
 	return text, nil
+}
+
+// seekable returns nil unless the reader is at the start of something that can be read again, such as a regular file.
+func seekable(from io.Reader) *io.SectionReader {
+	switch from := from.(type) {
+	case *io.SectionReader:
+		return from
+	case *os.File:
+		info, err := from.Stat()
+		start, _ := from.Seek(0, io.SeekCurrent)
+		if err == nil && info.Mode().IsRegular() && start == 0 {
+			return io.NewSectionReader(from, 0, info.Size())
+		}
+	}
+	return nil
 }
 
 type countingReader struct {
@@ -150,7 +154,7 @@ func (b *Bundle) readTitle(line []byte) error {
 	return nil
 }
 
-// cover adds a line to the count and the hash that the seal must match.
+// cover adds a line to the count and to the hash, which the seal must match.
 func (b *Bundle) cover(line []byte) {
 	b.count++
 	b.messages.Add(1)

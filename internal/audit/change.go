@@ -82,7 +82,8 @@ func (c *Change) drops(judge string) bool {
 func (c *Change) apply(s events.Settings, dropped int) events.Settings {
 	seats := cmp.Or(len(s.Judges), s.Size)
 	if over := c.settings; len(over.Judges) > 0 || over.Size > 0 {
-		s.Judges, s.Size = over.Judges, over.Size
+		s.Judges = over.Judges
+		s.Size = over.Size
 	} else if s.Size > 0 {
 		s.Size = max(s.Size-dropped, 1)
 	}

@@ -84,7 +84,7 @@ func (r *replay) markSeen(s *stored) (e *expected, again bool, err error) {
 	return e, false, r.expected.Put(key, &seen)
 }
 
-// noteReworded counts a decision whose texts or findings are not the replay's. Only a signature can say why.
+// noteReworded counts a decision whose texts or findings are not the replay's. Without a signature, it may be an edit or another release's wording.
 func (r *replay) noteReworded(key aggregate.Key) {
 	r.summary.Reworded++
 	r.summary.FirstReworded = cmp.Or(r.summary.FirstReworded, key.Pipeline+"/"+key.Review)
@@ -116,7 +116,7 @@ func (r *replay) accept(s *stored) {
 }
 
 // wants reports whether an output is selected, and returns the time that it is selected by.
-// A notice has the time of its review. A batch's summary needs its whole pipeline.
+// A notice has the time of its review. A batch's summary is selected only with its whole pipeline.
 func (r *replay) wants(to address, at time.Time) (_ time.Time, wanted bool, err error) {
 	if whole := r.whole() && r.about.whole(); whole || to.kind == batchKind {
 		return at, whole && r.covers(to.Key, at), nil
@@ -125,7 +125,7 @@ func (r *replay) wants(to address, at time.Time) (_ time.Time, wanted bool, err 
 	return at, r.covers(to.Key, at), err
 }
 
-// conclude reports an output's problems, and counts its review once.
+// conclude reports an output's problems, and counts its review once. first is false for an output that was seen before.
 func (r *replay) conclude(to address, problems []Problem, first bool) error {
 	counts := first && to.kind == decisionKind
 	suspect, err := r.suspects.Get(tableKey(to.Key))
@@ -134,8 +134,7 @@ func (r *replay) conclude(to address, problems []Problem, first bool) error {
 		return err
 	}
 	for _, p := range problems {
-		p.Pipeline, p.Review = to.Pipeline, to.Review
-		r.report(p)
+		r.report(p.in(to.Key))
 	}
 	if to.kind == batchKind {
 		return nil
@@ -149,6 +148,7 @@ func (r *replay) conclude(to address, problems []Problem, first bool) error {
 	}
 	r.summary.Different++
 	if !counts {
+		// The review's decision may already have been counted as the same.
 		decision, err := r.expected.Get(r.about.Prefix.Decision(to.Pipeline, to.Review))
 		if err != nil {
 			return err

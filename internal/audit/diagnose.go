@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// inquiry is a stored decision that does not match, beside what the log has of its review.
+// inquiry is a stored decision that does not match, together with what the log has of its review.
 type inquiry struct {
 	stored events.Decision
 	inputs []*aggregate.Input
@@ -27,7 +27,7 @@ func (r *replay) diagnose(ctx context.Context, s *stored, e *expected, figures [
 	if s.unreadable == nil {
 		s.unreadable = s.event.DataAs(&q.stored)
 	}
-	if err := q.gather(ctx, &r.reading, s.Key, e); err != nil {
+	if err := q.gather(ctx, &r.pass, s.Key, e); err != nil {
 		return nil, err
 	}
 	replayed, decided := q.replayed.Data.(*events.Decision)
@@ -61,7 +61,7 @@ func (r *replay) diagnose(ctx context.Context, s *stored, e *expected, figures [
 	return problems, nil
 }
 
-func (q *inquiry) gather(ctx context.Context, r *reading, key aggregate.Key, e *expected) error {
+func (q *inquiry) gather(ctx context.Context, r *pass, key aggregate.Key, e *expected) error {
 	found, err := r.reviews.Get(tableKey(key))
 	if err != nil || found == nil {
 		return err
@@ -92,9 +92,7 @@ func about(kind Kind, in *aggregate.Input, format string, args ...any) Problem {
 	} else if in.Sender == "" {
 		name = fmt.Sprintf("The worker's record at sequence %d", in.Sequence)
 	}
-	p := problemf(kind, format, append([]any{name}, args...)...)
-	p.Pipeline = in.Key.Pipeline
-	p.Review = in.Key.Review
+	p := problemf(kind, format, append([]any{name}, args...)...).in(in.Key)
 	p.Judge = judge
 	p.Sequence = in.Sequence
 	return p
@@ -146,7 +144,7 @@ func (q *inquiry) altered(replayed *events.Decision, newOpening bool) (problems 
 		if named || q.stored.Truncated || in.Event.Type != events.TypeVerdict || !slices.Contains(q.stored.Evidence, in.Sequence) {
 			continue
 		}
-		if then, now := quoted(&q.stored, in.Sender), quoted(replayed, in.Sender); !slices.Equal(then, now) {
+		if !slices.Equal(quoted(&q.stored, in.Sender), quoted(replayed, in.Sender)) {
 			problems = append(problems, about(AlteredEvent, in, "%s was altered: it no longer says what the decision quotes of it."))
 		}
 	}
@@ -160,7 +158,7 @@ func (q *inquiry) altered(replayed *events.Decision, newOpening bool) (problems 
 	return []Problem{problemf(AlteredEvent, "One of the events at sequences %s was altered: they no longer have the decision's evidence digest.", show(q.stored.Evidence))}
 }
 
-// quoted is all that a decision repeats of one judge's verdict.
+// quoted returns all that a decision repeats of one judge's verdict.
 func quoted(d *events.Decision, name string) (quotes []string) {
 	for _, judge := range d.Judges {
 		if strings.EqualFold(judge.Judge, name) {

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/sha256"
@@ -17,6 +18,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/lib/signing"
 )
 
@@ -47,53 +49,16 @@ type exporter struct {
 // Export writes what was selected of a service as a bundle, and signs it if there is a key.
 // After an error, what was written has no seal.
 func Export(ctx context.Context, w io.Writer, source Source, engine *aggregate.Engine, key ed25519.PrivateKey) (_ Exported, err error) {
-	live, isLive := source.(*Live)
-	if !isLive {
-		return copyBundle(ctx, w, source, key)
-	}
-	chosen := newChoice(live, engine)
-	defer func() { err = errors.Join(err, chosen.close()) }()
-	if err := chosen.make(ctx); err != nil {
-		return Exported{}, err
-	}
-	return writeBundle(ctx, w, contents{about: live.head(), removals: chosen.removals(), log: chosen.log, outputs: chosen.outputs}, key)
-}
-
-// contents are the parts of a bundle, in the order in which they are read.
-type contents struct {
-	about        head
-	removals     []aggregate.Entry
-	log, outputs func(context.Context) entries
-}
-
-func (c contents) eachRemoval(context.Context) entries {
-	return func(yield func(logreader.Entry, error) bool) {
-		for _, record := range c.removals {
-			if !yield(logreader.Entry(record), nil) {
-				return
-			}
+	if live, ok := source.(*Live); ok && !live.about.whole() {
+		part := &subset{Live: live, pass: pass{source: live, engine: engine}}
+		defer func() { err = errors.Join(err, part.pass.close()) }()
+		if err := part.choose(ctx); err != nil {
+			return Exported{}, err
 		}
+		source = part
 	}
-}
-
-func writeBundle(ctx context.Context, w io.Writer, from contents, key ed25519.PrivateKey) (Exported, error) {
-	first, err := json.Marshal(title{Format: bundleFormat, ExportedAt: time.Now().UTC().Truncate(time.Second), head: from.about})
-	if err != nil {
-		return Exported{}, err
-	}
-	e := &exporter{out: bufio.NewWriterSize(w, 256<<10), hash: sha256.New(), waiting: [][]byte{first}}
-	// A deletion that nothing explains must reach an auditor, even if no event is left.
-	e.started = from.about.Deleted > aggregate.CountRemoved(from.removals).Total()
-	if err := e.flush(); err != nil {
-		return e.Exported, err
-	}
-	if err := e.copy(ctx, removalLine, from.eachRemoval); err != nil {
-		return e.Exported, err
-	}
-	if err := e.copy(ctx, logLine, from.log); err != nil {
-		return e.Exported, err
-	}
-	if err := e.copy(ctx, outputLine, from.outputs); err != nil {
+	e := &exporter{out: bufio.NewWriterSize(w, 256<<10), hash: sha256.New()}
+	if err := e.writeMessages(ctx, source); err != nil {
 		return e.Exported, err
 	}
 	if !e.started {
@@ -111,37 +76,58 @@ func writeBundle(ctx context.Context, w io.Writer, from contents, key ed25519.Pr
 	return e.Exported, e.out.Flush()
 }
 
-func (e *exporter) copy(ctx context.Context, kind string, from func(context.Context) entries) error {
-	type encoded struct {
-		subject string
-		line    []byte
-		err     error
+// writeMessages writes all but the seal. It fails if the source is a damaged bundle, so that damage never gets a new seal.
+func (e *exporter) writeMessages(ctx context.Context, source Source) error {
+	var damaged damage
+	removals, err := source.removals(damaged.report)
+	if err != nil {
+		return err
 	}
-	encode := func(entry logreader.Entry) encoded {
-		line, err := newRecord(kind, entry).line()
-		return encoded{entry.Subject, line, err}
+	first, err := json.Marshal(title{Format: bundleFormat, ExportedAt: time.Now().UTC().Truncate(time.Second), head: source.head()})
+	if err != nil {
+		return err
 	}
-	return inParallel(ctx, from, encode, func(chunk []encoded) error {
-		for _, next := range chunk {
-			if next.err != nil {
-				return next.err
-			}
-			switch {
-			case kind != outputLine:
-				e.Entries++
-			case addressOf(next.subject).kind == decisionKind:
-				e.Decisions++
-			default:
-				e.Notices++
-			}
-			e.waiting = append(e.waiting, next.line)
-			e.started = e.started || !isRulebook(next.subject)
-			if err := e.flush(); err != nil {
-				return err
-			}
+	e.waiting = [][]byte{first}
+	// A deletion that nothing explains must reach an auditor, even if no event is left.
+	e.started = source.head().Deleted > aggregate.CountRemoved(removals).Total()
+	if err := e.write(lists.Map(removals, func(r aggregate.Entry) encoded { return encode(removalLine, logreader.Entry(r)) })); err != nil {
+		return err
+	}
+	if err := inParallel(ctx, source.log, damaged.report, func(entry logreader.Entry) encoded { return encode(logLine, entry) }, e.write); err != nil {
+		return err
+	}
+	err = inParallel(ctx, source.outputs, damaged.report, func(entry logreader.Entry) encoded { return encode(outputLine, entry) }, e.write)
+	return cmp.Or(err, damaged.err)
+}
+
+// encoded is a message as a line of the bundle.
+type encoded struct {
+	kind, subject string
+	line          []byte
+	err           error
+}
+
+func encode(kind string, entry logreader.Entry) encoded {
+	line, err := newRecord(kind, entry).line()
+	return encoded{kind, entry.Subject, line, err}
+}
+
+func (e *exporter) write(messages []encoded) error {
+	for _, next := range messages {
+		switch {
+		case next.err != nil:
+			return next.err
+		case next.kind != outputLine:
+			e.Entries++
+		case addressOf(next.subject).kind == decisionKind:
+			e.Decisions++
+		default:
+			e.Notices++
 		}
-		return nil
-	})
+		e.waiting = append(e.waiting, next.line)
+		e.started = e.started || !isRulebook(next.subject)
+	}
+	return e.flush()
 }
 
 func (e *exporter) flush() error {

@@ -56,7 +56,9 @@ func leanEvent(output aggregate.Output) (events.Event, error) {
 	if d, ok := output.Data.(*events.Decision); ok {
 		short := *d
 		short.Findings, short.Suggestions, short.Strengths, short.Resolved, short.Dismissed = nil, nil, nil, nil, nil
-		short.Title, short.Reason, short.NextSteps = "", "", nil
+		short.Title = ""
+		short.Reason = ""
+		short.NextSteps = nil
 		short.Judges = slices.Clone(d.Judges)
 		for i := range short.Judges {
 			short.Judges[i].Summary = ""
@@ -82,6 +84,7 @@ func figuresIn(engine *aggregate.Engine, event events.Event) ([]byte, error) {
 	return json.Marshal(f, tolerant)
 }
 
+// strip deletes the members with these names, at any depth.
 func strip(value any, wording []string) {
 	switch value := value.(type) {
 	case map[string]any:

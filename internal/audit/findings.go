@@ -22,7 +22,7 @@ type mergedPoints struct {
 // is an edit. Under earlier rules it may not be, because a policy may call the latest merger, so they are skipped.
 func (r *replay) checkFindings(ctx context.Context, s *stored, e *expected) ([]Problem, error) {
 	var q inquiry
-	if err := q.gather(ctx, &r.reading, s.Key, e); err != nil {
+	if err := q.gather(ctx, &r.pass, s.Key, e); err != nil {
 		return nil, err
 	}
 	decision, decided := q.replayed.Data.(*events.Decision)

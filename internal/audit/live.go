@@ -26,7 +26,7 @@ type Live struct {
 	about   head
 	survey  consumer.Survey
 	release func()
-	// The two halves of the progress, in thousandths.
+	// logRead and decisionsRead are how much of each stream has been read, in thousandths.
 	logRead, decisionsRead atomic.Uint64
 	messages               atomic.Int64
 }
@@ -62,6 +62,8 @@ func (l *Live) Progress() (messages int64, share float64) {
 }
 
 func (l *Live) head() head { return l.about }
+
+func (l *Live) removals(func(Problem)) ([]aggregate.Entry, error) { return l.survey.Removals, nil }
 
 func (l *Live) get(ctx context.Context, sequence uint64) (logreader.Entry, error) {
 	l.messages.Add(1)

@@ -85,6 +85,8 @@ func noticeFiguresIn(event events.Event) ([]byte, error) {
 	if err := json.Unmarshal(event.Data, &f, tolerant); err != nil {
 		return nil, fmt.Errorf("its data is not a notice's: %w", err)
 	}
-	f.EventID, f.EventType, f.EventSubject = event.ID, event.Type, event.Subject
+	f.EventID = event.ID
+	f.EventType = event.Type
+	f.EventSubject = event.Subject
 	return json.Marshal(f, tolerant)
 }

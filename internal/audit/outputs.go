@@ -19,7 +19,7 @@ type expected struct {
 	Cause       uint64
 	// Whole is a hash of its type, id, subject and data.
 	Whole [sha256.Size]byte
-	// Type, Review and Lean give its figures, which are worked out only if it is not stored word for word.
+	// Type, Review and Lean, the data without its prose, give its figures. Those are worked out only if it is not stored word for word.
 	Type, Review string
 	Lean         []byte `json:",omitempty"`
 	Large        bool   `json:",omitzero"`

@@ -9,7 +9,7 @@ import (
 
 // partition replays one partition, as a worker would.
 type partition struct {
-	*reading
+	*pass
 	number    int
 	ledger    *aggregate.Ledger
 	loaded    map[aggregate.Key]bool

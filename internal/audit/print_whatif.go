@@ -29,7 +29,8 @@ func (f Forecast) Document(shifts []Shift) doc.Document {
 		more = fmt.Sprintf("And %d more; --format json lists them all.", f.Different-len(shifts))
 	}
 	if f.Labelled > 0 {
-		before, after := 100*float64(f.RightBefore)/float64(f.Labelled), 100*float64(f.RightAfter)/float64(f.Labelled)
+		before := 100 * float64(f.RightBefore) / float64(f.Labelled)
+		after := 100 * float64(f.RightAfter) / float64(f.Labelled)
 		accuracy = fmt.Sprintf("Accuracy on the %d with a label: %.1f%% as decided, %.1f%% with these settings (%+.1f points).", f.Labelled, before, after, after-before)
 	}
 	if f.Skipped > 0 {

@@ -1,6 +1,10 @@
 package audit
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gavel/gavel/aggregate"
+)
 
 // Kind is what is wrong.
 type Kind string
@@ -33,6 +37,13 @@ type Problem struct {
 	Judge       string       `json:"judge,omitempty"`
 	Sequence    uint64       `json:"sequence,omitzero"`
 	Differences []Difference `json:"differences,omitempty"`
+}
+
+// in returns the problem as one of this review's.
+func (p Problem) in(key aggregate.Key) Problem {
+	p.Pipeline = key.Pipeline
+	p.Review = key.Review
+	return p
 }
 
 func problemf(kind Kind, format string, args ...any) Problem {

@@ -1,20 +1,22 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"sync"
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/gavel/gavel/internal/lib/retry"
 )
 
 // Progress tells a person how far a long job has come. A short one shows nothing.
 type Progress struct {
 	out      *os.File
 	terminal bool
-	stop     chan struct{}
-	once     sync.Once
+	stop     context.CancelFunc
 	running  sync.WaitGroup
 
 	mu    sync.Mutex
@@ -23,21 +25,17 @@ type Progress struct {
 
 // ShowProgress redraws one line on a terminal, and elsewhere writes a line now and then.
 func ShowProgress(out *os.File, doing string, source Source) *Progress {
-	p := &Progress{out: out, terminal: term.IsTerminal(int(out.Fd())), stop: make(chan struct{})}
+	ctx, stop := context.WithCancel(context.Background())
+	p := &Progress{out: out, terminal: term.IsTerminal(int(out.Fd())), stop: stop}
 	interval := 5 * time.Second
 	start := time.Now()
 	if p.terminal {
 		interval = 250 * time.Millisecond
 	}
 	p.running.Go(func() {
-		for {
-			select {
-			case <-p.stop:
-				return
-			case <-time.After(interval):
-				messages, share := source.Progress()
-				p.draw(progressLine(doing, messages, share, time.Since(start)))
-			}
+		for retry.Sleep(ctx, interval) == nil {
+			messages, share := source.Progress()
+			p.draw(progressLine(doing, messages, share, time.Since(start)))
 		}
 	})
 	return p
@@ -75,7 +73,7 @@ func (p *Progress) Around(write func()) {
 
 // Stop takes the line away. It may be called twice.
 func (p *Progress) Stop() {
-	p.once.Do(func() { close(p.stop) })
+	p.stop()
 	p.running.Wait()
 	p.Around(func() {})
 }

@@ -7,56 +7,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/broker/logreader"
-	"github.com/gavel/gavel/internal/lib/lists"
 )
-
-func (l *Live) removals(func(Problem)) ([]aggregate.Entry, error) { return l.survey.Removals, nil }
-
-// removals reads the lines that come before the log, and keeps the first other line for log.
-func (b *Bundle) removals(report func(Problem)) (records []aggregate.Entry, err error) {
-	for {
-		kind, entry, err := b.record(report)
-		if err != nil {
-			return nil, err
-		}
-		if kind != removalLine {
-			b.unread = &unread{kind, entry}
-			return records, nil
-		}
-		records = append(records, aggregate.Entry(entry))
-	}
-}
-
-// unread is a line that has been read too early.
-type unread struct {
-	kind  string
-	entry logreader.Entry
-}
-
-// removals leaves out, for one review, all but its own tombstone.
-func (c *choice) removals() []aggregate.Entry {
-	review := c.live.about.Review
-	return lists.Filter(c.live.survey.Removals, func(record aggregate.Entry) bool {
-		t := aggregate.ReadTombstone(record)
-		return review == "" || t != nil && slices.Contains(t.Reviews, review)
-	})
-}
-
-// readRemovals must come before the log is read.
-func (r *reading) readRemovals(report func(Problem)) (err error) {
-	r.removals, err = r.source.removals(report)
-	r.tombstones = lists.Filter(lists.Map(r.removals, aggregate.ReadTombstone), func(t *aggregate.Tombstone) bool { return t != nil })
-	return err
-}
-
-// newLedger returns a ledger that knows of every erasure.
-func (r *reading) newLedger() *aggregate.Ledger {
-	ledger := r.engine.Ledger()
-	for _, t := range r.tombstones {
-		ledger.Erase(t)
-	}
-	return ledger
-}
 
 // checkRemovals lists the erased reviews, and checks who signed the tombstones and the accounts.
 func (r *replay) checkRemovals() {
@@ -71,10 +22,8 @@ func (r *replay) checkRemovals() {
 		}
 		r.verify(s)
 		for _, p := range r.checkSignature(s) {
-			p.Pipeline = s.Pipeline
-			p.Review = s.Review
 			p.Sequence = s.Sequence
-			r.report(p)
+			r.report(p.in(s.Key))
 		}
 	}
 	removed := aggregate.CountRemoved(r.removals)
@@ -82,7 +31,7 @@ func (r *replay) checkRemovals() {
 	r.summary.RemovedEarlier = removed.Earlier
 }
 
-// listErased passes on those of a tombstone's reviews that are selected. It returns false if the tombstone bears on nothing in this replay.
+// listErased passes on those of a tombstone's reviews that are selected. It returns false if the replay is of one other review.
 func (r *replay) listErased(t *aggregate.Tombstone) bool {
 	for _, key := range t.Keys() {
 		if !r.covers(key, t.At) {
@@ -96,7 +45,7 @@ func (r *replay) listErased(t *aggregate.Tombstone) bool {
 	return r.Review == "" || slices.Contains(t.Reviews, r.Review)
 }
 
-// checkErased checks an output about an erased review. Any but the notice of erasure is about to be deleted.
+// checkErased checks an output about an erased review. It skips all but the notice of erasure, because they are about to be deleted.
 func (r *replay) checkErased(s *stored, t *aggregate.Tombstone) error {
 	if s.event.Type != events.TypeErased {
 		return nil

@@ -93,7 +93,7 @@ func Service(ctx context.Context, conn *nats.Conn, ns events.Namespace, o Option
 
 type replay struct {
 	Options
-	reading
+	pass
 	about    head
 	expected scratch.Table[expected]
 	// erased knows only the tombstones.
@@ -113,7 +113,7 @@ type replay struct {
 // Replay decides a source's reviews again and compares. A difference is not an error.
 func Replay(ctx context.Context, source Source, o Options) (_ Summary, err error) {
 	r := &replay{Options: o, about: source.head()}
-	r.reading = reading{source: source, engine: o.Engine, emit: r.expect, unfinished: r.countOpen}
+	r.pass = pass{source: source, engine: o.Engine, emit: r.expect, unfinished: r.countOpen}
 	defer func() {
 		err = errors.Join(err, r.close(), r.expected.Close(), r.faulted.Close(), r.suspects.Close(), r.failure)
 	}()
@@ -121,8 +121,7 @@ func Replay(ctx context.Context, source Source, o Options) (_ Summary, err error
 		return r.summary, err
 	}
 	r.checkRemovals()
-	outputs := func(ctx context.Context) entries { return source.outputs(ctx, r.suspect) }
-	err = inParallel(ctx, outputs, r.readStored, func(chunk []*stored) error {
+	err = inParallel(ctx, source.outputs, r.suspect, r.readStored, func(chunk []*stored) error {
 		for _, s := range chunk {
 			if err := r.check(ctx, s); err != nil {
 				return err
@@ -159,7 +158,7 @@ func (r *replay) report(p Problem) {
 	}
 }
 
-// suspect reports a problem of the source's. Its review is different even if its figures turn out the same.
+// suspect reports a problem that the source has found. Its review counts as different even if its figures turn out the same.
 func (r *replay) suspect(p Problem) {
 	r.report(p)
 	if p.Review == "" {

@@ -9,28 +9,19 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/lists"
-	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
-func (c *Change) tryAll(ctx context.Context, r *reading, reviews []*saved) ([]trial, error) {
-	const atOnce = 8
-	return parallel.Map(ctx, atOnce, reviews, func(ctx context.Context, s *saved) (t trial, err error) {
-		err = c.try(ctx, r, s, &t)
-		return t, err
-	})
-}
-
-// try runs the core over the review's own entries, late ones too: under other settings they may be in time.
-func (c *Change) try(ctx context.Context, r *reading, s *saved, t *trial) error {
+// try runs the core over the review's own entries. That includes late ones, because under other settings they may be in time.
+func (c *Change) try(ctx context.Context, r *pass, s *saved) (t trial, err error) {
 	t.Key = s.Key
 	review, inputs, err := r.restore(ctx, s)
 	if err != nil {
-		return err
+		return t, err
 	}
 	if review == nil || review.Status().Decision == nil {
 		t.unfit = "some of its events have gone from the log"
-		return nil
+		return t, nil
 	}
 	status := review.Status()
 	t.Label = status.Label
@@ -40,7 +31,7 @@ func (c *Change) try(ctx context.Context, r *reading, s *saved, t *trial) error 
 	inputs = slices.DeleteFunc(inputs, func(in *aggregate.Input) bool { return in.Event.Type == events.TypeVerdict && c.drops(in.Sender) })
 	retried, err := decideUnder(engine, s.Key, inputs)
 	if err != nil {
-		return err
+		return t, err
 	}
 	if retried == nil {
 		retried = &aggregate.Status{Rules: status.Rules}
@@ -51,15 +42,16 @@ func (c *Change) try(ctx context.Context, r *reading, s *saved, t *trial) error 
 			retried.Decision.Reason = "Its batch would have ended before it opened."
 		default:
 			t.unfit = refusal.Message
-			return nil
+			return t, nil
 		}
 	}
-	t.Was, t.Would = resultOf(status, t.Label), resultOf(retried, t.Label)
+	t.Was = resultOf(status, t.Label)
+	t.Would = resultOf(retried, t.Label)
 	t.differs = t.Was.Outcome != t.Would.Outcome || t.Was.Gate != t.Would.Gate || t.Was.Choice != t.Would.Choice
-	return nil
+	return t, nil
 }
 
-// decideUnder lets time run out once the entries have. It returns nil if they open no review.
+// decideUnder applies the entries, and then ticks until the review is decided. It returns nil if they open no review.
 func decideUnder(engine *aggregate.Engine, key aggregate.Key, inputs []*aggregate.Input) (*aggregate.Status, error) {
 	ledger := engine.Ledger()
 	review, err := ledger.Restore(key, inputs)

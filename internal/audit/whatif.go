@@ -9,6 +9,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
 // Result is the part of a decision that other settings are judged by.
@@ -59,7 +60,7 @@ type trial struct {
 
 // WhatIf decides each decided review again under a change, and calls shifted with those that come out differently.
 func WhatIf(ctx context.Context, source Source, engine *aggregate.Engine, selection Selection, change *Change, shifted func(Shift)) (f Forecast, err error) {
-	r := &reading{source: source, engine: engine}
+	r := &pass{source: source, engine: engine}
 	defer func() { err = errors.Join(err, r.close()) }()
 	if err := readIntact(ctx, r); err != nil {
 		return f, err
@@ -67,7 +68,8 @@ func WhatIf(ctx context.Context, source Source, engine *aggregate.Engine, select
 	absent := slices.Clone(change.without)
 	var waiting []*saved
 	flush := func() error {
-		trials, err := change.tryAll(ctx, r, waiting)
+		const atOnce = 8
+		trials, err := parallel.Map(ctx, atOnce, waiting, func(ctx context.Context, s *saved) (trial, error) { return change.try(ctx, r, s) })
 		for _, t := range trials {
 			absent = slices.DeleteFunc(absent, t.seats)
 			f.add(t)
@@ -97,24 +99,22 @@ func WhatIf(ctx context.Context, source Source, engine *aggregate.Engine, select
 }
 
 // readIntact reads the log, and refuses a bundle that was changed.
-func readIntact(ctx context.Context, r *reading) error {
-	var damage error
-	report := func(p Problem) {
-		if damage == nil {
-			damage = errors.New(p.Message + " Replay it without --with to see all that is wrong")
-		}
-	}
-	if err := r.run(ctx, report); err != nil {
+func readIntact(ctx context.Context, r *pass) error {
+	var damaged damage
+	if err := r.run(ctx, damaged.report); err != nil {
 		return err
 	}
 	if bundle, ok := r.source.(*Bundle); ok {
-		for _, err := range bundle.outputs(ctx, report) {
+		for _, err := range bundle.outputs(ctx, damaged.report) {
 			if err != nil {
 				return err
 			}
 		}
 	}
-	return damage
+	if damaged.err != nil {
+		return fmt.Errorf("%w Replay it without --with to see all that is wrong", damaged.err)
+	}
+	return nil
 }
 
 func (f *Forecast) add(t trial) {

@@ -37,6 +37,14 @@ func (f *File) Append(parts ...[]byte) (offset int64, err error) {
 	return offset, nil
 }
 
+// Write implements io.Writer.
+func (f *File) Write(p []byte) (int, error) {
+	if _, err := f.Append(p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
 func (f *File) flush() (err error) {
 	if f.disk == nil {
 		if f.disk, err = os.CreateTemp("", "gavel-audit-"); err != nil {

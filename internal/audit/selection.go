@@ -6,8 +6,29 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 )
+
+// Selection narrows an audit. The zero value selects everything.
+type Selection struct {
+	Pipeline string `json:"pipeline,omitempty"`
+	Review   string `json:"review,omitempty"`
+	// Since and Until select the reviews decided from Since and before Until, and undecided ones opened then.
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+func (s Selection) names(key aggregate.Key) bool {
+	return (s.Pipeline == "" || s.Pipeline == key.Pipeline) && (s.Review == "" || s.Review == key.Review)
+}
+
+func (s Selection) covers(key aggregate.Key, at time.Time) bool {
+	return s.names(key) && !at.Before(s.Since) && (s.Until.IsZero() || at.Before(s.Until))
+}
+
+// whole reports whether every review of a pipeline is selected.
+func (s Selection) whole() bool { return s.Review == "" && s.Since.IsZero() && s.Until.IsZero() }
 
 // ParseTime reads a date or a time, in UTC unless it gives a zone, or a length of time before now.
 func ParseTime(text string, now time.Time) (time.Time, error) {

@@ -91,7 +91,8 @@ func (r *record) convert(change func(string) string) {
 			header[change(name)] = append(header[change(name)], change(value))
 		}
 	}
-	r.Subject, r.Header = change(r.Subject), header
+	r.Subject = change(r.Subject)
+	r.Header = header
 }
 
 func (r record) entry() logreader.Entry {
@@ -122,7 +123,7 @@ func (r record) line() ([]byte, error) {
 	return appendCheck(text[:len(text)-1], text[:len(text)-1]), nil
 }
 
-// readRecord also returns the line as gavel would have written it, and whether that has the check that was read.
+// readRecord also returns the line as gavel would have written it, and whether the line's check matches.
 func readRecord(line []byte) (r record, written []byte, intact bool, err error) {
 	if err := json.Unmarshal(line, &r, json.RejectUnknownMembers(true)); err != nil {
 		return r, nil, false, err

@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"encoding/hex"
-	"fmt"
 
 	"github.com/go-json-experiment/json"
 
@@ -11,22 +10,43 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
+// message is a line of a bundle between the title and the seal. Its kind is "" at the end of the bundle.
+type message struct {
+	kind string
+	logreader.Entry
+}
+
+func (b *Bundle) removals(report func(Problem)) (records []aggregate.Entry, err error) {
+	for {
+		m, err := b.message(report)
+		if err != nil {
+			return nil, err
+		}
+		if m.kind != removalLine {
+			b.unread = &m
+			return records, nil
+		}
+		records = append(records, aggregate.Entry(m.Entry))
+	}
+}
+
 func (b *Bundle) log(_ context.Context, report func(Problem)) entries {
 	return func(yield func(logreader.Entry, error) bool) {
 		for {
-			kind, entry, err := b.record(report)
+			m, err := b.message(report)
 			switch {
 			case err != nil:
-				yield(entry, err)
+				yield(m.Entry, err)
 				return
-			case kind == outputLine:
-				b.ahead = &entry
+			case m.kind == outputLine, m.kind == "":
+				b.unread = &m
 				return
-			case kind == "":
-				return
-			case kind == removalLine, entry.Sequence <= b.index.last:
-				report(b.misplaced(entry))
-			case !yield(entry, b.index.add(entry.Sequence, b.offset, b.lines.Bytes())):
+			case m.kind == removalLine, m.Sequence <= b.index.last:
+				report(b.misplaced(m.Entry))
+				continue
+			}
+			err = b.index.add(m.Sequence, b.offset, b.lines.Bytes())
+			if !yield(m.Entry, err) {
 				return
 			}
 		}
@@ -35,16 +55,16 @@ func (b *Bundle) log(_ context.Context, report func(Problem)) entries {
 
 func (b *Bundle) outputs(_ context.Context, report func(Problem)) entries {
 	return func(yield func(logreader.Entry, error) bool) {
-		for more := b.ahead != nil && yield(*b.ahead, nil); more; {
-			kind, entry, err := b.record(report)
+		for {
+			m, err := b.message(report)
 			switch {
 			case err != nil:
-				yield(entry, err)
+				yield(m.Entry, err)
 				return
-			case kind == logLine, kind == removalLine:
-				report(b.misplaced(entry))
-			default:
-				more = kind == outputLine && yield(entry, nil)
+			case m.kind == logLine, m.kind == removalLine:
+				report(b.misplaced(m.Entry))
+			case m.kind == "" || !yield(m.Entry, nil):
+				return
 			}
 		}
 	}
@@ -54,21 +74,21 @@ func (b *Bundle) misplaced(entry logreader.Entry) Problem {
 	return about(AddedEvent, aggregate.Read(aggregate.Entry(entry)), "%s was added or moved: line %d is out of the log's order.", b.number)
 }
 
-// record returns the next message. Its kind is "" at the end of the bundle.
-func (b *Bundle) record(report func(Problem)) (kind string, _ logreader.Entry, _ error) {
-	if next := b.unread; next != nil {
+// message returns the next message, and reports the lines that are damaged.
+func (b *Bundle) message(report func(Problem)) (message, error) {
+	if m := b.unread; m != nil {
 		b.unread = nil
-		return next.kind, next.entry, nil
+		return *m, nil
 	}
 	for {
 		line, err := b.line()
 		if err != nil {
-			return "", logreader.Entry{}, err
+			return message{}, err
 		}
 		if line == nil {
 			b.broken = true
 			report(problemf(DamagedBundle, "The bundle ends at line %d without its seal: it was cut short.", b.number))
-			return "", logreader.Entry{}, nil
+			return message{}, nil
 		}
 		r, written, intact, err := readRecord(line)
 		if err == nil {
@@ -76,11 +96,11 @@ func (b *Bundle) record(report func(Problem)) (kind string, _ logreader.Entry, _
 			if !intact {
 				report(b.edited(r))
 			}
-			return r.Kind, r.entry(), nil
+			return message{r.Kind, r.entry()}, nil
 		}
 		var last sealed
 		if json.Unmarshal(line, &last, json.RejectUnknownMembers(true)) == nil && last.Kind == sealLine {
-			return "", logreader.Entry{}, b.checkSeal(last.Seal, report)
+			return message{}, b.checkSeal(last.Seal, report)
 		}
 		b.cover(line)
 		report(problemf(DamagedBundle, "Line %d cannot be read: %.200v.", b.number, err))
@@ -93,9 +113,11 @@ func (b *Bundle) edited(r record) Problem {
 		return about(AlteredEvent, aggregate.Read(aggregate.Entry(entry)), "%s was edited after the export, on line %d.", b.number)
 	}
 	to := addressOf(entry.Subject)
-	p := problemf(to.choose(AlteredDecision, AlteredNotice), "%s was edited after the export, on line %d.", to.name(), b.number)
-	p.Pipeline, p.Review = to.Pipeline, to.Review
-	return p
+	kind := AlteredNotice
+	if to.kind == decisionKind {
+		kind = AlteredDecision
+	}
+	return problemf(kind, "%s was edited after the export, on line %d.", to.name(), b.number).in(to.Key)
 }
 
 func (b *Bundle) checkSeal(seal Seal, report func(Problem)) error {
@@ -111,7 +133,7 @@ func (b *Bundle) checkSeal(seal Seal, report func(Problem)) error {
 	line, err := b.line()
 	if line != nil {
 		b.broken = true
-		report(Problem{Kind: DamagedBundle, Message: fmt.Sprintf("Line %d comes after the seal, and nothing from there on was read. Replay one bundle at a time.", b.number)})
+		report(problemf(DamagedBundle, "Line %d comes after the seal, and nothing from there on was read. Replay one bundle at a time.", b.number))
 	}
 	return err
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/audit/scratch"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// reading is one pass over a log. Only unfinished reviews stay in memory: a
+// pass is one reading of a log, from start to end. Only unfinished reviews stay in memory: a
 // finished one is saved to disk, and is restored if a later event names it.
-type reading struct {
+type pass struct {
 	source  Source
 	engine  *aggregate.Engine
 	reviews scratch.Table[saved]
@@ -50,10 +52,12 @@ type parsed struct {
 }
 
 // run reads the whole log.
-func (r *reading) run(ctx context.Context, report func(Problem)) error {
-	if err := r.readRemovals(report); err != nil {
+func (r *pass) run(ctx context.Context, report func(Problem)) (err error) {
+	r.removals, err = r.source.removals(report)
+	if err != nil {
 		return err
 	}
+	r.tombstones = lists.Filter(lists.Map(r.removals, aggregate.ReadTombstone), func(t *aggregate.Tombstone) bool { return t != nil })
 	group, ctx := errgroup.WithContext(ctx)
 	queues := map[int]chan []*aggregate.Input{}
 	dispatch := func(chunk []parsed) error {
@@ -63,19 +67,19 @@ func (r *reading) run(ctx context.Context, report func(Problem)) error {
 		}
 		for number, share := range shares {
 			if queues[number] == nil {
-				p := &partition{reading: r, number: number, ledger: r.newLedger(), loaded: map[aggregate.Key]bool{}}
+				p := &partition{pass: r, number: number, ledger: r.newLedger(), loaded: map[aggregate.Key]bool{}}
 				inputs := make(chan []*aggregate.Input, 4)
 				queues[number] = inputs
 				group.Go(func() error { return p.run(ctx, inputs) })
 			}
-			if err := send(ctx, queues[number], share); err != nil {
+			if err := parallel.Send(ctx, queues[number], share); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
 	group.Go(func() error {
-		err := inParallel(ctx, func(ctx context.Context) entries { return r.source.log(ctx, report) }, func(entry logreader.Entry) parsed {
+		err := inParallel(ctx, r.source.log, report, func(entry logreader.Entry) parsed {
 			return parsed{partitionOf(entry.Subject), aggregate.Read(aggregate.Entry(entry))}
 		}, dispatch)
 		for _, inputs := range queues {
@@ -86,8 +90,17 @@ func (r *reading) run(ctx context.Context, report func(Problem)) error {
 	return group.Wait()
 }
 
+// newLedger returns a ledger that knows of every erasure.
+func (r *pass) newLedger() *aggregate.Ledger {
+	ledger := r.engine.Ledger()
+	for _, t := range r.tombstones {
+		ledger.Erase(t)
+	}
+	return ledger
+}
+
 // restore returns a saved review and its inputs.
-func (r *reading) restore(ctx context.Context, s *saved) (*aggregate.Review, []*aggregate.Input, error) {
+func (r *pass) restore(ctx context.Context, s *saved) (*aggregate.Review, []*aggregate.Input, error) {
 	inputs, err := fetch(ctx, r.source, s.Sequences)
 	if err != nil {
 		return nil, nil, err
@@ -96,8 +109,8 @@ func (r *reading) restore(ctx context.Context, s *saved) (*aggregate.Review, []*
 	return review, inputs, err
 }
 
-// timeOf returns the time by which a review is selected, or otherwise if the log has no such review.
-func (r *reading) timeOf(key aggregate.Key, otherwise time.Time) (time.Time, error) {
+// timeOf returns the time by which a review is selected. If the log has no such review, it returns the time given.
+func (r *pass) timeOf(key aggregate.Key, otherwise time.Time) (time.Time, error) {
 	review, err := r.reviews.Get(tableKey(key))
 	if review == nil {
 		return otherwise, err
@@ -105,4 +118,4 @@ func (r *reading) timeOf(key aggregate.Key, otherwise time.Time) (time.Time, err
 	return review.At, err
 }
 
-func (r *reading) close() error { return errors.Join(r.reviews.Close(), r.batches.Close()) }
+func (r *pass) close() error { return errors.Join(r.reviews.Close(), r.batches.Close()) }
