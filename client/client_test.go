@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/client"
@@ -166,5 +167,17 @@ func TestAnOldDenialDoesNotExplainALaterTimeout(t *testing.T) {
 	}))
 	if sequence, err := c.Publish(t.Context(), "p", "judge", event); sequence != 7 || err != nil {
 		t.Errorf("got %d and %v, want the second attempt's sequence", sequence, err)
+	}
+}
+
+func TestAnOverrideThatCannotBeReadLeavesNoPass(t *testing.T) {
+	s := inprocesstest.Start(t, oneSeat)
+	check(s.Client.Submit(t.Context(), "p", "1", vote("approve")))
+	must(s.Client.Wait(t.Context(), "p", "1"))
+	override := must(events.New("test", "1", "1", &events.Overridden{}))
+	override.Data = []byte(`{"gate": "fail", "sequence": "seven"}`)
+	must(must(jetstream.New(s.Conn)).Publish(t.Context(), events.Namespace("").Amended("p", "1"), override.AppendJSON(nil)))
+	if standing, err := s.Client.WaitStanding(t.Context(), "p", "1"); err == nil || !strings.Contains(err.Error(), "read the amendment") {
+		t.Errorf("got %+v, %v", standing, err)
 	}
 }

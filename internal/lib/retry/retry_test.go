@@ -61,3 +61,15 @@ func TestAfterReadsSecondsOrADate(t *testing.T) {
 		t.Errorf("%q: got %v", tomorrow, got)
 	}
 }
+
+func TestWhileStopsAtAnErrorThatIsNotTransient(t *testing.T) {
+	errs := []error{errBusy, errBusy, errors.ErrUnsupported, nil}
+	tries := 0
+	err := retry.While(t.Context(), func(err error) bool { return errors.Is(err, errBusy) }, retry.Every(0), func() error {
+		tries++
+		return errs[tries-1]
+	})
+	if !errors.Is(err, errors.ErrUnsupported) || tries != 3 {
+		t.Errorf("got %v after %d tries", err, tries)
+	}
+}
