@@ -150,16 +150,22 @@ func (r *rig) startWorkers(ctx context.Context) (stop func() error, err error) {
 
 // awaitCount returns once a stream holds this many messages. It fails if the stream stops growing.
 func (r *rig) awaitCount(ctx context.Context, name string, count int) error {
-	for seen, since := uint64(0), time.Now(); time.Since(since) < time.Minute; time.Sleep(10 * time.Millisecond) {
+	var seen uint64
+	grew := time.Now()
+	for time.Since(grew) < time.Minute {
 		stream, err := r.js.Stream(ctx, name)
 		if err != nil {
 			return err
 		}
-		if held := stream.CachedInfo().State.Msgs; held >= uint64(count) {
+		held := stream.CachedInfo().State.Msgs
+		if held >= uint64(count) {
 			return nil
-		} else if held > seen {
-			seen, since = held, time.Now()
 		}
+		if held > seen {
+			seen = held
+			grew = time.Now()
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
 	return errors.New(name + " has not grown for a minute")
 }

@@ -3,8 +3,8 @@
 // Faults runs gavel on a cluster of real processes while it kills, pauses and
 // cuts them off, and alone while it cuts the power. It then checks that nothing was lost, doubled or wrong.
 //
-// Run it from the repository's root, as `make faults` does. It imports none of
-// gavel's packages, so that a mistake in them cannot also blind the check.
+// Run it from the repository's root, as `make faults` does. It imports none of the packages
+// that read or decide events, so that a mistake in them cannot also blind the check.
 package main
 
 import (

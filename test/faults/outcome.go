@@ -101,7 +101,8 @@ func arbitrate(cast []ballot) ruling {
 		slices.Sort(points)
 		return fixedPoints + float64(points[len(points)/2]+points[(len(points)-1)/2])/2
 	}
-	switch a, b := total(0), total(1); {
+	a, b := total(0), total(1)
+	switch {
 	case a >= leastScore && a >= b-2:
 		return ruling{outcome: "selected", gate: "pass", winner: "a"}
 	case b >= leastScore:

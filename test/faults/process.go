@@ -46,7 +46,8 @@ func (p *process) start() error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	p.cmd, p.exited = cmd, exited
+	p.cmd = cmd
+	p.exited = exited
 	go func() {
 		_ = cmd.Wait()
 		close(exited)
