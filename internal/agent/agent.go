@@ -29,8 +29,7 @@ const maxOutput = 8 * events.MaxEventBytes
 type agent struct {
 	config.Agent
 	// model is nil for a command.
-	model     *model.Model
-	modelName string
+	model *model.Model
 	// tool is the zero value for an agent without a preset.
 	tool preset.Preset
 	// slots holds a token for each running task, to limit how many run at once.

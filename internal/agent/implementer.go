@@ -29,7 +29,6 @@ func (w *assignment) implement(ctx context.Context) error {
 		return fault{fmt.Errorf("the implementer takes one item at a time, and the request has %d", len(task.Items))}
 	}
 	item := task.Items[0].Item
-	c := a.TestFirst
 	series := cmp.Or(w.Series, task.Review)
 	// The review would not have opened with an item that cannot be read.
 	suggestion, _ := triage.ReadSuggestion(item)
@@ -45,9 +44,8 @@ func (w *assignment) implement(ctx context.Context) error {
 			return a.input(task, prompt.For(task, a.Prompt))
 		},
 	}
-	commands := implement.Commands{Setup: c.Setup, Test: c.Test, WriteTest: c.WriteTest, Change: c.Change, Timeout: time.Duration(a.Timeout)}
 	start := time.Now()
-	commit, err := implement.Do(ctx, commands, job)
+	commit, err := implement.Do(ctx, implement.Commands{TestFirst: *a.TestFirst, Timeout: time.Duration(a.Timeout)}, job)
 	// The item's result is kept whatever the budget says, because its commit is made.
 	_ = w.record(reported.Total(), start, true)
 	choice := events.Choice{Choice: triage.ChoiceImplemented, Reasoning: "Committed on " + job.Branch + ".", Commit: commit}

@@ -16,7 +16,7 @@ func (w *assignment) attribute(v *events.Verdict) {
 	version := prompt.For(w.task, a.Prompt).Version
 	switch {
 	case a.model != nil:
-		v.Model = a.modelName
+		v.Model = a.model.Name()
 		v.PromptVersion = version
 	case !a.tool.IsLinter() && v.Tool == "":
 		v.Model = cmp.Or(v.Model, modelArgument(a.Command), a.Preset)

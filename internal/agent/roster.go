@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gavel/gavel/events"
@@ -20,8 +19,6 @@ const (
 	defaultTimeout   = events.Duration(5 * time.Minute)
 	implementTimeout = events.Duration(30 * time.Minute)
 	defaultParallel  = 8
-	defaultMaxTokens = 16000
-	defaultRetries   = 3
 )
 
 // Sample is a configuration with one agent for everything but implementing.
@@ -60,11 +57,9 @@ func newAgent(c config.Agent) (a *agent, err error) {
 	a = &agent{Agent: c, tool: tool, slots: make(chan struct{}, cmp.Or(c.Parallel, defaultParallel))}
 	switch {
 	case c.Anthropic != nil:
-		a.model = model.Anthropic(a.options(c.Anthropic))
-		a.modelName = c.Anthropic.Model
+		a.model = model.Anthropic(*c.Anthropic, time.Duration(c.Timeout))
 	case c.OpenAI != nil:
-		a.model = model.OpenAI(a.options(c.OpenAI))
-		a.modelName = c.OpenAI.Model
+		a.model = model.OpenAI(*c.OpenAI, time.Duration(c.Timeout))
 	case c.TestFirst != nil:
 		located := *c.TestFirst
 		located.WriteTest, err = locate(c.Dir, located.WriteTest)
@@ -76,15 +71,6 @@ func newAgent(c config.Agent) (a *agent, err error) {
 		a.Command, err = locate(c.Dir, c.Command)
 	}
 	return a, err
-}
-
-func (a *agent) options(m *config.Model) model.Options {
-	// A key that was read from a file often ends in a newline.
-	return model.Options{
-		Model: m.Model, BaseURL: m.BaseURL, APIKey: strings.TrimSpace(m.APIKey), Timeout: time.Duration(a.Timeout),
-		MaxTokens: cmp.Or(m.MaxTokens, defaultMaxTokens), Retries: *cmp.Or(m.Retries, new(defaultRetries)),
-		MaxTokensField: m.MaxTokensField, ResponseFormat: m.ResponseFormat,
-	}
 }
 
 // locate returns a command with the full path of its program, which may be relative to dir.

@@ -12,16 +12,13 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/gavel/gavel/internal/config"
 )
 
 // Commands are the operator's. Each runs in the worktree.
 type Commands struct {
-	// Setup is optional, and makes a fresh checkout ready for Test.
-	Setup []string
-	// Test runs the whole suite.
-	Test []string
-	// WriteTest and Change do the work.
-	WriteTest, Change []string
+	config.TestFirst
 	// Timeout is for each command.
 	Timeout time.Duration
 }

@@ -11,18 +11,19 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/gavel/gavel/internal/config"
 )
 
 func sh(script string) []string { return []string{"sh", "-c", script} }
 
 // honest keeps the protocol. Its suite runs every *.test file and leaves a report behind.
 func honest() Commands {
-	return Commands{
+	return Commands{Timeout: time.Minute, TestFirst: config.TestFirst{
 		Test:      sh(`echo ran >> report.txt; for t in *.test; do sh "$t" || { echo "FAIL $t"; exit 1; }; done`),
 		WriteTest: sh(`echo 'grep -q fixed code' > new.test`),
 		Change:    sh(`grep -q 'FAIL new.test' && echo fixed >> code`),
-		Timeout:   time.Minute,
-	}
+	}}
 }
 
 type scratch struct {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
 )
 
 // anthropicVersion is the version of the Messages API that the types in this file follow.
@@ -45,26 +47,25 @@ type anthropicReply struct {
 }
 
 // Anthropic returns a model behind Anthropic's Messages API.
-func Anthropic(o Options) *Model {
-	api := newEndpoint(o, "https://api.anthropic.com", "v1/messages")
-	api.header.Set("Anthropic-Version", anthropicVersion)
-	return &Model{options: o, send: func(ctx context.Context, call Call) (string, *events.Usage, error) {
-		var reply anthropicReply
-		if err := api.post(ctx, newAnthropicRequest(o, call), &reply); err != nil {
-			return "", nil, err
-		}
-		text, err := reply.text()
-		return text, reply.Usage, err
-	}}
+func Anthropic(settings config.Model, timeout time.Duration) *Model {
+	m := newModel(settings, timeout, "https://api.anthropic.com", "v1/messages")
+	m.header.Set("Anthropic-Version", anthropicVersion)
+	m.send = m.askAnthropic
+	return m
 }
 
-func newAnthropicRequest(o Options, call Call) anthropicRequest {
-	request := anthropicRequest{Model: o.Model, MaxTokens: o.MaxTokens, System: []block{{Type: "text", Text: call.System}}}
+func (m *Model) askAnthropic(ctx context.Context, call Call) (string, *events.Usage, error) {
+	request := anthropicRequest{Model: m.Name(), MaxTokens: m.settings.MaxTokens, System: []block{{Type: "text", Text: call.System}}}
 	request.OutputConfig.Format = anthropicFormat{Type: "json_schema", Schema: call.Schema}
 	for i, turn := range call.Turns {
 		request.Messages = append(request.Messages, anthropicMessage{Role: roleOfTurn(i), Content: []block{{Type: "text", Text: turn}}})
 	}
-	return request
+	var reply anthropicReply
+	if err := m.post(ctx, request, &reply); err != nil {
+		return "", nil, err
+	}
+	text, err := reply.text()
+	return text, reply.Usage, err
 }
 
 func (r anthropicReply) text() (string, error) {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gavel/gavel/internal/agent/model/standin"
 )
@@ -30,11 +31,11 @@ func TestCompatibleServers(t *testing.T) {
 		"Ollama runs out":     {server: "ollama", replies: replies{standin.CutOff("{")}, fail: "OLLAMA_CONTEXT_LENGTH"},
 	} {
 		options := usual()
-		options.Retries = 1
+		options.Retries = new(1)
 		options.BaseURL = standin.Start(t, c.replies...).Compatible(c.server) + c.query
 		options.MaxTokensField = c.field
 		options.ResponseFormat = c.format
-		text, _, err := OpenAI(options).Ask(t.Context(), call)
+		text, _, err := OpenAI(options, time.Minute).Ask(t.Context(), call)
 		if (text == "{}") != (c.fail == "") || (err == nil) != (c.fail == "") || !strings.Contains(fmt.Sprint(err), c.fail) {
 			t.Errorf("%s: got %q, %v", name, text, err)
 		}
@@ -48,7 +49,7 @@ func TestSettingsChangeTheRequest(t *testing.T) {
 		options.BaseURL = server.OpenAI
 		options.MaxTokensField = "max_tokens"
 		options.ResponseFormat = format
-		_, _, err := OpenAI(options).Ask(t.Context(), call)
+		_, _, err := OpenAI(options, time.Minute).Ask(t.Context(), call)
 		if got := server.Requests()[0]; err != nil || !strings.HasPrefix(got, `{"model":"m","max_tokens":64000,"messages"`) || !strings.HasSuffix(got, want) {
 			t.Errorf("%s: sent %s, %v", format, got, err)
 		}
@@ -64,7 +65,7 @@ func TestRepliesWithStatus200(t *testing.T) {
 		`{"choices":[{"message":{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"{}"}]},"finish_reason":"stop"}]}`: "{}<nil>",
 	} {
 		options := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
-		if text, _, err := OpenAI(options).Ask(t.Context(), call); !strings.HasPrefix(text+fmt.Sprint(err), want) {
+		if text, _, err := OpenAI(options, time.Minute).Ask(t.Context(), call); !strings.HasPrefix(text+fmt.Sprint(err), want) {
 			t.Errorf("%s: got %q, %v", body, text, err)
 		}
 	}
@@ -85,7 +86,7 @@ func TestAPromptThatOllamaCutsGetsNoAnswer(t *testing.T) {
 	} {
 		options := usual()
 		options.BaseURL = standin.Start(t, standin.Text("{}")).Compatible("ollama")
-		reply, _, err := OpenAI(options).Ask(t.Context(), Call{System: call.System, Turns: c.turns, Schema: call.Schema})
+		reply, _, err := OpenAI(options, time.Minute).Ask(t.Context(), Call{System: call.System, Turns: c.turns, Schema: call.Schema})
 		if (reply == "") != c.cut || strings.Contains(fmt.Sprint(err), "OLLAMA_CONTEXT_LENGTH") != c.cut {
 			t.Errorf("%s: got %q, %v", name, reply, err)
 		}
@@ -102,7 +103,7 @@ func TestAKeyDoesNotFollowARedirectToAnotherHost(t *testing.T) {
 		http.Redirect(w, r, target, http.StatusTemporaryRedirect)
 	})
 	options.BaseURL += "?api-version=1"
-	if _, _, err := OpenAI(options).Ask(t.Context(), call); !strings.Contains(fmt.Sprint(err), "invalid subscription key") {
+	if _, _, err := OpenAI(options, time.Minute).Ask(t.Context(), call); !strings.Contains(fmt.Sprint(err), "invalid subscription key") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/internal/agent/model/standin"
+	"github.com/gavel/gavel/internal/config"
 )
 
 const schema = `{"properties":{"reasoning":{"type":"string"},"choice":{"type":"string"}}}`
@@ -17,30 +18,30 @@ const schema = `{"properties":{"reasoning":{"type":"string"},"choice":{"type":"s
 var call = Call{System: "Judge it.", Turns: []string{"first", "reply", "second"}, Schema: json.RawMessage(schema)}
 
 // onBoth runs a test against a stand-in for each API.
-func onBoth(t *testing.T, options Options, replies []standin.Reply, test func(*testing.T, *Model, *standin.Server)) {
+func onBoth(t *testing.T, options config.Model, replies []standin.Reply, test func(*testing.T, *Model, *standin.Server)) {
 	t.Run("anthropic", func(t *testing.T) {
 		server := standin.Start(t, replies...)
 		options.BaseURL = server.Anthropic
-		test(t, Anthropic(options), server)
+		test(t, Anthropic(options, time.Minute), server)
 	})
 	t.Run("openai", func(t *testing.T) {
 		server := standin.Start(t, replies...)
 		options.BaseURL = server.OpenAI
-		test(t, OpenAI(options), server)
+		test(t, OpenAI(options, time.Minute), server)
 	})
 }
 
-func usual() Options {
-	return Options{Model: "m", APIKey: standin.Key, MaxTokens: 64000, Retries: 2, Timeout: time.Minute}
+func usual() config.Model {
+	return config.Model{Model: "m", APIKey: standin.Key, MaxTokens: 64000, Retries: new(2)}
 }
 
 func TestReplies(t *testing.T) {
-	wrongKey, impatient := usual(), usual()
-	wrongKey.APIKey, impatient.Timeout = "sk-wrong", 50*time.Millisecond
+	wrongKey := usual()
+	wrongKey.APIKey = "sk-wrong"
 	const discarded = "so its reply was discarded; run the review again, or try another model"
 	type replies = []standin.Reply
 	for name, c := range map[string]struct {
-		options    Options
+		options    config.Model
 		replies    replies
 		text, fail string
 		requests   int
@@ -53,10 +54,13 @@ func TestReplies(t *testing.T) {
 		"discarded":  {usual(), replies{standin.Stopped("{}", "schema_enforcement_failed", "error")}, "", discarded, 1},
 		"unknown":    {usual(), replies{standin.Stopped("{}", "pause_turn", "insufficient_system_resource")}, "", discarded, 1},
 		"wrong key":  {wrongKey, replies{standin.Text("{}")}, "", "[api_key]", 1},
-		"silent":     {impatient, replies{standin.Silence()}, "", "m did not answer within 50ms", 0},
+		"silent":     {usual(), replies{standin.Silence()}, "", "m did not answer within 50ms", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, c.options, c.replies, func(t *testing.T, model *Model, server *standin.Server) {
+				if name == "silent" {
+					model.timeout = 50 * time.Millisecond
+				}
 				text, _, err := model.Ask(t.Context(), call)
 				if message := fmt.Sprint(err); text != c.text || !strings.HasSuffix(message, c.fail) || strings.Contains(message, c.options.APIKey) {
 					t.Errorf("got %q, %v", text, err)
@@ -100,7 +104,7 @@ func TestAWebPageInPlaceOfTheAPI(t *testing.T) {
 	defer page.Close()
 	options := usual()
 	options.BaseURL = page.URL
-	for _, model := range []*Model{Anthropic(options), OpenAI(options)} {
+	for _, model := range []*Model{Anthropic(options, time.Minute), OpenAI(options, time.Minute)} {
 		if _, _, err := model.Ask(t.Context(), call); err == nil || !strings.Contains(err.Error(), "base_url") {
 			t.Errorf("got %v", err)
 		}

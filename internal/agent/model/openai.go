@@ -7,8 +7,10 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
 )
 
 type openaiRequest struct {
@@ -65,26 +67,29 @@ func (c *openaiContent) UnmarshalJSON(data []byte) error {
 }
 
 // OpenAI returns a model behind the Chat Completions API, which OpenAI and many other servers offer.
-func OpenAI(o Options) *Model {
-	api := newEndpoint(o, "https://api.openai.com/v1", "chat/completions")
+func OpenAI(settings config.Model, timeout time.Duration) *Model {
+	m := newModel(settings, timeout, "https://api.openai.com/v1", "chat/completions")
 	// Azure's versioned routes take the key in a header of their own.
-	if base, err := url.Parse(o.BaseURL); err == nil && base.Query().Has("api-version") && o.APIKey != "" {
-		api.header.Set(azureKeyHeader, o.APIKey)
+	if base, err := url.Parse(settings.BaseURL); err == nil && base.Query().Has("api-version") && m.settings.APIKey != "" {
+		m.header.Set(azureKeyHeader, m.settings.APIKey)
 	}
-	return &Model{options: o, send: func(ctx context.Context, call Call) (string, *events.Usage, error) {
-		var reply openaiReply
-		if err := api.post(ctx, newOpenAIRequest(o, call), &reply); err != nil {
-			return "", nil, err
-		}
-		if err := checkWholePrompt(call, reply.Usage.PromptTokens, reply.SystemFingerprint); err != nil {
-			return "", reply.usage(), err
-		}
-		text, err := reply.text(o.MaxTokens)
-		return text, reply.usage(), err
-	}}
+	m.send = m.askOpenAI
+	return m
 }
 
-func newOpenAIRequest(o Options, call Call) openaiRequest {
+func (m *Model) askOpenAI(ctx context.Context, call Call) (string, *events.Usage, error) {
+	var reply openaiReply
+	if err := m.post(ctx, newOpenAIRequest(m.settings, call), &reply); err != nil {
+		return "", nil, err
+	}
+	if err := checkWholePrompt(call, reply.Usage.PromptTokens, reply.SystemFingerprint); err != nil {
+		return "", reply.usage(), err
+	}
+	text, err := reply.text(m.settings.MaxTokens)
+	return text, reply.usage(), err
+}
+
+func newOpenAIRequest(o config.Model, call Call) openaiRequest {
 	request := openaiRequest{Model: o.Model, Messages: []openaiMessage{{Role: "system", Content: call.System}}}
 	if o.MaxTokensField == "max_tokens" {
 		request.MaxTokens = o.MaxTokens

@@ -2,7 +2,6 @@ package model
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,27 +41,9 @@ var client = &http.Client{CheckRedirect: func(next *http.Request, earlier []*htt
 	return nil
 }}
 
-// endpoint is one POST route of a vendor's API.
-type endpoint struct {
-	baseURL, path string
-	header        http.Header
-	retries       int
-}
-
-func newEndpoint(o Options, vendorURL, path string) endpoint {
-	e := endpoint{baseURL: cmp.Or(o.BaseURL, vendorURL), path: path, retries: o.Retries, header: http.Header{}}
-	e.header.Set("Accept", "application/json")
-	e.header.Set("Content-Type", "application/json")
-	e.header.Set("User-Agent", "gavel")
-	if o.APIKey != "" {
-		e.header.Set("Authorization", "Bearer "+o.APIKey)
-	}
-	return e
-}
-
 // post sends a request as JSON and reads the reply. It tries again as the vendors' own SDKs do.
-func (e endpoint) post(ctx context.Context, request, reply any) error {
-	address, err := url.JoinPath(e.baseURL, e.path)
+func (m *Model) post(ctx context.Context, request, reply any) error {
+	address, err := url.JoinPath(m.settings.BaseURL, m.path)
 	if err != nil {
 		return err
 	}
@@ -74,9 +55,9 @@ func (e endpoint) post(ctx context.Context, request, reply any) error {
 	pauses.RandomizationFactor = jitter
 	var answer []byte
 	err = retry.Do(ctx, pauses, func() (err error) {
-		answer, err = e.try(ctx, address, body)
+		answer, err = m.try(ctx, address, body)
 		return err
-	}, backoff.WithMaxTries(uint(max(e.retries, 0))+1))
+	}, backoff.WithMaxTries(uint(*m.settings.Retries)+1))
 	if err != nil {
 		return err
 	}
@@ -87,12 +68,12 @@ func (e endpoint) post(ctx context.Context, request, reply any) error {
 }
 
 // try makes one request. Its error is a backoff.Permanent unless another try may succeed.
-func (e endpoint) try(ctx context.Context, address string, body []byte) ([]byte, error) {
+func (m *Model) try(ctx context.Context, address string, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, backoff.Permanent(err)
 	}
-	request.Header = e.header.Clone()
+	request.Header = m.header.Clone()
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, err

@@ -10,9 +10,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/gavel/gavel/internal/config"
 )
 
-func serve(t *testing.T, handler http.HandlerFunc) Options {
+func serve(t *testing.T, handler http.HandlerFunc) config.Model {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	options := usual()
@@ -23,7 +26,7 @@ func serve(t *testing.T, handler http.HandlerFunc) Options {
 // The requests are those that anthropic-sdk-go v2.27.0 and openai-go v3.111.0 make for the same call.
 func TestRequestsAreThoseOfTheVendorsSDKs(t *testing.T) {
 	for _, c := range []struct {
-		open                func(Options) *Model
+		open                func(config.Model, time.Duration) *Model
 		path, version, body string
 	}{
 		{Anthropic, "/proxy/v1/messages", "2026-10-21", `{"max_tokens":64000,"messages":[{"content":[{"text":"first","type":"text"}],"role":"user"},
@@ -44,7 +47,7 @@ func TestRequestsAreThoseOfTheVendorsSDKs(t *testing.T) {
 			}
 			fmt.Fprint(w, "{}")
 		})
-		if _, _, err := c.open(options).Ask(t.Context(), call); err == nil || !strings.HasPrefix(err.Error(), "m sent no ") {
+		if _, _, err := c.open(options, time.Minute).Ask(t.Context(), call); err == nil || !strings.HasPrefix(err.Error(), "m sent no ") {
 			t.Errorf("an empty reply gave %v", err)
 		}
 	}
@@ -69,7 +72,7 @@ func TestWhatIsTriedAgain(t *testing.T) {
 			w.Header().Set(c.header, c.value)
 			http.Error(w, "<html>", c.status)
 		})
-		_, _, err := OpenAI(options).Ask(t.Context(), call)
+		_, _, err := OpenAI(options, time.Minute).Ask(t.Context(), call)
 		if want := fmt.Sprintf("m answered HTTP %d: no message", c.status); fmt.Sprint(err) != want || tries.Load() != c.tries {
 			t.Errorf("%+v: got %v after %d tries", c, err, tries.Load())
 		}
@@ -87,7 +90,7 @@ func TestAReplyThatBreaksOffIsAskedForAgain(t *testing.T) {
 		}
 		fmt.Fprint(w, reply)
 	})
-	if text, _, err := OpenAI(options).Ask(t.Context(), call); text != "whole" || err != nil {
+	if text, _, err := OpenAI(options, time.Minute).Ask(t.Context(), call); text != "whole" || err != nil {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
