@@ -197,6 +197,51 @@ func TestASweepReadsAReviewThatAsksNoJudgeOnce(t *testing.T) {
 	}
 }
 
+func TestALaterStageIsAskedAfterTheEarlierOnesAndSeesTheirVerdicts(t *testing.T) {
+	service := inprocesstest.Start(t, nil)
+	opened := events.Opened{Settings: events.Settings{Policy: "synthesis", Judges: []string{"peer", "lead"}, Params: []byte(`{"stages": {"Peer": 1, "lead": 3}}`)}}
+	must(0, service.Client.Open(t.Context(), "p", "r", opened))
+	status := must(service.Reader.Show(t.Context(), "p", "r"))
+	for seat, want := range map[string]string{"lead": "first submit those of peer", "stranger": "has no seat"} {
+		if _, err := JudgeTask(status, seat); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s got %v", seat, err)
+		}
+	}
+
+	must(0, service.Client.Submit(t.Context(), "p", "r", events.Verdict{Judge: "peer", Verdict: "concerns", Reasoning: "Too slow."}))
+	status = must(service.Reader.Show(t.Context(), "p", "r"))
+	overHTTP := *status
+	overHTTP.Verdicts = nil
+	for _, status := range []*aggregate.Status{status, &overHTTP} {
+		task := must(JudgeTask(status, "LEAD"))
+		if task.Judge != "lead" || task.Stage != 3 || len(task.Earlier) != 1 || task.Earlier[0].Judge != "peer" || task.Earlier[0].Reasoning != "Too slow." {
+			t.Errorf("got %+v", task)
+		}
+	}
+}
+
+func TestAChangeInPartsPassesOnlyIfEveryPartIsApproved(t *testing.T) {
+	service := inprocesstest.Start(t, nil)
+	for second, want := range map[string]events.Gate{
+		`{"verdict": "approve"}`:                  events.GatePass,
+		`{"verdict": "reject"}`:                   events.GateFail,
+		`{"verdict": "approve", "partial": true}`: events.GateNone,
+		`{"verdict": "abstain"}`:                  events.GateNone,
+		`{"verdict": "failed"}`:                   events.GateNone,
+		`{"verdict": "maybe"}`:                    events.GateNone,
+		`{"score": 9}`:                            events.GateNone,
+		`nonsense`:                                events.GateNone,
+	} {
+		r := newRunner(service, script("judge", `grep -q second-part && echo '`+second+`' || echo '`+approval+`'`))
+		r.Parts = func(string) []json.RawMessage {
+			return []json.RawMessage{[]byte(`"first-part"`), []byte(`"second-part"`), []byte(`"third-part"`)}
+		}
+		if d := decide(t, r, second, codeReview); d.Gate != want {
+			t.Errorf("with %s for the second part, the gate is %s: %s", second, d.Gate, d.Reason)
+		}
+	}
+}
+
 func FuzzReplies(f *testing.F) {
 	for _, seed := range []string{approval, `{"choice": "apply"}`, "```json\n{\"items\": [{\"id\": \"S1\", \"choice\": \"skip\"}]}\n```", `{"items": [1]}`, `{"error": "x"}`} {
 		f.Add([]byte(seed))

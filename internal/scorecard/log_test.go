@@ -85,6 +85,15 @@ func TestATimeoutIsCountedAndIsNeverRight(t *testing.T) {
 	}
 }
 
+func TestNobodyIsDecisiveWithoutARequiredJudge(t *testing.T) {
+	for require, want := range map[string]bool{"A": true, "c": false, "all": false} {
+		review, _ := FromStatus(decide(t, `{"policy": "vote", "judges": ["a", "b", "c"], "require": ["`+require+`"]}`, "x", "y", "failed"))
+		if got := review.Ballots[0].Decisive; got != want {
+			t.Errorf("with %s required, decisive is %v", require, got)
+		}
+	}
+}
+
 func history(t testing.TB, reviews int) func(limit int) History {
 	s := inprocesstest.Start(t, map[string]aggregate.Pipeline{"p": {Settings: events.Settings{Policy: "vote", Size: 3, Params: []byte(`{"pass": ["x"]}`)}}})
 	for i := range reviews {

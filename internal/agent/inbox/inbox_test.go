@@ -4,6 +4,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +79,54 @@ func TestAnsweringAnItemAtATime(t *testing.T) {
 	}
 	if _, got := pending(t, in, Filter{}); got != "api/r user S2" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAConversationSendsEachChoiceAndNothingElse(t *testing.T) {
+	service := inprocesstest.Start(t, nil)
+	in := Inbox{service.Client, service.Reader, People{{Name: "maintainer"}}}
+	inboxtest.Triage(t, service.Client, "api", "r", 1, 1, 1, 1, 1)
+	converse := func(by, typed string) (int, error) {
+		return in.Converse(t.Context(), Filter{}, by, &Terminal{In: strings.NewReader(typed), Out: io.Discard}, func(err error) { t.Error(err) })
+	}
+	if n, err := converse("stranger", "apply\n"); n != 0 || !errors.Is(err, ErrNotListed) {
+		t.Errorf("a stranger answered %d, %v", n, err)
+	}
+	// A blank line and an unknown word are asked again, and the end of the input quits.
+	if n, err := converse("maintainer", "\nyes\nskip\nlater\nd: not now\n"); n != 2 || !errors.Is(err, ErrQuit) {
+		t.Errorf("answered %d, %v", n, err)
+	}
+	if _, got := pending(t, in, Filter{}); got != "api/r user S2 S4" {
+		t.Errorf("got %q", got)
+	}
+	// The fifth item is in a request of its own, which follows the last answer to the first.
+	if n, err := converse("maintainer", "skip\nskip\nskip\n"); n != 3 || err != nil {
+		t.Errorf("answered %d, %v", n, err)
+	}
+}
+
+func TestWhoeverComesSecondIsToldWhatHappened(t *testing.T) {
+	service := inprocesstest.Start(t, nil)
+	in := Inbox{Client: service.Client, Reader: service.Reader}
+	inboxtest.Triage(t, service.Client, "api", "r", 1, 1, 1)
+	if _, _, err := in.Give(t.Context(), Filter{}, "first", map[string]events.Choice{"S1": {Choice: "skip"}}); err != nil {
+		t.Fatal(err)
+	}
+	w, results, err := in.Give(t.Context(), Filter{}, "second", map[string]events.Choice{"S1": {Choice: "apply"}, "S2": {Choice: "defer"}})
+	want := []Result{
+		{Item: "S1", By: "first", Choice: "skip", Text: "first chose skip for S1. Your apply did not count."},
+		{Item: "S2", By: "second", Choice: "defer", Counted: true, Text: "Your defer for S2 counted."},
+	}
+	if err != nil || !slices.Equal(results, want) {
+		t.Errorf("got %+v, %v", results, err)
+	}
+
+	if err := service.Client.Cancel(t.Context(), "api", "r", ""); err != nil {
+		t.Fatal(err)
+	}
+	err = in.Answer(t.Context(), w.key(), w.Role, events.Answer{Request: w.Request.Request, Items: map[string]events.Choice{"S3": {Choice: "apply"}}})
+	if !IsLate(err) || !strings.Contains(err.Error(), "The review was cancelled, so S3 is deferred.") {
+		t.Errorf("after the cancellation, got %v", err)
 	}
 }
 

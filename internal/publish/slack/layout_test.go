@@ -1,7 +1,6 @@
 package slack_test
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +15,6 @@ import (
 	"github.com/gavel/gavel/internal/publish/slack/slacktest"
 	"github.com/gavel/gavel/internal/report"
 )
-
-// update writes the golden files in place of comparing with them.
-var update = os.Getenv("UPDATE") != ""
 
 const publicURL = "https://gavel.example.com/"
 
@@ -65,15 +61,7 @@ func TestMessagesReadAsRecorded(t *testing.T) {
 	for _, message := range server.Messages() {
 		got.WriteString("=== " + message.Text + "\n" + message.String() + "\n\n")
 	}
-	path := filepath.Join("testdata", "messages.txt")
-	if update {
-		if err := os.WriteFile(path, []byte(got.String()), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if want, err := os.ReadFile(path); err != nil || got.String() != string(want) {
-		t.Errorf("the messages differ from %s (%v); run with UPDATE=1 and read the diff. Got:\n%s", path, err, &got)
-	}
+	golden.File(t, "testdata/messages.txt", got.String())
 }
 
 func TestJudgesTextPingsNobodyAndLinksNowhere(t *testing.T) {
