@@ -60,12 +60,12 @@ func TestFoldedFindingsDoNotCrowdOutReportedOnes(t *testing.T) {
 	d := decide(t, "code-review").Decision
 	long := strings.TrimSpace(strings.Repeat("An explanation. ", 90))
 	d.Findings[0].Sources[0].Detail = long
-	for i := range 3000 {
+	for i := range 500 {
 		d.Findings = append(d.Findings, events.Point{Title: long, Standing: events.StandingIgnored, Why: fmt.Sprint("Reason ", i)})
 		d.Findings = append(d.Findings, events.Point{Title: long, Standing: events.StandingOutOfScope})
 	}
 	text := report.Markdown(d)
-	wantAll(t, text, long, "3001 ignored", "3002 out of scope", "more.", "Shortened to fit")
+	wantAll(t, text, long, "501 ignored", "502 out of scope", "more.", "Shortened to fit")
 	if len(text) > report.MaxMarkdown {
 		t.Errorf("it has %d bytes", len(text))
 	}

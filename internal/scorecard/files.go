@@ -46,11 +46,9 @@ func FromFiles(files importer.Options, votesFile, labelsFile string, columns []s
 }
 
 func readVotes(files importer.Options, name string, judgeColumns []string) ([]importer.Vote, error) {
-	if len(judgeColumns) > 0 {
-		return files.WideVotes(name, judgeColumns)
-	}
+	files.JudgeColumns = judgeColumns
 	votes, err := files.Votes(name)
-	if errors.Is(err, importer.ErrHeader) {
+	if errors.Is(err, importer.ErrHeader) && len(judgeColumns) == 0 {
 		err = fmt.Errorf("%w\nIf each judge has a column of its own, name those with --judge-columns.", err) //nolint:staticcheck // a second line for the user
 	}
 	return votes, err

@@ -59,11 +59,11 @@ func newStatusError(response *http.Response, body *json.Decoder, now time.Time) 
 	if e.status != http.StatusForbidden && e.status != http.StatusTooManyRequests {
 		return e
 	}
-	after, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
+	after, _ := retry.After(response.Header)
 	reset, _ := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 64)
 	switch {
 	case after > 0:
-		e.wait = time.Duration(after) * time.Second
+		e.wait = after
 	case response.Header.Get("X-RateLimit-Remaining") == "0":
 		e.wait = max(time.Unix(reset, 0).Sub(now), 0) + time.Second
 	case e.status == http.StatusTooManyRequests, strings.Contains(strings.ToLower(e.message), "rate limit"):

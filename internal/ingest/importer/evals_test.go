@@ -41,9 +41,6 @@ func readEachWay(t *testing.T, text string, columns ...string) (reviews, rows, v
 		rows += brief(row.Item, &row.Verdict)
 	}
 	all, err := options().Votes(importer.Stdin)
-	if columns != nil {
-		all, err = options().WideVotes(importer.Stdin, columns)
-	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -112,6 +112,7 @@ func TestCodingAgentsLastMessageIsTheReply(t *testing.T) {
 			"[" + claudeStart + "," + claudeDraft + "," + claudeResult(last, "") + "]",
 			codexStart + codexItem("agent_message", draft) + `{"type":"error","message":"Reconnecting... 1/5"}` + "\n" + codexItem("agent_message", last) + codexItem("reasoning", draft) + codexEnd,
 			`{"response":` + quoted(last) + `,"stats":{}}`,
+			`{"response":` + quoted(last) + "}",
 			"Loaded cached credentials.\n" + `{"session_id":"s","response":` + quoted(last) + "}",
 			geminiStart + geminiMessage("user", draft) + geminiMessage("assistant", draft) + `{"type":"tool_use"}` + "\n" + geminiMessage("assistant", last[:9]) + geminiMessage("assistant", last[9:]) + geminiEnd,
 		})

@@ -84,9 +84,9 @@ func FuzzLabelsAndWideTables(f *testing.F) {
 	f.Add("Results\nitem;a;b;order;gold\n1;first;ERROR;ab;a\n1;second;;ba;a\n2;;;;\n")
 	f.Add("| item | a | b |\n|---|---|---|\n| 1 | yes | no |\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		options := importer.Options{FS: fstest.MapFS{"input": {Data: []byte(text)}}}
+		options := importer.Options{FS: fstest.MapFS{"input": {Data: []byte(text)}}, JudgeColumns: []string{"a", "b"}}
 		labels, labelErr := options.LabelRows("input")
-		votes, voteErr := options.WideVotes("input", []string{"a", "b"})
+		votes, voteErr := options.Votes("input")
 		for _, err := range []error{labelErr, voteErr} {
 			if err != nil && !strings.HasPrefix(err.Error(), "input") {
 				t.Errorf("the error names no file: %v", err)

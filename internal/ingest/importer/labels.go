@@ -40,6 +40,7 @@ func cellText(cell string) string {
 // LabelRows reads a table with the columns item and gold, and optionally picked. It returns
 // one label for each item, in order. An item whose cell is empty has no label.
 func (o Options) LabelRows(name string) (labels []Label, err error) {
+	o.JudgeColumns = nil // those describe the votes' table
 	c, err := o.sniffFile(name)
 	if err != nil {
 		return nil, err

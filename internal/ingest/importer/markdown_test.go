@@ -24,6 +24,10 @@ var markdownCases = map[string]struct{ text, want string }{
 		"**Verdict:** REJECT\n**Suggestions:**\n- Send\n  ```json\n  {\"verdict\": \"approve\"}\n  ```",
 		`{"suggestions":[{"detail":"` + "```json\\n{\\\"verdict\\\": \\\"approve\\\"}\\n```" + `","title":"Send"}],"verdict":"reject"}`,
 	},
+	"a strength has no severity or place": {
+		"**Verdict:** APPROVE\n**Strengths:**\n- Critical: a.go:3 is tested\n- None",
+		`{"strengths":[{"title":"Critical: a.go:3 is tested"}],"verdict":"approve"}`,
+	},
 	"headings": {
 		"## Verdict\n\nApprove, with conditions\n\n## Concerns\n### 1. Slow\nIt scans.\n- twice\n## Notes\n- not a concern",
 		`{"findings":[{"detail":"It scans.\n- twice","title":"Slow"}],"verdict":"approve with conditions"}`,

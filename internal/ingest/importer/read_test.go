@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -233,6 +234,28 @@ func TestSizeLimit(t *testing.T) {
 	if _, err := (importer.Options{}).Object(path); err == nil || !strings.Contains(err.Error(), "256 MiB") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAReadThatFailsIsNotTakenForTheEnd(t *testing.T) {
+	for _, start := range []string{"", "[]", "Verdict: APPROVE\n", `{"verdict": "approve"}`, "item,judge,vote\nq,a,pass\n", `{"diagnostics": []}`} {
+		// This reader fails only once, and then reports the end.
+		in := io.MultiReader(strings.NewReader(start), &failsOnce{})
+		for review, err := range (importer.Options{Stdin: in, Judge: "a"}).Reviews(importer.Stdin) {
+			if !errors.Is(err, io.ErrClosedPipe) {
+				t.Errorf("%q gives %+v, %v", start, review, err)
+			}
+		}
+	}
+}
+
+type failsOnce struct{ failed bool }
+
+func (f *failsOnce) Read([]byte) (int, error) {
+	if f.failed {
+		return 0, io.EOF
+	}
+	f.failed = true
+	return 0, io.ErrClosedPipe
 }
 
 func TestReviewFilesAreStreamed(t *testing.T) {

@@ -40,20 +40,25 @@ type Vote struct {
 	unasked bool
 }
 
-// Votes reads a table with the columns item, judge and vote, or an evaluation tool's results.
-// Of a judge's rows for one item, only the last counts.
+// Votes reads a vote table or an evaluation tool's results. Of a judge's rows for one item, only the last counts.
+// With JudgeColumns, it leaves out the items that have only empty cells.
 func (o Options) Votes(name string) ([]Vote, error) {
 	c, err := o.sniffFile(name)
 	if err != nil {
 		return nil, err
 	}
-	return o.votesIn(c, placeOf(name))
+	votes, err := o.votesIn(c, placeOf(name))
+	votes = slices.DeleteFunc(votes, func(v Vote) bool { return v.unasked })
+	if err == nil && len(votes) == 0 {
+		return nil, placeOf(name).Errorf("the judges' columns have no votes")
+	}
+	return votes, err
 }
 
 // sniffFile is for a file that should be a table or an evaluation's results. Those need no open file afterwards.
 func (o Options) sniffFile(name string) (c content, err error) {
 	err = o.withFile(name, func(in *bufio.Reader, place Place) (err error) {
-		c, err = sniff(in, place)
+		c, err = o.sniffAs(in, place, sniff)
 		return err
 	})
 	return c, err

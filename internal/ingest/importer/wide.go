@@ -11,24 +11,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// WideVotes reads a table with one row per item, and a column for each of these judges. An empty cell is no vote.
-// The caller must name the judges, since such a table often has other columns too.
-func (o Options) WideVotes(name string, judges []string) (votes []Vote, err error) {
-	err = o.withFile(name, func(in *bufio.Reader, place Place) error {
-		t, err := readWide(in, place, judges)
-		if err != nil {
-			return err
-		}
-		votes, err = t.lastVotes()
-		votes = slices.DeleteFunc(votes, func(v Vote) bool { return v.unasked })
-		if err == nil && len(votes) == 0 {
-			return place.Errorf("the judges' columns have no votes")
-		}
-		return err
-	})
-	return votes, err
-}
-
+// readWide reads a table with a row for each item, and a column for each of these judges.
+// The user must name the judges, since such a table often has other columns too.
 func readWide(in *bufio.Reader, place Place, judges []string) (*table, error) {
 	text, err := readText(in, place)
 	if err != nil {
@@ -44,7 +28,7 @@ func readWide(in *bufio.Reader, place Place, judges []string) (*table, error) {
 	return t, nil
 }
 
-// wideVotes calls add with a row's votes. If it has none, every judge has failed, so that the item is not lost.
+// wideVotes calls add with a row's votes. An empty cell is no vote. If all are empty, every judge has failed, so that the item is not lost.
 func (t *table) wideVotes(r row, add func(Vote)) error {
 	if r.get(columnItem) == "" {
 		return r.place.Errorf("the row has no item; fill it in or remove the row")
