@@ -1,9 +1,6 @@
 package aggregate
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/gavel/gavel/events"
 )
 
@@ -58,15 +55,9 @@ type VoteCounter interface {
 	CountsVotes()
 }
 
-// StanceReader are rules under which the params say what a verdict is worth, such as a list of the labels that pass.
-// Without it, pages read the verdict's word with events.StanceOf.
+// StanceReader is implemented by rules whose params say what a verdict means, such as a list of the labels that pass.
+// Without it, the verdict's word is read with events.StanceOf.
 type StanceReader interface {
-	// Stance says which way a counted verdict leans. A rule reads it, so a change to it needs a new version of the policy.
+	// Stance says whether a counted verdict approves. A team's rule reads it, so a change needs a new version of the policy.
 	Stance(*events.Verdict) events.Stance
 }
-
-// Names returns the names of the engine's policies, sorted.
-func (e *Engine) Names() []string { return slices.Sorted(maps.Keys(e.policies)) }
-
-// Policy returns one version of a policy, or nil if the engine lacks it.
-func (e *Engine) Policy(name string, version int) Policy { return e.policies[name][version] }

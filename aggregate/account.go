@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"encoding/json"
 	"time"
 )
 
@@ -21,23 +20,23 @@ type Account struct {
 // Body returns the record as the log holds it.
 func (a *Account) Body() ([]byte, error) { return sealRecord(a) }
 
-// ReadAccount returns nil for any other message.
+// ReadAccount returns the account that an entry holds, or nil if it holds none.
 func ReadAccount(entry Entry) *Account {
 	a := new(Account)
-	if !hasChecksum(entry.Body) || json.Unmarshal(entry.Body, a) != nil || a.Series == "" {
+	if err := openRecord(entry.Body, a); err != nil || a.Series == "" {
 		return nil
 	}
 	return a
 }
 
-// Removed counts the decisions that tombstones and accounts explain.
+// Removed counts the decisions that erasure and retention have removed from a log. It is for drivers, not for users.
 type Removed struct {
 	Erased, Expired int
 	// Earlier were removed before gavel kept accounts.
 	Earlier int
 }
 
-// Total is the number of decisions that are explained.
+// Total is the number of decisions that were removed for any reason.
 func (r Removed) Total() int { return r.Erased + r.Expired + r.Earlier }
 
 // CountRemoved adds up tombstones and accounts. A record that is stored twice counts once.

@@ -32,9 +32,9 @@ func (s *step) dismiss(d *events.Dismissal) error {
 	}
 	same := r.core.sameFinding
 	if d.Undo {
-		same = sameIDOrTitle // An undo that matches too much only lists findings again.
+		same = sameIDOrTitle // An undo may match loosely, because at worst it lists a finding again.
 	}
-	others := slices.DeleteFunc(slices.Clone(r.dismissed), func(old *events.Dismissed) bool { return same(&old.Finding, &d.Finding) })
+	others := lists.Filter(r.dismissed, func(old *events.Dismissed) bool { return !same(&old.Finding, &d.Finding) })
 	switch {
 	case d.Undo && len(others) == len(r.dismissed):
 		return events.Invalid.Errorf("the finding %.80q is not dismissed; `gavel show` lists those that are", d.Finding.Title)
@@ -93,8 +93,8 @@ func (r *Review) dismissalsOf(findings []events.Point) []*events.Dismissed {
 	return dismissals
 }
 
-// undismissedPrevious returns the earlier attempt's findings that no dismissal is meant for. Unlike standingPrevious,
-// it also leaves out a finding whose older wording was dismissed after that attempt was decided.
+// undismissedPrevious returns the earlier attempt's findings that nobody meant to dismiss. It is stricter than
+// standingPrevious: it also leaves out a finding that was dismissed in other words after that attempt was decided.
 func (r *Review) undismissedPrevious() []events.Point {
 	var late []events.Point
 	for _, d := range r.dismissed {
@@ -151,12 +151,9 @@ func (r *Review) setAside(d *events.Decision) {
 	}
 }
 
-// standingPrevious is the earlier findings that are not dismissed.
+// standingPrevious returns the earlier attempt's findings, except those that a dismissal names exactly.
 func (r *Review) standingPrevious() []events.Point {
-	if len(r.dismissed) == 0 {
-		return r.previous
-	}
-	return slices.DeleteFunc(slices.Clone(r.previous), func(p events.Point) bool {
-		return slices.ContainsFunc(r.dismissed, func(d *events.Dismissed) bool { return r.core.sameFinding(&d.Finding, &p) })
+	return lists.Filter(r.previous, func(p events.Point) bool {
+		return !slices.ContainsFunc(r.dismissed, func(d *events.Dismissed) bool { return r.core.sameFinding(&d.Finding, &p) })
 	})
 }

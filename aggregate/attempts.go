@@ -37,7 +37,7 @@ func (s *step) inheritSettings(opened *events.Opened) *events.Opened {
 	return &filled
 }
 
-// checkEarlier refuses to supersede an attempt twice, which would leave two that are the latest.
+// checkEarlier refuses to supersede an attempt twice, because two attempts would then both be the latest.
 func (s *step) checkEarlier() error {
 	key, ok := s.in.earlierKey()
 	earlier := s.ledger.reviews[key]
@@ -94,7 +94,7 @@ func (s *step) retire() {
 	r := s.review
 	note := "superseded by " + s.in.Key.Review
 	_ = s.guard(func() error {
-		s.passTime()
+		s.checkDeadline()
 		r.supersededBy = s.in.Key.Review
 		if r.phase != Finished {
 			r.evidence.add(s.in)

@@ -44,7 +44,7 @@ func (b *Batch) Finished() bool { return b.state.Progress.Trigger != "" }
 // Timer says when the batch needs a Tick. Its reviews need their own.
 func (b *Batch) Timer() Timer {
 	if p := &b.state.Progress; !b.Finished() && b.state.Closed != 0 && p.Decided >= p.Reviews {
-		return Timer{Due: p.OpenedAt} // its last undecided review was erased, so only a tick can end it
+		return Timer{Due: p.OpenedAt} // Its last undecided review was erased, so only a tick can end it.
 	}
 	if b.state.Expired || b.Finished() {
 		return Timer{}
@@ -53,13 +53,14 @@ func (b *Batch) Timer() Timer {
 }
 
 // State returns a copy of the batch as it stands.
-func (b *Batch) State() BatchState {
-	state := b.state
-	p := &state.Progress
-	p.Gates = maps.Clone(p.Gates)
-	p.Outcomes = maps.Clone(p.Outcomes)
-	p.Judges = slices.Clone(p.Judges)
-	return state
+func (b *Batch) State() BatchState { return b.state.clone() }
+
+func (state *BatchState) clone() BatchState {
+	copied := *state
+	copied.Progress.Gates = maps.Clone(state.Progress.Gates)
+	copied.Progress.Outcomes = maps.Clone(state.Progress.Outcomes)
+	copied.Progress.Judges = slices.Clone(state.Progress.Judges)
+	return copied
 }
 
 // batchAt returns a batch only if it was opened by the time of the input. A restored batch may be newer.
@@ -104,12 +105,12 @@ func errNoBatch(id string) error {
 func (s *step) openBatch(opened *events.BatchOpened) error {
 	l := s.ledger
 	in := s.in
-	// A review without items shows whether the settings hold together.
+	// Preparing a review without items checks the settings, and fills in their defaults.
 	model, err := l.engine.prepare(l.rulebook, l.rulebook.Pipelines[in.Key.Pipeline], &events.Opened{Settings: opened.Settings})
 	if err != nil {
 		return err
 	}
-	// Without a number, a batch could pass on the reviews that the limits let in.
+	// Without a number, a batch could pass although the limits refused some of its reviews.
 	if model.limited() && opened.Reviews == 0 {
 		return events.Invalid.Errorf("this pipeline has limits, so a batch must say how many reviews it has; set reviews, or give --reviews")
 	}
@@ -135,8 +136,8 @@ func (s *step) openBatch(opened *events.BatchOpened) error {
 	return nil
 }
 
-// admits returns an error if the input cannot open a review in the batch.
-func (b *Batch) admits(in *Input) error {
+// checkJoinable returns an error if the input cannot open a review in the batch.
+func (b *Batch) checkJoinable(in *Input) error {
 	switch p := &b.state.Progress; {
 	case !in.Time.Before(p.Deadline):
 		return events.Late.Errorf("the deadline of the batch %q has passed; open a new batch", p.Batch)
@@ -153,7 +154,7 @@ func (s *step) updateBatch(change func(*BatchState)) {
 	}
 }
 
-// changeBatch makes a change, lets time pass, and emits the summary once nothing is left to wait for.
+// changeBatch makes a change, checks the deadline, and emits the summary once nothing is left to wait for.
 func (s *step) changeBatch(b *Batch, change func(*BatchState)) {
 	if b == nil || b.Finished() || s.in.Sequence <= b.restored {
 		return
@@ -172,7 +173,8 @@ func (s *step) changeBatch(b *Batch, change func(*BatchState)) {
 	if state.Closed == 0 || p.Decided < p.Reviews {
 		return
 	}
-	p.Trigger, p.FinishedAt = events.TriggerAll, s.in.Time
+	p.FinishedAt = s.in.Time
+	p.Trigger = events.TriggerAll
 	if state.Expired {
 		p.Trigger = events.TriggerTimeout
 	}

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 
 func unheard(s Seat) bool { return !s.Heard }
 
-// enough returns the trigger that ends the wait now, or "".
-func (r *Review) enough() events.Trigger {
+// closingTrigger returns the trigger that ends the wait now, or "".
+func (r *Review) closingTrigger() events.Trigger {
 	if !slices.ContainsFunc(r.seats, unheard) || r.stages != nil && len(r.awaited()) == 0 {
 		return events.TriggerAll
 	}
@@ -22,7 +23,7 @@ func (r *Review) enough() events.Trigger {
 			return events.TriggerQuorum
 		}
 	case events.CloseCertain:
-		if r.certain() {
+		if r.cannotDecide() || r.outcomeIsCertain() {
 			return events.TriggerCertain
 		}
 	case events.CloseAll:
@@ -30,20 +31,19 @@ func (r *Review) enough() events.Trigger {
 	return ""
 }
 
-func (r *Review) certain() bool {
-	if hopeless := r.shortfall(func(s Seat) bool { return s.Voted() || !s.Heard }) != ""; hopeless {
-		return true
-	}
-	return r.foregone()
+// cannotDecide reports whether the review would lack votes even if every unheard seat voted.
+func (r *Review) cannotDecide() bool {
+	return r.shortfall(func(s Seat) bool { return s.Voted() || !s.Heard }) != ""
 }
 
-// foregone reports whether the votes decide the review whatever the unheard seats do. No policy can foresee that of a rule.
-func (r *Review) foregone() bool {
+// outcomeIsCertain reports whether the result is the same whatever the unheard seats do.
+// It is false under a team's rule, because no policy can foresee what that will say.
+func (r *Review) outcomeIsCertain() bool {
 	forecaster, ok := r.rules.(Forecaster)
 	return ok && r.rule == nil && r.shortfall(Seat.Voted) == "" && forecaster.Certain(r.hearing())
 }
 
-// shortfall says why the seats that count cannot decide, or returns "".
+// shortfall says which votes are lacking for a decision, or returns "". counts says whether a seat is taken to have voted.
 func (r *Review) shortfall(counts func(Seat) bool) string {
 	votes := lists.Count(r.seats, counts)
 	if votes < r.settings.Quorum {
@@ -52,7 +52,7 @@ func (r *Review) shortfall(counts func(Seat) bool) string {
 	return r.lackingRequired(counts)
 }
 
-// lackingRequired says which required vote the seats that count lack, or returns "".
+// lackingRequired is like shortfall, but leaves out the quorum.
 func (r *Review) lackingRequired(counts func(Seat) bool) string {
 	var lacking []string
 	for _, name := range r.settings.Require {
@@ -62,11 +62,8 @@ func (r *Review) lackingRequired(counts func(Seat) bool) string {
 			}
 			continue
 		}
-		seat := seatAmong(r.seats, name)
-		if seat == nil {
-			// A required judge may yet take a free seat.
-			seat = r.seatOf("")
-		}
+		// A required judge may yet take a free seat.
+		seat := cmp.Or(seatAmong(r.seats, name), r.seatOf(""))
 		if seat == nil || !counts(*seat) {
 			lacking = append(lacking, name)
 		}
@@ -90,39 +87,32 @@ func (s *step) endWait(trigger events.Trigger) {
 func (s *step) conclude(trigger events.Trigger) {
 	r := s.review
 	r.trigger = trigger
-	hearing := r.hearing()
-	if why := r.shortfall(Seat.Voted); why != "" && !r.idle() {
-		hearing.Short = true
-		ruling := r.rules.Decide(hearing)
+	if why := r.shortfall(Seat.Voted); why != "" && !r.nothingToJudge() {
+		ruling := r.shortRuling()
 		if ruling.Conclusive {
 			s.decide(ruling)
 			return
 		}
-		ruling.Outcome, ruling.Gate, ruling.Reason = events.OutcomeNoDecision, events.GateNone, why
 		if len(ruling.NextSteps) == 0 {
 			ruling.NextSteps = []string{"Find out why votes are missing, then run the review again under a new id."}
 		}
-		s.decide(ruling)
+		s.decide(ruling.withoutResult(events.OutcomeNoDecision, why))
 		return
 	}
 	if consulter, ok := r.rules.(Consulter); ok {
-		r.consultation = consulter.Consult(hearing)
+		r.consultation = consulter.Consult(r.hearing())
 		if r.consultation != nil {
-			r.phase, r.dialogue = Consulting, r.consultation
-			s.ask()
+			s.startDialogue(Consulting, r.consultation)
 			return
 		}
 	}
-	s.decide(r.rules.Decide(hearing))
+	s.decide(r.rules.Decide(r.hearing()))
 }
 
 // decide emits the review's one decision, and starts its follow-ups.
 func (s *step) decide(ruling Ruling) {
 	r := s.review
-	if ruling.Gate == events.GatePass {
-		ruling = r.withholdIfPartial(ruling)
-	}
-	r.decision = r.write(r.withholdIfLimited(ruling), s.in.Time)
+	r.decision = r.newDecision(r.withholdIfLimited(r.withholdIfPartial(ruling)), s.in.Time)
 	s.countDecided()
 	r.size += pointBytes * r.load().points
 	s.emit("decision", r.decision)
@@ -131,8 +121,7 @@ func (s *step) decide(ruling Ruling) {
 	if rules, ok := r.rules.(FollowUpper); ok && r.decision.Gate != events.GateNone {
 		r.followUp = rules.FollowUp(r.hearing())
 		if r.followUp != nil {
-			r.phase, r.dialogue = FollowingUp, r.followUp
-			s.ask()
+			s.startDialogue(FollowingUp, r.followUp)
 		}
 	}
 }

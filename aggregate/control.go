@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/gavel/gavel/events"
@@ -64,7 +65,7 @@ func (in *Input) readRulebook(body []byte) error {
 	return nil
 }
 
-// readRulebookV1 takes whatever the first release took for settings, so that its logs replay the same.
+// readRulebookV1 accepts every message that the first release accepted as settings, so that its logs replay the same.
 // Ledger.Apply ignores every such record once later rules are in force.
 func (in *Input) readRulebookV1(body []byte) {
 	var book struct {
@@ -86,6 +87,23 @@ func (in *Input) readRulebookV1(body []byte) {
 // checksumMember starts a record's last member, which holds the SHA-256 of every byte before it.
 // Every later format must keep this, or an older gavel would take its records for stray messages.
 const checksumMember = `,"checksum":"`
+
+// sealRecord writes a record as a JSON object that ends with its checksum.
+func sealRecord(record any) ([]byte, error) {
+	body, err := json.Marshal(record)
+	if err != nil {
+		return nil, err
+	}
+	return withChecksum(body[:len(body)-1]), nil
+}
+
+// openRecord reads what sealRecord wrote.
+func openRecord(body []byte, record any) error {
+	if !hasChecksum(body) {
+		return errors.New("the record has no valid checksum")
+	}
+	return json.Unmarshal(body, record)
+}
 
 // withChecksum ends a JSON object that lacks its closing brace.
 func withChecksum(open []byte) []byte {

@@ -16,8 +16,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// write completes a ruling with all that is the same under every policy.
-func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
+// newDecision completes a ruling with all that is the same under every policy.
+func (r *Review) newDecision(ruling Ruling, at time.Time) *events.Decision {
 	d := &events.Decision{
 		Pipeline: r.key.Pipeline, Review: r.key.Review, Title: r.title,
 		Policy: r.policy.Name, PolicyVersion: r.policy.Version, RulesVersion: r.core.stamp, Settings: r.settings,
@@ -34,7 +34,7 @@ func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 			d.Tally[seat.Word]++
 		}
 	}
-	if !r.idle() {
+	if !r.nothingToJudge() {
 		d.Missing = len(r.seats) - lists.Count(r.seats, Seat.Voted)
 		d.Degraded = d.Missing > 0 && d.Trigger != events.TriggerCertain
 	}
@@ -49,16 +49,18 @@ func (r *Review) write(ruling Ruling, at time.Time) *events.Decision {
 	r.core.linkSuggestions(d.Findings, d.Suggestions)
 	if ruling.Detail != nil {
 		var err error
-		if d.Detail, err = jsonv2.Marshal(ruling.Detail, jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		d.Detail, err = jsonv2.Marshal(ruling.Detail, jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		if err != nil {
 			d.Detail = nil
 			d.Outcome = events.OutcomeNoDecision
 			d.Gate = events.GateNone
-			d.Reason = sentence("The policy failed", err.Error())
+			d.Reason = prose.Sentence("The policy failed", err.Error())
 		}
 	}
 	r.applyRule(d)
-	// Silence from judges who did not vote does not show that a finding is gone.
-	if resolved := r.core.compareWithPrevious(d.Findings, r.standingPrevious()); d.Gate != events.GateNone {
+	resolved := r.core.compareWithPrevious(d.Findings, r.standingPrevious())
+	// Without a result, a finding that nobody raised again may only have lacked its judge.
+	if d.Gate != events.GateNone {
 		d.Resolved = resolved
 	} else {
 		r.unconfirmed = resolved
@@ -77,7 +79,8 @@ func (r *Review) judges() []events.Judge {
 			judge.Verdict = cmp.Or(v.Verdict, seat.Word)
 			judge.Summary = v.Reasoning
 			judge.Score = v.Score
-			judge.Model, judge.PromptVersion = v.Model, v.PromptVersion
+			judge.Model = v.Model
+			judge.PromptVersion = v.PromptVersion
 			judge.Partial = v.Partial
 			judge.BothOrders = v.BothOrders
 		}
@@ -86,7 +89,7 @@ func (r *Review) judges() []events.Judge {
 		}
 		if seat.refusal != "" {
 			judge.Refusal = seat.refusal
-			judge.Summary = cmp.Or(judge.Summary, sentence("Its verdict was refused", seat.refusal))
+			judge.Summary = cmp.Or(judge.Summary, prose.Sentence("Its verdict was refused", seat.refusal))
 		}
 		judges = append(judges, judge)
 	}
@@ -114,13 +117,4 @@ func (r *Review) whoIsMissing() string {
 		return "No vote from " + prose.FullList(parts) + "; waiting could not have changed the outcome."
 	}
 	return "No vote from " + prose.FullList(parts) + "."
-}
-
-// sentence gives a statement, with its cause if there is one.
-func sentence(statement, cause string) string {
-	cause = strings.TrimSpace(cause)
-	if cause == "" {
-		return statement + "."
-	}
-	return statement + ": " + strings.TrimSuffix(cause, ".") + "."
 }

@@ -10,6 +10,12 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
+func (s *step) startDialogue(phase Phase, dialogue Dialogue) {
+	s.review.phase = phase
+	s.review.dialogue = dialogue
+	s.ask()
+}
+
 // ask sends the dialogue's next request, or ends the dialogue.
 func (s *step) ask() {
 	r := s.review
@@ -24,7 +30,7 @@ func (s *step) ask() {
 	case r.phase == Consulting:
 		s.decide(r.consultation.Ruling())
 	default:
-		closed := r.standing()
+		closed := r.closedEvent()
 		if closed.Gate != r.decision.Gate && r.decision.Gate != events.GateNone {
 			r.followUpGate = closed.Gate
 		}
@@ -91,7 +97,8 @@ func (s *step) answer(a *events.Answer) error {
 	return nil
 }
 
-func (r *Review) standing() *events.Closed {
+// closedEvent returns the follow-ups as they stand. Once they are over, that is the review's closed event.
+func (r *Review) closedEvent() *events.Closed {
 	closed := r.followUp.Standing()
 	closed.Pipeline = r.key.Pipeline
 	closed.Review = r.key.Review

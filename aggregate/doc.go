@@ -10,9 +10,8 @@
 //
 // # Writing a driver
 //
-// A driver is the program that owns the log and the clock, as package consumer does. [Entry], [Input],
-// [Ledger], [Result], [Output], [Review], [Batch], [Rulebook], [Restoration], [Tick] and [Timer]
-// are for drivers, not for users.
+// A driver is the program that owns the log and the clock, as package consumer does. The types that are
+// only for drivers, such as [Ledger], [Input] and [Rulebook], say so in their comments.
 //
 // A driver keeps one [Ledger] for each ordered part of the log, and has these duties:
 //

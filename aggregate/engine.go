@@ -43,6 +43,18 @@ func (e *Engine) register(policy Policy) {
 	e.policies[d.Name][d.Version] = policy
 }
 
+// Adjusted returns an engine that changes each review's settings after their defaults are filled in. It shows what a
+// log would have decided under other settings. If the result is invalid, the event that would open the review is refused.
+func (e *Engine) Adjusted(adjust func(events.Settings) events.Settings) *Engine {
+	return &Engine{policies: e.policies, adjust: adjust}
+}
+
+// Names returns the names of the engine's policies, sorted.
+func (e *Engine) Names() []string { return slices.Sorted(maps.Keys(e.policies)) }
+
+// Policy returns one version of a policy, or nil if the engine lacks it.
+func (e *Engine) Policy(name string, version int) Policy { return e.policies[name][version] }
+
 // Describe returns the latest version of the named policy.
 func (e *Engine) Describe(name string) (Description, bool) {
 	return e.DescribeVersion(name, e.latest()[name])
@@ -50,8 +62,8 @@ func (e *Engine) Describe(name string) (Description, bool) {
 
 // DescribeVersion returns one version of the named policy, such as the one that made a stored decision.
 func (e *Engine) DescribeVersion(name string, version int) (Description, bool) {
-	policy, ok := e.policies[name][version]
-	if !ok {
+	policy := e.Policy(name, version)
+	if policy == nil {
 		return Description{}, false
 	}
 	return policy.Describe(), true
@@ -71,7 +83,7 @@ func (e *Engine) Check(p Pipeline) error {
 		return err
 	}
 	if p.Retention != 0 && time.Duration(p.Retention) < time.Second {
-		return events.Invalid.Errorf("retention is %s, which is too short; give at least 1s, and as a rule days, such as 400d", p.Retention)
+		return events.Invalid.Errorf("retention is %s, which is too short; give at least 1s, and usually days, such as 400d", p.Retention)
 	}
 	book := e.Rulebook(nil)
 	_, err := e.prepare(&book, p, &events.Opened{})
@@ -86,30 +98,29 @@ func (e *Engine) Check(p Pipeline) error {
 	return err
 }
 
-func (e *Engine) latest() map[string]int {
-	latest := map[string]int{}
+func (e *Engine) latest() map[string]int { return e.versions(slices.Max) }
+
+// versions picks one version of each policy.
+func (e *Engine) versions(pick func([]int) int) map[string]int {
+	picked := map[string]int{}
 	for name, versions := range e.policies {
-		latest[name] = slices.Max(slices.Collect(maps.Keys(versions)))
+		picked[name] = pick(slices.Collect(maps.Keys(versions)))
 	}
-	return latest
+	return picked
 }
 
-// policy returns the version that the rulebook has in force. Before a log's first rulebook, that is the earliest.
-func (e *Engine) policy(book *Rulebook, name string) (Policy, error) {
-	version, known := book.Versions[name]
-	names := maps.Keys(book.Versions)
-	if book.Versions == nil {
-		names = maps.Keys(e.policies)
-		known = e.policies[name] != nil
-		if known {
-			version = slices.Min(slices.Collect(maps.Keys(e.policies[name])))
-		}
+// policyInForce returns the version that the rulebook has in force. Before a log's first rulebook, that is the earliest.
+func (e *Engine) policyInForce(book *Rulebook, name string) (Policy, error) {
+	versions := book.Versions
+	if versions == nil {
+		versions = e.versions(slices.Min)
 	}
+	version, known := versions[name]
 	if !known {
-		return nil, events.Invalid.Errorf("policy %q is unknown; use one of %s", name, strings.Join(slices.Sorted(names), ", "))
+		return nil, events.Invalid.Errorf("policy %q is unknown; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(versions)), ", "))
 	}
-	policy, ok := e.policies[name][version]
-	if !ok {
+	policy := e.Policy(name, version)
+	if policy == nil {
 		return nil, fmt.Errorf("policy %s version %d: %w", name, version, ErrUnsupported)
 	}
 	return policy, nil

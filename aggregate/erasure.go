@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"sort"
@@ -38,21 +37,13 @@ type Tombstone struct {
 // Body returns the record as the log holds it.
 func (t *Tombstone) Body() ([]byte, error) { return sealRecord(t) }
 
-// ReadTombstone returns nil for a stray message.
+// ReadTombstone returns the tombstone that an entry holds, or nil if it holds none.
 func ReadTombstone(entry Entry) *Tombstone {
 	t := &Tombstone{Sequence: entry.Sequence}
-	if !hasChecksum(entry.Body) || json.Unmarshal(entry.Body, t) != nil || len(t.Reviews) == 0 {
+	if err := openRecord(entry.Body, t); err != nil || len(t.Reviews) == 0 {
 		return nil
 	}
 	return t
-}
-
-func sealRecord(record any) ([]byte, error) {
-	body, err := json.Marshal(record)
-	if err != nil {
-		return nil, err
-	}
-	return withChecksum(body[:len(body)-1]), nil
 }
 
 // Keys names the erased reviews.
@@ -60,7 +51,7 @@ func (t *Tombstone) Keys() []Key {
 	return lists.Map(t.Reviews, func(review string) Key { return Key{t.Pipeline, review} })
 }
 
-// Erased returns what is said of one of the reviews.
+// Erased returns the data of the notice that one of the reviews is erased.
 func (t *Tombstone) Erased(review string) *events.Erased {
 	erased := &events.Erased{By: t.By, Reason: t.Reason}
 	erased.Amendment = events.Amendment{Pipeline: t.Pipeline, Review: review, Title: review, Sequence: t.Sequence, At: t.At}
@@ -76,7 +67,7 @@ func (t *Tombstone) Notice(i int) Output {
 	return Output{ID: id, Key: Key{t.Pipeline, t.Reviews[i]}, Time: t.At, Data: t.Erased(t.Reviews[i])}
 }
 
-// erasures is what a ledger knows from tombstones. Apply only reads it.
+// erasures is what a ledger knows from tombstones. Apply only reads it, and its maps are nil until the first call of Erase.
 type erasures struct {
 	reviews map[Key]*Tombstone
 	// batches has each batch's counts as of its latest tombstone.
@@ -87,8 +78,8 @@ type erasures struct {
 
 // Erase forgets a tombstone's reviews, and refuses their ids from now on. It returns the batches in memory that it has changed.
 func (l *Ledger) Erase(t *Tombstone) (changed []*Batch) {
-	if l.erasures == nil {
-		l.erasures = &erasures{reviews: map[Key]*Tombstone{}, batches: map[Key]BatchState{}, usage: map[string][]UsageChange{}}
+	if l.erasures.reviews == nil {
+		l.erasures = erasures{reviews: map[Key]*Tombstone{}, batches: map[Key]BatchState{}, usage: map[string][]UsageChange{}}
 	}
 	if l.Tombstone(t.Keys()[0]) == nil {
 		for _, change := range t.Usage {
@@ -112,12 +103,7 @@ func (l *Ledger) Erase(t *Tombstone) (changed []*Batch) {
 }
 
 // Tombstone returns the tombstone of an erased review, or nil.
-func (l *Ledger) Tombstone(key Key) *Tombstone {
-	if l.erasures == nil {
-		return nil
-	}
-	return l.erasures.reviews[key]
-}
+func (l *Ledger) Tombstone(key Key) *Tombstone { return l.erasures.reviews[key] }
 
 // BatchesAfterErasing returns the Batches for the tombstone of these reviews. Their batches must be in memory.
 //
@@ -133,7 +119,7 @@ func (l *Ledger) BatchesAfterErasing(reviews []Summary) (states []BatchState) {
 		if i < 0 {
 			i = len(states)
 			states = append(states, b.State())
-			states[i].Progress.Title = "" // a tombstone outlasts the batch
+			states[i].Progress.Title = "" // A tombstone is kept for ever, and the batch's title must not be.
 		}
 		if review.DecidedAt.IsZero() {
 			states[i].decided(&events.Decision{Outcome: events.OutcomeErased, Gate: events.GateNone})
@@ -148,8 +134,8 @@ func (l *Ledger) HasUsage(pipeline string) bool {
 	return counted
 }
 
-// UsageOfErased returns the Usage for a tombstone. If the pipeline HasUsage, the reviews must be in memory.
-// An undecided review gives up its place as it is erased.
+// UsageOfErased returns the Usage for a tombstone. If HasUsage is true of the pipeline, the reviews must be in memory.
+// An undecided review stops counting as open when it is erased.
 func (l *Ledger) UsageOfErased(t *Tombstone) (changes []UsageChange) {
 	for _, key := range t.Keys() {
 		review := l.reviews[key]
@@ -167,9 +153,6 @@ func (l *Ledger) UsageOfErased(t *Tombstone) (changes []UsageChange) {
 // erasedUsage returns the changes that erased reviews made after one sequence, and up to another.
 // A driver that applied the reviews' own entries is past those changes, so it does not count them twice.
 func (l *Ledger) erasedUsage(pipeline string, after, through uint64) []UsageChange {
-	if l.erasures == nil {
-		return nil
-	}
 	changes := l.erasures.usage[pipeline]
 	changes = changes[:countThrough(changes, through)]
 	return changes[countThrough(changes, after):]
@@ -182,16 +165,13 @@ func countThrough(changes []UsageChange, sequence uint64) int {
 
 // takeErasedCounts gives a batch the counts from its latest tombstone, unless its own are later.
 func (l *Ledger) takeErasedCounts(b *Batch) {
-	if l.erasures == nil {
-		return
-	}
 	// A batch that reuses the id after retention has other sequences.
 	state, found := l.erasures.batches[b.Key()]
 	if !found || state.Through < b.state.Through || !slices.Equal(state.Sequences, b.state.Sequences) {
 		return
 	}
 	state.Progress.Title = b.state.Progress.Title
-	b.state = (&Batch{state: state}).State()
+	b.state = state.clone()
 	b.restored = state.Through
 }
 

@@ -26,7 +26,7 @@ type accepted struct {
 }
 
 func (e *evidence) add(in *Input) {
-	// A span keeps no more links than this.
+	// An OpenTelemetry span keeps no more links than this.
 	const maxTraces = 128
 	e.events = append(e.events, accepted{in.Sequence, in.Sender, in.hash})
 	if trace := in.trace(); trace.Parent != "" && len(e.traces) < maxTraces {
@@ -75,7 +75,7 @@ type sent struct {
 	source, id, kind string
 	sequence         uint64
 	// Only a sender's latest event keeps its data; earlier ones keep a fingerprint.
-	// Most senders send one event, and never pay for a fingerprint.
+	// Most senders send one event, so most fingerprints are never computed.
 	data        events.Data
 	fingerprint [sha256.Size]byte
 }
@@ -93,7 +93,7 @@ func (s *senders) add(in *Input) {
 	*list = append(*list, event)
 }
 
-// seen reports whether the input is a resend. It refuses a reused identity, and a sender past its limit.
+// seen reports whether the input is a resend. It refuses an id that was used for other data, and a sender past its limit.
 func (s *senders) seen(in *Input, limit int) (bool, error) {
 	list := s.of(in.Sender)
 	if list == nil {

@@ -45,7 +45,7 @@ func isFiller(f events.Finding) bool {
 	if !opensLikeFiller(f.Title) {
 		return false
 	}
-	denied, remarked := false, false
+	var denied, remarked bool
 	for clause := range clausesOf(f.Title + "\n" + f.Detail) {
 		switch {
 		case denial.MatchString(clause):
@@ -70,8 +70,8 @@ var fillerWords = func() map[string]bool {
 
 func notLetter(c rune) bool { return !unicode.IsLetter(c) }
 
-// opensLikeFiller reports whether the patterns may have a text's first words. This spares nearly every finding the
-// patterns, which are slow. Only after "from" can a word be anything, as in "none from a testing perspective".
+// opensLikeFiller reports whether a text's first words all occur in the patterns. The patterns are slow, and this rules
+// out nearly every finding first. It stops at "from", after which any word may come: "none from a testing perspective".
 func opensLikeFiller(text string) bool {
 	for word := range strings.SplitSeq(text, " ") {
 		if word == "" || strings.ContainsFunc(word, notLetter) {

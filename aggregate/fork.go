@@ -41,7 +41,7 @@ func (l *Ledger) Claims(in *Input) []Claim {
 			claimBatch(review.batch)
 		}
 	}
-	if l.counts(in) {
+	if l.touchesUsage(in) {
 		claims = append(claims, Claim{Key{Pipeline: in.Key.Pipeline}, usageClaim})
 	}
 	return claims
@@ -80,7 +80,7 @@ type Effort int
 
 // The efforts, from the least.
 const (
-	// Slight work takes microseconds, such as seating a verdict, or cannot overlap with the inputs around it.
+	// Slight work is not worth a goroutine: it takes microseconds, or it cannot overlap with the inputs around it.
 	Slight Effort = iota
 	// Moderate work is ruling on a review of ordinary size.
 	Moderate
@@ -108,7 +108,7 @@ func (l *Ledger) Effort(in *Input) Effort {
 		return Huge
 	case bytes >= heavyBytes:
 		return Heavy
-	// The reviews of a batch, or under a pipeline's limits, share a claim. So they go one at a time in any case.
+	// The reviews of a batch, or under a pipeline's limits, share a claim, so they cannot run side by side.
 	case r == nil || r.phase != Open || r.batch != "" || r.limited():
 		return Slight
 	case in.tick != nil || r.settings.Close != events.CloseAll || lists.Count(r.seats, unheard) == 1:

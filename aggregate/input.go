@@ -42,15 +42,15 @@ type Input struct {
 	// Data is nil for a worker's own record, and for an event that no review could accept.
 	Data events.Data
 
-	// entry is kept so that a review with earlier rules can read it again.
+	// entry is kept so that it can be read again under a review's earlier rules.
 	entry Entry
 	hash  [sha256.Size]byte
 	// supersedes is the id of the attempt that an opened event would replace.
 	supersedes string
-	refusal    error
-	fatal      error
-	tick       *Tick
-	rulebook   *Rulebook
+	// refusal says why no review could accept the event, and fatal why this program cannot read the log.
+	refusal, fatal error
+	tick           *Tick
+	rulebook       *Rulebook
 }
 
 // Read parses an entry under the latest rules. It cannot fail: Ledger.Apply reports what was wrong.
@@ -105,10 +105,25 @@ func (rs *ruleset) read(entry Entry) *Input {
 		in.Key.Review = ""
 	}
 	if in.refusal == nil {
-		in.Data, in.refusal = in.checkSender(rs, data, sender)
+		in.refusal = in.checkSender(rs, data, sender)
+	}
+	if in.refusal == nil {
+		in.setData(data)
 	}
 	in.Event.Data = nil
 	return in
+}
+
+// setData keeps an event's data, and notes the batch and the earlier attempt that it names.
+func (in *Input) setData(data events.Data) {
+	in.Data = data
+	switch data := data.(type) {
+	case *events.Verdict:
+		in.Batch = data.Batch
+	case *events.Opened:
+		in.Batch = data.Batch
+		in.supersedes = data.Supersedes
+	}
 }
 
 // IsRulebook reports whether the input is a Rulebook record. Applying it has no effect if later rules are in force.
@@ -127,43 +142,35 @@ func checkSubject(partitioned bool, pipeline, sender string) error {
 	return events.CheckName("the subject's sender", sender)
 }
 
-// checkSender returns the event's data if its sender may send it. The sender is part of the subject, which NATS permissions can restrict.
-func (in *Input) checkSender(rules *ruleset, data events.Data, token string) (events.Data, error) {
-	var err error
+// checkSender refuses data that its sender may not send. The sender is part of the subject, which NATS permissions can restrict.
+func (in *Input) checkSender(rules *ruleset, data events.Data, token string) error {
 	sender := events.Fold(in.Sender)
 	switch data := data.(type) {
 	case *events.Verdict:
 		if data.Judge != "" && events.Fold(data.Judge) != sender {
-			return nil, events.WrongSubject.Errorf("judge is %.200q but the subject's sender is %q; publish a verdict under its judge's name", data.Judge, in.Sender)
+			return events.WrongSubject.Errorf("judge is %.200q but the subject's sender is %q; publish a verdict under its judge's name", data.Judge, in.Sender)
 		}
 		if err := events.CheckJudge(sender); err != nil {
-			return nil, events.WrongSubject.Errorf("the subject's sender: %v", err)
+			return events.WrongSubject.Errorf("the subject's sender: %v", err)
 		}
-		in.Batch = data.Batch
 	case *events.Override:
-		err = in.checkAuthority(token, data.By)
+		return in.checkAuthority(token, data.By)
 	case *events.Dismissal:
-		err = in.checkAuthority(token, data.By)
+		return in.checkAuthority(token, data.By)
 	case *events.Answer:
 		if !rules.isRole(events.Role(sender)) {
-			return nil, events.WrongSubject.Errorf("the subject's sender is %q; publish an answer under the role that was asked", in.Sender)
+			return events.WrongSubject.Errorf("the subject's sender is %q; publish an answer under the role that was asked", in.Sender)
 		}
 	default:
 		if sender != events.SenderPipeline {
-			return nil, events.WrongSubject.Errorf("the subject's sender is %q; publish %s under the sender %q", in.Sender, in.Event.Type, events.SenderPipeline)
-		}
-		if opened, ok := data.(*events.Opened); ok {
-			in.Batch = opened.Batch
-			in.supersedes = opened.Supersedes
+			return events.WrongSubject.Errorf("the subject's sender is %q; publish %s under the sender %q", in.Sender, in.Event.Type, events.SenderPipeline)
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return data, nil
+	return nil
 }
 
-// checkAuthority takes the sender as the subject spells it, so that no escape gets past a permission that denies it.
+// checkAuthority also checks token, the sender as the subject spells it. Otherwise a sender who is denied
+// "authority.>" could get past that permission by writing a letter or the dot as %XX.
 func (in *Input) checkAuthority(token, by string) error {
 	name := events.AuthorityName(in.Sender)
 	if events.AuthorityName(token) == "" || name == "" {
@@ -175,7 +182,7 @@ func (in *Input) checkAuthority(token, by string) error {
 	return nil
 }
 
-// hashEntry covers all that the server stored. Each part has its length before it, so that parts cannot be shifted.
+// hashEntry covers all that the server stored. Each part has its length before it, so that no two entries give the same bytes.
 func hashEntry(entry Entry) (sum [sha256.Size]byte) {
 	head := make([]byte, 0, 256)
 	text := func(s string) { head = append(binary.BigEndian.AppendUint64(head, uint64(len(s))), s...) }

@@ -20,9 +20,8 @@ type Ledger struct {
 	reviews      map[Key]*Review
 	batches      map[Key]*Batch
 	usage        map[string]Usage // by pipeline
-	// erasures is nil until the first call of Erase.
-	erasures *erasures
-	// restoring says that the inputs come from a review's record, so the one that opens it is known to have been let in.
+	erasures     erasures
+	// restoring says that the inputs come from a review's record, so the input that opens it was accepted before.
 	restoring bool
 }
 

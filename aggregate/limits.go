@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/gavel/gavel/events"
 )
 
-// Limits bound the reviews that a pipeline opens. Zero means no limit. An event for a review that is open is never past one.
+// Limits bound the reviews that a pipeline opens. Zero means no limit. They never refuse an event for an open review.
 type Limits struct {
 	// OpenReviews is the most reviews that may be undecided at once.
 	OpenReviews int `json:"open_reviews,omitzero"`
@@ -28,8 +27,8 @@ func (l Limits) check() error {
 // Usage is how much of its Limits a pipeline has used. It counts only the reviews that opened under limits.
 // It is for drivers, not for users.
 //
-// Minutes are those of the clock, and not a sliding window. So a count depends on nothing before its minute,
-// and a log that lacks some reviews, as an export or an expired one does, still has room for the others.
+// Minutes are those of the clock, and not a sliding window, so a count depends on nothing before its minute.
+// An export or retention may leave some reviews out of a log, and a replay must still let the others open.
 type Usage struct {
 	Open int `json:"open"`
 	// Opened counts the reviews that opened in the minute that starts at Minute.
@@ -73,19 +72,16 @@ func (l *Ledger) Usage() map[string]Usage { return maps.Clone(l.usage) }
 // RestoreUsage puts back the counts that were stored with the position that the driver goes on from.
 func (l *Ledger) RestoreUsage(usage map[string]Usage) { maps.Copy(l.usage, usage) }
 
-// counts reports whether an input may read or change its pipeline's usage. It reads only what a fork never changes.
-func (l *Ledger) counts(in *Input) bool {
-	name := in.Key.Pipeline
+// touchesUsage reports whether an input may read or change its pipeline's usage. It reads only what a fork never changes.
+func (l *Ledger) touchesUsage(in *Input) bool {
 	for _, key := range in.Keys() {
 		if review := l.reviews[key]; review != nil && review.limited() {
 			return true
 		}
 	}
-	book := l.rulebook
-	if batch := l.batches[Key{name, in.Batch}]; batch != nil && batch.rulebook.Pipelines[name].Limits != (Limits{}) {
-		book = batch.rulebook
-	}
-	return book.Pipelines[name].Limits != Limits{}
+	hasLimits := func(book *Rulebook) bool { return book.Pipelines[in.Key.Pipeline].Limits != Limits{} }
+	batch := l.batches[Key{in.Key.Pipeline, in.Batch}]
+	return hasLimits(l.rulebook) || batch != nil && hasLimits(batch.rulebook)
 }
 
 // usageNow returns the counts of the input's pipeline at the input's time.
@@ -141,23 +137,4 @@ func (s *step) changeUsage(change UsageChange) {
 	}
 	s.review.usageChanges = append(s.review.usageChanges, change)
 	s.ledger.usage[s.in.Key.Pipeline] = s.usageNow().after(change)
-}
-
-// mayLackRefusedVerdict reports whether a verdict that a limit turned away could change the result.
-//
-// A refused event opens nothing, so a review has no trace of one. Any seat that is silent may belong to a judge who was refused.
-func (r *Review) mayLackRefusedVerdict() bool {
-	silent := func(seat Seat) bool { return seat.Status == events.Missing }
-	return r.limited() && !r.idle() && slices.ContainsFunc(r.seats, silent) && !r.foregone()
-}
-
-// withholdIfLimited turns a ruling that passes, or whose follow-ups may pass, into no decision if it may lack a refused verdict.
-func (r *Review) withholdIfLimited(ruling Ruling) Ruling {
-	_, followsUp := r.rules.(FollowUpper)
-	mayPass := ruling.Gate == events.GatePass || ruling.Gate == events.GateFail && followsUp
-	if !mayPass || !r.mayLackRefusedVerdict() {
-		return ruling
-	}
-	return r.withhold("The review cannot pass, because the pipeline's limits may have refused a verdict that would change the result.",
-		"Have every judge send its verdict again after an over_limit refusal, and run the review again under a new id.")
 }

@@ -36,8 +36,8 @@ func (s *step) openExplicitly(opened *events.Opened) error {
 	s.accept()
 	s.supersedeEarlier()
 	// Inherited votes may be enough.
-	switch trigger := r.enough(); {
-	case r.idle():
+	switch trigger := r.closingTrigger(); {
+	case r.nothingToJudge():
 		s.conclude(events.TriggerAll)
 	case trigger != "" && lists.Count(r.seats, unheard) < len(r.seats):
 		s.endWait(trigger)
@@ -48,7 +48,7 @@ func (s *step) openExplicitly(opened *events.Opened) error {
 }
 
 func (s *step) openByVerdict(verdict *events.Verdict) error {
-	// A batch's review keeps the batch's rulebook, so its record lacks the one that let this verdict in.
+	// A restore skips this check. A batch's review has the batch's rulebook in its record, and not the one that was in force.
 	if !s.ledger.restoring && s.ledger.rulebook.Pipelines[s.in.Key.Pipeline].Open == OpenExplicit {
 		return events.NotOpen.Errorf("the review has not been opened, and this pipeline has open: explicit; send %s first", events.TypeOpened)
 	}
@@ -92,7 +92,7 @@ func (s *step) draft(opened *events.Opened) (*Review, error) {
 	if opened.Timeout != 0 {
 		return nil, events.Invalid.Errorf("timeout is set, but a review in a batch has the batch's deadline; leave it out")
 	}
-	if err := b.admits(s.in); err != nil {
+	if err := b.checkJoinable(s.in); err != nil {
 		return nil, err
 	}
 	pipeline := b.rulebook.Pipelines[name]
@@ -130,17 +130,17 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 	}
 	core := book.core()
 	settings := core.override(pipeline.Settings, opened.Settings)
-	policy, err := e.policy(book, settings.Policy)
+	policy, err := e.policyInForce(book, settings.Policy)
 	if err != nil {
 		return nil, err
 	}
 	r := &Review{phase: Open, opened: opened, core: core, policy: policy.Describe(), limits: pipeline.Limits}
-	staging, err := r.settle(policy, settings)
+	staging, err := r.configure(policy, settings)
 	quorumStated := settings.Quorum != 0
 	if err == nil && e.adjust != nil {
 		adjusted := e.adjust(r.settings)
 		quorumStated = quorumStated || adjusted.Quorum != 0 && adjusted.Quorum != r.settings.Quorum
-		staging, err = r.settle(policy, adjusted)
+		staging, err = r.configure(policy, adjusted)
 	}
 	if err == nil {
 		r.rule, err = compileRule(r.settings.Rule)
@@ -175,8 +175,8 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 	return r, err
 }
 
-// settle gives the review its settings, with their defaults and the seats that its stages name.
-func (r *Review) settle(policy Policy, settings events.Settings) (Staging, error) {
+// configure gives the review its settings, with their defaults and the seats that its stages name.
+func (r *Review) configure(policy Policy, settings events.Settings) (Staging, error) {
 	staging, err := stagingOf(policy, settings.Params)
 	if err == nil {
 		settings, err = staging.seat(r.core, settings)
@@ -198,5 +198,5 @@ func checkItems(items []events.Item) error {
 	return nil
 }
 
-// idle reports whether there is nothing to judge.
-func (r *Review) idle() bool { return r.itemised && len(r.pending) == 0 }
+// nothingToJudge reports whether the review is on items, and none of them is pending.
+func (r *Review) nothingToJudge() bool { return r.itemised && len(r.pending) == 0 }

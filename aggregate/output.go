@@ -42,13 +42,14 @@ func (o Output) Subject(ns events.Namespace) string {
 	}
 }
 
-// Event returns the output as a CloudEvent. It is whole; see events.Event.Fit.
+// Event returns the output as a CloudEvent. It may be too large for one message; see events.Event.Fit.
 func (o Output) Event() (events.Event, error) {
 	event, err := events.New("urn:gavel:"+events.Escape(o.Key.Pipeline), o.ID, o.Key.Review, o.Data)
 	event.Time = o.Time
 	if len(o.Traces) > 0 {
 		last := o.Traces[len(o.Traces)-1]
-		event.Traceparent, event.Tracestate = last.Parent, last.State
+		event.Traceparent = last.Parent
+		event.Tracestate = last.State
 	}
 	return event, err
 }
@@ -67,10 +68,12 @@ func (s *step) refuse(cause error) *events.Refusal {
 	refusal := events.AsRefusal(cause)
 	refusal.Message = clip(refusal.Message, maxMessage)
 	refusal.Sequence = in.Sequence
-	refusal.Pipeline, refusal.Review = clip(in.Key.Pipeline, events.MaxNameBytes), clip(in.Event.Subject, events.MaxNameBytes)
-	refusal.Source, refusal.ID = clip(in.Event.Source, maxMessage), clip(in.Event.ID, events.MaxNameBytes)
-	refusal.Sender = clip(in.Sender, events.MaxNameBytes)
-	refusal.Sender = cmp.Or(refusal.Sender, " ") // a subject cannot end in an empty token
+	refusal.Pipeline = clip(in.Key.Pipeline, events.MaxNameBytes)
+	refusal.Review = clip(in.Event.Subject, events.MaxNameBytes)
+	refusal.Source = clip(in.Event.Source, maxMessage)
+	refusal.ID = clip(in.Event.ID, events.MaxNameBytes)
+	// The sender ends the refusal's subject, and a subject cannot end in an empty token.
+	refusal.Sender = cmp.Or(clip(in.Sender, events.MaxNameBytes), " ")
 	output := Output{ID: in.name() + "-refused", Key: Key{refusal.Pipeline, refusal.Review}, Time: in.Time, Data: refusal}
 	if trace := in.trace(); trace.Parent != "" {
 		output.Traces = []Trace{trace}
@@ -91,6 +94,7 @@ func (in *Input) trace() Trace {
 	return Trace{in.Event.Traceparent, in.Event.Tracestate}
 }
 
+// clip cuts a text to a number of bytes. Unlike wording.ClipBytes it adds no ellipsis, and it repairs invalid UTF-8.
 func clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "\ufffd")
 }

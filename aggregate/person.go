@@ -41,7 +41,7 @@ type personStage struct {
 func (s *step) askPerson(doubt string) {
 	r := s.review
 	stage := r.stages.person
-	rules := r.rules.(Overruler) //nolint:forcetypeassert // Stager requires it, and a policy's panic ends only its review
+	rules := r.rules.(Overruler) //nolint:forcetypeassert // Stager requires it, and a panic ends only this review.
 	choices := lists.AppendNew(nil, lists.Map(stage.Choices, events.Fold)...)
 	if len(choices) == 0 {
 		choices = rules.Choices(r.hearing())
@@ -50,21 +50,17 @@ func (s *step) askPerson(doubt string) {
 		Role: events.RoleUser, Items: []events.RequestItem{r.personItem(doubt)}, Choices: choices, Timeout: time.Duration(stage.Timeout),
 	}}
 	if r.opened.Context == nil && len(r.opened.Items) > 0 {
-		person.question.Context, _ = json.Marshal(r.opened.Items) // they were read from JSON
+		person.question.Context, _ = json.Marshal(r.opened.Items) // They were read from JSON, so this cannot fail.
 	}
 	r.seats = append(r.seats, Seat{Judge: PersonSeat, Status: events.Missing})
 	r.stages.personAsked = true
-	r.phase = Consulting
 	r.consultation = person
-	r.dialogue = person
-	s.ask()
+	s.startDialogue(Consulting, person)
 }
 
 func (r *Review) personItem(doubt string) events.RequestItem {
 	const longestReasoning = 2000
-	fields, _ := json.Marshal(struct { // text can always be written
-		Title string `json:"title"`
-	}{doubt})
+	fields, _ := json.Marshal(map[string]string{"title": doubt}) // Text can always be written.
 	item := events.RequestItem{Item: events.Item{ID: PersonItem, Fields: fields}}
 	for _, judge := range r.judges() {
 		vote := events.Vote{Judge: judge.Judge, Verdict: cmp.Or(judge.Verdict, string(judge.Status)), Reasoning: prose.Clip(judge.Summary, longestReasoning)}

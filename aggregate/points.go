@@ -125,7 +125,8 @@ func pointOf(sources []events.Source, group []int) events.Point {
 		p.Sources = append(p.Sources, source)
 		p.Theme = cmp.Or(p.Theme, events.Fold(source.Category))
 		if p.Path == "" {
-			p.Path, p.Line = source.Path, source.Line
+			p.Path = source.Path
+			p.Line = source.Line
 		}
 	}
 	p.Priority = worstSeverity(p.Sources)
@@ -137,8 +138,8 @@ func pointOf(sources []events.Source, group []int) events.Point {
 	return p
 }
 
-// titleWithAdvisories is the leading source's text, after the advisory ids that it leaves out. A dependency scanner
-// often gives the id only as its rule, and the same message to each vulnerability of a package.
+// titleWithAdvisories is the leading source's text, with any advisory ids that it lacks in front. A dependency scanner
+// often has the id only in its rule, and gives the same message for each vulnerability of a package.
 func titleWithAdvisories(sources []events.Source) string {
 	const most = 3
 	title := sources[0].Text
@@ -198,27 +199,20 @@ func (rs *ruleset) compareWithPrevious(findings, previous []events.Point) (resol
 }
 
 func mergeItems(points []events.Point) []merge.Item {
-	items := make([]merge.Item, len(points))
-	for i, p := range points {
-		items[i] = merge.Item{Title: p.Title, Path: p.Path, Line: p.Line}
+	return lists.Map(points, func(p events.Point) merge.Item {
+		var leader events.Source
 		if len(p.Sources) > 0 {
-			leader := &p.Sources[0]
-			items[i].Detail = leader.Detail
-			items[i].Category = leader.Category
-			items[i].Tool = leader.Tool
-			items[i].Rule = leader.Rule
+			leader = p.Sources[0]
 		}
-	}
-	return items
+		return merge.Item{Title: p.Title, Path: p.Path, Line: p.Line, Detail: leader.Detail, Category: leader.Category, Tool: leader.Tool, Rule: leader.Rule}
+	})
 }
 
 func sourceItems(sources []events.Source) []merge.Item {
-	items := make([]merge.Item, len(sources))
-	for i, s := range sources {
-		items[i] = merge.Item{
+	return lists.Map(sources, func(s events.Source) merge.Item {
+		return merge.Item{
 			Judge: s.Judge, Title: s.Text, Detail: s.Detail, Category: s.Category,
 			Tool: s.Tool, Rule: s.Rule, Path: s.Path, Line: s.Line, EndLine: s.EndLine,
 		}
-	}
-	return items
+	})
 }

@@ -57,7 +57,7 @@ type Brief struct {
 }
 
 // Rules are a policy as applied to one review. They may also implement
-// Itemizer, Forecaster, Consulter, FollowUpper, Overruler, Scorer and VoteCounter.
+// Itemizer, Forecaster, Consulter, FollowUpper, Overruler, Scorer, StanceReader and VoteCounter.
 type Rules interface {
 	// Check validates one verdict event, other than "failed" and "abstain", and
 	// returns its word in the tally, or "" for none. An error refuses the event,

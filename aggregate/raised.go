@@ -1,12 +1,11 @@
 package aggregate
 
 import (
-	"slices"
-
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Raised is a finding in the words of this attempt's judges.
+// Raised is one finding of a decision, in the words of that attempt's judges, with the dismissal that applies to it now.
 type Raised struct {
 	Finding *events.Point
 	// Dismissal is the one that now sets it aside, or nil. Its own finding may have an earlier attempt's words.
@@ -20,12 +19,12 @@ func (r *Review) raised() []Raised {
 	if d == nil {
 		return nil
 	}
-	// The decision has weighed the dismissals before it, and may have kept a finding listed in spite of one.
-	later := slices.DeleteFunc(slices.Clone(r.dismissed), func(each *events.Dismissed) bool {
-		return len(d.Evidence) > 0 && each.Sequence <= d.Evidence[len(d.Evidence)-1]
+	// Only later dismissals are matched here. The decision has applied the earlier ones, and may have kept a finding in spite of one.
+	later := lists.Filter(r.dismissed, func(each *events.Dismissed) bool {
+		return len(d.Evidence) == 0 || each.Sequence > d.Evidence[len(d.Evidence)-1]
 	})
 	dismissedLater := func(p *events.Point) *events.Dismissed {
-		return firstDismissal(later, func(each *events.Dismissed) bool { return r.core.sameFinding(&each.Finding, p) })
+		return lists.Find(later, func(each *events.Dismissed) bool { return r.core.sameFinding(&each.Finding, p) })
 	}
 	raised := make([]Raised, 0, len(d.Findings)+len(d.Dismissed))
 	for i := range d.Findings {
@@ -33,18 +32,11 @@ func (r *Review) raised() []Raised {
 	}
 	for i := range d.Dismissed {
 		aside := &d.Dismissed[i]
-		dismissal := firstDismissal(r.dismissed, func(each *events.Dismissed) bool { return each.Sequence == aside.Sequence })
+		dismissal := lists.Find(r.dismissed, func(each *events.Dismissed) bool { return each.Sequence == aside.Sequence })
 		if dismissal == nil {
 			dismissal = dismissedLater(&aside.Finding)
 		}
 		raised = append(raised, Raised{Finding: &aside.Finding, Dismissal: dismissal, Restored: dismissal == nil})
 	}
 	return raised
-}
-
-func firstDismissal(list []*events.Dismissed, wanted func(*events.Dismissed) bool) *events.Dismissed {
-	if i := slices.IndexFunc(list, wanted); i >= 0 {
-		return list[i]
-	}
-	return nil
 }

@@ -10,7 +10,7 @@ import (
 // Restoration rebuilds reviews of one pipeline from their records, one input at a time. So a driver need not hold
 // the inputs in memory, and the entries that a chain of attempts shares are applied once for all of them.
 //
-// Add each record, and then Apply the input at each of the Sequences, in order.
+// Add each record, and then Apply the input at each of the Sequences, in order. It is for drivers, not for users.
 type Restoration struct {
 	scratch *Ledger
 	// records has the sequences of the reviews that are not rebuilt yet.
@@ -22,7 +22,7 @@ type Restoration struct {
 	first map[Key]uint64
 }
 
-// Restoration returns one that has no records.
+// Restoration returns a restoration that has no records yet.
 func (e *Engine) Restoration() *Restoration {
 	scratch := e.Ledger()
 	scratch.restoring = true
@@ -51,7 +51,7 @@ func (r *Restoration) Add(key Key, sequences iter.Seq[uint64]) {
 func (r *Restoration) Sequences() []uint64 { return slices.Sorted(maps.Keys(r.named)) }
 
 // Apply returns the reviews whose records end at this input. A prefix that ends before its review opens gives none.
-// It returns ErrBadRecord if a review does not rest on every entry that its record names.
+// It returns ErrBadRecord if a record names an entry that had no effect on its review.
 //
 // If the restoration also has a later attempt, the next call may change a review that this one has returned.
 func (r *Restoration) Apply(in *Input) ([]*Review, error) {
@@ -68,7 +68,7 @@ func (r *Restoration) Apply(in *Input) ([]*Review, error) {
 	for _, key := range r.endsAt[in.Sequence] {
 		review := r.scratch.reviews[key]
 		if lost := r.lost(key, review); lost != 0 {
-			return nil, errLost(key, lost)
+			return nil, fmt.Errorf("the review %q in the pipeline %s has lost log sequence %d: %w", key.Review, key.Pipeline, lost, ErrBadRecord)
 		}
 		delete(r.records, key)
 		delete(r.first, key)
@@ -87,6 +87,7 @@ func (r *Restoration) Apply(in *Input) ([]*Review, error) {
 	return rebuilt, nil
 }
 
+// names reports whether a review's record has a sequence.
 func (r *Restoration) names(key Key, sequence uint64) bool {
 	if r.records[key] == nil {
 		return false
@@ -99,7 +100,7 @@ func (r *Restoration) names(key Key, sequence uint64) bool {
 	return false
 }
 
-// lost returns a sequence that the record names and the review does not rest on, or 0.
+// lost returns a sequence that the record names and the rebuilt review lacks, or 0.
 func (r *Restoration) lost(key Key, review *Review) uint64 {
 	if review == nil {
 		// A prefix may end among the entries that come before the review's own, such as its rulebook.
@@ -115,8 +116,4 @@ func (r *Restoration) lost(key Key, review *Review) uint64 {
 		}
 	}
 	return 0
-}
-
-func errLost(key Key, sequence uint64) error {
-	return fmt.Errorf("the review %q in the pipeline %s has lost log sequence %d: %w", key.Review, key.Pipeline, sequence, ErrBadRecord)
 }

@@ -20,12 +20,11 @@ const (
 	Finished    Phase = "finished"
 )
 
-// Review is one review's state. It is never stored: it is a function of the log
-// entries at its Sequences, and Ledger.Restore rebuilds it from them.
+// Review is one review's state. It is never stored: Ledger.Restore rebuilds it from the log entries at its Sequences.
 // It is for drivers, not for users, except in tests with a Script.
 type Review struct {
 	key      Key
-	attempt  string // starts the id of each output
+	attempt  string // the prefix of each output's id
 	title    string
 	opened   *events.Opened
 	openedAt time.Time
@@ -75,9 +74,9 @@ type Review struct {
 	senders  senders
 	evidence evidence
 	history  []Moment
-	ignored  int
-	size     int
-	logBytes int
+	ignored  int // how many events in the history changed nothing
+	size     int // see Size
+	logBytes int // see LogBytes
 }
 
 // Moment is one entry in a review's history.
@@ -164,7 +163,7 @@ func (r *Review) remember(in *Input, effect events.Effect, note string) {
 	r.history = append(r.history, moment)
 	r.logBytes += len(in.entry.Body)
 	r.size += momentBytes + len(moment.Note)
-	// A verdict is counted for as long as it is in its seat.
+	// A verdict's bytes are added when it takes its seat, and removed when it is replaced.
 	if _, isVerdict := in.Data.(*events.Verdict); effect == events.Accepted && !isVerdict {
 		r.size += len(in.entry.Body)
 	}

@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate/internal/rule"
@@ -25,8 +24,8 @@ func compileRule(text string) (*rule.Rule, error) {
 
 // JoinRules returns a rule that holds only if both of these do. Either may be empty.
 //
-// A text that is not a rule by itself is returned alone, to be refused where it is used.
-// Joined, one such as "true) || (true" would undo the other.
+// A text that is not a valid rule by itself is returned alone, so that it is refused where it is used.
+// If it were joined, a text such as "true) || (true" would cancel the other rule.
 func JoinRules(first, second string) string {
 	switch {
 	case second == "" || first == second || CheckRule(first) != nil:
@@ -65,19 +64,21 @@ func (r *Review) applyRule(d *events.Decision) {
 	if err != nil {
 		d.Rule.Error = err.Error()
 	}
-	switch {
-	case d.Rule.Holds:
-	case d.Gate != events.GatePass:
+	if d.Rule.Holds {
+		return
+	}
+	if d.Gate != events.GatePass {
 		d.Reason += " " + d.Rule.Explain()
-	case len(unmet) > 0:
+		return
+	}
+	d.Reason = d.Rule.Explain() + " The policy alone would have passed it: " + d.Reason
+	if len(unmet) > 0 {
 		d.Outcome = events.OutcomeRuleFailed
 		d.Gate = events.GateFail
-		d.Reason = d.Rule.Explain() + " The policy alone would have passed it: " + d.Reason
 		d.NextSteps = []string{"Meet the rule, then run the review again under a new id."}
-	default:
+	} else {
 		d.Outcome = events.OutcomeNoDecision
 		d.Gate = events.GateNone
-		d.Reason = d.Rule.Explain() + " The policy alone would have passed it: " + d.Reason
 		d.NextSteps = []string{"Correct the rule, or supply what it reads, then run the review again under a new id."}
 	}
 }
@@ -124,8 +125,10 @@ func (r *Review) stance(seat Seat) events.Stance {
 
 func findingFacts(p events.Point) rule.Finding {
 	// A policy may rank a finding below what a judge said of it. A rule sees the worse of the two.
-	levels := []events.Level{cmp.Or(p.Priority, worstSeverity(p.Sources), events.Medium), worstSeverity(p.Sources)}
-	severity := slices.MaxFunc(levels, func(a, b events.Level) int { return a.Rank() - b.Rank() })
+	severity := cmp.Or(p.Priority, worstSeverity(p.Sources), events.Medium)
+	if stated := worstSeverity(p.Sources); stated.Rank() > severity.Rank() {
+		severity = stated
+	}
 	return rule.Finding{
 		Title: p.Title, Severity: string(severity), Theme: events.Fold(p.Theme), Path: events.CleanPath(p.Path), MustFix: p.MustFix,
 		Standing: string(cmp.Or(p.Standing, events.StandingReported)), Judges: lists.Map(p.Judges, events.Fold),

@@ -45,11 +45,10 @@ func (b Rulebook) MarshalJSON() ([]byte, error) {
 		}
 	}
 	type plain Rulebook
-	body, err := json.Marshal(plain(b))
-	if err != nil || b.Format < 2 {
-		return body, err
+	if b.Format < 2 {
+		return json.Marshal(plain(b))
 	}
-	return withChecksum(body[:len(body)-1]), nil
+	return sealRecord(plain(b))
 }
 
 // RulesVersion returns the version of the core's rules that the rulebook puts in force.

@@ -117,7 +117,7 @@ func (s *step) count(b ballot) error {
 	s.accept()
 	s.take(b, verdict, bytes)
 	seat.spent.Add(b.verdict.Usage)
-	if trigger := r.enough(); trigger != "" {
+	if trigger := r.closingTrigger(); trigger != "" {
 		s.endWait(trigger)
 	}
 	return nil
@@ -148,11 +148,14 @@ func mergeVerdicts(earlier, later *events.Verdict) *events.Verdict {
 	maps.Copy(merged.Items, later.Items)
 	merged.Reasoning = cmp.Or(later.Reasoning, earlier.Reasoning)
 	if len(later.Findings)+len(later.Suggestions)+len(later.Strengths) == 0 {
-		merged.Findings, merged.Suggestions, merged.Strengths = earlier.Findings, earlier.Suggestions, earlier.Strengths
+		merged.Findings = earlier.Findings
+		merged.Suggestions = earlier.Suggestions
+		merged.Strengths = earlier.Strengths
 	}
 	return &merged
 }
 
+// covered reports whether a verdict has every pending item.
 func (r *Review) covered(v *events.Verdict) bool {
 	return len(v.Items) >= len(r.pending) && !slices.ContainsFunc(r.pending, func(id string) bool {
 		_, ok := v.Items[id]
@@ -187,7 +190,7 @@ func (r *Review) seatNames(keep func(Seat) bool) (names []string) {
 	return names
 }
 
-// noteRefusal keeps, for the decision, why a seated judge's verdict was refused, and reports whether it did.
+// noteRefusal records why a seated judge's verdict was refused, so that the decision can say so. It reports whether it did.
 func (r *Review) noteRefusal(in *Input, why string) bool {
 	const maxNoted = 10
 	seat := r.seatOf(in.Sender)

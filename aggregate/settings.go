@@ -19,7 +19,8 @@ func (rs *ruleset) override(base, over events.Settings) events.Settings {
 	base.Policy = cmp.Or(events.Fold(base.Policy), rs.defaultPolicy)
 	if over.Policy != "" && over.Policy != base.Policy {
 		// Params belong to a policy, and would be refused by another.
-		base.Policy, base.Params = over.Policy, nil
+		base.Policy = over.Policy
+		base.Params = nil
 	}
 	if len(over.Judges) > 0 || over.Size > 0 {
 		base.Judges, base.Size = over.Judges, over.Size
@@ -126,7 +127,7 @@ func (rs *ruleset) checkClosing(s events.Settings) error {
 	return nil
 }
 
-// sameName compares trimmed names.
+// sameName returns a test for a judge's name, in which case and surrounding spaces do not count.
 func sameName(name string) func(string) bool {
-	return func(other string) bool { return strings.EqualFold(name, other) }
+	return func(other string) bool { return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(other)) }
 }

@@ -29,7 +29,7 @@ func pointsIn(v *events.Verdict) int {
 	return len(v.Findings) + len(v.Suggestions) + len(v.Strengths)
 }
 
-// load is that of the verdicts in the seats.
+// load adds up the verdicts in the seats.
 func (r *Review) load() (total load) {
 	seats := r.allSeats()
 	for i := range seats {
@@ -54,7 +54,7 @@ func (r *Review) checkLoad(seat *Seat, verdict *events.Verdict, bytes int) error
 // overflow ends a review that has no room for the input's verdict. It cannot go on to a result, because that verdict may have changed it.
 func (s *step) overflow(seat *Seat, judge string, cause error) {
 	r := s.review
-	s.moved = true
+	s.changed = true
 	why := events.AsRefusal(cause).Message
 	seat.Judge = cmp.Or(seat.Judge, judge)
 	seat.refusal = why

@@ -8,20 +8,19 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
-	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // stages is how far a staged review has come.
 //
-// Review.seats has only the seats that have been asked, so nothing else in the core or in a policy can count another
-// as missing. A verdict that comes before its stage waits in a seat here, which is why the order of arrival changes nothing.
+// Review.seats has only the seats that have been asked, so neither the core nor a policy can count any other as
+// missing. A verdict that comes before its stage waits in a seat of unasked, so the order of arrival changes nothing.
 type stages struct {
 	// list has the stages of judges, and at is the index of the current one.
-	list []numbered
+	list []DealtStage
 	at   int
 	// final is the params' last stage of judges. Its thresholds apply to the last of list, since a review may run out of judges sooner.
 	final  Stage
-	person *numbered
+	person *DealtStage
 	// personAsked says that the last of Review.seats is the person's.
 	personAsked bool
 
@@ -34,12 +33,6 @@ type stages struct {
 	deadline time.Time
 }
 
-// numbered is a stage with its place in the params, counted from 1.
-type numbered struct {
-	Stage
-	number int
-}
-
 // DealtStage is a stage as one review has it: with its place in the params, counted from 1, and its judges by name.
 type DealtStage struct {
 	Stage
@@ -50,12 +43,12 @@ func (st *stages) dealt() []DealtStage {
 	if st == nil {
 		return nil
 	}
-	all := lists.Map(st.list, func(stage numbered) DealtStage { return DealtStage{stage.Stage, stage.number} })
+	all := slices.Clone(st.list)
 	last := &all[len(all)-1]
 	last.Confidence = st.final.Confidence
 	last.Agreement = st.final.Agreement
 	if st.person != nil {
-		all = append(all, DealtStage{st.person.Stage, st.person.number})
+		all = append(all, *st.person)
 	}
 	return all
 }
@@ -81,9 +74,9 @@ func (r *Review) stage() int {
 	case r.stages == nil:
 		return 0
 	case r.stages.personAsked:
-		return r.stages.person.number
+		return r.stages.person.Number
 	}
-	return r.stages.list[r.stages.at].number
+	return r.stages.list[r.stages.at].Number
 }
 
 // unasked reports whether a judge has a seat in a stage that the review has not asked.
@@ -101,7 +94,8 @@ func (r *Review) allSeats() []Seat {
 
 // startStages sets every seat aside but those of the first stage.
 func (r *Review) startStages(staging Staging, quorumStated bool) (err error) {
-	if r.stages, err = staging.deal(r.settings); err != nil {
+	r.stages, err = staging.assign(r.settings)
+	if err != nil {
 		return err
 	}
 	if quorumStated {
@@ -154,8 +148,8 @@ func (r *Review) stageTimeout(now time.Time) time.Duration {
 	return min(cmp.Or(own, left), left)
 }
 
-// capped keeps a stage of judges from outlasting its batch.
-func (r *Review) capped(due time.Time) time.Time {
+// withinBatch returns the batch's deadline if a stage of judges would be due after it, and otherwise due.
+func (r *Review) withinBatch(due time.Time) time.Time {
 	if r.phase == Open && r.stages != nil && !r.stages.deadline.IsZero() && due.After(r.stages.deadline) {
 		return r.stages.deadline
 	}
@@ -165,9 +159,10 @@ func (r *Review) capped(due time.Time) time.Time {
 // endStage is called when the current stage has been heard or its time is up. It ends the
 // wait if the result is settled, and otherwise asks the next stage that has not been heard.
 func (s *step) endStage() {
-	r, st := s.review, s.review.stages
+	r := s.review
+	st := r.stages
 	for st.at < len(st.list)-1 {
-		if r.doubt(st.list[st.at].Stage) == "" {
+		if r.whyOpen(st.list[st.at].Stage) == "" {
 			s.conclude(r.stageTrigger())
 			return
 		}
@@ -184,11 +179,12 @@ func (s *step) endStage() {
 }
 
 func (s *step) endLastStage() {
-	r, st := s.review, s.review.stages
+	r := s.review
+	st := r.stages
 	r.trigger = r.stageTrigger()
 	doubt := ""
 	if st.final.hasThreshold() || r.stageSilent() {
-		doubt = r.doubt(st.final)
+		doubt = r.whyOpen(st.final)
 	}
 	switch {
 	case doubt == "":
@@ -207,16 +203,17 @@ func (r *Review) stageTrigger() events.Trigger {
 	return events.TriggerAll
 }
 
-// stageSilent reports whether a later stage has no vote. Its lower thresholds must not settle what the same votes left open before.
+// stageSilent reports whether a stage after the first has no vote. Such a stage settles nothing,
+// because its lower thresholds would be met by the very votes that were not enough before.
 func (r *Review) stageSilent() bool {
 	st := r.stages
 	own := r.seats[len(r.seats)-len(st.list[st.at].Judges):]
 	return st.at > 0 && !slices.ContainsFunc(own, Seat.Voted)
 }
 
-// doubt says why the votes so far do not meet a stage's thresholds, or returns "".
+// whyOpen says why the votes so far do not meet a stage's thresholds, or returns "".
 // Agreement is out of every seat that was asked, so a judge who failed or stayed silent counts against it.
-func (r *Review) doubt(stage Stage) string {
+func (r *Review) whyOpen(stage Stage) string {
 	if r.stageSilent() {
 		return "The earlier stages left the result open, and the last stage gave no vote."
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
@@ -16,6 +15,7 @@ import (
 // MaxStages is the most stages that a review may have.
 const MaxStages = 32
 
+// errNoNames follows the name of a stage in a message.
 var errNoNames = errors.New("has a size, which takes seats from judges; name the review's judges")
 
 // Stager is a Policy whose params may ask the judges in stages. The core runs the stages, and reads
@@ -62,7 +62,7 @@ func (s Staging) TakesSeats() bool {
 // It has none if the params are wrong, since opening the review reports that.
 func (e *Engine) Staging(settings events.Settings) Staging {
 	name := cmp.Or(events.Fold(settings.Policy), latestRules.defaultPolicy)
-	staging, _ := stagingOf(e.policies[name][e.latest()[name]], settings.Params)
+	staging, _ := stagingOf(e.Policy(name, e.latest()[name]), settings.Params)
 	return staging
 }
 
@@ -95,20 +95,16 @@ func (s Staging) seat(rs *ruleset, settings events.Settings) (events.Settings, e
 			return settings, fmt.Errorf("params.stages[%d] %w", i, errNoNames)
 		}
 		for _, judge := range stage.Judges {
-			if slices.ContainsFunc(named, sameSeat(judge)) {
+			if slices.ContainsFunc(named, sameName(judge)) {
 				return settings, events.Invalid.Errorf("params.stages names %.200q twice; a judge is asked once", judge)
 			}
 			named = append(named, judge)
 		}
 	}
-	unseated := lists.Filter(named, func(judge string) bool { return !slices.ContainsFunc(settings.Judges, sameSeat(judge)) })
+	unseated := lists.Filter(named, func(judge string) bool { return !slices.ContainsFunc(settings.Judges, sameName(judge)) })
 	settings.Judges = slices.Concat(settings.Judges, unseated)
 	settings.Size = 0
 	return settings, nil
-}
-
-func sameSeat(name string) func(string) bool {
-	return func(other string) bool { return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(other)) }
 }
 
 // check returns the rest of a sentence that starts with the stage's name.
@@ -138,32 +134,32 @@ func (s Stage) check(rs *ruleset, first, last bool) error {
 	return nil
 }
 
-// deal gives each stage its judges, as the settings spell them, and leaves out the stages that get none.
-func (s Staging) deal(settings events.Settings) (*stages, error) {
+// assign gives each stage its judges, as the settings spell them, and leaves out the stages that get none.
+func (s Staging) assign(settings events.Settings) (*stages, error) {
 	free := slices.Clone(settings.Judges)
 	for _, stage := range s.Stages {
-		free = slices.DeleteFunc(free, func(seat string) bool { return slices.ContainsFunc(stage.Judges, sameSeat(seat)) })
+		free = slices.DeleteFunc(free, func(seat string) bool { return slices.ContainsFunc(stage.Judges, sameName(seat)) })
 	}
 	s.rank(free)
 	dealt := &stages{}
 	for i, stage := range s.Stages {
 		if stage.Person {
-			dealt.person = &numbered{stage, i + 1}
+			dealt.person = &DealtStage{stage, i + 1}
 			break
 		}
 		judges := lists.Map(stage.Judges, func(judge string) string {
-			return settings.Judges[slices.IndexFunc(settings.Judges, sameSeat(judge))]
+			return settings.Judges[slices.IndexFunc(settings.Judges, sameName(judge))]
 		})
 		taken := min(stage.Size, len(free))
 		stage.Judges = slices.Concat(judges, free[:taken])
 		free = free[taken:]
 		if len(stage.Judges) > 0 {
-			dealt.list = append(dealt.list, numbered{stage, i + 1})
+			dealt.list = append(dealt.list, DealtStage{stage, i + 1})
 		}
 		dealt.final = stage
 	}
 	for _, name := range settings.Require {
-		if slices.ContainsFunc(free, sameSeat(name)) {
+		if slices.ContainsFunc(free, sameName(name)) {
 			return nil, events.Invalid.Errorf("require names %q, who is in no stage; add the judge to params.stages", name)
 		}
 	}
@@ -173,10 +169,8 @@ func (s Staging) deal(settings events.Settings) (*stages, error) {
 	return dealt, nil
 }
 
+// rank sorts judges by Order.
 func (s Staging) rank(judges []string) {
-	if len(s.Order) == 0 {
-		return
-	}
 	// Places are below zero, so that a judge without one comes last.
 	places := make(map[string]int, len(s.Order))
 	for i, judge := range slices.Backward(s.Order) {

@@ -78,7 +78,7 @@ type Status struct {
 	// Dismissed are the dismissals that stand, those of earlier attempts too.
 	Dismissed []*events.Dismissed `json:"dismissed,omitempty"`
 
-	// The rest is for a program that takes up work on the review, and is not written out.
+	// The rest is for a Go program that resumes or shows the review. It is not written as JSON.
 
 	// Pending are the ids of the items that judges must cover, or nil if the policy has no items.
 	Pending []string `json:"-"`
@@ -142,7 +142,7 @@ func (r *Review) Status() *Status {
 		s.Awaited = append(s.Awaited, r.awaited()...)
 	}
 	if r.followUp != nil {
-		s.FollowUps = r.standing()
+		s.FollowUps = r.closedEvent()
 	}
 	return s
 }

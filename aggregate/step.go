@@ -1,8 +1,10 @@
 package aggregate
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 )
 
@@ -14,11 +16,11 @@ type step struct {
 	core   *ruleset
 	review *Review // nil until something opens it
 	result Result
-	// moved says that the input changed the review. A restore then needs the input, even if it was refused.
-	moved bool
+	// changed says that the input changed the review. A restore then needs the input, even if it was refused.
+	changed bool
 }
 
-// guard runs work, in which a policy may panic.
+// guard runs work that calls the policy. If the policy panics, guard ends the review.
 func (s *step) guard(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -28,14 +30,14 @@ func (s *step) guard(work func() error) (err error) {
 	return work()
 }
 
-// run returns the input's refusal, if any. Time passes first: the first entry
-// stored at or after a deadline ends the wait, and is itself too late.
+// run returns the input's refusal, if any. It checks the deadline first, because the
+// first entry that is stored at or after a deadline ends the wait, and is itself too late.
 func (s *step) run() error {
 	if s.in.Key.Review == "" && s.in.Batch != "" {
 		return s.batchEvent()
 	}
 	if s.review != nil {
-		s.passTime()
+		s.checkDeadline()
 	}
 	switch {
 	case s.in.tick != nil:
@@ -69,16 +71,16 @@ func (s *step) run() error {
 	}
 }
 
-func (s *step) passTime() {
+func (s *step) checkDeadline() {
 	r := s.review
 	if tick := s.in.tick; tick != nil && tick.Sent != "" && tick.Sent == r.Timer().Unsent {
-		r.due = r.capped(s.in.Time.Add(r.requestTimeout))
-		s.moved = true
+		r.due = r.withinBatch(s.in.Time.Add(r.requestTimeout))
+		s.changed = true
 	}
 	if r.due.IsZero() || s.in.Time.Before(r.due) {
 		return
 	}
-	s.moved = true
+	s.changed = true
 	if r.phase == Open {
 		s.endWait(events.TriggerTimeout)
 		return
@@ -106,10 +108,7 @@ func (s *step) abandon(reason string) {
 		return
 	}
 	r.trigger = events.TriggerCancelled
-	hearing := r.hearing()
-	hearing.Short = true
-	ruling := r.rules.Decide(hearing)
-	ruling.Outcome, ruling.Gate, ruling.Reason = events.OutcomeCancelled, events.GateNone, sentence("The review was cancelled", reason)
+	ruling := r.shortRuling().withoutResult(events.OutcomeCancelled, prose.Sentence("The review was cancelled", reason))
 	ruling.NextSteps = nil
 	s.decide(ruling)
 }
@@ -118,12 +117,10 @@ func (s *step) abandon(reason string) {
 func (s *step) recoverFrom(cause any) error {
 	failure := fmt.Sprintf("%.300v", cause)
 	if r := s.review; r != nil {
-		s.moved = true
+		s.changed = true
 		if r.decision == nil {
-			if r.trigger == "" {
-				r.trigger = events.TriggerCancelled
-			}
-			s.decide(Ruling{Outcome: events.OutcomeNoDecision, Gate: events.GateNone, Reason: sentence("The policy failed", failure)})
+			r.trigger = cmp.Or(r.trigger, events.TriggerCancelled)
+			s.decide(Ruling{Outcome: events.OutcomeNoDecision, Gate: events.GateNone, Reason: prose.Sentence("The policy failed", failure)})
 		}
 		r.end()
 	}
@@ -153,7 +150,8 @@ func (s *step) finish(refused error) {
 	receipt.Sequence = s.in.Sequence
 	receipt.HasRule = events.RuleIn(s.in.Data) != ""
 	if refused != nil {
-		receipt.Effect, receipt.Refusal = events.Refused, s.refuse(refused)
+		receipt.Effect = events.Refused
+		receipt.Refusal = s.refuse(refused)
 		note = receipt.Refusal.Message
 	}
 	r := s.review
@@ -161,11 +159,11 @@ func (s *step) finish(refused error) {
 		return
 	}
 	if refused != nil && r.noteRefusal(s.in, note) {
-		s.moved = true
+		s.changed = true
 	}
 	// The history of events that changed nothing is bounded, or one sender could grow the state for ever.
 	const maxIgnored = 100
-	if !s.moved {
+	if !s.changed {
 		if s.in.tick != nil || r.ignored == maxIgnored {
 			return
 		}

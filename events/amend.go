@@ -110,7 +110,7 @@ func (r *reader) name() string {
 	return name
 }
 
-// Amendment is what the records that follow a decision share. None changes the decision.
+// Amendment has the fields that all records about a review share, such as an override. No such record changes the decision.
 type Amendment struct {
 	Pipeline string `json:"pipeline"`
 	Review   string `json:"review"`

@@ -7,8 +7,8 @@ type Changes struct {
 	// Root is the repository's absolute path where the judges ran, if it is known.
 	Root  string        `json:"root,omitempty"`
 	Files []ChangedFile `json:"files"`
-	// Unchanged lists files that exist, are not changed, and whose path is the end of a changed file's. Without it,
-	// a finding in main.go is taken to be in a changed cmd/main.go, as a tool that ran in cmd would have named it.
+	// Unchanged lists the unchanged files whose path is the end of a changed file's path. If main.go is not listed,
+	// a finding in main.go is taken to be in the changed cmd/main.go, because a tool that ran in cmd would call it so.
 	Unchanged []string `json:"unchanged,omitempty"`
 }
 
@@ -72,7 +72,7 @@ func readChanges(r *reader) *Changes {
 	return changes
 }
 
-// readChangedFile takes a file that says nothing of its hunks as changed throughout. An empty list says that it has none.
+// readChangedFile takes every line as changed if the file has no member hunks. An empty list means that no line is.
 func readChangedFile(r *reader) (file ChangedFile) {
 	r.object(func(name string) {
 		switch name {
@@ -102,7 +102,8 @@ func readHunk(r *reader) (hunk Hunk) {
 			hunk.Code = r.text()
 		}
 	})
-	hunk.Start, hunk.End = lines.Start, lines.End
+	hunk.Start = lines.Start
+	hunk.End = lines.End
 	return hunk
 }
 

@@ -24,7 +24,7 @@ const (
 	OutcomeRuleFailed = "rule_failed"
 )
 
-// OutcomeErased is no decision's outcome. A batch counts under it the reviews that were erased before they were decided.
+// OutcomeErased appears only in a batch's counts, for the reviews that were erased before they were decided.
 const OutcomeErased = "erased"
 
 // Trigger is what ended the wait for verdicts.
@@ -71,7 +71,7 @@ type Decision struct {
 	// Outcome is the policy's word, OutcomeNoDecision, OutcomeCancelled or OutcomeRuleFailed.
 	Outcome string `json:"outcome"`
 	Gate    Gate   `json:"gate"`
-	// Reason says which rule gave the outcome, after who was missing if anyone was.
+	// Reason says why the outcome is what it is. If any votes are missing, it starts by saying whose.
 	Reason  string  `json:"reason"`
 	Trigger Trigger `json:"trigger"`
 	// Rule is set if the review has a rule and the policy gave a result.

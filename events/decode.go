@@ -40,7 +40,8 @@ func (d *dialect) decode(header map[string][]string, body []byte, data dataReade
 		event, err = d.decodeStructured(body, data)
 	}
 	if event.Traceparent == "" {
-		event.Traceparent, event.Tracestate = headerNamed(header, "traceparent"), headerNamed(header, "tracestate")
+		event.Traceparent = headerNamed(header, "traceparent")
+		event.Tracestate = headerNamed(header, "tracestate")
 	}
 	switch {
 	case size > d.maxEventBytes:
@@ -53,7 +54,7 @@ func (d *dialect) decode(header map[string][]string, body []byte, data dataReade
 	return event, err
 }
 
-// headerNamed finds the headers in which tracing libraries put their context. If a header is spelt in two ways, it always picks the same one.
+// headerNamed finds a header in any case. If the header is spelt in two ways, it always picks the same value.
 func headerNamed(header map[string][]string, name string) (value string) {
 	for key, values := range header {
 		if len(values) > 0 && strings.EqualFold(key, name) {
@@ -132,7 +133,8 @@ func (d *dialect) decodeStructured(body []byte, data dataReader) (Event, error) 
 		if a.Data != nil {
 			return a.Event, Malformed.Errorf("the event has both data and data_base64; send one")
 		}
-		if a.Data, err = base64.StdEncoding.DecodeString(encoded); err != nil {
+		a.Data, err = base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
 			return a.Event, Malformed.Errorf("data_base64 is not base64: %v", err)
 		}
 		a.Data = bytes.TrimPrefix(a.Data, []byte(byteOrderMark))
@@ -142,7 +144,7 @@ func (d *dialect) decodeStructured(body []byte, data dataReader) (Event, error) 
 
 func decodeBinary(header map[string][]string, body []byte) (Event, error) {
 	a := attributes{Event: Event{Data: bytes.TrimSpace(body)}}
-	// Sorted, so that two spellings of one header resolve alike on every reading.
+	// The headers are sorted, so that the same one wins every time if a header is spelt in two ways.
 	for _, key := range slices.Sorted(maps.Keys(header)) {
 		name, ok := strings.CutPrefix(strings.ToLower(key), "ce-")
 		if !ok || len(header[key]) == 0 {

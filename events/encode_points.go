@@ -28,7 +28,7 @@ func marshalDecision(d *Decision) ([]byte, error) {
 	w.points(`,"suggestions":[`, d.Suggestions)
 	w.points(`,"strengths":[`, d.Strengths)
 	if w.err != nil {
-		return marshal(d) // for an error that names the field
+		return marshal(d) // Its error names the field.
 	}
 	return append(w.out, after...), nil
 }

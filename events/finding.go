@@ -28,8 +28,8 @@ type Finding struct {
 // Text is the finding in the judge's words: its title, or failing that its detail or suggestion.
 func (f Finding) Text() string { return cmp.Or(f.Title, f.Detail, f.Suggestion) }
 
-// MarshalJSON writes an object. An empty finding is the empty string that it was read
-// from, which keeps the others' indexes, since an object that says nothing is refused.
+// MarshalJSON writes an object, but an empty finding as "". An empty object would be refused,
+// and leaving the finding out would change the indexes of those after it.
 func (f Finding) MarshalJSON() ([]byte, error) {
 	if f == (Finding{}) {
 		return []byte(`""`), nil
@@ -103,7 +103,7 @@ func (f *Finding) readOptionalField(r *reader, name string) {
 }
 
 func (f *Finding) readEvidence(r *reader) {
-	// Evidence in another shape is some judge's own field, and unknown fields are ignored.
+	// Evidence that is not an object is a judge's own field, so it is ignored like any unknown one.
 	if r.next() != '{' {
 		return
 	}

@@ -11,11 +11,11 @@ import (
 // cut bounds every text, in bytes, and every list, in entries.
 type cut struct{ text, list int }
 
-// Each cut keeps ids and names whole. Only the last two can shorten a list of seats.
+// cuts are tried in order, from the mildest. Each keeps ids and names whole, and only the last two can shorten a list of seats.
 var cuts = []cut{{8000, MaxItems}, {1000, MaxItems}, {2 * MaxNameBytes, MaxItems}, {2 * MaxNameBytes, 300}, {MaxNameBytes + 8, MaxSeats}, {MaxNameBytes + 8, 20}, {MaxNameBytes + 8, 4}}
 
-// Fit returns the event with data of at most limit bytes. If it must, it cuts
-// long texts and the tails of lists, as little as will do, and sets "truncated".
+// Fit returns the event with data of at most limit bytes. If the data is larger, Fit shortens
+// long texts and lists as little as it can, and sets "truncated".
 func (e Event) Fit(limit int) (Event, error) {
 	if e.Type == TypeDecision && len(e.Data) > limit {
 		e.Data = dropUnreported(e.Data, limit)
@@ -39,7 +39,7 @@ func (e Event) Fit(limit int) (Event, error) {
 	}
 	delete(members, "context")
 	delete(members, "detail")
-	// Readers count on these two being there.
+	// Readers need these two members, so they are emptied and not removed.
 	for name, empty := range map[string]string{"settings": "{}", "items": "[]"} {
 		if members[name] != nil {
 			members[name] = json.RawMessage(empty)

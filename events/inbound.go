@@ -18,7 +18,7 @@ func (d *dialect) decodeInbound(header map[string][]string, body []byte) (Event,
 		if err == nil && event.Type == TypeVerdict && event.checkNames() == nil {
 			return event, early.verdict, nil
 		}
-		// Only two passes can tell a fault of the envelope from one of the data.
+		// One pass cannot tell an error in the envelope from one in the data, so the event is read again in two.
 		event, err = d.decode(header, body, copyData)
 	}
 	if err != nil {
@@ -28,34 +28,27 @@ func (d *dialect) decodeInbound(header map[string][]string, body []byte) (Event,
 	return event, data, err
 }
 
-// inboundData is the data of an event that is sent to gavel. It may also have a method check, which sees it whole.
+// inboundData is the data of an event that is sent to gavel. If it also has a method check, that is called after read.
 type inboundData interface {
 	Data
 	read(*reader)
 }
 
+var inboundTypes = map[string]func() inboundData{
+	TypeVerdict:     func() inboundData { return new(Verdict) },
+	TypeOpened:      func() inboundData { return new(Opened) },
+	TypeCancelled:   func() inboundData { return new(Cancelled) },
+	TypeLabel:       func() inboundData { return new(Label) },
+	TypeAnswer:      func() inboundData { return new(Answer) },
+	TypeOverride:    func() inboundData { return new(Override) },
+	TypeDismissal:   func() inboundData { return new(Dismissal) },
+	TypeBatchOpened: func() inboundData { return new(BatchOpened) },
+	TypeBatchSealed: func() inboundData { return new(BatchSealed) },
+}
+
 func (d *dialect) inbound(e Event) (Data, error) {
-	var data inboundData
-	switch e.Type {
-	case TypeVerdict:
-		data = new(Verdict)
-	case TypeOpened:
-		data = new(Opened)
-	case TypeCancelled:
-		data = new(Cancelled)
-	case TypeLabel:
-		data = new(Label)
-	case TypeAnswer:
-		data = new(Answer)
-	case TypeOverride:
-		data = new(Override)
-	case TypeDismissal:
-		data = new(Dismissal)
-	case TypeBatchOpened:
-		data = new(BatchOpened)
-	case TypeBatchSealed:
-		data = new(BatchSealed)
-	default:
+	newData, known := inboundTypes[e.Type]
+	if !known {
 		return nil, Invalid.Errorf("type %.100q is not one that gavel takes; send one such as %s or %s", e.Type, TypeVerdict, TypeOpened)
 	}
 	if err := e.checkNames(); err != nil {
@@ -65,6 +58,7 @@ func (d *dialect) inbound(e Event) (Data, error) {
 	if len(raw) == 0 {
 		raw = []byte("{}")
 	}
+	data := newData()
 	if err := unmarshal(d, raw, data); err != nil {
 		return nil, err
 	}
@@ -81,12 +75,12 @@ func unmarshal(d *dialect, raw []byte, data inboundData) error {
 	return nil
 }
 
-// A dataReader takes the data member of a structured event, given its type if that came first.
+// A dataReader reads the data member of a structured event. eventType is empty if the type comes after the data.
 type dataReader func(r *reader, eventType string, body []byte) []byte
 
 func copyData(r *reader, _ string, _ []byte) []byte { return r.raw() }
 
-// earlyVerdict parses the data where it stands, if by then the event has said that it is a verdict.
+// earlyVerdict is a dataReader that parses a verdict without copying it first. It copies any other data.
 type earlyVerdict struct{ verdict *Verdict }
 
 func (e *earlyVerdict) read(r *reader, eventType string, body []byte) []byte {

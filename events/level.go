@@ -1,6 +1,9 @@
 package events
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Level is a finding's severity or a merged point's priority.
 type Level string
@@ -15,17 +18,7 @@ const (
 
 // Rank orders levels: 4 for Critical down to 1 for Low, and 0 for none.
 func (l Level) Rank() int {
-	switch l {
-	case Critical:
-		return 4
-	case High:
-		return 3
-	case Medium:
-		return 2
-	case Low:
-		return 1
-	}
-	return 0
+	return slices.Index([]Level{Low, Medium, High, Critical}, l) + 1
 }
 
 // ParseLevel reads a severity as linters, models and people spell it, such as "error", "Major", "nit" or "P0".

@@ -121,7 +121,7 @@ func (l *Label) read(r *reader) {
 		case "label":
 			l.Label = r.word()
 		case "disputed":
-			l.Disputed = Fold(r.optionalText()) == "true"
+			l.Disputed = r.optionalFlag()
 		}
 	})
 }

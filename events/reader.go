@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// reader reads JSON tolerantly and names the field in its errors. The first
-// error sticks and ends every loop, so callers check once, at the end.
+// reader reads JSON tolerantly and names the field in its errors. It keeps the first
+// error, which ends every loop, so callers check only once, at the end.
 type reader struct {
 	input   bytes.Buffer
 	decoder jsontext.Decoder
@@ -27,7 +27,7 @@ type reader struct {
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
-// lenient lets half a surrogate pair through, as judges that cut a text in JavaScript send it.
+// lenient accepts half a surrogate pair, which a judge may send after it has cut a text in JavaScript.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
 // read gives parse the one JSON value in data, in the latest dialect.
@@ -184,6 +184,9 @@ func (r *reader) optionalText() string {
 	}
 	return r.text()
 }
+
+// optionalFlag reads a boolean, and takes anything else for false.
+func (r *reader) optionalFlag() bool { return Fold(r.optionalText()) == "true" }
 
 // optionalLine reads a line number, and ignores anything else.
 func (r *reader) optionalLine() int {

@@ -104,11 +104,8 @@ func checkToken(field, name string) error {
 	if err := CheckName(field, name); err != nil {
 		return err
 	}
-	for _, c := range []byte(name) {
-		letter := c|0x20 >= 'a' && c|0x20 <= 'z'
-		if !letter && (c < '0' || c > '9') && c != '-' && c != '_' {
-			return Invalid.Errorf("%s %q may hold only letters, digits, - and _", field, name)
-		}
+	if strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_") != "" {
+		return Invalid.Errorf("%s %q may hold only letters, digits, - and _", field, name)
 	}
 	return nil
 }

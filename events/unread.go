@@ -36,8 +36,8 @@ func (r *reader) holdsFindings(inList bool) (found bool) {
 	return found
 }
 
-// looksClean reports whether a verdict would count as an approval with nothing found. Refusing
-// a rejection would take a vote against away, and labels, scores and items are not about findings.
+// looksClean reports whether a verdict would count as an approval with nothing found. Other verdicts are not
+// worth refusing: that would remove a vote against, or a label or a score that does not depend on findings.
 func (v *Verdict) looksClean() bool {
 	if len(v.Findings) > 0 || len(v.Items) > 0 {
 		return false

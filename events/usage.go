@@ -78,7 +78,7 @@ func (u *Usage) UnmarshalJSON(data []byte) error {
 	return read(data, func(r *reader) { *u = *cmp.Or(r.usage(), u) })
 }
 
-// usage returns nil if the value holds no figure. It refuses nothing, because a vote must not be lost over its bookkeeping.
+// usage returns nil if the value holds no figure. It refuses nothing, because a wrong figure is no reason to lose a vote.
 func (r *reader) usage() *Usage {
 	if r.next() != '{' {
 		r.skip()
@@ -113,7 +113,7 @@ func (r *reader) usage() *Usage {
 	return &u
 }
 
-// parseAmount takes no negative number, which could cancel what others have spent, and none that could overflow a sum.
+// parseAmount rejects a negative number, which could cancel what others have spent, and one that could overflow a sum.
 func parseAmount(text string) (float64, bool) {
 	const most = 1e15
 	amount, err := strconv.ParseFloat(strings.TrimSpace(text), 64)

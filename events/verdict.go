@@ -22,7 +22,7 @@ type Verdict struct {
 	Suggestions []Finding `json:"suggestions,omitempty"`
 	Strengths   []Finding `json:"strengths,omitempty"`
 
-	// Model and PromptVersion say what stood behind the judge.
+	// Model and PromptVersion name the model and the prompt that the judge used.
 	Model         string `json:"model,omitempty"`
 	PromptVersion string `json:"prompt_version,omitempty"`
 	// BothOrders says that the judge chose between a pair twice, once in each order. If it abstains, it contradicted itself.
@@ -57,13 +57,13 @@ type ItemVerdict struct {
 // EventType implements Data.
 func (*Verdict) EventType() string { return TypeVerdict }
 
-// UnmarshalJSON reads a verdict in any of its accepted spellings. The spelling that gavel writes wins.
+// UnmarshalJSON reads a verdict in any of its accepted spellings. If a field comes in two spellings, gavel's own wins.
 func (v *Verdict) UnmarshalJSON(data []byte) error {
 	*v = Verdict{}
 	return read(data, v.read)
 }
 
-// read refuses a verdict that would pass for clean only because its findings stand under an unknown name.
+// read refuses a verdict that would look clean only because its findings are in a member with an unknown name.
 func (v *Verdict) read(r *reader) {
 	var unread string
 	var listed, failed bool
@@ -78,7 +78,7 @@ func (v *Verdict) read(r *reader) {
 	if unread != "" && v.looksClean() {
 		r.fail(errUnreadFindings(unread))
 	}
-	// With no word, an empty list is all that tells a clean review from no review.
+	// In a verdict with no word, only an empty list of findings shows that the judge reviewed and found nothing.
 	if r.dialect.keepsEmptyFindings && listed && !failed && v.Verdict == "" && v.Findings == nil {
 		v.Findings = []Finding{}
 	}
@@ -122,9 +122,9 @@ func (v *Verdict) readField(r *reader, name string) bool {
 	case "tool":
 		v.Tool = strings.TrimSpace(r.optionalText())
 	case "partial":
-		v.Partial = Fold(r.optionalText()) == "true"
+		v.Partial = r.optionalFlag()
 	case "both_orders":
-		v.BothOrders = Fold(r.optionalText()) == "true"
+		v.BothOrders = r.optionalFlag()
 	case "revision":
 		v.Revision = r.name()
 	case "batch":

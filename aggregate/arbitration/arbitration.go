@@ -84,7 +84,7 @@ type rules struct {
 	minScore float64
 	known    map[string]bool
 	approved []candidate
-	// pending is the ids of the approved.
+	// pending has the ids of the approved candidates.
 	pending []string
 	blocked []Blocked
 }

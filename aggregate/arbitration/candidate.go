@@ -16,12 +16,12 @@ const (
 
 // candidate is an item's fields: one competing solution.
 type candidate struct {
-	ID string `json:"id"`
+	ID string `json:"-"`
 	// Validation is validationApproved by default.
-	Validation string `json:"validation,omitempty"`
+	Validation string
 	// Blockers say why validation blocked the candidate.
-	Blockers []string `json:"blockers,omitempty"`
-	Package  Package  `json:"package,omitzero"`
+	Blockers prose.Free
+	Package  Package
 }
 
 // Package is the measured part of a solution package. A nil figure is one that it lacks.
@@ -50,16 +50,13 @@ type Workflow struct {
 
 // readCandidate reads and validates an item's fields. Its errors are refusals.
 func (p policy) readCandidate(item events.Item) (candidate, error) {
-	var fields struct {
-		Validation string
-		Blockers   prose.Free
-		Package    Package
-	}
+	var c candidate
 	field := "items." + item.ID
-	if err := aggregate.ReadFields(field, item.Fields, &fields); err != nil {
-		return candidate{}, err
+	if err := aggregate.ReadFields(field, item.Fields, &c); err != nil {
+		return c, err
 	}
-	c := candidate{item.ID, p.readValidation(cmp.Or(events.Fold(fields.Validation), validationApproved)), fields.Blockers, fields.Package}
+	c.ID = item.ID
+	c.Validation = p.readValidation(cmp.Or(events.Fold(c.Validation), validationApproved))
 	switch c.Validation {
 	case validationApproved:
 		return c, c.Package.check(field + ".package")

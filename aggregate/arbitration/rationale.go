@@ -45,7 +45,7 @@ func explainTie(winner *entrant, step string) string {
 
 // widestGaps names the two categories with the largest gap, of those that have one.
 func widestGaps(gap func(Category) float64) string {
-	widest := slices.DeleteFunc(Categories(), func(c Category) bool { return gap(c) <= 0 })
+	widest := lists.Filter(categories[:], func(c Category) bool { return gap(c) > 0 })
 	slices.SortStableFunc(widest, func(a, b Category) int { return cmp.Compare(gap(b), gap(a)) })
 	var titles []string
 	for _, c := range widest[:min(len(widest), 2)] {

@@ -25,7 +25,8 @@ func score(c candidate, h aggregate.Hearing) entrant {
 		points, note := judged(h, c.ID, name)
 		// Simplicity is a matter of judgement, so the package's figure is used only if no judge scored it.
 		if measured, figure := c.Package.measure(name); figure != "" && (points == nil || name != simplicityBonus) {
-			points, note = exact.Of(measured), figure
+			points = exact.Of(measured)
+			note = figure
 			e.Measured = append(e.Measured, name)
 		}
 		if points == nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Truth takes a label that names a candidate, or that says that all should have been returned.
+// Truth implements aggregate.Scorer. The label names the right candidate, or says that all should have been returned.
 func (r *rules) Truth(label string) string {
 	for id := range r.known {
 		if events.Fold(id) == label {
@@ -25,7 +25,7 @@ func (*rules) Result(d *events.Decision) string {
 	var detail struct {
 		Winner string `json:"winner"`
 	}
-	_ = json.Unmarshal(d.Detail, &detail) // a detail that was cut names no winner
+	_ = json.Unmarshal(d.Detail, &detail) // A detail that was cut names no winner.
 	return cmp.Or(events.Fold(detail.Winner), Returned)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/exact"
+	"github.com/gavel/gavel/aggregate/internal/policykit"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
@@ -15,12 +16,7 @@ const tieMargin = 2
 
 func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 	detail, entrants := r.scoreAll(h)
-	ruling := aggregate.Ruling{
-		Outcome: events.OutcomeNoDecision, Gate: events.GateNone,
-		Findings:    aggregate.Rank(h.Merge(h.Findings())),
-		Suggestions: aggregate.Rank(h.Merge(h.Suggestions())),
-		Strengths:   aggregate.Rank(h.Merge(h.Strengths())),
-	}
+	ruling := policykit.NewRuling(h, "")
 	switch tied := r.contenders(entrants); {
 	case h.Short:
 		detail.Rationale = "No winner is named, because the review ended without the votes that it needs."
@@ -69,15 +65,11 @@ func (r *rules) contenders(entrants []*entrant) []*entrant {
 	}
 	least := exact.Of(r.minScore)
 	floor := exact.Sum(best(entrants).total, exact.Of(-tieMargin))
-	return without(entrants, func(e *entrant) bool { return e.total.Cmp(least) < 0 || e.total.Cmp(floor) < 0 })
+	return lists.Filter(entrants, func(e *entrant) bool { return e.total.Cmp(least) >= 0 && e.total.Cmp(floor) >= 0 })
 }
 
 func best(entrants []*entrant) *entrant {
 	return slices.MaxFunc(entrants, func(a, b *entrant) int { return a.total.Cmp(b.total) })
-}
-
-func without(entrants []*entrant, drop func(*entrant) bool) []*entrant {
-	return slices.DeleteFunc(slices.Clone(entrants), drop)
 }
 
 func (d *Detail) selectWinner(tied, all []*entrant) {
@@ -85,11 +77,13 @@ func (d *Detail) selectWinner(tied, all []*entrant) {
 	if len(tied) > 1 {
 		var step string
 		winner, step = breakTie(tied)
-		d.TieBreakerUsed, d.TieBreaker = true, &step
+		d.TieBreakerUsed = true
+		d.TieBreaker = &step
 		d.Tied = lists.Map(tied, func(e *entrant) string { return e.id })
 	}
-	d.Winner, d.WinningScore = &winner.id, &winner.TotalScore
-	others := without(all, func(e *entrant) bool { return e == winner })
+	d.Winner = &winner.id
+	d.WinningScore = &winner.TotalScore
+	others := lists.Filter(all, func(e *entrant) bool { return e != winner })
 	if len(others) > 0 {
 		d.Margin = new(exact.Float(new(big.Rat).Sub(winner.total, best(others).total)))
 	}
@@ -106,14 +100,12 @@ var tieBreakers = [...]struct {
 
 func breakTie(tied []*entrant) (winner *entrant, step string) {
 	for _, breaker := range tieBreakers {
-		if slices.ContainsFunc(tied, func(e *entrant) bool { return breaker.figure(e) == nil }) {
+		if slices.Contains(lists.Map(tied, breaker.figure), nil) {
 			continue
 		}
-		highest := 0.0
-		for _, e := range tied {
-			highest = max(highest, *breaker.figure(e))
-		}
-		tied = without(tied, func(e *entrant) bool { return *breaker.figure(e) < highest })
+		figure := func(e *entrant) float64 { return *breaker.figure(e) }
+		highest := slices.Max(lists.Map(tied, figure))
+		tied = lists.Filter(tied, func(e *entrant) bool { return figure(e) == highest })
 		if len(tied) == 1 {
 			return tied[0], breaker.name
 		}

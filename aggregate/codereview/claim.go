@@ -49,7 +49,7 @@ func (c Claim) item(p *events.Point) events.RequestItem {
 	fields, _ := jsonv2.Marshal(c, jsontext.AllowInvalidUTF8(true))
 	item := events.RequestItem{Item: events.Item{ID: p.ID, Fields: fields}}
 	// The most severe sources must be among those that the verifier sees, since it refutes them all at once.
-	sources := slices.SortedStableFunc(slices.Values(p.Sources), func(a, b events.Source) int { return severity(b).Rank() - severity(a).Rank() })
+	sources := slices.SortedStableFunc(slices.Values(p.Sources), func(a, b events.Source) int { return compareSeverity(b, a) })
 	for _, source := range sources[:min(len(sources), mostVotes)] {
 		words := strings.TrimSpace(source.Text + "\n" + source.Detail)
 		item.Votes = append(item.Votes, events.Vote{Judge: source.Judge, Verdict: string(severity(source)), Reasoning: prose.Clip(words, longestText)})

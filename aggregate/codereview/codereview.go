@@ -1,6 +1,6 @@
 // Package codereview is the policy for reviewing a change to code. Its gate follows the findings, not a count of votes.
 //
-// The judges' findings are rated (rate.go), sorted by scope and ignore rules, and merged (triage.go). Each merged
+// The judges' findings are rated (severity.go), sorted by scope and ignore rules, and merged (assess.go). Each merged
 // finding then gets a standing from its support (support.go) and, optionally, from a verifier (verify.go).
 package codereview
 

@@ -17,7 +17,8 @@ type ignoreRule struct {
 
 type ignoreRules []ignoreRule
 
-// liveIgnores goes by the time at which the log stored the review's opening, so a replay finds the same rules.
+// liveIgnores returns the rules that have not expired, and notes the others. It uses the time
+// at which the log stored the review's opening, so a replay finds the same rules.
 func (a *assessment) liveIgnores() ignoreRules {
 	var live ignoreRules
 	for _, rule := range a.params.Ignore {
@@ -69,7 +70,7 @@ func (rules ignoreRules) excuseMerged(point *events.Point) *excuse {
 	return found
 }
 
-// excuse is the ignore rules' word that one finding is no problem. The finding may have been merged with others.
+// excuse says that ignore rules name some sources of a merged finding. They may not name the others.
 type excuse struct {
 	why string
 	// named are the sources that the rules name.
@@ -98,5 +99,5 @@ func linesOf(s events.Source) events.Lines {
 }
 
 func foldTitle(title string) string {
-	return strings.TrimSuffix(events.Fold(strings.Join(strings.Fields(title), " ")), ".")
+	return strings.TrimSuffix(events.Fold(oneLine(title)), ".")
 }

@@ -2,13 +2,13 @@ package codereview
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/gavel/gavel/aggregate/internal/policykit"
 	"github.com/gavel/gavel/events"
 )
 
@@ -95,7 +95,9 @@ func (p *Params) normalise() error {
 			return events.Invalid.Errorf("params.ignore[%d] %v", i, err)
 		}
 	}
-	return cmp.Or(p.normaliseSeverity(), p.normalisePrecision())
+	var err error
+	p.Precision, err = policykit.FoldNumbers("params.precision", p.Precision, 1, "give a share from 0 to 1, such as 0.6")
+	return cmp.Or(p.normaliseSeverity(), err)
 }
 
 func (p *Params) normaliseSeverity() error {
@@ -111,22 +113,6 @@ func (p *Params) normaliseSeverity() error {
 		}
 		rule.Level = level
 	}
-	return nil
-}
-
-func (p *Params) normalisePrecision() error {
-	folded := make(map[string]float64, len(p.Precision))
-	for _, judge := range slices.Sorted(maps.Keys(p.Precision)) {
-		precision := p.Precision[judge]
-		if !(precision >= 0 && precision <= 1) {
-			return events.Invalid.Errorf("params.precision.%.200s is %v; give a share from 0 to 1, such as 0.6", judge, precision)
-		}
-		if other, twice := folded[events.Fold(judge)]; twice && other != precision {
-			return events.Invalid.Errorf("params.precision names %.200q twice, since case does not count; keep one", judge)
-		}
-		folded[events.Fold(judge)] = precision
-	}
-	p.Precision = folded
 	return nil
 }
 

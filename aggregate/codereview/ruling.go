@@ -100,12 +100,12 @@ func (a *assessment) reason(c Counts) string {
 	return reason
 }
 
-// because gives a statement, with its cause if there is one, as one sentence on one line.
+// because is prose.Sentence with the cause clipped, and put on one line.
 func because(statement, cause string) string {
 	const longest = 500
-	cause = prose.Clip(strings.Join(strings.Fields(cause), " "), longest)
-	if cause == "" {
-		return statement + "."
-	}
-	return statement + ": " + strings.TrimSuffix(cause, ".") + "."
+	return prose.Sentence(statement, prose.Clip(oneLine(cause), longest))
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(text), " ")
 }

@@ -46,7 +46,7 @@ func candidates(merger merge.Rules, pulls []labelledPull, bots []string) []candi
 			for _, i := range group {
 				f := findings[i]
 				if !slices.ContainsFunc(sources, func(other labelledFinding) bool { return other.Tool == f.Tool }) {
-					c.support.voices = append(c.support.voices, voice{listed: listed[f.Tool]})
+					c.support.supporters = append(c.support.supporters, supporter{listed: listed[f.Tool]})
 				}
 				sources = append(sources, f)
 			}

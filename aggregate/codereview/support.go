@@ -20,7 +20,7 @@ const (
 	oddsScale = 3
 )
 
-// trustedPrecision is the precision from which a judge needs no second voice. It is assumed of a scanner.
+// trustedPrecision is the precision from which a judge needs no second judge. It is assumed of a scanner.
 const trustedPrecision = 0.8
 
 // support is who raised one merged finding.
@@ -29,14 +29,14 @@ type support struct {
 	panel int
 	// reviewers is how many of them listed any finding.
 	reviewers int
-	// meanPrecision is that of the panel's judges, or zero if none is measured. A voice is weighed against it, because
+	// meanPrecision is that of the panel's judges, or zero if none is measured. Each judge is weighed against it, because
 	// people check mostly the reported findings, which makes every judge look more precise than it is.
 	meanPrecision float64
-	// voices has one entry for each judge who raised the finding, however often it did.
-	voices []voice
+	// supporters has one entry for each judge who raised the finding, however often it did.
+	supporters []supporter
 }
 
-type voice struct {
+type supporter struct {
 	scanner bool
 	// listed is the number of findings that the judge has in this review.
 	listed int
@@ -61,7 +61,7 @@ func (s support) enoughAt(perReviewer float64) bool {
 	if s.panel <= smallPanel || s.trusted() > 0 {
 		return true
 	}
-	return len(s.voices) >= needed(s.panel) && s.weight()+roundingError >= float64(s.reviewers)*perReviewer
+	return len(s.supporters) >= needed(s.panel) && s.weight()+roundingError >= float64(s.reviewers)*perReviewer
 }
 
 // confidence estimates the chance that the finding is real, from 0.01 to 0.99.
@@ -72,11 +72,11 @@ func (s support) confidence() float64 {
 	return min(max(math.Round(chance*100), 1), 99) / 100
 }
 
-// weight sums the voices. A judge who lists many findings is less selective, and is also more likely to agree with
+// weight adds up the supporters' weights. A judge who lists many findings is less selective, and is also more likely to agree with
 // another by chance, so each of its findings counts for less.
 func (s support) weight() float64 {
 	sum := 0.0
-	for _, v := range s.voices {
+	for _, v := range s.supporters {
 		weight := max(1/math.Sqrt(float64(max(v.listed, 1))), leastWeight)
 		// The conversion forbids a fused multiply-add, so that every processor gets the same result.
 		sum += float64(weight * (v.chance() / cmp.Or(s.meanPrecision, typicalPrecision)))
@@ -84,10 +84,10 @@ func (s support) weight() float64 {
 	return sum
 }
 
-// trusted returns the best precision of the voices that need no second one, or zero.
+// trusted returns the best precision of the supporters that need no second one, or zero.
 func (s support) trusted() float64 {
 	best := 0.0
-	for _, v := range s.voices {
+	for _, v := range s.supporters {
 		if v.chance() >= trustedPrecision {
 			best = max(best, v.chance())
 		}
@@ -96,7 +96,7 @@ func (s support) trusted() float64 {
 }
 
 // chance is the share of the judge's findings that are taken to be real.
-func (v voice) chance() float64 {
+func (v supporter) chance() float64 {
 	switch {
 	case v.measured:
 		return v.precision

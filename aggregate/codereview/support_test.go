@@ -7,14 +7,14 @@ import (
 
 // raised is a finding of count judges, who each listed the given number, in a panel where that many reviewers found anything.
 func raised(count, listed, reviewers, panel int) support {
-	return support{panel: panel, reviewers: reviewers, voices: slices.Repeat([]voice{{listed: listed}}, count)}
+	return support{panel: panel, reviewers: reviewers, supporters: slices.Repeat([]supporter{{listed: listed}}, count)}
 }
 
 func TestEnough(t *testing.T) {
 	measured := func(precisions ...float64) support {
 		s := support{panel: 5, reviewers: 5}
 		for _, precision := range precisions {
-			s.voices = append(s.voices, voice{listed: 9, precision: precision, measured: true})
+			s.supporters = append(s.supporters, supporter{listed: 9, precision: precision, measured: true})
 		}
 		return s
 	}

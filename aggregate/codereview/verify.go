@@ -24,7 +24,7 @@ const (
 	maxVerified = 100
 	// perRequest keeps a request within one message, and within what a model reads with care.
 	perRequest = 20
-	// verifiedConfidence is the least confidence of a confirmed finding, and its complement the most of a refuted one.
+	// A confirmed finding has at least verifiedConfidence, and a refuted one at most refutedConfidence.
 	verifiedConfidence = 0.95
 	refutedConfidence  = 0.05
 )
@@ -58,7 +58,7 @@ func (r *rules) Consult(h aggregate.Hearing) aggregate.Consultation {
 // verifying is the dialogue with the verifier. Only an answer changes a standing: silence and failure refute nothing.
 type verifying struct {
 	*assessment
-	// queue holds the findings that are yet to be asked about, and asked those of the current request that have no answer.
+	// queue holds the findings that are yet to be asked about, and asked those of the current request, by id.
 	queue []*events.Point
 	asked map[string]*events.Point
 	// answered holds the ids in the current request that have an answer.

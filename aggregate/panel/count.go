@@ -14,7 +14,7 @@ import (
 // count is all that the outcome depends on.
 type count struct {
 	approve, reject, unheard int
-	// vetoes are the veto judges who reject, and silent those without a vote.
+	// Of the judges with a veto, vetoes are those who reject, and silent are those without a vote.
 	vetoes, silent []string
 	// awaited is how many of the silent can still vote.
 	awaited int
@@ -57,7 +57,7 @@ func (c *count) addVeto(seat aggregate.Seat) {
 	}
 }
 
-// band is a row of the decision matrix. It holds shares from num/den up.
+// band is a row of the decision matrix. It applies when the share of approvals is at least num/den.
 type band struct {
 	num, den  int
 	consensus Consensus
@@ -82,18 +82,25 @@ func (c count) band() band {
 }
 
 func (c count) outcome() string {
-	switch outcome := c.band().outcome; {
-	case c.approve+c.reject == 0:
+	if c.approve+c.reject == 0 {
 		return events.OutcomeNoDecision
-	case outcome != Approved:
-		return outcome
-	case len(c.vetoes) > 0:
-		return NeedsRevision
-	case len(c.silent) > 0:
-		return events.OutcomeNoDecision
-	default:
-		return Approved
 	}
+	outcome := c.band().outcome
+	if outcome == Approved {
+		outcome, _ = c.applyVetoes()
+	}
+	return outcome
+}
+
+// applyVetoes returns what becomes of an approval. If it is stopped, the objection says why, as the end of a sentence.
+func (c count) applyVetoes() (outcome, objection string) {
+	switch {
+	case len(c.vetoes) > 0:
+		return NeedsRevision, ", but " + prose.List(c.vetoes) + " rejected, which is a veto"
+	case len(c.silent) > 0:
+		return events.OutcomeNoDecision, ", but approval needs the vote of each judge with a veto, and there is none from " + prose.List(c.silent)
+	}
+	return Approved, ""
 }
 
 // Certain compares the outcome if all the unheard judges approve with the outcome if they all reject.
@@ -115,14 +122,11 @@ func (c count) reason() string {
 		return "No judge voted."
 	}
 	share := fmt.Sprintf("%d of %s approved", c.approve, wording.Count(cast, "voting judge"))
-	switch c.outcome() {
-	case band.outcome:
+	if c.outcome() == band.outcome {
 		return share + "; " + band.rule + "."
-	case NeedsRevision:
-		return share + ", but " + prose.List(c.vetoes) + " rejected, which is a veto."
-	default:
-		return share + ", but approval needs the vote of each judge with a veto, and there is none from " + prose.List(c.silent) + "."
 	}
+	_, objection := c.applyVetoes()
+	return share + objection + "."
 }
 
 func (r rules) detail(c count, h aggregate.Hearing, outcome string) Detail {

@@ -132,6 +132,9 @@ type rules struct {
 	veto []string
 }
 
+// CountsVotes implements aggregate.VoteCounter: findings shape the report, but only votes decide.
+func (rules) CountsVotes() {}
+
 func (r rules) Check(v *events.Verdict) (string, error) {
 	const remedy = `send "approve", "approve with conditions" or "reject"`
 	if word, _ := r.readWord(v.Verdict); word != "" {

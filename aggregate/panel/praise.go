@@ -61,7 +61,7 @@ func findPraise(h aggregate.Hearing) (praise, suggestions []events.Source) {
 
 // appendPraise adds a text's praising clauses, and reports whether it had those and no others.
 func appendPraise(praise []events.Source, judge, text string, faintest tone) ([]events.Source, bool) {
-	found, all := 0, 0
+	var found, all int
 	for clause := range clauses(text) {
 		all++
 		if found < mostPraise && praises(clause, faintest) {
@@ -72,12 +72,14 @@ func appendPraise(praise []events.Source, judge, text string, faintest tone) ([]
 	return praise, found > 0 && found == all
 }
 
-// praises says no when in doubt. A complaint that is shown as a strength misleads, and missed praise does not.
+// praises reports whether a clause praises something in particular. It says no when in doubt,
+// because a complaint that is shown as a strength misleads, and missed praise does not.
 func praises(clause string, faintest tone) bool {
 	if len(clause) > longestPraise || strings.HasSuffix(clause, "?") {
 		return false
 	}
-	first, kind, specific := true, false, false
+	first := true
+	var kind, specific bool
 	for t := range tones.read(clause) {
 		if t == cold || t == command && first {
 			return false

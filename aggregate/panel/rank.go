@@ -150,7 +150,8 @@ func (r ranker) strengths(sources []events.Source) []events.Point {
 	points := r.hearing.Merge(sources)
 	for i := range points {
 		p := &points[i]
-		p.Theme, p.Priority = cmp.Or(p.Theme, themeOf(&p.Sources[0]).name), events.Medium
+		p.Theme = cmp.Or(p.Theme, themeOf(&p.Sources[0]).name)
+		p.Priority = events.Medium
 	}
 	return aggregate.Rank(points)
 }

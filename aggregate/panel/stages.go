@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 )
 
@@ -40,19 +39,12 @@ func (rules) Choices(aggregate.Hearing) []string { return []string{Approve, Reje
 // Overrule implements aggregate.Overruler. The person takes the place of the count, but a veto still holds.
 func (r rules) Overrule(h aggregate.Hearing, choice string, _ []string) aggregate.Ruling {
 	votes := r.count(h)
-	outcome := Approved
-	reason := "The judges left it open, and a person chose to " + choice
-	switch {
-	case choice == Reject:
+	outcome, objection := votes.applyVetoes()
+	if choice == Reject {
 		outcome = Rejected
-	case len(votes.vetoes) > 0:
-		outcome = NeedsRevision
-		reason += ", but " + prose.List(votes.vetoes) + " rejected, which is a veto"
-	case len(votes.silent) > 0:
-		outcome = events.OutcomeNoDecision
-		reason += ", but approval needs the vote of each judge with a veto, and there is none from " + prose.List(votes.silent)
+		objection = ""
 	}
 	ruling := r.ruling(h, votes, outcome)
-	ruling.Reason = reason + "."
+	ruling.Reason = "The judges left it open, and a person chose to " + choice + objection + "."
 	return ruling
 }

@@ -15,11 +15,7 @@ import (
 const mostSteps = 5
 
 func nextSteps(r *aggregate.Ruling, d *Detail) []string {
-	// Findings are ranked, so the critical and high ones come first.
-	pressing := r.Findings
-	if i := slices.IndexFunc(pressing, func(p events.Point) bool { return !urgent(&p) }); i >= 0 {
-		pressing = pressing[:i]
-	}
+	pressing := lists.Filter(r.Findings, func(p events.Point) bool { return urgent(&p) })
 	switch r.Outcome {
 	case Approved:
 		return implementSteps(pressing, r.Suggestions, d)

@@ -6,7 +6,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// topic is what a point is about. When its words say two things equally, the earlier wins.
+// topic is what a point is about. If its words fit two topics equally well, the one that is listed first wins.
 type topic uint8
 
 const (
@@ -73,7 +73,7 @@ var cues = new(lexicon[cue]).
 	define(cue{innovation, plain}, `innovation* innovative novel novelty outdated cutting-edge forward-thinking`).
 	define(cue{innovation, hint}, `modern modernize* legacy technology* tech creative experiment* conventional`)
 
-// topicOf returns what a text's words say it is about, given the least evidence that will do.
+// topicOf returns the topic with the most evidence in a text, or general if none has at least that much.
 func topicOf(text string, least int) topic {
 	var evidence [topics]int
 	for c := range cues.read(text) {
@@ -88,7 +88,7 @@ func topicOf(text string, least int) topic {
 	return best
 }
 
-// ground is what a theme rests on, weakest first.
+// ground says where a theme was taken from. A later one is more reliable.
 type ground uint8
 
 const (

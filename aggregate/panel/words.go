@@ -12,10 +12,7 @@ import (
 // With strings in its place, BenchmarkReview takes about a fifth longer.
 type word = uint64
 
-func extend(w word, letter byte) word {
-	const spread = 0x9e3779b97f4a7c15
-	return (w ^ word(letter)) * spread
-}
+func extend(w word, letter byte) word { return (w ^ word(letter)) * hashes.Spread }
 
 func wordOf(lowerCase string) (w word) {
 	for i := range len(lowerCase) {
@@ -82,7 +79,7 @@ func (l *lexicon[T]) read(text string) iter.Seq[T] {
 	}
 }
 
-// Curly quotes, dashes and arrows are three bytes that start with this one.
+// punctuation is the first of the three bytes of a curly quote, a dash or an arrow in UTF-8.
 const punctuation = 0xE2
 
 // letters has the lower case of each byte that words are made of, and zero for the others.

@@ -29,7 +29,8 @@ func barOf(aims string) (bar Bar, quote string) {
 		for _, sentence := range sentences(paragraph) {
 			for _, stated := range barsIn(sentence) {
 				if bar == "" {
-					bar, quote = stated, sentence
+					bar = stated
+					quote = sentence
 				} else if stated != bar {
 					return "", ""
 				}

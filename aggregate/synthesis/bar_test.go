@@ -26,7 +26,7 @@ func TestTheBarAdjustsSecurityFindings(t *testing.T) {
 		{"prototype", `"title": "Drops the table", "severity": "critical"`, synthesis.Blocked, events.Critical},
 	} {
 		// The aims would set the production bar, but the param outranks them.
-		r := convene(t, `, "bar": "`+c.bar+`"`, `, "context": {"aims": "Make it production-ready."}`,
+		r := newCommittee(t, `, "bar": "`+c.bar+`"`, `, "context": {"aims": "Make it production-ready."}`,
 			votes{"backend": `{"verdict": "block", "findings": [{` + c.finding + `}]}`})
 		if d, _ := policytest.Decide[synthesis.Detail](r); d.Outcome != c.outcome || d.Findings[0].Priority != c.priority {
 			t.Errorf("%+v: got %s, %s", c, d.Outcome, d.Findings[0].Priority)
@@ -58,7 +58,7 @@ func TestTheGoalSetsTheBar(t *testing.T) {
 		},
 	} {
 		for _, aims := range all {
-			_, detail := policytest.Decide[synthesis.Detail](convene(t, "", fmt.Sprintf(`, "context": {"aims": %q}`, aims), nil))
+			_, detail := policytest.Decide[synthesis.Detail](newCommittee(t, "", fmt.Sprintf(`, "context": {"aims": %q}`, aims), nil))
 			if detail.Bar != want || (detail.BarQuote == "") != (want == synthesis.Standard) || !strings.Contains(aims, detail.BarQuote) {
 				t.Errorf("%q: got %s, quoting %q; want %s", aims, detail.Bar, detail.BarQuote, want)
 			}

@@ -39,7 +39,7 @@ type finding struct {
 	stage int
 }
 
-func (r *rules) convene(h aggregate.Hearing) *committee {
+func (r *rules) newCommittee(h aggregate.Hearing) *committee {
 	c := &committee{rules: r, hearing: h}
 	for _, seat := range h.Seats {
 		if seat.Judge == "" {
@@ -100,10 +100,14 @@ func (f finding) minor() bool { return f.level == events.Medium || f.level == ev
 // priority is the level, with medium for a finding that is not rated.
 func (f finding) priority() events.Level { return cmp.Or(f.level, events.Medium) }
 
+func (m *member) describe() Member {
+	return Member{Judge: m.Judge, Stage: m.stage, CountsAs: m.countsAs}
+}
+
 func (m *member) blocks() bool   { return m.countsAs == Block }
 func (m *member) unbacked() bool { return m.Word == Block && !m.blocks() }
 
-// seniorConcern is a concern from stage 2 or 3.
+// seniorConcern reports whether a specialist or a lead has concerns.
 func (m *member) seniorConcern() bool { return m.countsAs == Concerns && m.stage > peers }
 
 func (c *committee) aimGrade() *float64 {
@@ -116,6 +120,11 @@ func (c *committee) aimGrade() *float64 {
 // missesAims reports whether the aim grade is low enough to block.
 func (c *committee) missesAims() bool {
 	return c.grader != nil && *c.grader.aimGrade <= failingAimGrade
+}
+
+// fallsShortOfAims reports whether the aim grade is too low for a full approval.
+func (c *committee) fallsShortOfAims() bool {
+	return c.grader != nil && *c.grader.aimGrade < passingAimGrade
 }
 
 // allBlock reports whether every voting judge blocks, with or without a finding to back it. Nobody then supports the change.

@@ -19,14 +19,15 @@ func (r *rules) Consult(h aggregate.Hearing) aggregate.Consultation {
 	if !r.consults {
 		return nil
 	}
-	c := r.convene(h)
+	c := r.newCommittee(h)
 	if c.leaderless() {
 		return nil
 	}
 	s := &consultation{committee: c}
 	s.baseline, s.detail = c.rule()
 	var err error
-	if s.context, err = jsonv2.Marshal(c.dossier(s.baseline, s.detail), jsontext.AllowInvalidUTF8(true)); err != nil {
+	s.context, err = jsonv2.Marshal(c.requestContext(s.baseline, s.detail), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
 		s.fallback = "The request to the synthesizer could not be written (" + err.Error() + ")"
 	}
 	return s
@@ -51,7 +52,7 @@ func (s *consultation) Next() *aggregate.Question {
 	return &aggregate.Question{Role: events.RoleSynthesizer, Context: s.context, Problem: s.problem, Timeout: s.committee.requestTimeout}
 }
 
-// Answer refuses nothing: a bad answer is an attempt, and stays in the evidence.
+// Answer refuses nothing. A bad answer uses up one of the synthesizer's two tries, and stays in the evidence.
 func (s *consultation) Answer(a *events.Answer) (bool, error) {
 	answer, problem := s.read(a)
 	switch {
@@ -77,7 +78,7 @@ func (s *consultation) read(a *events.Answer) (answer *reply, problem string) {
 		return nil, events.AsRefusal(err).Message
 	}
 	answer.Outcome = events.Fold(answer.Outcome)
-	return answer, strings.Join(s.committee.vet(answer), "; ")
+	return answer, strings.Join(s.committee.checkAnswer(answer), "; ")
 }
 
 func (s *consultation) Expire() {
@@ -95,7 +96,7 @@ func (s *consultation) Ruling() aggregate.Ruling {
 		ruling.Reason += " " + detail.Fallback
 		return ruling
 	}
-	reason := "The synthesizer decided: " + stop(cmp.Or(strings.TrimSpace(a.Reasoning), excerpt(a.ExecutiveSummary)))
+	reason := "The synthesizer decided: " + withFullStop(cmp.Or(strings.TrimSpace(a.Reasoning), excerpt(a.ExecutiveSummary)))
 	if a.Outcome != ruling.Outcome {
 		reason += " The built-in rules would have given " + strings.ReplaceAll(ruling.Outcome, "_", " ") + "."
 	}
@@ -103,7 +104,8 @@ func (s *consultation) Ruling() aggregate.Ruling {
 	detail.Score = a.Score
 	detail.ScoreReason = ""
 	detail.ExecutiveSummary = strings.TrimSpace(a.ExecutiveSummary)
-	detail.WhatIsGood, detail.WhatIsConcerning = c.cited(a.WhatIsGood), c.cited(a.WhatIsConcerning)
+	detail.WhatIsGood = c.cited(a.WhatIsGood)
+	detail.WhatIsConcerning = c.cited(a.WhatIsConcerning)
 	detail.KeyQuotes = c.quoted(a.KeyQuotes, detail.KeyQuotes)
 	return c.conclude(ruling, a.Outcome, reason)
 }

@@ -17,7 +17,7 @@ import (
 // consult returns a review that waits for the synthesizer. With a high finding the rules give conditional approval.
 func consult(t *testing.T, severity string) *policytest.Review {
 	t.Helper()
-	return convene(t, `, "synthesizer": true`, "", votes{"security": "", "backend": `{"verdict": "block",
+	return newCommittee(t, `, "synthesizer": true`, "", votes{"security": "", "backend": `{"verdict": "block",
 		"reasoning": "The export can run twice. Users get two files.", "findings": [{"title": "No lock", "severity": "` + severity + `"}]}`})
 }
 
@@ -51,9 +51,9 @@ func waiting(t *testing.T, r *policytest.Review) *events.Request {
 func TestTheSynthesizerDecides(t *testing.T) {
 	r := consult(t, "high")
 	request := waiting(t, r)
-	dossier := policytest.Parse[synthesis.Dossier](t, string(request.Context))
-	if len(dossier.Verdicts) != 5 || dossier.Rules.Outcome != synthesis.ConditionalApproval || time.Duration(request.Timeout) != 5*time.Minute {
-		t.Errorf("got %+v within %v", dossier, request.Timeout)
+	requestContext := policytest.Parse[synthesis.Dossier](t, string(request.Context))
+	if len(requestContext.Verdicts) != 5 || requestContext.Rules.Outcome != synthesis.ConditionalApproval || time.Duration(request.Timeout) != 5*time.Minute {
+		t.Errorf("got %+v within %v", requestContext, request.Timeout)
 	}
 	policytest.Refused(t, r.Try("security", &events.Verdict{Verdict: "approve"}), events.Late, "")
 	policytest.Refused(t, r.Try("owner", answer(request, goodAnswer())), events.WrongSubject, "synthesizer")
@@ -134,7 +134,7 @@ func TestTheRulesDecideWhenTheSynthesizerDoesNot(t *testing.T) {
 
 func TestTheSynthesizerCannotRescueAReview(t *testing.T) {
 	for _, given := range []votes{{"pm": "", "architect": ""}, {"peer": "", "peer2": "", "backend": ""}} {
-		r := convene(t, `, "synthesizer": true`, "", given)
+		r := newCommittee(t, `, "synthesizer": true`, "", given)
 		if r.Expire(); r.Status().Decision == nil || r.Status().Decision.Outcome != events.OutcomeNoDecision {
 			t.Errorf("%v: got %+v", given, r.Status())
 		}

@@ -5,5 +5,5 @@ type (
 	Answer   = reply
 	Bullet   = bullet
 	Citation = citation
-	Dossier  = dossier
+	Dossier  = requestContext
 )

@@ -71,7 +71,7 @@ func (c *committee) conditions() (conditions []string) {
 	if concerned := lists.Filter(c.voters, (*member).seniorConcern); len(concerned) > mostConcerns {
 		conditions = append(conditions, "concerns from more than one judge above the peers"+named(concerned))
 	}
-	if c.grader != nil && *c.aimGrade() < passingAimGrade {
+	if c.fallsShortOfAims() {
 		conditions = append(conditions, c.graded())
 	}
 	if n := c.unfilled(); n > 0 {

@@ -21,8 +21,8 @@ var (
 	vague = regexp.MustCompile(`(?i)^(?:all else|everything else|the rest|looks? good|lgtm)\b`)
 )
 
-// praise returns the clauses that speak well of the work: in the voters' reasoning, and where a
-// finding starts by granting something. They are in no list of their judge's, so their index is -1.
+// praise returns the clauses that speak well of the work. They come from the voters' reasoning, and from findings such
+// as "It retries correctly but never stops". They are not in their judge's list of strengths, so their index is -1.
 func (c *committee) praise() (sources []events.Source) {
 	for _, m := range c.voters {
 		clauses := lists.FlatMap(sentences(m.Verdict.Reasoning), func(sentence string) []string { return clauseEnd.Split(sentence, -1) })

@@ -31,11 +31,11 @@ func (c *committee) keyQuotes() []Quote {
 		}
 		text := m.Verdict.Reasoning
 		if excerpt(text) == "" && len(m.findings) > 0 {
-			text = slices.MinFunc(m.findings, graverFirst).Text
+			text = slices.MinFunc(m.findings, worstFirst).Text
 		}
 		add(limit, m.Judge, text)
 	}
-	findings := slices.SortedStableFunc(slices.Values(c.findings), graverFirst)
+	findings := slices.SortedStableFunc(slices.Values(c.findings), worstFirst)
 	for _, f := range findings {
 		add(fewestQuotes, f.Judge, f.Text)
 	}
@@ -51,7 +51,7 @@ func (c *committee) keyQuotes() []Quote {
 	return quotes
 }
 
-func graverFirst(a, b finding) int {
+func worstFirst(a, b finding) int {
 	return cmp.Or(b.priority().Rank()-a.priority().Rank(), b.stage-a.stage)
 }
 
@@ -62,7 +62,7 @@ const highSignal = 4
 func (m *member) signal() int {
 	signal := 0
 	if len(m.findings) > 0 {
-		signal = [...]int{1, 1, highSignal, 3 * highSignal}[slices.MinFunc(m.findings, graverFirst).priority().Rank()-1]
+		signal = [...]int{1, 1, highSignal, 3 * highSignal}[slices.MinFunc(m.findings, worstFirst).priority().Rank()-1]
 	}
 	switch {
 	case m.blocks() || m.aimGrade != nil && *m.aimGrade <= failingAimGrade:

@@ -12,35 +12,33 @@ import (
 // rule gives the ruling of the built-in rules, and the detail that it points to.
 func (c *committee) rule() (aggregate.Ruling, *Detail) {
 	outcome, reason := c.outcome()
-	ruling := c.ruling(outcome, reason)
+	h := c.hearing
+	ruling := c.conclude(aggregate.Ruling{
+		Tally:       map[string]int{Approve: 0, Concerns: 0, Block: 0},
+		Findings:    c.rankedFindings(),
+		Suggestions: aggregate.Rank(h.Merge(h.Suggestions())),
+		Strengths:   aggregate.Rank(h.Merge(append(h.Strengths(), c.praise()...))),
+	}, outcome, reason)
 	detail := &Detail{
 		AimGrade: c.aimGrade(), Bar: c.bar, BarQuote: c.barQuote, Aims: c.aims,
 		WhatIsGood: bullets(ruling.Strengths), WhatIsConcerning: c.concerning(ruling.Findings),
-		KeyQuotes: c.keyQuotes(), Limitations: c.limitations(),
+		KeyQuotes: c.keyQuotes(), Limitations: c.limitations(), Committee: lists.Map(c.seats, (*member).describe),
 	}
 	if outcome != events.OutcomeNoDecision {
 		score, why := c.score()
-		detail.Score, detail.ScoreReason = &score, why
+		detail.Score = &score
+		detail.ScoreReason = why
 	}
 	detail.ExecutiveSummary = c.summary(ruling)
-	detail.Committee = lists.Map(c.seats, func(m *member) Member { return Member{Judge: m.Judge, Stage: m.stage, CountsAs: m.countsAs} })
 	ruling.Detail = detail
 	return ruling, detail
 }
 
-// ruling is all of a ruling but its detail.
-func (c *committee) ruling(outcome, reason string) aggregate.Ruling {
-	return c.conclude(aggregate.Ruling{
-		Tally:       map[string]int{Approve: 0, Concerns: 0, Block: 0},
-		Findings:    c.rankedFindings(),
-		Suggestions: aggregate.Rank(c.hearing.Merge(c.hearing.Suggestions())),
-		Strengths:   aggregate.Rank(c.hearing.Merge(append(c.hearing.Strengths(), c.praise()...))),
-	}, outcome, reason)
-}
-
 // conclude sets a ruling's outcome, and all that follows from it.
 func (c *committee) conclude(ruling aggregate.Ruling, outcome, reason string) aggregate.Ruling {
-	ruling.Outcome, ruling.Gate, ruling.Reason = outcome, gateOf(outcome), reason
+	ruling.Outcome = outcome
+	ruling.Gate = gateOf(outcome)
+	ruling.Reason = reason
 	ruling.Findings = slices.Clone(ruling.Findings)
 	for i, p := range ruling.Findings {
 		ruling.Findings[i].MustFix = outcome != Approved && slices.ContainsFunc(p.Sources, c.demandsFix)
@@ -74,7 +72,7 @@ func (c *committee) rankedFindings() []events.Point {
 	return aggregate.Rank(points)
 }
 
-// weight is how much a judge's words tell the author: a block most, and then seniority.
+// weight ranks a judge's findings among those of one priority: a judge who blocks comes first, and then the more senior.
 func (m *member) weight() int {
 	switch {
 	case m.blocks():

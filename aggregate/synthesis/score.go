@@ -25,14 +25,14 @@ func (b byStage) at(stage int) float64 { return b[stage-1] }
 const (
 	// decisiveCap is the most for a critical finding or missed aims.
 	decisiveCap = 4
-	// The findings after the heaviest can take away this share of what the score has above the floor,
-	// and take half of that share at this weight. So many small findings never add up to a grave one.
+	// The findings other than the heaviest lower the score by at most breadthShare of its distance to breadthFloor.
+	// At a total weight of breadthHalf they lower it by half of that. So small findings never add up to a serious one.
 	breadthShare = 0.35
 	breadthFloor = 2.5
 	breadthHalf  = 8
 )
 
-// score is the lowest ceiling, less a little for the breadth of the other findings.
+// score is the lowest ceiling, less a little for the number and weight of the other findings.
 func (c *committee) score() (score float64, reason string) {
 	worst := slices.MinFunc(c.ceilings(), func(a, b ceiling) int { return cmp.Compare(a.score, b.score) })
 	top := math.Floor(worst.score*2) / 2
@@ -67,12 +67,14 @@ func (c *committee) ceilings() []ceiling {
 }
 
 func (f finding) ceiling() ceiling {
-	most, kind := byStage{9, 8.5, 8}, string(f.priority())
+	most := byStage{9, 8.5, 8}
+	kind := string(f.priority())
 	switch {
 	case f.critical():
 		most = byStage{decisiveCap, decisiveCap, 3.5}
 	case f.structural():
-		most, kind = byStage{6, 6, 5.5}, "structural"
+		most = byStage{6, 6, 5.5}
+		kind = "structural"
 	case f.high():
 		most = byStage{7.5, 7, 6.5}
 	case f.level == events.Low:
@@ -95,7 +97,7 @@ func (m *member) ceilings() (all []ceiling) {
 	return all
 }
 
-// patternCeilings are for what no one judge or finding shows.
+// patternCeilings come from several judges or findings taken together.
 func (c *committee) patternCeilings() (all []ceiling) {
 	if n := lists.Count(c.findings, finding.critical); n > 1 {
 		all = append(all, ceiling{3.5, wording.Count(n, "critical finding")})

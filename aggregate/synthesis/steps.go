@@ -35,10 +35,10 @@ func (c *committee) nextSteps(ruling aggregate.Ruling) []string {
 func firstStep(p events.Point) string {
 	for _, s := range p.Sources {
 		if advice := sentences(s.Suggestion); len(advice) > 0 {
-			return "Start with the advice of " + s.Judge + " on the gravest finding: " + stop(excerpt(advice[0]))
+			return "Start with the advice of " + s.Judge + " on the gravest finding: " + withFullStop(excerpt(advice[0]))
 		}
 	}
-	return "Start with: " + stop(excerpt(p.Title))
+	return "Start with: " + withFullStop(excerpt(p.Title))
 }
 
 // fixes are what the author has to do, gravest first.
@@ -54,10 +54,10 @@ func (c *committee) fixes(findings []events.Point) (steps []string) {
 		}
 		steps = append(steps, step+".")
 	}
-	if c.grader != nil && *c.aimGrade() < passingAimGrade {
+	if c.fallsShortOfAims() {
 		steps = append(steps, fmt.Sprintf("Close the gap to the aims that %s sees, or change the aims if they have moved.", c.grader.Judge))
 	}
-	// An objection that no must-fix finding answers has to be talked through.
+	// If no must-fix finding explains a judge's objection, the author has to ask that judge.
 	if objectors := lists.Filter(c.voters, func(m *member) bool {
 		return m.blocks() && len(m.findings) == 0 || len(must) == 0 && m.countsAs != Approve
 	}); len(objectors) > 0 {

@@ -70,7 +70,7 @@ type policy struct {
 	readWord func(verdict string) (string, error)
 	// unanimityBlocks says that the change is blocked when every voting judge blocks.
 	unanimityBlocks bool
-	// spreadsConcerns says that each judge's gravest finding has a claim on the short list of concerns.
+	// spreadsConcerns says that the short list of concerns takes a serious finding from each judge before any other.
 	spreadsConcerns bool
 }
 
@@ -171,6 +171,6 @@ func readWord(verdict string) (string, error) {
 }
 
 func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
-	ruling, _ := r.convene(h).rule()
+	ruling, _ := r.newCommittee(h).rule()
 	return ruling
 }

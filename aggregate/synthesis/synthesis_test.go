@@ -18,7 +18,7 @@ var seats = []string{"peer", "peer2", "backend", "security", "architect", "pm"}
 type votes map[string]string
 
 // convene opens a committee of two peers, two specialists and two leads, with more params and members if given.
-func convene(t *testing.T, params, members string, given votes) *policytest.Review {
+func newCommittee(t *testing.T, params, members string, given votes) *policytest.Review {
 	t.Helper()
 	judges, _ := json.Marshal(seats)
 	r := policytest.Open(t, synthesis.New(), fmt.Sprintf(
@@ -35,7 +35,7 @@ func convene(t *testing.T, params, members string, given votes) *policytest.Revi
 
 func decide(t *testing.T, given votes) (*events.Decision, synthesis.Detail) {
 	t.Helper()
-	return policytest.Decide[synthesis.Detail](convene(t, "", "", given))
+	return policytest.Decide[synthesis.Detail](newCommittee(t, "", "", given))
 }
 
 // with returns a verdict that has a finding of each severity. "structural" is a high one that takes a rewrite.

@@ -49,7 +49,7 @@ func (f *followUp) Answer(a *events.Answer) (settled bool, err error) {
 	return len(f.open()) == 0, nil
 }
 
-// checkAnswer lets an answer repeat items that have theirs, as long as it brings something new.
+// checkAnswer lets an answer repeat items that are already answered, as long as it also has a new one.
 func (f *followUp) checkAnswer(a *events.Answer) error {
 	open := f.open()
 	var stale []string
@@ -79,8 +79,7 @@ func (f *followUp) checkAnswer(a *events.Answer) error {
 }
 
 func listIDs(tasks []*task) string {
-	ids := lists.Map(tasks, func(t *task) string { return t.asked.Item.ID })
-	return prose.List(ids)
+	return prose.List(lists.Map(tasks, func(t *task) string { return t.asked.Item.ID }))
 }
 
 // take moves a task on by a valid choice from the role that it waits for.
@@ -88,8 +87,7 @@ func (t *task) take(choice, by, reasoning string) {
 	role := string(t.waitsFor)
 	switch choice {
 	case ChoiceImplement, ChoiceApply:
-		t.settle("", role, by, reasoning)
-		t.waitsFor = events.RoleImplementer
+		t.sendToImplementer(role, by, reasoning)
 	case ChoiceImplemented:
 		// The decision was that of whoever sent the item to the implementer.
 		t.settle(StatusImplemented, t.decider, t.by, strings.TrimSpace(t.reasoning+"\n"+reasoning))

@@ -2,7 +2,6 @@ package triage
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
@@ -10,8 +9,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Who decided an item, other than a role. A closed event's summary counts by
-// these and by role; its items give the answer's own "by" where there was one.
+// Who can decide an item, besides the roles. A closed event's summary counts the items by
+// these and by role. Each of its items has the answer's own "by", if the answer gave one.
 const (
 	ByJudges    = "judges"    // a unanimous vote
 	ByEarlier   = "earlier"   // the item was settled before the review opened
@@ -37,7 +36,15 @@ type task struct {
 func (t *task) settle(status, decider, by, reasoning string) {
 	t.waitsFor = ""
 	t.status = status
-	t.decider, t.by, t.reasoning = decider, cmp.Or(by, decider), reasoning
+	t.decider = decider
+	t.by = cmp.Or(by, decider)
+	t.reasoning = reasoning
+}
+
+// sendToImplementer records who decided that the item should be implemented.
+func (t *task) sendToImplementer(decider, by, reasoning string) {
+	t.settle("", decider, by, reasoning)
+	t.waitsFor = events.RoleImplementer
 }
 
 type followUp struct {
@@ -58,10 +65,7 @@ func (r *rules) FollowUp(h aggregate.Hearing) aggregate.FollowUp {
 		t.asked = events.RequestItem{Item: r.items[i], Votes: item.Votes}
 		switch item.Route {
 		case RouteImplement:
-			t.waitsFor = events.RoleImplementer
-			t.decider = ByJudges
-			t.by = ByJudges
-			t.reasoning = "Every judge voted yes."
+			t.sendToImplementer(ByJudges, "", "Every judge voted yes.")
 		case RouteOwner:
 			t.waitsFor = events.RoleOwner
 		case RouteUser:
@@ -103,7 +107,7 @@ func (f *followUp) nextBatch() (events.Role, []*task) {
 
 // open returns the tasks of the outstanding request that have no answer yet.
 func (f *followUp) open() []*task {
-	return slices.DeleteFunc(slices.Clone(f.batch), func(t *task) bool { return t.waitsFor != f.role })
+	return lists.Filter(f.batch, func(t *task) bool { return t.waitsFor == f.role })
 }
 
 func (f *followUp) Expire() {

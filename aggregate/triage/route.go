@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/internal/policykit"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
@@ -21,13 +22,12 @@ func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {
 			detail.Blocking = append(detail.Blocking, item.ID)
 		}
 	}
-	ruling := aggregate.Ruling{
-		Outcome: Routed, Gate: events.GatePass, Reason: r.reason(routes), Tally: tally, Detail: detail,
-		Findings:    aggregate.Rank(h.Merge(h.Findings())),
-		Suggestions: aggregate.Rank(h.Merge(h.Suggestions())),
-		Strengths:   aggregate.Rank(h.Merge(h.Strengths())),
-		NextSteps:   r.nextSteps(routes),
-	}
+	ruling := policykit.NewRuling(h, r.reason(routes))
+	ruling.Outcome = Routed
+	ruling.Gate = events.GatePass
+	ruling.Tally = tally
+	ruling.Detail = detail
+	ruling.NextSteps = r.nextSteps(routes)
 	if len(detail.Blocking) > 0 {
 		ruling.Gate = events.GateFail
 		ruling.Reason += " The gate fails until every item tagged block is implemented: " + prose.List(detail.Blocking) + "."
@@ -41,7 +41,8 @@ func (r *rules) route(h aggregate.Hearing) []RoutedItem {
 		item := &items[i]
 		*item = RoutedItem{ID: s.ID, Title: s.Title, Tag: s.Tag, Votes: []events.Vote{}}
 		if !s.Pending() {
-			item.Route, item.Status = RouteDone, s.Status
+			item.Route = RouteDone
+			item.Status = s.Status
 			continue
 		}
 		for _, seat := range h.Seats {

@@ -14,7 +14,7 @@ func (*rules) Truth(string) string { return "" }
 // Result lists the items' routes, so that a judge who changes one counts as decisive.
 func (*rules) Result(d *events.Decision) string {
 	var detail Detail
-	_ = json.Unmarshal(d.Detail, &detail) // a detail that was cut has fewer routes
+	_ = json.Unmarshal(d.Detail, &detail) // A detail that was cut has fewer routes.
 	routes := lists.Map(detail.Items, func(item RoutedItem) string { return string(item.Route) })
 	return strings.Join(routes, " ")
 }

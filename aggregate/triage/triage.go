@@ -109,9 +109,11 @@ func (p policy) Open(brief aggregate.Brief) (aggregate.Rules, error) {
 		return nil, err
 	}
 	r.params.RequestTimeout = cmp.Or(r.params.RequestTimeout, events.Duration(7*24*time.Hour))
-	if timeout := time.Duration(r.params.RequestTimeout); timeout < events.MinTimeout {
+	timeout := time.Duration(r.params.RequestTimeout)
+	if timeout < events.MinTimeout {
 		return nil, events.Invalid.Errorf("params.request_timeout is %v; the least is %v", timeout, events.MinTimeout)
-	} else if timeout > events.MaxTimeout {
+	}
+	if timeout > events.MaxTimeout {
 		return nil, events.TooLarge.Errorf("params.request_timeout is %v; the limit is %v", r.params.RequestTimeout, events.Duration(events.MaxTimeout))
 	}
 	for i, item := range brief.Items {
@@ -133,7 +135,7 @@ type rules struct {
 	policy
 	params  Params
 	context json.RawMessage
-	// items and suggestions are the same list, as sent and as read; index gives an id's place in it.
+	// items are as they were sent, and suggestions are the same items as they were read. index gives an id's place in both.
 	items       []events.Item
 	suggestions []Suggestion
 	index       map[string]int

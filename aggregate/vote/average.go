@@ -6,12 +6,13 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/exact"
+	"github.com/gavel/gavel/aggregate/internal/policykit"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// average are the rules under which the result is the scores' mean or median.
+// average does the arithmetic of the methods Mean and Median. Version 1 uses it alone, and version 2 through scoreRules.
 type average struct{ Params }
 
 func (r average) Check(v *events.Verdict) (string, error) {
@@ -40,16 +41,18 @@ func (r average) score(samples []exact.Sample) float64 {
 }
 
 func (r average) Decide(h aggregate.Hearing) aggregate.Ruling {
-	ruling := newRuling(h, weightless)
+	ruling := policykit.NewRuling(h, weightless)
+	detail := r.newDetail(h)
 	samples := r.samples(h)
 	if h.Short || len(samples) == 0 {
-		ruling.Detail = Detail{Method: r.Method, Stage: h.Stage(), Asked: h.Asked()}
+		ruling.Detail = detail
 		return ruling
 	}
 	score := r.score(samples)
 	ruling.Outcome = Decided
 	ruling.Gate = events.GatePass
-	ruling.Detail = Detail{Method: r.Method, Score: &score, Stage: h.Stage(), Asked: h.Asked()}
+	detail.Score = &score
+	ruling.Detail = detail
 	ruling.Agreeing = lists.Count(h.Seats, func(s aggregate.Seat) bool { return s.Voted() && r.side(*s.Verdict.Score) == r.side(score) })
 	result := fmt.Sprintf("The %s of %s is ", r.Method, wording.Count(len(samples), "score"))
 	switch {

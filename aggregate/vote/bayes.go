@@ -16,7 +16,7 @@ type Likelihoods map[string][]float64
 // MaxLabels is the most labels that the method Bayes chooses among.
 const MaxLabels = 100
 
-// bayes are the rules under which the likeliest label wins.
+// bayes does the arithmetic of the method Bayes. Version 1 uses it alone, and version 2 through bayesRules.
 type bayes struct{ plurality }
 
 func (r bayes) row(judge, word string) []float64 {
@@ -54,7 +54,7 @@ func (r bayes) odds(h aggregate.Hearing) []*big.Rat {
 	return odds
 }
 
-// Decide polls the labels with their probabilities for weights.
+// Decide treats each label's probability as its weight in a poll.
 func (r bayes) Decide(h aggregate.Hearing) aggregate.Ruling {
 	p := poll{total: new(big.Rat)}
 	odds := r.odds(h)
@@ -69,7 +69,7 @@ func (r bayes) Decide(h aggregate.Hearing) aggregate.Ruling {
 			}
 		}
 	}
-	p.total.SetInt64(int64(p.total.Sign()))
+	p.total.SetInt64(int64(p.total.Sign())) // The probabilities add up to 1, unless there are none.
 	p.sort()
 	return r.rule(h, p)
 }

@@ -24,7 +24,7 @@ func passListOf(p Params) passList {
 
 func (l passList) has(label string) bool { return l != nil && l[spelling(label)] }
 
-// sides is a poll as the gate sees it. Labels without any weight are left out.
+// sides has a poll's labels, heaviest first, with what each means for the gate. Labels without any weight are left out.
 type sides struct {
 	labels   []string
 	meanings []meaning
@@ -55,7 +55,7 @@ func (l passList) sides(p poll) sides {
 	return s
 }
 
-// meaningOf reads a label under the list, which alone says what approves.
+// meaningOf reads a label under a pass list. Only a label on the list approves.
 func (l passList) meaningOf(label string) meaning {
 	if l.has(label) {
 		return approval

@@ -2,12 +2,13 @@ package vote
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/exact"
+	"github.com/gavel/gavel/aggregate/internal/policykit"
 	"github.com/gavel/gavel/events"
 )
 
@@ -76,7 +77,12 @@ func (p *Params) normalise() error {
 	case scored && (p.Pass != nil || p.MinShare != 0):
 		return events.Invalid.Errorf("params.pass and params.min_share are for labels; with the %s, use params.threshold", p.Method)
 	}
-	return cmp.Or(p.foldTables(), p.foldWeights())
+	if err := p.foldTables(); err != nil {
+		return err
+	}
+	var err error
+	p.Weights, err = policykit.FoldNumbers("params.weights", p.Weights, maxWeight, fmt.Sprint("give a weight from 0 to ", maxWeight))
+	return err
 }
 
 func (p *Params) checkScale() error {
@@ -104,20 +110,4 @@ func (p Params) bounds() (low, high float64) {
 func (p Params) onScale(score float64) bool {
 	low, high := p.bounds()
 	return score >= low && score <= high
-}
-
-func (p *Params) foldWeights() error {
-	folded := make(map[string]float64, len(p.Weights))
-	for _, judge := range slices.Sorted(maps.Keys(p.Weights)) {
-		weight := p.Weights[judge]
-		if !(weight >= 0 && weight <= maxWeight) {
-			return events.Invalid.Errorf("params.weights.%.200s is %v; give a weight from 0 to %v", judge, weight, maxWeight)
-		}
-		if other, twice := folded[events.Fold(judge)]; twice && other != weight {
-			return events.Invalid.Errorf("params.weights names %.200q twice, since case does not count; keep one", judge)
-		}
-		folded[events.Fold(judge)] = weight
-	}
-	p.Weights = folded
-	return nil
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/exact"
+	"github.com/gavel/gavel/aggregate/internal/policykit"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// plurality are the rules under which the heaviest label wins.
+// plurality does the counting under which the heaviest label wins. Version 1 uses it alone, and version 2 through labelRules.
 type plurality struct {
 	Params
 	// objection says why the winner of a poll does not pass the gate, as the end of a sentence, or returns "".
@@ -62,6 +64,12 @@ func (r plurality) poll(h aggregate.Hearing) poll {
 	return p
 }
 
+// evenPoll returns a poll in which each of the labels has one vote, in the order given.
+func evenPoll(labels ...string) poll {
+	piles := lists.Map(labels, func(label string) pile { return pile{label: label, weight: exact.Of(1)} })
+	return poll{piles: piles, total: exact.Of(float64(len(labels)))}
+}
+
 func (p poll) sort() {
 	slices.SortFunc(p.piles, func(a, b pile) int { return cmp.Or(b.weight.Cmp(a.weight), cmp.Compare(a.label, b.label)) })
 }
@@ -98,8 +106,9 @@ func (p poll) leaders() []string {
 func (r plurality) Decide(h aggregate.Hearing) aggregate.Ruling { return r.rule(h, r.poll(h)) }
 
 func (r plurality) rule(h aggregate.Hearing, p poll) aggregate.Ruling {
-	detail := Detail{Method: r.Method, Labels: p.labels(), Stage: h.Stage(), Asked: h.Asked()}
-	ruling := newRuling(h, weightless)
+	detail := r.newDetail(h)
+	detail.Labels = p.labels()
+	ruling := policykit.NewRuling(h, weightless)
 	switch {
 	case h.Short || p.total.Sign() == 0:
 	case p.place(0).Cmp(p.place(1)) == 0:
@@ -109,11 +118,13 @@ func (r plurality) rule(h aggregate.Hearing, p poll) aggregate.Ruling {
 		ruling.Reason = fmt.Sprintf("%q leads with %s, which is under the share of %v that it needs.", p.piles[0].label, r.support(p), r.MinShare)
 		ruling.NextSteps = []string{"Have a person choose: the judges are too divided."}
 	default:
-		detail.Label, detail.Share = detail.Labels[0].Label, detail.Labels[0].Share
+		detail.Label = detail.Labels[0].Label
+		detail.Share = detail.Labels[0].Share
 		detail.Confidence = r.confidence(h, p)
 		ruling.Confidence = detail.Confidence
 		ruling.Agreeing = len(p.piles[0].judges)
-		ruling.Outcome, ruling.Gate = Decided, events.GatePass
+		ruling.Outcome = Decided
+		ruling.Gate = events.GatePass
 		ruling.Reason = fmt.Sprintf("%q wins with %s.", detail.Label, r.support(p))
 		if objection := r.objection(p); objection != "" {
 			ruling.Gate = events.GateFail
@@ -141,11 +152,13 @@ func (r plurality) support(p poll) string {
 // Certain holds when the leader wins even if all the unheard back its nearest
 // rival, or when it misses the least share even if they all back it.
 func (r plurality) Certain(h aggregate.Hearing) bool {
-	p, unheard := r.poll(h), r.unheardWeight(h)
+	p := r.poll(h)
+	unheard := r.unheardWeight(h)
 	if unheard.Sign() == 0 {
 		return true
 	}
-	lead, total := p.place(0), exact.Sum(p.total, unheard)
+	lead := p.place(0)
+	total := exact.Sum(p.total, unheard)
 	safe := lead.Cmp(exact.Sum(p.place(1), unheard)) > 0 && exact.Ratio(lead, total) >= r.MinShare
 	return safe || !r.canWin(p, unheard)
 }

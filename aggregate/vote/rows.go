@@ -30,8 +30,8 @@ func newBayesRules(params Params) bayesRules {
 	return bayesRules{bayes: bayes{plurality{params, objection}}, pass: pass, known: slices.Compact(known)}
 }
 
-// Check returns the vote as the params spell it. A vote that they do not know has failed:
-// it would change no odds, and must not make up the quorum for the votes that do.
+// Check returns the vote as the params spell it. A judge whose vote they do not know has failed.
+// Such a vote would change no odds, so it must not count towards the quorum.
 func (r bayesRules) Check(v *events.Verdict) (string, error) {
 	label, err := r.bayes.Check(v)
 	if _, found := slices.BinarySearch(r.known, label); found || err != nil {
@@ -83,6 +83,6 @@ func (r bayesRules) Decide(h aggregate.Hearing) aggregate.Ruling {
 
 // Vote implements aggregate.Scorer, with the vote as the params spell it.
 func (r bayesRules) Vote(v *events.Verdict, _ string) (vote, answer string) {
-	label, _ := r.Check(v) // it was accepted when it was sent
+	label, _ := r.Check(v) // It was accepted when it was sent.
 	return label, label
 }

@@ -18,12 +18,12 @@ func (plurality) Result(d *events.Decision) string {
 	var detail struct {
 		Label string `json:"label"`
 	}
-	_ = json.Unmarshal(d.Detail, &detail) // a detail that was cut names no winner
+	_ = json.Unmarshal(d.Detail, &detail) // A detail that was cut names no winner.
 	return detail.Label
 }
 
 func (r plurality) Vote(v *events.Verdict, _ string) (vote, answer string) {
-	label, _ := r.Check(v) // it was accepted when it was sent
+	label, _ := r.Check(v) // It was accepted when it was sent.
 	return label, label
 }
 

@@ -3,15 +3,15 @@ package vote
 import (
 	"encoding/json"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/aggregate/internal/policykit"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Staging implements aggregate.Stager. It opens the params, so that they are read only once.
+// Staging implements aggregate.Stager. It goes through Open, whose cache saves reading the params again.
 func (l latest) Staging(params json.RawMessage) (aggregate.Staging, error) {
 	rules, err := l.Open(aggregate.Brief{Settings: events.Settings{Params: params}})
 	if staged, ok := rules.(interface{ staging() aggregate.Staging }); ok {
@@ -64,25 +64,23 @@ func (r plurality) Choices(h aggregate.Hearing) []string {
 
 // objectionTo says why a person's choice does not pass the gate, or returns "". The other choices show what it means.
 func (p Params) objectionTo(choice string, choices []string) string {
-	offered := poll{piles: []pile{{label: choice, weight: big.NewRat(1, 1)}}}
-	for _, other := range choices {
-		if other != choice {
-			offered.piles = append(offered.piles, pile{label: other, weight: big.NewRat(1, 1)})
-		}
-	}
+	others := lists.Filter(choices, func(other string) bool { return other != choice })
 	pass := passListOf(p)
-	return pass.objection(pass.sides(offered))
+	return pass.objection(pass.sides(evenPoll(slices.Insert(others, 0, choice)...)))
 }
 
 // Overrule implements aggregate.Overruler. The detail lists the judges' votes, and has no share or confidence.
 func (r plurality) Overrule(h aggregate.Hearing, choice string, choices []string) aggregate.Ruling {
-	ruling := newRuling(h, fmt.Sprintf("The judges left it open, and a person chose %q.", choice))
+	ruling := policykit.NewRuling(h, fmt.Sprintf("The judges left it open, and a person chose %q.", choice))
 	ruling.Outcome = Decided
 	ruling.Gate = events.GatePass
 	if r.objectionTo(choice, choices) != "" {
 		ruling.Gate = events.GateFail
 		ruling.Reason += " That label does not pass."
 	}
-	ruling.Detail = Detail{Method: r.Method, Label: choice, Labels: r.poll(h).labels(), Stage: h.Stage(), Asked: h.Asked()}
+	detail := r.newDetail(h)
+	detail.Label = choice
+	detail.Labels = r.poll(h).labels()
+	ruling.Detail = detail
 	return passListOf(r.Params).warn(ruling, h)
 }

@@ -1,17 +1,14 @@
 package vote
 
 import (
-	"math/big"
-
 	"github.com/gavel/gavel/events"
 )
 
 // Stance says what the gate would do if this vote stood alone. A class such as "cat" leans neither way, unless params.pass is set.
 func (r plurality) Stance(v *events.Verdict) events.Stance {
 	label := events.Fold(v.Verdict)
-	alone := poll{piles: []pile{{label: label, weight: big.NewRat(1, 1)}}, total: big.NewRat(1, 1)}
 	switch {
-	case r.objection(alone) != "":
+	case r.objection(evenPoll(label)) != "":
 		return events.StanceRejects
 	case r.Pass != nil || events.StanceOf(label).Approves():
 		return events.StanceApproves

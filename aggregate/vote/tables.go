@@ -1,7 +1,6 @@
 package vote
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,12 +33,16 @@ func (p *Params) foldTables() (err error) {
 		}
 	}
 	if p.Prior != nil {
-		_, err = p.checkRow("params.prior", p.Prior)
+		if _, err := p.checkRow("params.prior", p.Prior); err != nil {
+			return err
+		}
 	}
-	var failures [2]error
-	p.Others, failures[0] = p.foldTable("params.others", p.Others)
-	p.Likelihoods, failures[1] = foldKeys("params.likelihoods", p.Likelihoods, p.foldTable)
-	return cmp.Or(err, failures[0], failures[1])
+	p.Others, err = p.foldTable("params.others", p.Others)
+	if err != nil {
+		return err
+	}
+	p.Likelihoods, err = foldKeys("params.likelihoods", p.Likelihoods, p.foldTable)
+	return err
 }
 
 func (p *Params) foldTable(field string, table Likelihoods) (Likelihoods, error) {
@@ -53,15 +56,17 @@ func (p *Params) checkRow(field string, row []float64) ([]float64, error) {
 	return row, nil
 }
 
-func foldKeys[T any](field string, table map[string]T, check func(field string, value T) (T, error)) (_ map[string]T, err error) {
+func foldKeys[T any](field string, table map[string]T, check func(field string, value T) (T, error)) (map[string]T, error) {
 	folded := make(map[string]T, len(table))
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		if _, twice := folded[events.Fold(name)]; twice {
 			return nil, events.Invalid.Errorf("%s names %.200q twice, since case does not count; keep one", field, name)
 		}
-		if folded[events.Fold(name)], err = check(fmt.Sprintf("%s.%.200s", field, name), table[name]); err != nil {
+		value, err := check(fmt.Sprintf("%s.%.200s", field, name), table[name])
+		if err != nil {
 			return nil, err
 		}
+		folded[events.Fold(name)] = value
 	}
 	return folded, nil
 }

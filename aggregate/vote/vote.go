@@ -55,7 +55,8 @@ type latest struct{ policy }
 // Earlier implements aggregate.Revised.
 func (latest) Earlier() []aggregate.Policy { return []aggregate.Policy{newPolicy(1, openV1)} }
 
-// policy remembers the params that it read last. Learned ones are large, and a pipeline's reviews all share them.
+// policy is one version of the policy. It caches the rules for the params that it read
+// last, because learned params are large and all the reviews of a pipeline have the same.
 type policy struct {
 	version int
 	open    func(aggregate.Brief) (aggregate.Rules, error)
@@ -107,16 +108,8 @@ func open(brief aggregate.Brief) (aggregate.Rules, error) {
 	}
 }
 
-// newRuling returns a ruling without a result, with what the judges wrote.
-func newRuling(h aggregate.Hearing, reason string) aggregate.Ruling {
-	return aggregate.Ruling{
-		Outcome:     events.OutcomeNoDecision,
-		Gate:        events.GateNone,
-		Reason:      reason,
-		Findings:    aggregate.Rank(h.Merge(h.Findings())),
-		Suggestions: aggregate.Rank(h.Merge(h.Suggestions())),
-		Strengths:   aggregate.Rank(h.Merge(h.Strengths())),
-	}
+func (p Params) newDetail(h aggregate.Hearing) Detail {
+	return Detail{Method: p.Method, Stage: h.Stage(), Asked: h.Asked()}
 }
 
 const weightless = "No vote has any weight."

@@ -4,8 +4,8 @@ package hashes
 
 const (
 	minSlots = 1 << 9
-	// spread is 2^64 divided by the golden ratio, the usual multiplier for spreading bits.
-	spread = 0x9e3779b97f4a7c15
+	// Spread is 2^64 divided by the golden ratio, the usual multiplier for spreading bits.
+	Spread = 0x9e3779b97f4a7c15
 )
 
 // Table numbers hashes in order of appearance, and keeps a value for each. The zero Table is empty.
@@ -66,7 +66,7 @@ func (t *Table[T]) grow() {
 // slot finds where a hash is, or would go.
 func (t *Table[T]) slot(hash uint64) *int32 {
 	mask := uint64(len(t.slots) - 1)
-	for i := (hash ^ hash>>32) * spread >> 32; ; i++ {
+	for i := (hash ^ hash>>32) * Spread >> 32; ; i++ {
 		if slot := &t.slots[i&mask]; *slot == 0 || t.hashes[*slot-1] == hash {
 			return slot
 		}

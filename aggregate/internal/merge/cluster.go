@@ -55,10 +55,12 @@ func (l *linkage) agglomerate() {
 		l.findNearest(i)
 	}
 	for {
-		best, score := -1, groupBar
+		best := -1
+		score := groupBar
 		for i, j := range l.nearest {
 			if l.size[i] > 0 && j >= 0 && l.closeness(i, j) > score {
-				best, score = i, l.closeness(i, j)
+				best = i
+				score = l.closeness(i, j)
 			}
 		}
 		if best < 0 {
@@ -122,7 +124,8 @@ func (l *linkage) join(a, b int) {
 
 // chooseLeader picks the member of a cluster that is most like the others, with a mild preference for brevity.
 func (c *corpus) chooseLeader(l *linkage, block []int32, cluster int) {
-	leader, best := block[cluster], 0.0
+	leader := block[cluster]
+	best := 0.0
 	for i := cluster; i < l.n; i++ {
 		if l.home[i] != cluster {
 			continue
@@ -136,7 +139,8 @@ func (c *corpus) chooseLeader(l *linkage, block []int32, cluster int) {
 		}
 		support *= clarity(d)
 		if support > best {
-			leader, best = block[i], support
+			leader = block[i]
+			best = support
 		}
 	}
 	for i := cluster; i < l.n; i++ {

@@ -18,8 +18,8 @@ const (
 	priorCount = 4
 )
 
-// longDoc is the number of terms from which a doc is prose. There, a term that no other doc has is more likely its
-// judge's way of explaining than its subject.
+// longDoc is the number of terms from which a doc counts as long. In a long doc, a term that no other doc has is
+// more likely part of the judge's explanation than of its subject.
 const longDoc = 32
 
 // A doc is one distinct finding: items that are equal except for their judge share it.
@@ -55,6 +55,12 @@ func (t term) subjects() int {
 		return 1
 	}
 	return 0
+}
+
+// A termUse says where a term of the corpus is used.
+type termUse struct {
+	docs int32 // how many docs have the term
+	end  int32 // one past its latest position in corpus.terms
 }
 
 // judgeSet has a bit for each judge. Past 128 judges bits are shared, which only makes merging more cautious.
@@ -162,10 +168,11 @@ func (c *corpus) weigh() {
 	c.minChance = 0.5 / float64(len(c.docs))
 	c.rarity = zeroed(c.rarity, len(c.docs)+1)
 	c.selected = zeroed(c.selected, len(c.vocab.Values))
-	terms := c.terms // docs may point into arrays that c.terms has outgrown
+	terms := c.terms // A doc's terms may point into an array that c.terms has outgrown, so they are sliced again.
 	for i := range c.docs {
 		d := &c.docs[i]
-		d.terms, terms = terms[:len(d.terms)], terms[len(d.terms):]
+		d.terms = terms[:len(d.terms)]
+		terms = terms[len(d.terms):]
 		var square float32
 		for j := range d.terms {
 			t := &d.terms[j]

@@ -10,7 +10,7 @@ import (
 const maxDrift = 200
 
 // Covers reports whether a person who dismissed a finding with the given wordings has also dismissed each of items.
-// It asks far more than Group or Match does, because a wrong answer hides a problem that nobody has looked at.
+// It is far stricter than Group or Match, because a wrong answer hides a problem that nobody has looked at.
 func Covers(dismissed, items []Item) bool {
 	known := make([]statement, min(len(dismissed), maxBlock))
 	for i := range known {
@@ -85,7 +85,7 @@ func (s statement) keepsFacts(old statement) bool {
 }
 
 // restates reports whether s says what old said and no more. It may reorder and inflect the words, use synonyms, and
-// either drop a few words or add one. It may not do both, since that is how another subject looks.
+// either drop a few words or add one. It may not do both, because a finding on another subject looks just like that.
 func (s statement) restates(old statement) bool {
 	sameFile := s.place.sameFile(old.place)
 	if s.aggravates(old) || !s.detailAgrees(old, sameFile) {
@@ -100,7 +100,7 @@ func (s statement) restates(old statement) bool {
 	case kept == 0 || swapsSubject(old.text, s.text):
 		return false
 	case s.negated != old.negated && added.topical()+dropped.topical() == 0:
-		return false // the same words with a "not" say the opposite
+		return false // The same words with a "not" say the opposite.
 	case len(added) > 0 && len(dropped) > 0:
 		return added.topical()+dropped.topical() == 0
 	case added.topical() > 0:

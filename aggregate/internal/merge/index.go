@@ -31,6 +31,16 @@ type posting struct {
 	weight float32
 }
 
+// candidates returns a function that lists which of the docs from one on are worth comparing with a given doc.
+// If there are few, all of them are.
+func (c *corpus) candidates(from int) func(d int32) []int32 {
+	docs := span(from, len(c.docs))
+	if len(docs) > maxBlock {
+		return newIndex(c, docs).neighbours
+	}
+	return func(int32) []int32 { return docs }
+}
+
 func newIndex(c *corpus, docs []int32) *index {
 	x := &index{corpus: c, byPlace: slices.Clone(docs), sums: make([]float32, len(docs))}
 	slices.SortFunc(x.byPlace, x.comparePlaces)

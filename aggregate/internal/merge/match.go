@@ -37,21 +37,13 @@ func (r Rules) Match(earlier, later []Item) []int {
 func (c *corpus) bestMatches(split int) []link {
 	best := make([]link, split)
 	c.align(best)
-	var x *index
-	later := span(split, len(c.docs))
-	if len(later) > maxBlock {
-		x = newIndex(c, later)
-	}
+	candidates := c.candidates(split)
 	for a := range int32(split) {
 		if best[a].score > 0 {
 			continue
 		}
-		candidates := later
-		if x != nil {
-			candidates = x.neighbours(a)
-		}
 		c.selectDoc(a)
-		for _, b := range candidates {
+		for _, b := range candidates(a) {
 			if score := c.persistence(a, b); score > best[a].score {
 				best[a] = link{a, b, score}
 			}

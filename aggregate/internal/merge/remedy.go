@@ -16,21 +16,14 @@ func (r Rules) Remedies(findings, suggestions []Item) []int {
 	c.add(findings)
 	c.weigh()
 
-	var x *index
-	candidates := span(split, len(c.docs))
-	if len(candidates) > maxBlock {
-		x = newIndex(c, candidates)
-	}
+	candidates := c.candidates(split)
 	answered := make([]int, len(suggestions))
 	for i := range suggestions {
 		a := c.docOf[i]
 		best := 0.0
 		answered[i] = -1
-		if x != nil {
-			candidates = x.neighbours(a)
-		}
 		c.selectDoc(a)
-		for _, b := range candidates {
+		for _, b := range candidates(a) {
 			if fit := c.remedy(&c.docs[a], &c.docs[b]); fit > best {
 				answered[i] = c.docs[b].item
 				best = fit

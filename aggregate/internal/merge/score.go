@@ -124,8 +124,8 @@ func (c *corpus) affinity(i, j int32) float64 {
 	return score * contextFactor(a, b)
 }
 
-// contextFactor scales a score by the place, category and stance on tests of two docs. Being near counts for little: one line often has several
-// problems, and findings about it share its identifiers already.
+// contextFactor scales a score by two docs' places, their categories and what they say of tests. Being near counts
+// for little, because one line often has several problems, and findings about it share its identifiers already.
 func contextFactor(a, b *doc) float64 {
 	factor := 1.0
 	if distance := a.place.distance(b.place); a.place.otherFile(b.place) {

@@ -1,5 +1,7 @@
 package merge
 
+import "github.com/gavel/gavel/aggregate/internal/hashes"
+
 // stemLength is how many letters of a stem count. Cutting there conflates long derived forms that the suffix rules
 // miss, and lets a stem be its own hash.
 const stemLength = 8
@@ -43,6 +45,12 @@ func pack[T string | []byte](word T) uint64 {
 		hash = hash<<8 | uint64(word[i]|('a'-'A'))
 	}
 	return hash
+}
+
+// mix extends a hash with a value. The order matters.
+func mix(hash, value uint64) uint64 {
+	hash = (hash + 1) * hashes.Spread
+	return (hash ^ hash>>29) + value
 }
 
 func singular(w []byte) []byte {

@@ -34,6 +34,15 @@ func join(names []string, last string) string {
 	return strings.Join(names[:len(names)-1], ", ") + last + names[len(names)-1]
 }
 
+// Sentence ends a statement with its cause, if there is one, and a full stop.
+func Sentence(statement, cause string) string {
+	cause = strings.TrimSpace(cause)
+	if cause == "" {
+		return statement + "."
+	}
+	return statement + ": " + strings.TrimSuffix(cause, ".") + "."
+}
+
 // Clip is wording.ClipBytes, but trims the text, and cuts between words if it can.
 func Clip(text string, limit int) string {
 	text = strings.TrimSpace(text)

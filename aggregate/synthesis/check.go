@@ -12,7 +12,7 @@ import (
 // mostProblems bounds what is sent back about one answer.
 const mostProblems = 10
 
-// requirements tells the synthesizer beforehand what vet will check.
+// requirements tells the synthesizer beforehand what checkAnswer will check.
 func (c *committee) requirements() []string {
 	good, concerning := c.leastBullets()
 	all := []string{
@@ -21,12 +21,21 @@ func (c *committee) requirements() []string {
 		"Each bullet cites at least one judge in verdicts, with the index of one of that judge's findings or null.",
 		fmt.Sprintf("key_quotes has at most %d quotes, each an unbroken passage copied exactly from that judge's words.", mostQuotes),
 	}
-	if slices.ContainsFunc(c.findings, finding.critical) {
-		all = append(all, "outcome is blocked, because there is a critical finding.")
-	} else if c.allBlock() {
-		all = append(all, "outcome is blocked, because every judge who voted blocks.")
+	if why := c.whyMustBlock(); why != "" {
+		all = append(all, "outcome is blocked, because "+why+".")
 	}
 	return all
+}
+
+// whyMustBlock says why a synthesizer has no choice of outcome, or returns "".
+func (c *committee) whyMustBlock() string {
+	switch {
+	case slices.ContainsFunc(c.findings, finding.critical):
+		return "there is a critical finding"
+	case c.allBlock():
+		return "every judge who voted blocks"
+	}
+	return ""
 }
 
 func (c *committee) mostScore() float64 {
@@ -48,16 +57,13 @@ func (c *committee) leastBullets() (good, concerning int) {
 	return min(good, fewestBullets), min(concerning, fewestBullets)
 }
 
-// vet returns all that is wrong with an answer, so that one more attempt can fix it.
-func (c *committee) vet(a *reply) []string {
+// checkAnswer returns all that is wrong with an answer, so that one more attempt can fix it.
+func (c *committee) checkAnswer(a *reply) []string {
 	var problems []string
-	switch {
-	case gateOf(a.Outcome) == events.GateNone:
+	if gateOf(a.Outcome) == events.GateNone {
 		problems = append(problems, fmt.Sprintf("outcome is %.40q; it must be approved, conditional_approval or blocked", a.Outcome))
-	case a.Outcome != Blocked && slices.ContainsFunc(c.findings, finding.critical):
-		problems = append(problems, "outcome must be blocked, because there is a critical finding")
-	case a.Outcome != Blocked && c.allBlock():
-		problems = append(problems, "outcome must be blocked, because every judge who voted blocks")
+	} else if why := c.whyMustBlock(); why != "" && a.Outcome != Blocked {
+		problems = append(problems, "outcome must be blocked, because "+why)
 	}
 	if most := c.mostScore(); a.Score == nil || !(*a.Score >= 0 && *a.Score <= most) || math.Mod(*a.Score, 0.5) != 0 {
 		problems = append(problems, fmt.Sprintf("score must be from 0 to %g here, in half steps", most))
@@ -66,12 +72,12 @@ func (c *committee) vet(a *reply) []string {
 		problems = append(problems, "executive_summary is empty")
 	}
 	good, concerning := c.leastBullets()
-	problems = slices.Concat(problems, c.vetBullets("what_is_good", a.WhatIsGood, good),
-		c.vetBullets("what_is_concerning", a.WhatIsConcerning, concerning), c.vetQuotes(a.KeyQuotes))
+	problems = slices.Concat(problems, c.checkBullets("what_is_good", a.WhatIsGood, good),
+		c.checkBullets("what_is_concerning", a.WhatIsConcerning, concerning), c.checkQuotes(a.KeyQuotes))
 	return problems[:min(len(problems), mostProblems)]
 }
 
-func (c *committee) vetBullets(field string, bullets []bullet, least int) (problems []string) {
+func (c *committee) checkBullets(field string, bullets []bullet, least int) (problems []string) {
 	if len(bullets) < least || len(bullets) > mostBullets {
 		return []string{fmt.Sprintf("%s has %d bullets; give %d to %d", field, len(bullets), least, mostBullets)}
 	}
@@ -91,7 +97,7 @@ func (c *committee) vetBullets(field string, bullets []bullet, least int) (probl
 	return problems
 }
 
-func (c *committee) vetQuotes(quotes []Quote) (problems []string) {
+func (c *committee) checkQuotes(quotes []Quote) (problems []string) {
 	if len(quotes) > mostQuotes {
 		return []string{fmt.Sprintf("key_quotes has %d quotes; give at most %d", len(quotes), mostQuotes)}
 	}

@@ -1,32 +1,26 @@
 package codereview
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // sources returns every judge's findings in seat order, with the paths and severities that the policy goes by.
 func (r *rules) sources(h aggregate.Hearing) []events.Source {
-	byJudge := map[string][]events.Source{}
-	for _, source := range h.Findings() {
-		byJudge[source.Judge] = append(byJudge[source.Judge], source)
-	}
 	var sources []events.Source
 	for _, seat := range h.Seats {
-		found := byJudge[seat.Judge]
+		found := h.FindingsOf(seat)
 		if seat.Word == wordReject {
 			found = explainRejection(seat, found)
 		}
 		sources = append(sources, found...)
 	}
-	selectors := make([]selector, len(r.params.Severity))
-	for i, rule := range r.params.Severity {
-		selectors[i] = newSelector(rule.Tool, rule.Rule, rule.Path)
-	}
+	selectors := lists.Map(r.params.Severity, func(rule SeverityRule) selector { return newSelector(rule.Tool, rule.Rule, rule.Path) })
 	for i := range sources {
 		source := &sources[i]
 		if r.changes != nil {
@@ -39,8 +33,8 @@ func (r *rules) sources(h aggregate.Hearing) []events.Source {
 	return sources
 }
 
-// explainRejection keeps a rejection from getting lost. A judge that sent no finding has made one of high severity.
-// One that called nothing high must have rejected over a finding that it left unrated, so those are high.
+// explainRejection keeps a rejection from getting lost. A judge that sent no finding counts as having raised a high one.
+// If it sent findings and called none high, it must have rejected over those that it left unrated, so they become high.
 func explainRejection(seat aggregate.Seat, found []events.Source) []events.Source {
 	if len(found) == 0 {
 		return []events.Source{rejection(seat)}
@@ -61,7 +55,7 @@ func rejection(seat aggregate.Seat) events.Source {
 	const longestTitle = 200
 	v := seat.Verdict
 	source := events.Source{Judge: seat.Judge, Index: len(v.Findings), Severity: events.High, Tool: v.Tool}
-	reasoning := strings.Join(strings.Fields(v.Reasoning), " ")
+	reasoning := oneLine(v.Reasoning)
 	if reasoning == "" {
 		source.Text = seat.Judge + " rejects the change and gives no reason"
 		return source
@@ -78,19 +72,11 @@ func isSevere(s events.Source) bool { return s.Severity.Rank() >= events.High.Ra
 func isScanned(s events.Source) bool { return s.Tool != "" }
 
 // severity is medium for a finding that its judge did not rate.
-func severity(s events.Source) events.Level {
-	if s.Severity == "" {
-		return events.Medium
-	}
-	return s.Severity
-}
+func severity(s events.Source) events.Level { return cmp.Or(s.Severity, events.Medium) }
 
+func compareSeverity(a, b events.Source) int { return severity(a).Rank() - severity(b).Rank() }
+
+// worst returns the worst severity of one source or more.
 func worst(sources []events.Source) events.Level {
-	var level events.Level
-	for _, source := range sources {
-		if severity(source).Rank() > level.Rank() {
-			level = severity(source)
-		}
-	}
-	return level
+	return severity(slices.MaxFunc(sources, compareSeverity))
 }

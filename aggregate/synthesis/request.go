@@ -6,8 +6,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// dossier is the context of a request to the synthesizer: all that it needs to write a reply.
-type dossier struct {
+// requestContext is the context of a request to the synthesizer: all that it needs to write a reply.
+type requestContext struct {
 	Aims string `json:"aims"`
 	Bar  Bar    `json:"bar"`
 	// AimGrade is the lowest that a judge gave, or nil.
@@ -21,7 +21,7 @@ type dossier struct {
 	Requirements []string `json:"requirements"`
 }
 
-// opinion is one judge's verdict in a dossier.
+// opinion is one judge's verdict in a requestContext.
 type opinion struct {
 	Member
 	Verdict   string   `json:"verdict"`
@@ -40,14 +40,14 @@ type baseline struct {
 	Reason  string  `json:"reason"`
 }
 
-func (c *committee) dossier(ruling aggregate.Ruling, detail *Detail) dossier {
-	d := dossier{
+func (c *committee) requestContext(ruling aggregate.Ruling, detail *Detail) requestContext {
+	d := requestContext{
 		Aims: c.aims, Bar: c.bar, AimGrade: c.aimGrade(), Limitations: detail.Limitations,
 		Rules: baseline{Outcome: ruling.Outcome, Score: *detail.Score, Reason: ruling.Reason}, Requirements: c.requirements(),
 	}
 	for _, m := range c.voters {
 		o := opinion{
-			Member: Member{Judge: m.Judge, Stage: m.stage, CountsAs: m.countsAs}, Verdict: m.Word, Score: m.Verdict.Score,
+			Member: m.describe(), Verdict: m.Word, Score: m.Verdict.Score,
 			Reasoning: m.Verdict.Reasoning, Suggestions: lists.Map(m.Verdict.Suggestions, events.Finding.Text), Strengths: lists.Map(m.Verdict.Strengths, events.Finding.Text),
 		}
 		for _, f := range m.findings {

@@ -42,8 +42,8 @@ func excerpt(text string) string {
 	return head
 }
 
-// stop ends a text with a full stop, unless it ends already.
-func stop(text string) string {
+// withFullStop ends a text with a full stop, unless it ends already.
+func withFullStop(text string) string {
 	if text != strings.TrimRight(text, ".!?。！？") {
 		return text
 	}

@@ -44,11 +44,9 @@ func (r *rules) assess(h aggregate.Hearing) *assessment {
 			ignored.add(why, source)
 		} else {
 			inScope = append(inScope, source)
-		}
-	}
-	for _, source := range inScope {
-		if !isScanned(source) {
-			a.listed[source.Judge]++
+			if !isScanned(source) {
+				a.listed[source.Judge]++
+			}
 		}
 	}
 	merged := a.merge(inScope)
@@ -67,7 +65,8 @@ func (r *rules) assess(h aggregate.Hearing) *assessment {
 	return a
 }
 
-// merge groups the findings in scope. A small panel's are all reported, so there a doubtful merge could only hide one.
+// merge groups the findings in scope. In a small panel every finding is reported anyway,
+// so a doubtful merge gains nothing there, and could hide a finding.
 func (a *assessment) merge(sources []events.Source) []events.Point {
 	if a.panel <= smallPanel {
 		return a.hearing.Merge(sources)
@@ -171,10 +170,10 @@ func (a *assessment) complete(point events.Point, standing events.Standing, why 
 func (a *assessment) support(point *events.Point) support {
 	s := support{panel: a.panel, reviewers: len(a.listed), meanPrecision: a.meanPrecision}
 	for _, judge := range point.Judges {
-		v := voice{listed: a.listed[judge]}
-		v.precision, v.measured = a.params.Precision[events.Fold(judge)]
+		v := a.params.supporter(judge)
+		v.listed = a.listed[judge]
 		v.scanner = slices.ContainsFunc(point.Sources, func(s events.Source) bool { return s.Judge == judge && isScanned(s) })
-		s.voices = append(s.voices, v)
+		s.supporters = append(s.supporters, v)
 	}
 	return s
 }
@@ -190,15 +189,18 @@ func panelOf(h aggregate.Hearing) []string {
 	return judges
 }
 
+func (p *Params) supporter(judge string) supporter {
+	precision, measured := p.Precision[events.Fold(judge)]
+	return supporter{precision: precision, measured: measured}
+}
+
 func (p *Params) meanPrecision(panel []string) float64 {
 	if len(p.Precision) == 0 || len(panel) == 0 {
 		return 0
 	}
 	sum := 0.0
 	for _, judge := range panel {
-		var v voice
-		v.precision, v.measured = p.Precision[events.Fold(judge)]
-		sum += v.chance()
+		sum += p.supporter(judge).chance()
 	}
 	return sum / float64(len(panel))
 }

@@ -76,16 +76,16 @@ func (c *committee) summary(ruling aggregate.Ruling) string {
 		return strings.Join(stand, " ")
 	}
 	first := ruling.Findings[0]
-	why := []string{fmt.Sprintf("What matters most, from %s: %s", prose.List(first.Judges), stop(excerpt(first.Title)))}
+	why := []string{fmt.Sprintf("What matters most, from %s: %s", prose.List(first.Judges), withFullStop(excerpt(first.Title)))}
 	if i := slices.IndexFunc(ruling.Findings, func(p events.Point) bool { return p.MustFix && !slices.Contains(p.Judges, first.Judges[0]) }); i > 0 {
 		next := ruling.Findings[i]
-		why = append(why, fmt.Sprintf("And from %s: %s", prose.List(next.Judges), stop(excerpt(next.Title))))
+		why = append(why, fmt.Sprintf("And from %s: %s", prose.List(next.Judges), withFullStop(excerpt(next.Title))))
 	}
-	return strings.Join(append(stand, census(ruling.Findings)), " ") + "\n\n" + strings.Join(why, " ")
+	return strings.Join(append(stand, countFindings(ruling.Findings)), " ") + "\n\n" + strings.Join(why, " ")
 }
 
-// census says how many findings there are, and how grave.
-func census(findings []events.Point) string {
+// countFindings says how many findings there are, and how grave.
+func countFindings(findings []events.Point) string {
 	raised := 0
 	counts := map[events.Level]int{}
 	for _, p := range findings {
