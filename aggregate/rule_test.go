@@ -132,6 +132,20 @@ func TestRuleSeesAPathHoweverItIsWritten(t *testing.T) {
 	}
 }
 
+func TestRuleSeesWhoApprovedAsTheParamsSay(t *testing.T) {
+	for _, c := range []struct{ params, approves, objects string }{
+		{`{"method": "mean", "threshold": 5}`, `{"score": 9}`, `{"verdict": "approve", "score": 4}`},
+		{`{"pass": ["cat"], "weights": {"a": 2}}`, `{"verdict": "cat"}`, `{"verdict": "approve"}`},
+	} {
+		l := ruled(t, `"policy": "vote", "size": 2, "params": `+c.params, `approved == ["a"]`)
+		l.send("a", "verdict", "r", c.approves)
+		l.send("b", "verdict", "r", c.objects)
+		if d := l.status("r").Decision; d.Gate != events.GatePass {
+			t.Errorf("%s: %s", c.params, d.Reason)
+		}
+	}
+}
+
 func TestRuleWaitsForEverySeat(t *testing.T) {
 	l := ruled(t, `"policy": "vote", "size": 3, "close": "certain"`, noCritical)
 	l.approve("r", "a", "b")

@@ -1,9 +1,11 @@
 package events_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +76,24 @@ func TestModes(t *testing.T) {
 	} {
 		if got := outcome(c.header, c.body); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+// A Go program that calls json.Unmarshal must get what a worker reads, and nothing of the value's earlier content.
+func TestUnmarshalReadsAsAWorkerDoes(t *testing.T) {
+	stale := events.Settings{Quorum: 9}
+	used := []events.Data{
+		&events.Verdict{Model: "stale"}, &events.Opened{Settings: stale}, &events.Answer{By: "stale"}, &events.Label{Disputed: true},
+		&events.Cancelled{Reason: "stale"}, &events.Override{By: "stale"}, &events.Dismissal{Undo: true}, &events.BatchOpened{Settings: stale},
+		&events.BatchSealed{},
+	}
+	for _, c := range spellings {
+		raw := []byte(cmp.Or(c[1], "{}"))
+		want, wantErr := events.Event{ID: "1", Subject: "r", Type: c[0], Data: raw}.Inbound()
+		got := used[slices.IndexFunc(used, func(data events.Data) bool { return data.EventType() == c[0] })]
+		if err := json.Unmarshal(raw, got); (err == nil) != (wantErr == nil) || err == nil && !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v (%v), want %+v (%v)", raw, got, err, want, wantErr)
 		}
 	}
 }

@@ -33,6 +33,13 @@ func TestBayes(t *testing.T) {
 	}
 }
 
+func TestBayesScoresAVoteAsTheParamsSpellIt(t *testing.T) {
+	r := policytest.Open(t, vote.New(), `{"size": 1, "params": {"method": "bayes", "labels": ["safe", "unsafe"], "others": {"safe": [3, 1]}}}`)
+	if got, answer := r.Status().Rules.(aggregate.Scorer).Vote(&events.Verdict{Verdict: "LGTM"}, "safe"); got != "safe" || answer != "safe" {
+		t.Errorf("got the vote %q and the answer %q", got, answer)
+	}
+}
+
 func TestBayesRefusals(t *testing.T) {
 	for params, want := range map[string]string{
 		`"labels": ["x", "y"]`: "for the method bayes",
