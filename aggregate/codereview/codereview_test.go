@@ -222,6 +222,7 @@ func TestRefusals(t *testing.T) {
 		`"params":{"severity":[{"tool":"x"}]}`:                               "severity[0].level",
 		`"params":{"ignore":[{"reason":"x"}]}`:                               "would match every finding",
 		`"params":{"ignore":[{"finding":"0a1b2c3d","reason":"x"}]}`:          "add its path",
+		`"params":{"ignore":[{"finding":".","reason":"x"}]}`:                 "would match every finding",
 		`"params":{"ignore":[{"rule":"x"}]}`:                                 "has no reason",
 		`"params":{"ignore":[{"rule":"x","reason":"y","expires":"1/2/30"}]}`: "2030-01-31",
 		`"params":{"precision":{"a":60}}`:                                    "from 0 to 1",

@@ -121,7 +121,7 @@ var findingID = regexp.MustCompile(`^\s*[0-9a-fA-F]{8}\s*$`)
 // Check validates an ignore rule. The error's text follows the rule's name in a sentence.
 func (i Ignore) Check() error {
 	switch {
-	case isBlank(i.Finding + i.Tool + i.Rule + i.Path):
+	case isBlank(foldTitle(i.Finding) + i.Tool + i.Rule + i.Path):
 		return events.Invalid.Errorf("would match every finding; give it a finding, a rule, a tool or a path")
 	case findingID.MatchString(i.Finding) && isBlank(i.Path):
 		return events.Invalid.Errorf("has a finding's id, which a finding in another file could share; add its path, or give its title")
