@@ -108,6 +108,7 @@ func (s *step) retire() {
 }
 
 // inherit seats the earlier attempt's verdicts, if this review's rules accept them. Failures are not inherited.
+// The vote of a judge that did not finish is inherited, but the review waits for that judge to replace it.
 func (s *step) inherit(earlier *Review) {
 	r := s.review
 	var judges []string
@@ -117,6 +118,9 @@ func (s *step) inherit(earlier *Review) {
 		}
 		if b, err := r.admit(old.Judge, old.Verdict); err == nil && b.status != events.Failed {
 			s.take(b, old.Verdict, old.bytes)
+			if b.seat.unfinished() {
+				b.seat.Heard = false
+			}
 			b.seat.heardAt = old.heardAt
 			b.seat.inheritedFrom = cmp.Or(old.inheritedFrom, earlier.key.Review)
 			judges = append(judges, old.Judge)

@@ -112,7 +112,7 @@ func (s *step) conclude(trigger events.Trigger) {
 // decide emits the review's one decision, and starts its follow-ups.
 func (s *step) decide(ruling Ruling) {
 	r := s.review
-	r.decision = r.newDecision(r.withholdIfLimited(r.withholdIfPartial(ruling)), s.in.Time)
+	r.decision = r.newDecision(r.withholdIfIncomplete(ruling), s.in.Time)
 	s.countDecided()
 	r.size += pointBytes * r.load().points
 	s.emit("decision", r.decision)

@@ -150,6 +150,9 @@ type Seat struct {
 // Voted reports whether the seat has a vote.
 func (s Seat) Voted() bool { return s.Status == events.Counted }
 
+// unfinished reports whether the seat's judge voted without finishing its review.
+func (s Seat) unfinished() bool { return s.Voted() && s.Verdict.Partial }
+
 // Ruling is a policy's part of a decision.
 type Ruling struct {
 	// Outcome may be events.OutcomeNoDecision, with the gate events.GateNone.

@@ -30,28 +30,24 @@ func (r *Review) withhold(reason, nextStep string) Ruling {
 	return ruling
 }
 
-// withholdIfPartial turns a pass into no decision if a judge voted without finishing,
-// because the part that the judge did not check may hold a reason to fail.
-func (r *Review) withholdIfPartial(ruling Ruling) Ruling {
-	unfinished := r.seatNames(votedUnfinished)
-	if ruling.Gate != events.GatePass || len(unfinished) == 0 {
-		return ruling
-	}
-	return r.withhold(fmt.Sprintf("The review cannot pass, because %s did not finish.", prose.FullList(unfinished)),
-		"Find out why a judge did not finish, then run the review again under a new id.")
-}
-
-func votedUnfinished(seat Seat) bool { return seat.Voted() && seat.Verdict.Partial }
-
-// withholdIfLimited turns a ruling that passes, or whose follow-ups may pass, into no decision if it may lack a refused verdict.
-func (r *Review) withholdIfLimited(ruling Ruling) Ruling {
+// withholdIfIncomplete turns a ruling into no decision if it could lead to a pass that rests on
+// incomplete verdicts. A gate that fails could too, because follow-ups may turn it into a pass.
+func (r *Review) withholdIfIncomplete(ruling Ruling) Ruling {
 	_, followsUp := r.rules.(FollowUpper)
 	mayPass := ruling.Gate == events.GatePass || ruling.Gate == events.GateFail && followsUp
-	if !mayPass || !r.mayLackRefusedVerdict() {
+	if !mayPass {
 		return ruling
 	}
-	return r.withhold("The review cannot pass, because the pipeline's limits may have refused a verdict that would change the result.",
-		"Have every judge send its verdict again after an over_limit refusal, and run the review again under a new id.")
+	// The part that a judge did not check may hold a reason to fail.
+	if unfinished := r.seatNames(Seat.unfinished); len(unfinished) > 0 {
+		return r.withhold(fmt.Sprintf("The review cannot pass, because %s did not finish.", prose.FullList(unfinished)),
+			"Find out why a judge did not finish, then run the review again under a new id.")
+	}
+	if r.mayLackRefusedVerdict() {
+		return r.withhold("The review cannot pass, because the pipeline's limits may have refused a verdict that would change the result.",
+			"Have every judge send its verdict again after an over_limit refusal, and run the review again under a new id.")
+	}
+	return ruling
 }
 
 // mayLackRefusedVerdict reports whether a verdict that a limit refused could change the result.
