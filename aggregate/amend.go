@@ -38,8 +38,8 @@ func (s *step) dismiss(d *events.Dismissal) error {
 	switch {
 	case d.Undo && len(others) == len(r.dismissed):
 		return events.Invalid.Errorf("the finding %.80q is not dismissed; `gavel show` lists those that are", d.Finding.Title)
-	case !d.Undo && len(others) >= r.core.maxDismissals:
-		return events.TooLarge.Errorf("%d findings are dismissed, which is the limit; undo one first", r.core.maxDismissals)
+	case !d.Undo && len(others) >= events.MaxFindings:
+		return events.TooLarge.Errorf("%d findings are dismissed, which is the limit; undo one first", events.MaxFindings)
 	}
 	record := &events.Dismissed{Amendment: s.amendment(r.key, r.title), Finding: d.Finding, By: events.AuthorityName(s.in.Sender), Reason: d.Reason, Undo: d.Undo}
 	if r.core.placesDismissals && r.decision != nil && !d.Undo {
@@ -65,8 +65,8 @@ func (r *Review) checkAmendable() error {
 	if r.supersededBy != "" {
 		return events.Late.Errorf("the review is superseded by %q; send this to the latest attempt", r.supersededBy)
 	}
-	if r.amendments == r.core.maxAmendments {
-		return events.TooLarge.Errorf("the review has %d overrides and dismissals, which is the limit", r.core.maxAmendments)
+	if r.amendments == events.MaxAmendments {
+		return events.TooLarge.Errorf("the review has %d overrides and dismissals, which is the limit", events.MaxAmendments)
 	}
 	return nil
 }

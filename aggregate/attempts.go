@@ -48,8 +48,8 @@ func (s *step) checkEarlier() error {
 		return nil
 	case earlier.supersededBy != "":
 		return events.Late.Errorf("%q is already superseded by %q; name the latest attempt in supersedes", key.Review, earlier.supersededBy)
-	case len(earlier.basis)+len(earlier.history) > s.core.maxEarlierEvents:
-		return events.TooLarge.Errorf("the earlier attempts have more than %d events, which is the limit; leave supersedes out", s.core.maxEarlierEvents)
+	case len(earlier.basis)+len(earlier.history) > events.MaxEarlierEvents:
+		return events.TooLarge.Errorf("the earlier attempts have more than %d events, which is the limit; leave supersedes out", events.MaxEarlierEvents)
 	}
 	return nil
 }

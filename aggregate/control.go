@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// The last token of the log subjects that only workers publish to.
+// The last token of the log subjects that only workers publish to. They are for drivers, not for users.
 const (
 	RulebookToken = "settings"
 	TickToken     = "tick"

@@ -24,7 +24,7 @@ func (s *step) ask() {
 	case question != nil:
 		// The timeout starts only when the log shows that the request was sent, so that an outage cannot use it up.
 		r.due = time.Time{}
-		r.requestTimeout = min(cmp.Or(question.Timeout, time.Duration(r.settings.Timeout)), r.core.maxTimeout)
+		r.requestTimeout = min(cmp.Or(question.Timeout, time.Duration(r.settings.Timeout)), events.MaxTimeout)
 		question.Timeout = r.requestTimeout
 		r.request = s.request(question)
 	case r.phase == Consulting:

@@ -94,7 +94,7 @@ func (s *senders) add(in *Input) {
 }
 
 // seen reports whether the input is a resend. It refuses an id that was used for other data, and a sender past its limit.
-func (s *senders) seen(in *Input, limit int) (bool, error) {
+func (s *senders) seen(in *Input) (bool, error) {
 	list := s.of(in.Sender)
 	if list == nil {
 		return false, nil
@@ -111,8 +111,8 @@ func (s *senders) seen(in *Input, limit int) (bool, error) {
 		}
 		return true, nil
 	}
-	if len(*list) >= limit {
-		return false, events.TooLarge.Errorf("the review has accepted %d events from this sender, which is the limit", limit)
+	if len(*list) >= events.MaxEventsPerSeat {
+		return false, events.TooLarge.Errorf("the review has accepted %d events from this sender, which is the limit", events.MaxEventsPerSeat)
 	}
 	return false, nil
 }

@@ -71,8 +71,7 @@ func (l *Ledger) Apply(in *Input) (Result, error) {
 	if l.Tombstone(in.Key) != nil {
 		return l.refuseErased(in), nil
 	}
-	core := l.rulesFor(in)
-	s := step{in: in.under(core), ledger: l, core: core, review: l.reviews[in.Key]}
+	s := step{in: in.under(l.rulesFor(in)), ledger: l, review: l.reviews[in.Key]}
 	err := s.guard(s.run)
 	if errors.Is(err, ErrUnsupported) {
 		return Result{}, fmt.Errorf("log sequence %d: %w", in.Sequence, err)

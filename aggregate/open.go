@@ -96,7 +96,7 @@ func (s *step) draft(opened *events.Opened) (*Review, error) {
 		return nil, err
 	}
 	pipeline := b.rulebook.Pipelines[name]
-	pipeline.Settings = b.rulebook.core().override(pipeline.Settings, b.settings)
+	pipeline.Settings = overlay(pipeline.Settings, b.settings)
 	r, err := l.engine.prepare(b.rulebook, pipeline, opened)
 	if err != nil {
 		return nil, err
@@ -128,13 +128,12 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 	if err := checkRuleKept(pipeline.Settings, opened.Settings); err != nil {
 		return nil, err
 	}
-	core := book.core()
-	settings := core.override(pipeline.Settings, opened.Settings)
+	settings := overlay(pipeline.Settings, opened.Settings)
 	policy, err := e.policyInForce(book, settings.Policy)
 	if err != nil {
 		return nil, err
 	}
-	r := &Review{phase: Open, opened: opened, core: core, policy: policy.Describe(), limits: pipeline.Limits}
+	r := &Review{phase: Open, opened: opened, core: book.core(), policy: policy.Describe(), limits: pipeline.Limits}
 	staging, err := r.configure(policy, settings)
 	quorumStated := settings.Quorum != 0
 	if err == nil && e.adjust != nil {
@@ -179,10 +178,10 @@ func (e *Engine) prepare(book *Rulebook, pipeline Pipeline, opened *events.Opene
 func (r *Review) configure(policy Policy, settings events.Settings) (Staging, error) {
 	staging, err := stagingOf(policy, settings.Params)
 	if err == nil {
-		settings, err = staging.seat(r.core, settings)
+		settings, err = staging.seat(settings)
 	}
 	if err == nil {
-		r.settings, err = r.core.complete(settings, r.policy)
+		r.settings, err = withDefaults(settings, r.policy)
 	}
 	return staging, err
 }

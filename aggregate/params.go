@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -76,6 +77,11 @@ func fieldNames(t reflect.Type) string {
 	return strings.Join(names, ", ")
 }
 
+var kindNames = map[reflect.Kind]string{
+	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Float64: "a number",
+	reflect.Slice: "a list", reflect.Map: "an object", reflect.Struct: "an object",
+}
+
 func describeType(t reflect.Type) string {
 	for t != nil && t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -83,18 +89,5 @@ func describeType(t reflect.Type) string {
 	if t == nil {
 		return "of another type"
 	}
-	switch t.Kind() {
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Int:
-		return "a whole number"
-	case reflect.Float64:
-		return "a number"
-	case reflect.Slice:
-		return "a list"
-	case reflect.Map, reflect.Struct:
-		return "an object"
-	default:
-		return "text"
-	}
+	return cmp.Or(kindNames[t.Kind()], "text")
 }

@@ -38,7 +38,7 @@ func (l *Ledger) reapply(in *Input, retireOnly bool) error {
 		return err
 	}
 	// The later attempt was accepted. It is not checked again, because that may take entries that the earlier one lacks.
-	retiring := step{in: in, ledger: l, core: earlier.core, review: earlier}
+	retiring := step{in: in, ledger: l, review: earlier}
 	retiring.retire()
 	return nil
 }

@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"time"
-
 	"github.com/gavel/gavel/aggregate/internal/merge"
 	"github.com/gavel/gavel/events"
 )
@@ -14,27 +12,15 @@ const RulesVersion = 2
 // ruleset is one version of the core's rules. Whatever differs between versions is a field
 // here, so that the core never asks which version it is running.
 //
-// To correct a released rule, copy the latest ruleset to a file of its own with its values
-// written out, as ruleset_v1.go does, add it to earlierRules, and raise RulesVersion.
+// To correct a released rule, copy the latest ruleset to a file of its own, as ruleset_v1.go is, add it to
+// earlierRules, and raise RulesVersion. A default or a limit that is not here must become a field before it changes.
 type ruleset struct {
 	// stamp is the version as a decision states it.
 	stamp  int
 	decode func(header map[string][]string, body []byte) (events.Event, events.Data, error)
 
-	defaultPolicy  string
-	defaultQuorum  func(seats int) int
-	defaultClose   events.CloseMode
-	defaultTimeout time.Duration
-
-	maxSeats           int
-	maxEventsPerSender int
-	maxAmendments      int
-	maxDismissals      int
-	maxEarlierEvents   int
-	maxVerdictBytes    int
-	maxPoints          int
-	minTimeout         time.Duration
-	maxTimeout         time.Duration
+	// These bound the verdicts that count in one review.
+	maxVerdictBytes, maxPoints int
 
 	// isRole reports whether a sender may answer requests.
 	isRole func(events.Role) bool
@@ -62,20 +48,8 @@ var latestRules = &ruleset{
 	stamp:  RulesVersion,
 	decode: events.DecodeInbound,
 
-	defaultPolicy:  "panel",
-	defaultQuorum:  majority,
-	defaultClose:   events.CloseAll,
-	defaultTimeout: 10 * time.Minute,
-
-	maxSeats:           events.MaxSeats,
-	maxEventsPerSender: events.MaxEventsPerSeat,
-	maxAmendments:      events.MaxAmendments,
-	maxDismissals:      events.MaxFindings,
-	maxEarlierEvents:   events.MaxEarlierEvents,
-	maxVerdictBytes:    events.MaxVerdictBytes,
-	maxPoints:          events.MaxPoints,
-	minTimeout:         events.MinTimeout,
-	maxTimeout:         events.MaxTimeout,
+	maxVerdictBytes: events.MaxVerdictBytes,
+	maxPoints:       events.MaxPoints,
 
 	isRole:        events.Role.Valid,
 	inheritsTitle: true,
@@ -103,5 +77,3 @@ func rulesOf(version int) *ruleset {
 		return earlierRules[max(version, 1)-1]
 	}
 }
-
-func majority(seats int) int { return seats/2 + 1 }

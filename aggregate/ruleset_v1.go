@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gavel/gavel/aggregate/internal/merge"
 	"github.com/gavel/gavel/events"
@@ -16,20 +15,8 @@ var rulesV1 = &ruleset{
 	stamp:  0,
 	decode: events.DecodeInboundV1,
 
-	defaultPolicy:  "panel",
-	defaultQuorum:  majority,
-	defaultClose:   events.CloseAll,
-	defaultTimeout: 10 * time.Minute,
-
-	maxSeats:           100,
-	maxEventsPerSender: 1000,
-	maxAmendments:      1000,
-	maxDismissals:      1000,
-	maxEarlierEvents:   20_000,
-	maxVerdictBytes:    math.MaxInt,
-	maxPoints:          math.MaxInt,
-	minTimeout:         100 * time.Millisecond,
-	maxTimeout:         90 * 24 * time.Hour,
+	maxVerdictBytes: math.MaxInt,
+	maxPoints:       math.MaxInt,
 
 	isRole:        isRoleV1,
 	inheritsTitle: false,
@@ -64,7 +51,7 @@ var fillerWordsV1 = strings.Fields(`major significant serious blocking critical 
 	concern concerns issue issues finding findings problem problems suggestion suggestions blockers objections
 	found identified noted needed really to add report note of at this time so far from me`)
 
-// matchDismissalsV1 asks no more of a dismissal than of a merge, and also takes an equal id for a match.
+// matchDismissalsV1 matches a dismissal as loosely as a finding of the previous attempt, or by an equal id alone.
 func matchDismissalsV1(merger merge.Rules, dismissed, _, findings []events.Point) []int {
 	matches := merger.Match(mergeItems(dismissed), mergeItems(findings))
 	dismissalOf := make([]int, len(findings))

@@ -12,11 +12,20 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
+// The defaults are the same under every version of the rules, so replay depends on them.
+const (
+	defaultPolicy  = "panel"
+	defaultTimeout = events.Duration(10 * time.Minute)
+)
+
+func defaultQuorum(seats int) int { return seats/2 + 1 }
+
+// errNoSeats follows the name of a policy in a message.
 var errNoSeats = errors.New("has no default seats; set judges or size in the opened event or the pipeline's configuration")
 
-// override lays an opened event's settings over its pipeline's, field by field.
-func (rs *ruleset) override(base, over events.Settings) events.Settings {
-	base.Policy = cmp.Or(events.Fold(base.Policy), rs.defaultPolicy)
+// overlay returns a pipeline's settings, with those that an opened event sets in their place.
+func overlay(base, over events.Settings) events.Settings {
+	base.Policy = cmp.Or(events.Fold(base.Policy), defaultPolicy)
 	if over.Policy != "" && over.Policy != base.Policy {
 		// Params belong to a policy, and would be refused by another.
 		base.Policy = over.Policy
@@ -56,8 +65,8 @@ func firstSet(s events.Settings) string {
 	return ""
 }
 
-// complete fills in the defaults and validates the result.
-func (rs *ruleset) complete(s events.Settings, policy Description) (events.Settings, error) {
+// withDefaults fills in the defaults and validates the result.
+func withDefaults(s events.Settings, policy Description) (events.Settings, error) {
 	if len(s.Judges) == 0 && s.Size == 0 {
 		s.Judges, s.Size = policy.Judges, policy.Size
 	}
@@ -66,10 +75,10 @@ func (rs *ruleset) complete(s events.Settings, policy Description) (events.Setti
 	}
 	s.Judges = lists.Map(s.Judges, strings.TrimSpace)
 	s.Require = lists.Map(s.Require, strings.TrimSpace)
-	s.Quorum = cmp.Or(s.Quorum, rs.defaultQuorum(seatCount(s)))
-	s.Close = cmp.Or(s.Close, rs.defaultClose)
-	s.Timeout = cmp.Or(s.Timeout, events.Duration(rs.defaultTimeout))
-	if err := cmp.Or(rs.checkSeats(s), checkRequire(s), rs.checkClosing(s)); err != nil {
+	s.Quorum = cmp.Or(s.Quorum, defaultQuorum(seatCount(s)))
+	s.Close = cmp.Or(s.Close, events.CloseAll)
+	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
+	if err := cmp.Or(checkSeats(s), checkRequire(s), checkClosing(s)); err != nil {
 		return s, err
 	}
 	if len(s.Judges) > 0 {
@@ -80,10 +89,10 @@ func (rs *ruleset) complete(s events.Settings, policy Description) (events.Setti
 
 func seatCount(s events.Settings) int { return cmp.Or(len(s.Judges), s.Size) }
 
-func (rs *ruleset) checkSeats(s events.Settings) error {
+func checkSeats(s events.Settings) error {
 	switch seats := seatCount(s); {
-	case seats > rs.maxSeats:
-		return events.TooLarge.Errorf("the review has %d seats; the limit is %d", seats, rs.maxSeats)
+	case seats > events.MaxSeats:
+		return events.TooLarge.Errorf("the review has %d seats; the limit is %d", seats, events.MaxSeats)
 	case seats < 1:
 		return events.Invalid.Errorf("size is %d; it must be at least 1", seats)
 	case s.Size != 0 && s.Size != seats:
@@ -114,15 +123,15 @@ func checkRequire(s events.Settings) error {
 	return nil
 }
 
-func (rs *ruleset) checkClosing(s events.Settings) error {
+func checkClosing(s events.Settings) error {
 	if s.Close != events.CloseAll && s.Close != events.CloseCertain && s.Close != events.CloseQuorum {
 		return events.Invalid.Errorf("close is %q; it must be all, certain or quorum", s.Close)
 	}
-	if time.Duration(s.Timeout) < rs.minTimeout {
-		return events.Invalid.Errorf("timeout is %s; the shortest is %s", s.Timeout, rs.minTimeout)
+	if time.Duration(s.Timeout) < events.MinTimeout {
+		return events.Invalid.Errorf("timeout is %s; the shortest is %s", s.Timeout, events.MinTimeout)
 	}
-	if time.Duration(s.Timeout) > rs.maxTimeout {
-		return events.TooLarge.Errorf("timeout is %s; the limit is %.0f days (%s)", s.Timeout, rs.maxTimeout.Hours()/24, events.Duration(rs.maxTimeout))
+	if time.Duration(s.Timeout) > events.MaxTimeout {
+		return events.TooLarge.Errorf("timeout is %s; the limit is %.0f days (%s)", s.Timeout, events.MaxTimeout.Hours()/24, events.Duration(events.MaxTimeout))
 	}
 	return nil
 }

@@ -115,7 +115,7 @@ func (r *Review) seatStage() {
 		r.seats = append(r.seats, *seatAmong(st.unasked, judge))
 	}
 	st.unasked = slices.DeleteFunc(st.unasked, func(seat Seat) bool { return slices.Contains(judges, seat.Judge) })
-	r.settings.Quorum = min(cmp.Or(st.quorum, r.core.defaultQuorum(len(r.seats))), len(r.seats))
+	r.settings.Quorum = min(cmp.Or(st.quorum, defaultQuorum(len(r.seats))), len(r.seats))
 }
 
 // awaited names the judges that an open review waits for. It no longer waits for a stage whose time ran out.

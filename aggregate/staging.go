@@ -61,7 +61,7 @@ func (s Staging) TakesSeats() bool {
 // Staging returns the stages that the latest version of the settings' policy reads in their params.
 // It has none if the params are wrong, since opening the review reports that.
 func (e *Engine) Staging(settings events.Settings) Staging {
-	name := cmp.Or(events.Fold(settings.Policy), latestRules.defaultPolicy)
+	name := cmp.Or(events.Fold(settings.Policy), defaultPolicy)
 	staging, _ := stagingOf(e.Policy(name, e.latest()[name]), settings.Params)
 	return staging
 }
@@ -75,7 +75,7 @@ func stagingOf(policy Policy, params json.RawMessage) (Staging, error) {
 }
 
 // seat validates the stages, and adds a seat for each judge whom they name.
-func (s Staging) seat(rs *ruleset, settings events.Settings) (events.Settings, error) {
+func (s Staging) seat(settings events.Settings) (events.Settings, error) {
 	switch {
 	case len(s.Stages) == 0:
 		return settings, nil
@@ -88,7 +88,7 @@ func (s Staging) seat(rs *ruleset, settings events.Settings) (events.Settings, e
 	}
 	var named []string
 	for i, stage := range s.Stages {
-		if err := stage.check(rs, i == 0, i == len(s.Stages)-1); err != nil {
+		if err := stage.check(i == 0, i == len(s.Stages)-1); err != nil {
 			return settings, events.Invalid.Errorf("params.stages[%d] %v", i, err)
 		}
 		if stage.Size > 0 && len(settings.Judges) == 0 {
@@ -108,13 +108,13 @@ func (s Staging) seat(rs *ruleset, settings events.Settings) (events.Settings, e
 }
 
 // check returns the rest of a sentence that starts with the stage's name.
-func (s Stage) check(rs *ruleset, first, last bool) error {
+func (s Stage) check(first, last bool) error {
 	kinds := lists.Count([]bool{len(s.Judges) > 0, s.Size != 0, s.Person}, func(given bool) bool { return given })
 	switch {
 	case kinds != 1:
 		return errors.New("must have exactly one of judges, size and person")
-	case len(s.Judges) > rs.maxSeats || s.Size < 0 || s.Size > rs.maxSeats:
-		return fmt.Errorf("must have from 1 to %d judges", rs.maxSeats)
+	case len(s.Judges) > events.MaxSeats || s.Size < 0 || s.Size > events.MaxSeats:
+		return fmt.Errorf("must have from 1 to %d judges", events.MaxSeats)
 	case s.Person && (first || !last || s.hasThreshold()):
 		return errors.New("asks a person, whose answer is final; put it last, after a stage of judges, with no confidence or agreement")
 	case s.Choices != nil && (!s.Person || len(s.Choices) < 2 || len(s.Choices) > maxChoices):
@@ -123,8 +123,8 @@ func (s Stage) check(rs *ruleset, first, last bool) error {
 		return errors.New("needs a confidence or an agreement from 0 to 1, such as 0.9")
 	case !last && !s.hasThreshold():
 		return errors.New(`does not say when to stop; give it a confidence, or an agreement such as "agreement": 1`)
-	case s.Timeout != 0 && (s.Timeout < events.Duration(rs.minTimeout) || s.Timeout > events.Duration(rs.maxTimeout)):
-		return fmt.Errorf("has a timeout of %s; give one from %s to %s", s.Timeout, rs.minTimeout, events.Duration(rs.maxTimeout))
+	case s.Timeout != 0 && (s.Timeout < events.Duration(events.MinTimeout) || s.Timeout > events.Duration(events.MaxTimeout)):
+		return fmt.Errorf("has a timeout of %s; give one from %s to %s", s.Timeout, events.MinTimeout, events.Duration(events.MaxTimeout))
 	}
 	for _, choice := range s.Choices {
 		if err := events.CheckName("a choice", events.Fold(choice)); err != nil {

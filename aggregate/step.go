@@ -12,8 +12,6 @@ import (
 type step struct {
 	in     *Input
 	ledger *Ledger
-	// core is the rules that the input was read under.
-	core   *ruleset
 	review *Review // nil until something opens it
 	result Result
 	// changed says that the input changed the review. A restore then needs the input, even if it was refused.
@@ -47,7 +45,7 @@ func (s *step) run() error {
 	case s.review == nil:
 		return s.open()
 	}
-	if duplicate, err := s.review.senders.seen(s.in, s.review.core.maxEventsPerSender); duplicate || err != nil {
+	if duplicate, err := s.review.senders.seen(s.in); duplicate || err != nil {
 		s.result.Receipt.Effect = events.Duplicate
 		return err
 	}

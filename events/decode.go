@@ -44,10 +44,10 @@ func (d *dialect) decode(header map[string][]string, body []byte, data dataReade
 		event.Tracestate = headerNamed(header, "tracestate")
 	}
 	switch {
-	case size > d.maxEventBytes:
-		err = TooLarge.Errorf("the event is %d bytes; the limit is %d (%d KiB)", size, d.maxEventBytes, d.maxEventBytes>>10)
-	case d.tooDeep(body) || d.tooDeep(event.Data):
-		err = TooLarge.Errorf("the JSON is nested deeper than %d levels, which is the limit", d.maxNesting)
+	case size > MaxEventBytes:
+		err = TooLarge.Errorf("the event is %d bytes; the limit is %d (%d KiB)", size, MaxEventBytes, MaxEventBytes>>10)
+	case tooDeep(body) || tooDeep(event.Data):
+		err = TooLarge.Errorf("the JSON is nested deeper than %d levels, which is the limit", MaxNesting)
 	case !utf8.Valid(body) || !utf8.Valid(event.Data):
 		err = Malformed.Errorf("the event is not UTF-8; encode it as UTF-8 JSON")
 	}
@@ -173,13 +173,13 @@ func headerValue(value string) string {
 	return Unescape(value)
 }
 
-func (d *dialect) tooDeep(data []byte) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= d.maxNesting {
+func tooDeep(data []byte) bool {
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxNesting {
 		return false
 	}
 	depth := 0
 	quoted := false
-	for i := 0; i < len(data) && depth <= d.maxNesting; i++ {
+	for i := 0; i < len(data) && depth <= MaxNesting; i++ {
 		switch c := data[i]; {
 		case c == '\\':
 			i++
@@ -191,5 +191,5 @@ func (d *dialect) tooDeep(data []byte) bool {
 			depth--
 		}
 	}
-	return depth > d.maxNesting
+	return depth > MaxNesting
 }

@@ -11,6 +11,7 @@ import (
 //
 // A review is read under the rules that it opened with for as long as it is kept. So a change to what is
 // accepted, or to what it means, goes into the latest dialect only, and the released ones stay as they are.
+// A limit must become a field here before it changes.
 type dialect struct {
 	// These list the members that are read in each kind of object. The others are skipped. A nil list means all.
 	verdictMembers, findingMembers, openedMembers, batchMembers, labelMembers []string
@@ -23,8 +24,6 @@ type dialect struct {
 
 	// keepsEmptyFindings says that a verdict with no word keeps an empty list of findings apart from none.
 	keepsEmptyFindings bool
-
-	maxEventBytes, maxNesting, maxSeats, maxItems, maxFindings int
 }
 
 // latest is the dialect of new reviews, and of every UnmarshalJSON method.
@@ -34,12 +33,6 @@ var latest = &dialect{
 	point: unmarshalLoosely[Point],
 
 	keepsEmptyFindings: true,
-
-	maxEventBytes: MaxEventBytes,
-	maxNesting:    MaxNesting,
-	maxSeats:      MaxSeats,
-	maxItems:      MaxItems,
-	maxFindings:   MaxFindings,
 }
 
 // parseScore reads "8" or "8/10". It refuses other fractions, because "4/5" could stand for 4, 8 or 0.8.

@@ -21,12 +21,6 @@ var dialectV1 = &dialect{
 	level: parseLevelV1,
 	score: parseNumber,
 	point: readPointV1,
-
-	maxEventBytes: 512 << 10,
-	maxNesting:    64,
-	maxSeats:      100,
-	maxItems:      1000,
-	maxFindings:   1000,
 }
 
 const settingsMembersV1 = "policy judges size quorum require close timeout ask_judges params"

@@ -76,14 +76,7 @@ func (f *Finding) readField(r *reader, name string) {
 		f.Suggestion = r.text()
 	case "structural":
 		f.Structural = r.flag()
-	default:
-		f.readOptionalField(r, name)
-	}
-}
-
-// readOptionalField reads the members whose names judges also use for data of their own. A value of another shape is ignored.
-func (f *Finding) readOptionalField(r *reader, name string) {
-	switch name {
+	// Judges also use the remaining names for data of their own, so a value of another shape is ignored.
 	case "description", "message":
 		f.Detail = cmp.Or(f.Detail, r.optionalText())
 	case "file", "filename", "file_path":

@@ -5,8 +5,8 @@ import (
 	"cmp"
 )
 
-// DecodeInbound is Decode and then Event.Inbound, with the same results. It is quicker, since it reads
-// a verdict in the same pass as its envelope. The event's Data may share the body's memory.
+// DecodeInbound is Decode and then Event.Inbound, with the same results. It is quicker (BenchmarkDecodeInbound),
+// since it reads a verdict in the same pass as its envelope. The event's Data may share the body's memory.
 func DecodeInbound(header map[string][]string, body []byte) (Event, Data, error) {
 	return latest.decodeInbound(header, body)
 }

@@ -3,6 +3,7 @@ package events
 import "time"
 
 // The limits. An event past one is refused as too_large, with the limit named.
+// Replay depends on them, so a change to one needs a new version of the core's rules.
 const (
 	MaxEventBytes    = 512 << 10
 	MaxNesting       = 64

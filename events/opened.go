@@ -54,13 +54,13 @@ func (o *Opened) read(r *reader) {
 		case "title":
 			o.Title = r.text()
 		case "items":
-			o.Items = list(r, name, r.dialect.maxItems, readItem)
+			o.Items = list(r, name, MaxItems, readItem)
 		case "context":
 			o.Context = r.raw()
 		case "changes":
 			o.Changes = readChanges(r)
 		case "previous":
-			o.Previous = list(r, name, r.dialect.maxSeats*r.dialect.maxFindings, readPrevious)
+			o.Previous = list(r, name, MaxSeats*MaxFindings, readPrevious)
 			o.Previous = slices.DeleteFunc(o.Previous, func(p Point) bool { return p.Title == "" })
 		case "supersedes":
 			o.Supersedes = r.name()

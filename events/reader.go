@@ -21,8 +21,6 @@ type reader struct {
 	decoder jsontext.Decoder
 	dialect *dialect
 	err     error
-	// recent has short texts that were read before. Names of members, and words such as "approve", come again and again.
-	recent [256]string
 }
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
@@ -199,25 +197,11 @@ func (r *reader) optionalLine() int {
 
 func (r *reader) unquote(quoted []byte) string {
 	if bytes.IndexByte(quoted, '\\') < 0 {
-		return r.intern(quoted[1 : len(quoted)-1])
+		return string(quoted[1 : len(quoted)-1])
 	}
 	// The only possible error is a lone surrogate, which has become U+FFFD.
 	text, _ := jsontext.AppendUnquote(nil, quoted)
 	return string(text)
-}
-
-// intern is string(text), but makes no copy of a short text that was read lately.
-func (r *reader) intern(text []byte) string {
-	const short = 16
-	n := len(text)
-	if n == 0 || n > short {
-		return string(text)
-	}
-	known := &r.recent[text[0]*31+text[n/2]*11+text[n-1]*5+byte(n)*59]
-	if *known != string(text) {
-		*known = string(text)
-	}
-	return *known
 }
 
 // number reads a number, which may be quoted. It is nil for null and "".

@@ -56,14 +56,14 @@ func (s *Settings) readField(r *reader, name string) {
 	case "policy":
 		s.Policy = r.word()
 	case "judges":
-		s.Judges = list(r, name, r.dialect.maxSeats, (*reader).text)
+		s.Judges = list(r, name, MaxSeats, (*reader).text)
 	case "size":
 		s.Size = r.whole(1)
 	case "quorum":
 		s.Quorum = r.whole(1)
 	case "require":
 		given := r.next() != 'n'
-		s.Require = list(r, name, r.dialect.maxSeats, (*reader).text)
+		s.Require = list(r, name, MaxSeats, (*reader).text)
 		if given && s.Require == nil {
 			s.Require = []string{}
 		}

@@ -106,9 +106,9 @@ func (v *Verdict) readField(r *reader, name string) bool {
 		}
 		v.readFindings(r, name)
 	case "suggestions":
-		v.Suggestions = list(r, name, r.dialect.maxFindings, readFinding)
+		v.Suggestions = list(r, name, MaxFindings, readFinding)
 	case "strengths":
-		v.Strengths = list(r, name, r.dialect.maxFindings, readFinding)
+		v.Strengths = list(r, name, MaxFindings, readFinding)
 	case "model":
 		v.Model = r.text()
 	case "prompt_version":
@@ -144,12 +144,12 @@ func (v *Verdict) readField(r *reader, name string) bool {
 }
 
 func (v *Verdict) readFindings(r *reader, name string) {
-	findings := list(r, name, r.dialect.maxFindings, readFinding)
+	findings := list(r, name, MaxFindings, readFinding)
 	if v.Findings != nil {
 		findings = append(v.Findings, findings...)
 	}
 	v.Findings = findings
-	r.fail(checkCount("findings", len(v.Findings), r.dialect.maxFindings))
+	r.fail(checkCount("findings", len(v.Findings), MaxFindings))
 }
 
 // word reads a verdict word or a label in the form in which it is compared and printed.
@@ -170,7 +170,7 @@ func byItem[T any](r *reader, element func(*reader) T) map[string]T {
 			return
 		}
 		items[id] = element(r)
-		r.fail(checkCount("items", len(items), r.dialect.maxItems))
+		r.fail(checkCount("items", len(items), MaxItems))
 	})
 	return items
 }
