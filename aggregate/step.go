@@ -14,7 +14,7 @@ type step struct {
 	ledger *Ledger
 	review *Review // nil until something opens it
 	result Result
-	// changed says that the input changed the review. A restore then needs the input, even if it was refused.
+	// changed is set if the input had an effect on the review, even if it was refused. A restore then needs the input.
 	changed bool
 }
 

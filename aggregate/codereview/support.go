@@ -72,8 +72,8 @@ func (s support) confidence() float64 {
 	return min(max(math.Round(chance*100), 1), 99) / 100
 }
 
-// weight adds up the supporters' weights. A judge who lists many findings is less selective, and is also more likely to agree with
-// another by chance, so each of its findings counts for less.
+// weight adds up the supporters' weights. A judge who lists many findings is less selective, and is also
+// more likely to agree with another by chance, so each of its findings counts for less.
 func (s support) weight() float64 {
 	sum := 0.0
 	for _, v := range s.supporters {

@@ -10,7 +10,7 @@ import (
 
 func TestFoldNumbers(t *testing.T) {
 	for want, byJudge := range map[string]map[string]float64{
-		"map[a:0 b:1] <nil>":                                                  {" A": 0, "b": 1, "B": 1},
+		"map[a:0 b:1] <nil>":                                                  {"A": 0, "b": 1, "B": 1},
 		"map[] params.x.a is 1.5; lower":                                      {"a": 1.5},
 		"map[] params.x.a is -1; lower":                                       {"a": -1},
 		"map[] params.x.a is NaN; lower":                                      {"a": math.NaN()},
