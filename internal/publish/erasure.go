@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"time"
@@ -23,17 +22,13 @@ func (r *Registry) DiscardErased(ctx context.Context, pipeline string, reviews [
 	return r.Discard(ctx, erased)
 }
 
-// isGone reports whether an event has left its stream since it was read. A publisher holds
+// isStored reports whether an event is still in its stream. A publisher holds
 // its backlog in memory through an outage, and must not then deliver what has been erased.
-func (r *Registry) isGone(ctx context.Context, message *Message) (bool, error) {
+func (r *Registry) isStored(ctx context.Context, message *Message) (bool, error) {
 	const trustedFor = time.Second
 	if time.Since(message.readAt) < trustedFor {
-		return false, nil
-	}
-	message.readAt = time.Now()
-	_, err := logreader.Open(r.js, message.place.stream).Get(ctx, message.place.sequence)
-	if errors.Is(err, logreader.ErrNotFound) {
 		return true, nil
 	}
-	return false, err
+	message.readAt = time.Now()
+	return logreader.Open(r.js, message.place.stream).Has(ctx, message.place.sequence)
 }

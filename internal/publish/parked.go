@@ -107,22 +107,16 @@ func (r *Registry) Retry(ctx context.Context, list []Parked) error {
 
 // amend changes a parked event. It never brings back one that has been delivered or discarded meanwhile.
 func (r *Registry) amend(ctx context.Context, key string, change func(*Parked)) error {
-	return retry.Until(ctx, retry.Every(10*time.Millisecond), func() (bool, error) {
+	return retry.While(ctx, jsapi.IsConflict, retry.Every(10*time.Millisecond), func() error {
 		var before Parked
 		revision, err := r.get(ctx, key, &before)
-		if err != nil || revision == 0 {
-			return true, err
-		}
 		after := before
 		change(&after)
-		if after == before {
-			return true, nil
+		if err != nil || revision == 0 || after == before {
+			return err
 		}
 		_, err = r.write(ctx, key, after, jetstream.WithExpectLastSequencePerSubject(revision))
-		if jsapi.IsConflict(err) {
-			return false, nil
-		}
-		return true, err
+		return err
 	})
 }
 

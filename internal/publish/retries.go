@@ -109,11 +109,11 @@ func (run *runner) stillWanted(ctx context.Context, group []Message) ([]Message,
 				continue
 			}
 		}
-		gone, err := run.registry.isGone(ctx, &message)
+		stored, err := run.registry.isStored(ctx, &message)
 		if err != nil {
 			return nil, err
 		}
-		if !gone {
+		if stored {
 			wanted = append(wanted, message)
 		}
 	}

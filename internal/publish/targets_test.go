@@ -45,13 +45,13 @@ var reviewInSlack = regexp.MustCompile(`review-[0-9]+`)
 func slackTarget(t *testing.T, bot bool) target {
 	server := slacktest.New(t, 0)
 	hook, link := publishtest.Through(t, server.WebhookURL)
-	options, secret := slack.Options{WebhookURL: hook, Pacer: slack.NewPacer(0)}, filepath.Base(slacktest.WebhookPath)
+	options, secret := config.Slack{WebhookURL: hook}, filepath.Base(slacktest.WebhookPath)
 	if bot {
 		options.WebhookURL, options.APIURL = "", "http://"+link.Host+"/api"
 		options.Token, options.Channel, secret = slacktest.Token, slacktest.Channel, slacktest.Token
 	}
 	return target{
-		Destination: get(slack.New(options))(t), setDown: link.SetDown,
+		Destination: get(slack.New(options, "", slack.NewPacer(0)))(t), setDown: link.SetDown,
 		reviews: func() (ids []string) {
 			for _, message := range server.Messages() {
 				ids = append(ids, reviewInSlack.FindAllString(message.String(), -1)...)
@@ -62,7 +62,7 @@ func slackTarget(t *testing.T, bot bool) target {
 			server.Fail(func(slacktest.Message) *slacktest.Fault {
 				return &slacktest.Fault{Status: http.StatusForbidden, Word: "a proxy forbids " + secret}
 			})
-			return get(slack.New(options))(t), []string{secret}
+			return get(slack.New(options, "", slack.NewPacer(0)))(t), []string{secret}
 		},
 	}
 }

@@ -40,11 +40,7 @@ func kinds(p config.Publisher) []kind {
 }
 
 func openSlack(p config.Publisher, common shared) (publish.Destination, error) {
-	s := p.Slack
-	return slack.New(slack.Options{
-		WebhookURL: s.WebhookURL, Token: s.Token, Channel: s.Channel, APIURL: s.APIURL, PublicURL: common.publicURL, Pacer: common.pacer,
-		Buttons: s.AppToken != "",
-	})
+	return slack.New(*p.Slack, common.publicURL, common.pacer)
 }
 
 func openWebhook(p config.Publisher, _ shared) (publish.Destination, error) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 	"github.com/gavel/gavel/internal/publish/slack"
@@ -61,7 +62,7 @@ func TestAQuietPipelinesQuestionGoesFirst(t *testing.T) {
 	for _, pipeline := range []string{"busy", "busy", "busy", "quiet"} {
 		questions = append(questions, publish.Message{Pipeline: pipeline, Data: &events.Request{Role: events.RoleUser}})
 	}
-	plan := open(t, slack.Options{Token: "xoxb-1", Channel: "C1", Buttons: true}).Plan(questions)
+	plan := open(t, config.Slack{Token: "xoxb-1", Channel: "C1", AppToken: "xapp-1"}, "", slack.NewPacer(0)).Plan(questions)
 	if len(plan) != len(questions) || plan[0][0].Pipeline != "quiet" {
 		t.Errorf("got %d posts, the first for %s", len(plan), plan[0][0].Pipeline)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/lib/golden"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/publishtest"
@@ -22,12 +23,12 @@ const publicURL = "https://gavel.example.com/"
 func channel(t *testing.T) (*slacktest.Server, *slack.Destination) {
 	t.Helper()
 	server := slacktest.New(t, 0)
-	return server, open(t, slack.Options{WebhookURL: server.WebhookURL, PublicURL: publicURL, Pacer: slack.NewPacer(0)})
+	return server, open(t, config.Slack{WebhookURL: server.WebhookURL}, publicURL, slack.NewPacer(0))
 }
 
-func open(t *testing.T, options slack.Options) *slack.Destination {
+func open(t *testing.T, options config.Slack, publicURL string, pacer *slack.Pacer) *slack.Destination {
 	t.Helper()
-	d, err := slack.New(options)
+	d, err := slack.New(options, publicURL, pacer)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +114,7 @@ func TestLinkLeadsToTheReviewWhateverItsID(t *testing.T) {
 
 func TestNoLinkWithoutAPublicURL(t *testing.T) {
 	server := slacktest.New(t, 0)
-	deliver(t, open(t, slack.Options{WebhookURL: server.WebhookURL}), [][]publish.Message{{publishtest.Decision(t, "ci", "r")}})
+	deliver(t, open(t, config.Slack{WebhookURL: server.WebhookURL}, "", slack.NewPacer(0)), [][]publish.Message{{publishtest.Decision(t, "ci", "r")}})
 	if got := server.Messages()[0].Active(); len(got) > 0 {
 		t.Errorf("got the links %q", got)
 	}

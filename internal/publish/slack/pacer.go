@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -36,16 +37,15 @@ func (p *Pacer) channel(name string) *channelLimiter {
 
 type channelLimiter struct {
 	interval time.Duration
-	open     chan struct{}
+	// open holds a token whenever the next post may go.
+	open chan struct{}
 }
 
 // do posts when it is the channel's turn. The interval starts when a post ends,
 // because a slow request may reach Slack just before the next one.
 func (t *channelLimiter) do(ctx context.Context, post func() error) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-t.open:
+	if _, err := parallel.Receive(ctx, t.open); err != nil {
+		return err
 	}
 	err := post()
 	pause := t.interval

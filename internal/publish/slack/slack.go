@@ -11,22 +11,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 )
-
-// Options say where to post: WebhookURL, or else Token and Channel.
-type Options struct {
-	WebhookURL     string
-	Token, Channel string
-	// APIURL replaces https://slack.com/api/.
-	APIURL string
-	// PublicURL, if set, is where the console is. Messages then link to it.
-	PublicURL string
-	// Buttons gives the requests to people a button for each choice. Something must listen for the clicks.
-	Buttons bool
-	// Pacer is shared by the destinations that may post to the same channel. If it is nil, the destination gets its own.
-	Pacer *Pacer
-}
 
 // Destination is one channel.
 type Destination struct {
@@ -39,9 +26,11 @@ type Destination struct {
 	client  *http.Client
 }
 
-// New checks the options. It does not call Slack.
-func New(options Options) (*Destination, error) {
-	d := &Destination{console: console(strings.TrimRight(options.PublicURL, "/")), buttons: options.Buttons, client: publish.NewHTTPClient()}
+// New checks the options. It does not call Slack. If publicURL is set, messages link to the console there.
+// All destinations that may post to the same channel must share one pacer.
+func New(options config.Slack, publicURL string, pacer *Pacer) (*Destination, error) {
+	// Buttons are useful only with the app token, with which gavel listens for the clicks.
+	d := &Destination{console: console(strings.TrimRight(publicURL, "/")), buttons: options.AppToken != "", client: publish.NewHTTPClient()}
 	var err error
 	switch byToken := options.Token != "" || options.Channel != "" || options.APIURL != ""; {
 	case options.WebhookURL != "" && byToken:
@@ -56,11 +45,11 @@ func New(options Options) (*Destination, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.pace = cmp.Or(options.Pacer, NewPacer(Interval)).channel(d.channel)
+	d.pace = pacer.channel(d.channel)
 	return d, nil
 }
 
-func (d *Destination) useWebhook(options Options) error {
+func (d *Destination) useWebhook(options config.Slack) error {
 	address, err := publish.ParseHTTPURL(options.WebhookURL)
 	if err != nil {
 		return fmt.Errorf("webhook_url %w", err)
@@ -71,7 +60,7 @@ func (d *Destination) useWebhook(options Options) error {
 	return nil
 }
 
-func (d *Destination) useToken(options Options) error {
+func (d *Destination) useToken(options config.Slack) error {
 	api, err := publish.ParseHTTPURL(cmp.Or(options.APIURL, "https://slack.com/api"))
 	if err != nil {
 		return fmt.Errorf("api_url %w", err)

@@ -6,13 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/publish"
 	"github.com/gavel/gavel/internal/publish/slack"
 	"github.com/gavel/gavel/internal/publish/slack/slacktest"
 )
 
-func transports(server *slacktest.Server) map[string]slack.Options {
-	return map[string]slack.Options{
+func transports(server *slacktest.Server) map[string]config.Slack {
+	return map[string]config.Slack{
 		"webhook": {WebhookURL: server.WebhookURL},
 		"bot":     {Token: slacktest.Token + "\n", Channel: slacktest.Channel, APIURL: server.APIURL},
 	}
@@ -36,7 +37,7 @@ func TestSlacksAnswersSayWhatToDoNext(t *testing.T) {
 		server := slacktest.New(t, 0)
 		server.Fail(func(slacktest.Message) *slacktest.Fault { return &c.fault })
 		for name, options := range transports(server) {
-			err := open(t, options).Test(t.Context())
+			err := open(t, options, "", slack.NewPacer(0)).Test(t.Context())
 			if err == nil {
 				t.Fatalf("%s took %+v for a success", name, c.fault)
 			}
@@ -53,10 +54,10 @@ func TestPublishersOfOneChannelTakeTurns(t *testing.T) {
 	for _, name := range []string{"webhook", "bot"} {
 		server := slacktest.New(t, interval)
 		options := transports(server)[name]
-		options.Pacer = slack.NewPacer(interval)
+		pacer := slack.NewPacer(interval)
 		var posting sync.WaitGroup
 		for range 6 {
-			d := open(t, options)
+			d := open(t, options, "", pacer)
 			posting.Go(func() { _ = d.Test(t.Context()) })
 		}
 		posting.Wait()
