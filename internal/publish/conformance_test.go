@@ -95,11 +95,12 @@ func survivesAnOutage(t *testing.T, to target) {
 	r, other, ids := newRig(t), new(recorder), numbered(0, 30)
 	r.start(publish.Publisher{Name: "shaky", Destination: to.Destination}, publish.Publisher{Name: "other", Destination: other})
 	r.decide(ids[0])
-	r.drained("shaky")
+	// A lag of 0 is not enough, because the server adds a new event to a consumer's count a moment after it stores it.
+	r.until("shaky", "has delivered the first", func(s publish.Status) bool { return s.Lag == 0 && !s.DeliveredAt.IsZero() })
 
 	to.setDown(true)
 	r.decide(ids[1:]...)
-	r.drained("other")
+	publishtest.Eventually(t, "the other publisher has every review", func() bool { return len(other.reviews()) >= len(ids) })
 	wantReviews(t, other.reviews(), ids)
 	if status := r.failing("shaky"); status.Lag != 29 || status.Parked != 0 || status.LastError == "" {
 		t.Errorf("during the outage the status is %+v; want a lag of 29 and a reason", status)
