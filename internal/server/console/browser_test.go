@@ -14,15 +14,17 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/gavel/gavel/internal/server/servertest"
 )
 
 // startBrowser starts the one Chromium that the tests share, or skips the test.
+// It prefers Debian's headless shell, which has the same engine and takes far less time to open a tab.
 func startBrowser(t *testing.T) context.Context {
 	var path string
-	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
+	for _, name := range []string{os.Getenv("CHROMIUM"), "/usr/lib/chromium/chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"} {
 		if found, err := exec.LookPath(name); err == nil && path == "" {
 			path = found
 		}
@@ -85,8 +87,24 @@ func openTabOn(t *testing.T, on screen, s *servertest.Service) tab {
 	// A page does not poll while it is hidden, as all but one of a window's tabs are.
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	must(t, err)
+	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: shortPauses})
+	must(t, err)
 	return b
 }
+
+// shortPauses gives the page a function, endPauses, that ends the pauses between its polls, which last up to a minute.
+// Only those timers resolve a promise. The others, such as a toast's, keep their time.
+const shortPauses = `{
+	const real = setTimeout, pauses = new Set();
+	window.setTimeout = (run, delay) => {
+		if (String(run).includes('[native code]')) pauses.add(run);
+		return real(run, delay);
+	};
+	window.endPauses = () => {
+		pauses.forEach((wake) => wake());
+		pauses.clear();
+	};
+}`
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
@@ -103,14 +121,22 @@ func (b tab) eval(expression string) string {
 	return text
 }
 
+// until waits for an expression to hold. Meanwhile it has the page poll early, at growing intervals.
 func (b tab) until(expression string) {
 	b.t.Helper()
-	for deadline, poll := time.Now().Add(45*time.Second), time.Tick(25*time.Millisecond); ; <-poll {
+	began := time.Now()
+	nextPoll := 100 * time.Millisecond
+	for tick := time.Tick(25 * time.Millisecond); ; <-tick {
+		otherwise := "false"
+		if time.Since(began) > nextPoll {
+			otherwise = "endPauses()"
+			nextPoll *= 2
+		}
 		// It fails while a page is loading.
-		if met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); met {
+		if met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean(("+expression+") || "+otherwise+")")); met {
 			return
 		}
-		if time.Now().After(deadline) {
+		if time.Since(began) > 45*time.Second {
 			b.t.Fatalf("%s never held on %s, which shows:\n%.3000s", expression, b.eval("location.hash"), b.eval("document.body.innerText"))
 		}
 	}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/cli/demo"
@@ -35,6 +37,9 @@ func TestFilesComeWithThePolicy(t *testing.T) {
 
 func TestInChromium(t *testing.T) {
 	browser := startBrowser(t)
+	// Some tests wait for a real deadline, so more run at once than t.Parallel would allow on a small machine.
+	var running errgroup.Group
+	running.SetLimit(max(4, runtime.GOMAXPROCS(0)))
 	for name, test := range map[string]func(*testing.T, screen){
 		"hostile text stays text": hostileTextStaysText, "a review by keyboard": aReviewByKeyboard, "an answer survives new data": anAnswerSurvivesNewData,
 		"a code review": aCodeReview, "tokens": tokens, "themes": themes, "the demo": theDemo,
@@ -49,12 +54,13 @@ func TestInChromium(t *testing.T) {
 		"a person verifies": aPersonVerifies,
 	} {
 		for device, width := range map[string]int64{"phone": 360, "desktop": 1280} {
-			t.Run(name+"/"+device, func(t *testing.T) {
-				t.Parallel()
-				test(t, screen{browser, width})
+			running.Go(func() error {
+				t.Run(name+"/"+device, func(t *testing.T) { test(t, screen{browser, width}) })
+				return nil
 			})
 		}
 	}
+	must(t, running.Wait())
 }
 
 func aReviewByKeyboard(t *testing.T, browser screen) {
