@@ -41,8 +41,7 @@ With --format json, standard output is the bare params object.`,
   gavel calibrate -p evals --stages --max-error 0.05`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var err error
-			goals.Costs, err = readCosts(costs)
-			if err != nil {
+			if goals.Costs, err = readCosts(costs); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("max-error") && !(goals.MaxError >= 0.0001 && goals.MaxError < 1) {

@@ -29,7 +29,7 @@ func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run the real service on a throw-away store, with example pipelines",
-		Long: `Run the real service on a throw-away store. Six pipelines publish at once, under all five
+		Long: `Run the real service on a throw-away store. Six pipelines publish at once, under five
 policies, and one judge never answers. It prints each pipeline's report, then replays the log.`,
 		Example: "  gavel demo\n  gavel demo --brief\n  gavel demo --serve",
 		Args:    cobra.NoArgs,

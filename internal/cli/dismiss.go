@@ -21,7 +21,7 @@ func (a *app) dismissCommand() *cobra.Command {
 		Use:   "dismiss REVIEW FINDING --by NAME --reason TEXT",
 		Short: "Mark a finding as not a problem",
 		Long: `Mark a finding as not a problem. FINDING is its id, which "gavel show" gives, or words from its title.
-Later attempts list it apart, also when it is lightly reworded. No decision changes, and no vote.`,
+Later attempts list it apart, also when it is lightly reworded. It changes no decision and no vote.`,
 		Example: `  gavel dismiss -p pull-requests 'acme/api#412/3' "hard-coded key" --by alice --reason "A test fixture"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			rest, err := t.resolve(args)

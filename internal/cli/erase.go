@@ -21,7 +21,7 @@ func (a *app) eraseCommand() *cobra.Command {
 		Short: "Remove a review's content for good",
 		Long: `Remove a review's events, decision and notices for good, and have the blob and SQL publishers
 delete their copies. A tombstone keeps the id, and who erased it, when and why. The id cannot be
-used again. Where there are credentials, it needs one that administers the pipeline.
+used again. On a service that has users or tokens, only an administrator of the pipeline may erase.
 
 It cannot reach Slack messages, backups or exported bundles.`,
 		Example: `  gavel erase -p pull-requests 'acme/api#412' --by alice --reason "A finding quotes a customer's record"`,

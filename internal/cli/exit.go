@@ -42,8 +42,8 @@ func (s status) and(other status) status {
 	return rank[max(slices.Index(rank, s), slices.Index(rank, other))]
 }
 
-// conclude prints a command's error and gives its status.
-func conclude(err error) status {
+// exitStatus prints a command's error and gives its status.
+func exitStatus(err error) status {
 	if err == nil {
 		return statusPass
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -71,17 +72,17 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func (f *listFlags) list(ctx context.Context, s backend.Session) (err error) {
+	if f.limit <= 0 {
+		f.limit = math.MaxInt
+	}
 	if f.batches {
 		return f.listBatches(ctx, s)
 	}
 	const largestPage = 5000
 	var table []aggregate.Summary
 	listed := 0
-	for more := true; more && (f.limit <= 0 || listed < f.limit); more = f.query.Cursor != 0 {
-		f.query.Limit = largestPage
-		if f.limit > 0 {
-			f.query.Limit = min(f.limit-listed, largestPage)
-		}
+	for listed < f.limit {
+		f.query.Limit = min(f.limit-listed, largestPage)
 		page, err := s.List(ctx, f.query)
 		if err != nil {
 			return err
@@ -94,6 +95,9 @@ func (f *listFlags) list(ctx context.Context, s backend.Session) (err error) {
 			} else if err := report.WriteJSON(os.Stdout, review); err != nil {
 				return err
 			}
+		}
+		if page.Next == 0 {
+			break
 		}
 	}
 	if len(table) > 0 {
@@ -113,8 +117,6 @@ func (f *listFlags) listBatches(ctx context.Context, s backend.Session) error {
 		return err
 	}
 	batches = slices.DeleteFunc(batches, func(b *events.Batch) bool { return f.query.Unfinished && b.Trigger != "" })
-	if f.limit > 0 {
-		batches = batches[:min(len(batches), f.limit)]
-	}
+	batches = batches[:min(len(batches), f.limit)]
 	return printEach(&f.out, batches, terminal.Batches(batches, time.Now()), "no batch matches")
 }

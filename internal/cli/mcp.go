@@ -33,7 +33,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long: `Let a coding agent open reviews, run the judges on gavel's prompts, and have gavel decide.
 The agent starts this command, and speaks to it on standard input and output.
 
-If a flag or its variable names a service, the reviews are that service's. Otherwise they last
+With --nats or $NATS_URL, the reviews are that service's. Otherwise they last
 until the agent exits, unless --data keeps them.`,
 		Example: "  claude mcp add gavel -- gavel mcp\n  gavel mcp --nats nats://127.0.0.1:4222 --pipeline design",
 		Args:    cobra.NoArgs,

@@ -16,8 +16,8 @@ func (a *app) overrideCommand() *cobra.Command {
 		Use:   "override REVIEW --by NAME --reason TEXT",
 		Short: "Overrule a decided review's gate",
 		Long: `Overrule a decided review's gate. The decision stands; the override is a new record beside it,
-which publishers announce, audits show and "gavel wait" obeys. It is sent as authority.NAME, so it
-needs that person's credential where there are any.`,
+which publishers announce, audits show and "gavel wait" obeys. It is sent as authority.NAME, so on
+a service that has users it needs that person's credential.`,
 		Example: `  gavel override -p pull-requests 'acme/api#412/3' --by alice --reason "The key is a test fixture"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := t.resolveOnly(args); err != nil {

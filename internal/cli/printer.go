@@ -10,17 +10,17 @@ import (
 	"github.com/gavel/gavel/internal/report"
 )
 
-// mostErrors is how many errors a command spells out. A large file may have one on every line.
-const mostErrors = 50
+// maxErrors is how many errors a command prints. A large file may have one on every line.
+const maxErrors = 50
 
 // printer writes decisions as they come, and keeps the exit status that they make together.
 type printer struct {
 	out     *bufio.Writer
 	options report.Options
 	// held are the decisions that are kept until the end, because SARIF is one file for all of them.
-	held           []*events.Decision
-	status         status
-	printed, wrong int
+	held              []*events.Decision
+	status            status
+	printed, failures int
 }
 
 func newPrinter(o *output) *printer {
@@ -63,8 +63,8 @@ func (p *printer) warn(format string, args ...any) {
 
 func (p *printer) fail(err error) {
 	p.status = statusBad
-	p.wrong++
-	if p.wrong <= mostErrors {
+	p.failures++
+	if p.failures <= maxErrors {
 		p.warn("%v", err)
 	}
 }
@@ -74,8 +74,8 @@ func (p *printer) finish() (err error) {
 	if len(p.held) > 0 {
 		err = report.WriteSARIF(p.out, p.held, p.options.Root)
 	}
-	if p.wrong > mostErrors {
-		p.warn("and %d more errors", p.wrong-mostErrors)
+	if p.failures > maxErrors {
+		p.warn("and %d more errors", p.failures-maxErrors)
 	}
 	return cmp.Or[error](err, p.out.Flush(), p.status)
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/gavel/gavel/internal/report"
 )
 
-// mostShown is how many problems, amendments or changed decisions are spelled out, unless the format is JSON.
-const mostShown = 100
+// maxShown is how many problems, amendments or changed decisions are printed, unless the format is JSON.
+const maxShown = 100
 
 type replayFlags struct {
 	connection
@@ -66,8 +66,7 @@ Exit status: 0 all the same, 1 a difference, 2 nothing to replay.`,
 
 func (a *app) replay(ctx context.Context, f *replayFlags) (err error) {
 	f.options.Engine = a.engine
-	f.options.Trust, err = signing.LoadTrust(f.trust...)
-	if err != nil {
+	if f.options.Trust, err = signing.LoadTrust(f.trust...); err != nil {
 		return err
 	}
 	change, err := f.change()
@@ -115,7 +114,7 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 	var problems, amendments int
 	f.options.Problem = func(p audit.Problem) {
 		problems++
-		if problems <= mostShown || f.out.json() {
+		if problems <= maxShown || f.out.json() {
 			write(func() error { return cmp.Or(f.out.print(p, p.Document()), f.out.gap()) })
 		}
 	}
@@ -125,7 +124,7 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 			Data events.Data `json:"data"`
 		}{data.EventType(), data}
 		amendments++
-		if amendments <= mostShown || f.out.json() {
+		if amendments <= maxShown || f.out.json() {
 			write(func() error { return cmp.Or(f.out.print(line, audit.Amended(data)), f.out.gap()) })
 		}
 	}
@@ -142,8 +141,8 @@ func (f *replayFlags) compare(ctx context.Context, source audit.Source, progress
 	if summary.Reviews == 0 && summary.Problems == 0 && summary.Erased == 0 {
 		return nothingToReplay(strings.TrimSpace(summary.Rest() + " " + summary.Removed()))
 	}
-	if max(problems, amendments) > mostShown && !f.out.json() {
-		warn("only the first %d problems and amendments are shown; --format json lists them all", mostShown)
+	if max(problems, amendments) > maxShown && !f.out.json() {
+		warn("only the first %d problems and amendments are shown; --format json lists them all", maxShown)
 	}
 	if err := f.out.print(summary, summary.Document()); err != nil || summary.Problems == 0 {
 		return err

@@ -37,7 +37,7 @@ func (f *replayFlags) whatIf(ctx context.Context, source audit.Source, change *a
 	forecast, err := audit.WhatIf(ctx, source, f.options.Engine, f.options.Selection, change, func(s audit.Shift) {
 		if f.out.json() {
 			progress.Around(func() { writeErr = cmp.Or(writeErr, report.WriteJSON(os.Stdout, s)) })
-		} else if len(shifts) < mostShown {
+		} else if len(shifts) < maxShown {
 			shifts = append(shifts, s)
 		}
 	})

@@ -19,7 +19,7 @@ import (
 var reviewSections = []string{"pipelines", "agents", "review", "budget"}
 
 type reviewFlags struct {
-	benchFlags
+	agentRunFlags
 	job     jobFlags
 	out     output
 	gate    changeset.Options
@@ -63,7 +63,7 @@ func (a *app) review(cmd *cobra.Command, f *reviewFlags, paths []string) error {
 	}
 	job := ci.NewJob()
 	decision, err := a.judgeChange(cmd.Context(), f, paths, job)
-	ended := conclusion(cmd.Context(), &f.job, job, &f.out, decision, err)
+	ended := finishJob(cmd.Context(), &f.job, job, &f.out, decision, err)
 	if errors.Is(ended, review.ErrNotJudged) {
 		warn("%v", ended)
 		return statusUndecided
@@ -74,8 +74,7 @@ func (a *app) review(cmd *cobra.Command, f *reviewFlags, paths []string) error {
 func (a *app) judgeChange(ctx context.Context, f *reviewFlags, paths []string, job *ci.Job) (_ *events.Decision, err error) {
 	o := review.Options{Staged: f.staged, Base: cmp.Or(f.base, ci.Base()), Paths: paths, Gate: f.gate, Note: noteFor(job)}
 	o.Gate.Warn = warning
-	o.Repository, err = findRepository(ctx)
-	if err != nil {
+	if o.Repository, err = findRepository(ctx); err != nil {
 		return nil, err
 	}
 	c, err := a.reviewConfig(&f.config, o.Repository.Root)
@@ -84,8 +83,7 @@ func (a *app) judgeChange(ctx context.Context, f *reviewFlags, paths []string, j
 	}
 	o.Settings = c.Review
 	o.Settings.Exclude = append(o.Settings.Exclude, f.exclude...)
-	o.Run, err = a.benchOf(&f.benchFlags, c, codereview.Name)
-	if err != nil {
+	if o.Run, err = a.runOptionsOf(&f.agentRunFlags, c, codereview.Name); err != nil {
 		return nil, err
 	}
 	f.job.requireJudges(&o.Run.Rules.Settings)

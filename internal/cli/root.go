@@ -32,7 +32,7 @@ func Run(engine *aggregate.Engine) int {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	return int(conclude(err))
+	return int(exitStatus(err))
 }
 
 func (a *app) root() *cobra.Command {

@@ -27,32 +27,32 @@ import (
 
 const foundHelp = "With no file named, the repository's gavel.yaml is used if \"gavel init\" wrote it or \"gavel allow\" allowed it.\n"
 
-// benchFlags are those of a command that runs agents with no service.
-type benchFlags struct {
+// agentRunFlags are those of a command that runs agents with no service.
+type agentRunFlags struct {
 	config         configFile
 	pipeline, data string
 	// budget replaces the limits in the config file.
 	budget config.Budget
 }
 
-func (f *benchFlags) register(cmd *cobra.Command) {
+func (f *agentRunFlags) register(cmd *cobra.Command) {
 	f.config.register(cmd)
 	cmd.Flags().Float64Var(&f.budget.CostUSD, "budget-usd", 0, "stop, without passing, once the agents have spent `DOLLARS`")
 	cmd.Flags().IntVar(&f.budget.Tokens, "budget-tokens", 0, "stop, without passing, once the agents have used `N` tokens")
 	cmd.Flags().StringVarP(&f.pipeline, "pipeline", "p", "", "take the settings of the pipeline `NAME` from the configuration ($GAVEL_PIPELINE)")
 }
 
-// bench prepares the agents. Unless a pipeline is named, it takes the only one with this policy.
-func (a *app) bench(ctx context.Context, f *benchFlags, policy string) (o runner.Options, c *config.Config, err error) {
+// runOptions prepares the agents. Unless a pipeline is named, it takes the only one with this policy.
+func (a *app) runOptions(ctx context.Context, f *agentRunFlags, policy string) (o runner.Options, c *config.Config, err error) {
 	c, err = a.loadOrFind(ctx, &f.config, "pipelines", "agents", "people", "budget", "review")
 	if err != nil {
 		return o, nil, err
 	}
-	o, err = a.benchOf(f, c, policy)
+	o, err = a.runOptionsOf(f, c, policy)
 	return o, c, err
 }
 
-func (a *app) benchOf(f *benchFlags, c *config.Config, policy string) (o runner.Options, err error) {
+func (a *app) runOptionsOf(f *agentRunFlags, c *config.Config, policy string) (o runner.Options, err error) {
 	rules := c.Rules()
 	suited := lists.Filter(slices.Sorted(maps.Keys(rules)), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, panel.Name) == policy })
 	o = runner.Options{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Dir: f.data}
@@ -80,7 +80,7 @@ func (a *app) benchOf(f *benchFlags, c *config.Config, policy string) (o runner.
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 type runFlags struct {
-	benchFlags
+	agentRunFlags
 	description
 	change    changeFlags
 	job       jobFlags
@@ -115,7 +115,7 @@ verdicts. An agent with the role "verifier" then checks the blocking and the dou
   git diff main | gavel run --config gavel.yaml --aims docs/aims.md -`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.runAgents(cmd, &f, paths) },
 	}
-	f.benchFlags.register(cmd)
+	f.agentRunFlags.register(cmd)
 	cmd.Flags().StringVar(&f.data, "data", "", "keep the log in `DIR`, to serve and replay it later")
 	f.description.register(cmd)
 	f.change.register(cmd, false)
@@ -134,7 +134,7 @@ func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
 	}
 	job := ci.NewJob()
 	decision, err := a.askAgents(cmd, f, paths, job)
-	ended := conclusion(cmd.Context(), &f.job, job, &f.out, decision, err)
+	ended := finishJob(cmd.Context(), &f.job, job, &f.out, decision, err)
 	if err != nil || f.board == "" {
 		return ended
 	}
@@ -169,8 +169,8 @@ func (f *runFlags) folders(policy string) (map[string]string, error) {
 	return folders, nil
 }
 
-// conclusion prints the agents' decision, and gives it, or the error in its place, to the CI job.
-func conclusion(ctx context.Context, flags *jobFlags, job *ci.Job, out *output, decision *events.Decision, err error) error {
+// finishJob prints the agents' decision, and gives it, or the error in its place, to the CI job.
+func finishJob(ctx context.Context, flags *jobFlags, job *ci.Job, out *output, decision *events.Decision, err error) error {
 	if err != nil {
 		job.Errors = append(job.Errors, err)
 		return errors.Join(err, flags.deliver(ctx, job))
@@ -205,7 +205,7 @@ func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string, job *ci
 	}
 	review.Override(over)
 	review.ID = cmp.Or(f.review, review.ID)
-	o, c, err := a.bench(cmd.Context(), &f.benchFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, panel.Name))
+	o, c, err := a.runOptions(cmd.Context(), &f.agentRunFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, panel.Name))
 	if err != nil {
 		return nil, err
 	}
@@ -214,8 +214,7 @@ func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string, job *ci
 	}
 	policy := cmp.Or(review.Opened.Policy, events.Fold(o.Rules.Settings.Policy), review.Implied.Policy, panel.Name)
 	o.Solutions = &runner.Solutions{Bytes: c.Review.PromptBytes(), Note: noteFor(job)}
-	o.Solutions.Folders, err = f.folders(policy)
-	if err != nil {
+	if o.Solutions.Folders, err = f.folders(policy); err != nil {
 		return nil, err
 	}
 	if f.board != "" {

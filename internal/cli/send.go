@@ -39,7 +39,7 @@ func (f *sendFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.opened.AskJudges, "ask-judges", false, `send a request to the role "judge", so that agents start on it`)
 	flags.StringVar(&f.revises, "revises", "", "the `REVIEW` of the version that this one revises, in the same pipeline")
 	flags.StringVar(&f.opened.Supersedes, "supersedes", "", "the `REVIEW` of the attempt that this one replaces")
-	flags.BoolVar(&f.latest, "latest", false, "supersede the last attempt that follows from the one named")
+	flags.BoolVar(&f.latest, "latest", false, "with --supersedes, supersede that review's latest attempt")
 	flags.StringVar(&f.opened.Revision, "revision", "", "the `VERSION` under review, such as a commit; votes on the same one are inherited")
 	flags.StringVar(&f.opened.Batch, "batch", "", "the batch's `ID`")
 	cmd.MarkFlagsMutuallyExclusive("revises", "previous")
@@ -82,8 +82,7 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 		return err
 	}
 	if f.latest && over.Supersedes != "" {
-		over.Supersedes, err = s.Latest(cmd.Context(), f.pipeline, over.Supersedes)
-		if err != nil {
+		if over.Supersedes, err = s.Latest(cmd.Context(), f.pipeline, over.Supersedes); err != nil {
 			return err
 		}
 		// The first attempt, or a command that is run again, has none to supersede.

@@ -158,8 +158,7 @@ func (f *serveFlags) broker(o *server.Options) (address string, stop func() erro
 		return withoutSecrets(f.url), func() error { o.Conn.Close(); return nil }, err
 	}
 	if f.data == "" {
-		f.data, err = embedded.DefaultDir()
-		if err != nil {
+		if f.data, err = embedded.DefaultDir(); err != nil {
 			return "", nil, err
 		}
 	}

@@ -58,7 +58,7 @@ func (c *connection) token() (string, error) {
 		return "", unreadable
 	}
 	defer func() { _ = file.Close() }()
-	text, err := textfile.Read(io.LimitReader(file, longest+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), longest+1))
 	if err != nil || len(text) > longest {
 		return "", unreadable
 	}

@@ -40,7 +40,7 @@ or an evaluation tool's results, and the item's review is BATCH/ITEM. Run it aga
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().BoolVar(&seal, "seal", false, "then say that no more reviews will join the batch")
+	cmd.Flags().BoolVar(&seal, "seal", false, "after sending, close the batch to further reviews")
 	cmd.Flags().StringVar(&f.judge, "judge", "", "`NAME` of the judge of a verdict that names none, in place of its file's name")
 	cmd.Flags().StringSliceVar(&f.columns, "judge-columns", nil, judgeColumnsUsage)
 	return cmd

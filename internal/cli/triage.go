@@ -20,7 +20,7 @@ import (
 )
 
 type triageFlags struct {
-	benchFlags
+	agentRunFlags
 	personFlags
 	triagerun.Options
 	out      output
@@ -53,7 +53,7 @@ The exit status is 1 while an item tagged "block" is not implemented.
   gavel triage manifest.json --answer S007=apply --answer 'S009=defer: after the release'`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.triage(cmd, &f, paths) },
 	}
-	f.benchFlags.register(cmd)
+	f.agentRunFlags.register(cmd)
 	f.personFlags.register(cmd)
 	f.out.register(cmd)
 	flags := cmd.Flags()
@@ -74,19 +74,18 @@ func (a *app) triage(cmd *cobra.Command, f *triageFlags, paths []string) error {
 		return err
 	}
 	o := f.Options
-	bench, c, err := a.bench(cmd.Context(), &f.benchFlags, triage.Name)
+	agents, c, err := a.runOptions(cmd.Context(), &f.agentRunFlags, triage.Name)
 	if err != nil {
 		return err
 	}
-	o.Answers, err = inbox.ReadAnswers(f.answers)
-	if err != nil {
+	if o.Answers, err = inbox.ReadAnswers(f.answers); err != nil {
 		return err
 	}
 	here, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	o.Options = bench
+	o.Options = agents
 	o.People = c.People
 	o.By = f.name()
 	o.Terminal = promptTerminal()

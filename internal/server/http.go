@@ -43,9 +43,8 @@ func (s *Service) addHTTP(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var api *httpapi.API
 	err = election.Await(ctx, s.Logger, func(ctx context.Context) (err error) {
-		api, err = httpapi.New(ctx, httpapi.Options{Conn: conn, Engine: s.Engine, Config: s.Config, Logger: s.Logger})
+		s.api, err = httpapi.New(ctx, httpapi.Options{Conn: conn, Engine: s.Engine, Config: s.Config, Logger: s.Logger})
 		return err
 	})
 	if err != nil {
@@ -58,9 +57,8 @@ func (s *Service) addHTTP(ctx context.Context) error {
 		}
 		return nil
 	})
-	s.api = api
-	s.mux.Handle("/", api)
-	s.parts = append(s.parts, api.Run, func(ctx context.Context) error {
+	s.mux.Handle("/", s.api)
+	s.parts = append(s.parts, s.api.Run, func(ctx context.Context) error {
 		defer conn.Close()
 		return httpapi.Serve(ctx, s.Listener, outer, s.Logger)
 	})

@@ -53,7 +53,7 @@ func ParseRoles(names []string) (roles []Role, err error) {
 	return roles, nil
 }
 
-// Options are what the service needs. All are required.
+// Options are what the service needs. Each is required unless its comment says otherwise.
 type Options struct {
 	Conn   *nats.Conn
 	Engine *aggregate.Engine
@@ -137,16 +137,35 @@ func (s *Service) addAggregate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("signing.key: %w", err)
 	}
-	var worker *consumer.Worker
 	err = election.Await(ctx, s.Logger, func(ctx context.Context) (err error) {
-		worker, err = consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Erased: publishers.DiscardErased, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
+		s.worker, err = consumer.NewWorker(ctx, s.Conn, consumer.Config{SigningKey: key, Retention: retention, Erased: publishers.DiscardErased, Storage: storage, Engine: s.Engine, Pipelines: s.Config.Rules(), Logger: s.Logger})
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	s.worker = worker
-	s.parts = append(s.parts, worker.Run)
-	s.checks = append(s.checks, worker.Ready)
+	s.parts = append(s.parts, s.worker.Run)
+	s.checks = append(s.checks, s.worker.Ready)
 	return nil
+}
+
+// addTelemetry comes before the parts, which take their instruments from the providers that it installs.
+func (s *Service) addTelemetry(ctx context.Context) (err error) {
+	s.telemetry, err = telemetry.Start(ctx, s.Version, s.Logger)
+	return err
+}
+
+// stopTelemetry does not fail the service: no decision depends on it.
+func (s *Service) stopTelemetry(ctx context.Context) {
+	if s.telemetry == nil {
+		return
+	}
+	if err := s.telemetry.Stop(ctx); err != nil {
+		s.Logger.Warn("the last traces or metrics were not exported", "error", err)
+	}
+}
+
+// Accounts returns who may use the NATS server under a configuration.
+func Accounts(c *config.Config) access.Accounts {
+	return access.Accounts{Namespace: c.Storage.Prefix, Users: c.NATS.AccessUsers()}
 }

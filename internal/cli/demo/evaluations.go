@@ -29,7 +29,7 @@ func graderNamed(name string) grader {
 	return graders[slices.IndexFunc(graders, func(g grader) bool { return g.name == name })]
 }
 
-// evaluations fills two batches at once, so that there is a scorecard and a baseline to see, and then one after another at leisure.
+// evaluations fills two batches at once, so that there is a scorecard and a baseline to see, and then further ones slowly.
 func (p player) evaluations() error {
 	const items = 120
 	names := lists.Map(graders, func(g grader) string { return g.name })

@@ -10,7 +10,7 @@ import (
 
 const factChecks = "fact-checks"
 
-// stagedParams ask two cheap judges, then a dear one, and then a person. The calibration is made up.
+// stagedParams ask two cheap judges, then an expensive one, and then a person. The calibration is made up.
 const stagedParams = `{
 	"pass": ["pass"],
 	"calibration": [{"intercept": 0.2, "slope": 1.4}, {"intercept": 0.1, "slope": 1.2}],

@@ -16,7 +16,7 @@ import (
 // Sight is a page of the console that shows a part of the traffic. Route follows the console's address.
 type Sight struct{ What, Route string }
 
-// Sights are worth a visit, and some are hard to come upon.
+// Sights are the pages that the demo links to, since some are hard to find.
 var Sights = []Sight{
 	{"a code review", "/#/reviews/code-review/coupons"},
 	{"a batch against its baseline", "/#/batches/" + answerQuality + "/night-2?baseline=night-1&no_regression=true"},

@@ -8,19 +8,19 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // List returns a table with a row for each review.
 func List(reviews []aggregate.Summary, now time.Time) doc.Document {
-	rows := make([][]doc.Line, len(reviews))
-	for i, s := range reviews {
-		rows[i] = []doc.Line{
+	rows := lists.Map(reviews, func(s aggregate.Summary) []doc.Line {
+		return []doc.Line{
 			doc.Text(s.Review), doc.Text(s.Pipeline), doc.Text(s.Policy), state(&s, now),
 			doc.Textf("%d/%d", s.Heard, s.Seats), doc.Text(since(s.OpenedAt, now)),
 		}
-	}
+	})
 	return doc.New(nil, doc.Table([]string{"Review", "Pipeline", "Policy", "State", "Heard", "Opened"}, rows))
 }
 
@@ -76,9 +76,19 @@ func Event(data events.Data) doc.Line {
 
 // Decisions returns a table with a row for each decision, and how long they all took.
 func Decisions(decisions []*events.Decision, took time.Duration) doc.Document {
-	rows := make([][]doc.Line, len(decisions))
-	for i, d := range decisions {
-		rows[i] = []doc.Line{doc.Text(d.Pipeline), doc.Text(d.Policy), doc.Text(string(d.Gate)).Bold().In(report.GateTone(d.Gate)), doc.Text(report.Summary(d))}
-	}
+	rows := lists.Map(decisions, func(d *events.Decision) []doc.Line {
+		return []doc.Line{doc.Text(d.Pipeline), doc.Text(d.Policy), doc.Text(string(d.Gate)).Bold().In(report.GateTone(d.Gate)), doc.Text(report.Summary(d))}
+	})
 	return doc.New(doc.Textf("%s in %s", wording.Count(len(decisions), "decision"), Span(took)), doc.Table([]string{"Pipeline", "Policy", "Gate", "Decision"}, rows))
+}
+
+// Erased returns what is left of an erased review.
+func Erased(e *events.Erased) doc.Document { return doc.New(nil, doc.Paragraph(Event(e))) }
+
+func erasedBy(e *events.Erased) string {
+	text := "by " + e.By + " at " + e.At.Local().Format("2006-01-02 15:04:05 MST")
+	if e.With != "" {
+		text += ", with " + e.With
+	}
+	return text + ": " + e.Reason
 }

@@ -38,14 +38,13 @@ func undecided(s *aggregate.Status, now time.Time) doc.Document {
 	if free := s.Seats - len(s.Judges); free > 0 && s.Phase == aggregate.Open {
 		awaited = append(awaited, fmt.Sprintf("any %d more", free))
 	}
-	rows := make([][]doc.Line, len(s.Judges))
-	for i, judge := range s.Judges {
+	rows := lists.Map(s.Judges, func(judge events.Judge) []doc.Line {
 		status := string(judge.Status)
 		if judge.Status == events.Missing && s.Phase == aggregate.Open {
 			status = "awaited"
 		}
-		rows[i] = []doc.Line{doc.Text(judge.Judge), doc.Text(status), doc.Text(judge.Verdict), doc.Words(wording.Clip(judge.Summary, 200))}
-	}
+		return []doc.Line{doc.Text(judge.Judge), doc.Text(status), doc.Text(judge.Verdict), doc.Words(wording.Clip(judge.Summary, 200))}
+	})
 	return doc.New(doc.Words(s.Title),
 		doc.Paragraph(state),
 		doc.Paragraph(field("Awaited", strings.Join(awaited, ", "))),
@@ -71,8 +70,7 @@ func followUps(closed *events.Closed) doc.Block {
 }
 
 func history(s *aggregate.Status) doc.Block {
-	rows := make([][]doc.Line, len(s.History))
-	for i, m := range s.History {
+	rows := lists.Map(s.History, func(m aggregate.Moment) []doc.Line {
 		effect := doc.Text(string(m.Effect))
 		switch m.Effect {
 		case events.Refused:
@@ -81,18 +79,18 @@ func history(s *aggregate.Status) doc.Block {
 			effect = effect.In(doc.Muted)
 		case events.Accepted:
 		}
-		rows[i] = []doc.Line{
+		return []doc.Line{
 			doc.Text(strconv.FormatUint(m.Sequence, 10)), doc.Text("+" + Span(m.Time.Sub(s.OpenedAt))),
-			doc.Text(EventName(m.Type)), doc.Text(m.Sender), effect, doc.Words(m.Note),
+			doc.Text(eventName(m.Type)), doc.Text(m.Sender), effect, doc.Words(m.Note),
 		}
-	}
+	})
 	return doc.Section(doc.Text("History"),
 		doc.Paragraph(doc.Text("Opened "+s.OpenedAt.Local().Format("2006-01-02 15:04:05 MST")).In(doc.Muted)),
 		doc.Table([]string{"Seq", "After", "Event", "Sender", "Effect", "Note"}, rows))
 }
 
-// EventName shortens one of gavel's event types to a word, such as "opened".
-func EventName(kind string) string {
+// eventName shortens one of gavel's event types to a word, such as "opened".
+func eventName(kind string) string {
 	if name, ok := strings.CutPrefix(kind, "gavel."); ok {
 		return strings.TrimSuffix(strings.TrimPrefix(name, "review."), ".v1")
 	}

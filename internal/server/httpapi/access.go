@@ -20,6 +20,8 @@ func (a *API) authorize(c *call, route route) (err error) {
 		return err
 	}
 	switch {
+	case route.allPipelines && len(c.token.Pipelines) > 0 && c.token.Grants(route.access):
+		return forbidden("publishers serve every pipeline, and the token %s is only for some", c.token.Name)
 	case route.access == readOrAdmin && (c.token.Grants(config.Read) || c.token.Grants(config.Admin)):
 		return nil
 	case route.access == anyToken, route.access == bySender && c.token.Grants(config.Override):
@@ -37,7 +39,7 @@ func (c *call) need(access config.Access) error {
 	return forbidden("the token %s lacks the access %s", c.token.Name, access)
 }
 
-// mustSee accepts an empty name.
+// mustSee refuses a pipeline that the token is not for. It accepts an empty name.
 func (c *call) mustSee(pipeline string) error {
 	if pipeline == "" || c.sees(pipeline) {
 		return nil

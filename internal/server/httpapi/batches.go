@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/batch"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/server/view"
 )
 
@@ -27,11 +28,7 @@ func (a *API) listBatches(c *call) error {
 		return err
 	}
 	batches = slices.DeleteFunc(batches, func(b *events.Batch) bool { return !c.sees(b.Pipeline) })
-	list := batchList{More: len(batches) > limit}
-	for _, b := range batches[:min(len(batches), limit)] {
-		list.Batches = append(list.Batches, view.BatchOf(b))
-	}
-	return c.json(http.StatusOK, list)
+	return c.json(http.StatusOK, batchList{lists.Map(batches[:min(len(batches), limit)], view.BatchOf), len(batches) > limit})
 }
 
 func (a *API) showBatch(c *call) error {

@@ -48,7 +48,7 @@ func (a *API) showDecision(c *call) error {
 		p.SupersededBy = later.By
 		return p
 	}
-	// A decision never changes, so what an override has made of its gate goes beside it.
+	// A decision never changes, so the gate after any override goes in a header.
 	c.w.Header().Set("Gavel-Gate", string(standing.Gate()))
 	var body bytes.Buffer
 	if err := report.Write(&body, standing.Decision, report.Options{Format: format, Full: true}); err != nil {
@@ -73,7 +73,7 @@ func (c *call) wait() time.Duration {
 	return wait
 }
 
-// await returns no decision and no error when the wait ends.
+// await returns neither a decision nor an error if the time runs out.
 func (a *API) await(held context.Context, c *call, wait time.Duration) (*client.Standing, error) {
 	ctx, cancel := context.WithTimeout(held, wait)
 	defer cancel()

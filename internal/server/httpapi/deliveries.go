@@ -25,9 +25,6 @@ type deliveryResult struct {
 
 // chosenParked returns the parked events that the parameter event names, or all if it is absent.
 func (a *API) chosenParked(c *call) ([]publish.Parked, error) {
-	if err := c.needAll(); err != nil {
-		return nil, err
-	}
 	parked, err := a.publishers.Parked(c.ctx, c.r.PathValue("publisher"))
 	ids := c.query["event"]
 	if err != nil || len(ids) == 0 {
@@ -79,9 +76,6 @@ func (a *API) stillParked(c *call, asked []publish.Parked) ([]publish.Parked, er
 }
 
 func (a *API) skipDelivery(c *call) error {
-	if err := c.needAll(); err != nil {
-		return err
-	}
 	err := a.publishers.Skip(c.ctx, c.r.PathValue("publisher"))
 	if errors.Is(err, publish.ErrNotFailing) {
 		return events.Late.Errorf("%v, so there is nothing to skip", err)

@@ -7,24 +7,16 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// erasedReviews is the reply to an erasure.
-type erasedReviews struct {
-	Erased []*events.Erased `json:"erased"`
-}
-
 func (a *API) eraseReview(c *call) error {
 	erasure := events.Erasure{Review: c.id, Reason: c.query.Get("reason"), AllAttempts: c.word("attempts", "all") != ""}
 	erasure.Expired = c.word("expired", "true", "false") == "true"
-	if c.queryErr != nil {
-		return c.queryErr
-	}
 	var err error
 	erasure.By, err = c.eraser()
-	if err != nil {
+	if err := cmp.Or(c.queryErr, err); err != nil {
 		return err
 	}
 	erased, err := a.client.Erase(c.ctx, c.pipeline, erasure)
-	return c.reply(erasedReviews{erased}, err)
+	return c.reply(events.ErasureReply{Erased: erased}, err)
 }
 
 // eraser returns who erases. A token that is not a person's may name anyone, so its own name is recorded too.

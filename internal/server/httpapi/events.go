@@ -113,7 +113,8 @@ func (a *API) message(c *call, header nats.Header, body []byte) (*nats.Msg, erro
 	return &nats.Msg{Subject: a.ns.In(c.pipeline, sender), Header: header, Data: body}, nil
 }
 
-// store sends as a batch what it can. It sends the other messages at once, which one connection keeps in order, and then waits for each.
+// store writes as many messages as it can in one atomic batch. It sends the rest without waiting between them,
+// which keeps their order because there is one connection, and then waits for each.
 func (a *API) store(c *call, msgs ...*nats.Msg) (err error) {
 	ctx, cancel := context.WithTimeout(c.ctx, storeTimeout)
 	defer cancel()

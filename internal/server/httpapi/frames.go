@@ -110,7 +110,7 @@ func (f *frameCache) find(key frameKey) *frameLoad {
 	return f.loads[key]
 }
 
-// start takes over the caller's place in f.loading.
+// start releases, when the load ends, the slot of f.loading that the caller has acquired.
 func (f *frameCache) start(key frameKey) *frameLoad {
 	f.mu.Lock()
 	defer f.mu.Unlock()

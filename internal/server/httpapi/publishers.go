@@ -16,26 +16,12 @@ type parkedList struct {
 	More bool `json:"more"`
 }
 
-// needAll refuses a token that is limited to some pipelines.
-func (c *call) needAll() error {
-	if len(c.token.Pipelines) == 0 {
-		return nil
-	}
-	return forbidden("publishers serve every pipeline, and the token %s is only for some", c.token.Name)
-}
-
 func (a *API) listPublishers(c *call) error {
-	if err := c.needAll(); err != nil {
-		return err
-	}
 	statuses, err := a.publishers.Statuses(c.ctx)
 	return c.reply(publisherList{lists.Map(statuses, view.PublisherOf)}, err)
 }
 
 func (a *API) listParked(c *call) error {
-	if err := c.needAll(); err != nil {
-		return err
-	}
 	parked, err := a.publishers.OldestParked(c.ctx, c.r.PathValue("publisher"), maxPage+1)
 	return c.reply(parkedList{parked[:min(len(parked), maxPage)], len(parked) > maxPage}, err)
 }

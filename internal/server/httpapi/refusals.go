@@ -10,6 +10,7 @@ import (
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/broker/logreader"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/server/view"
 )
 
@@ -25,6 +26,7 @@ type refusal struct {
 	Time  time.Time  `json:"time"`
 	Cause view.Badge `json:"cause"`
 
+	// notice is the sequence in the stream of notices, which is what a cursor names.
 	notice uint64
 }
 
@@ -61,11 +63,7 @@ func (p *refusalPage) cut(limit int) {
 }
 
 func (a *API) addTargets(c *call, list []refusal) error {
-	refusals := make([]events.Refusal, len(list))
-	for i, r := range list {
-		refusals[i] = r.Refusal
-	}
-	targets, err := a.reader.Targets(c.ctx, refusals)
+	targets, err := a.reader.Targets(c.ctx, lists.Map(list, func(r refusal) events.Refusal { return r.Refusal }))
 	if err != nil {
 		return err
 	}
@@ -76,12 +74,11 @@ func (a *API) addTargets(c *call, list []refusal) error {
 }
 
 // latestRefusals gives the latest first. A stream reads only forwards, so it goes
-// back in growing windows, and gives up with a short page before it has read much.
+// back in growing windows. After a fixed number of them, it returns a short page.
 func (a *API) latestRefusals(c *call, cursor uint64, limit int) (page refusalPage, err error) {
 	const widestWindow, mostWindows = 16 << 10, 16
-	notices := logreader.Open(a.js, a.ns.NoticeStream())
 	filter := a.ns.Filter("refused", c.scope())
-	last, err := notices.Last(c.ctx, filter)
+	last, err := a.notices.Last(c.ctx, filter)
 	if err != nil && !errors.Is(err, logreader.ErrNotFound) {
 		return page, err
 	}
@@ -89,10 +86,11 @@ func (a *API) latestRefusals(c *call, cursor uint64, limit int) (page refusalPag
 	if err != nil {
 		return page, err
 	}
-	low, high := max(stream.CachedInfo().State.FirstSeq, 1), min(cmp.Or(cursor, last.Sequence), last.Sequence)
+	low := max(stream.CachedInfo().State.FirstSeq, 1)
+	high := min(cmp.Or(cursor, last.Sequence), last.Sequence)
 	for i := 0; i < mostWindows && high >= low && len(page.Refusals) <= limit; i++ {
 		start := high - min(uint64(2*limit)<<i, widestWindow, high-low)
-		found, err := c.scanRefusals(notices, filter, start, high)
+		found, err := c.scanRefusals(a.notices, filter, start, high)
 		if err != nil {
 			return page, err
 		}

@@ -60,11 +60,7 @@ func (a *API) showAnswers(c *call) error {
 	if err != nil {
 		return err
 	}
-	var list answerList
-	for _, item := range items {
-		list.Items = append(list.Items, inbox.ResultOf(status, request, item))
-	}
-	return c.json(http.StatusOK, list)
+	return c.json(http.StatusOK, answerList{lists.Map(items, func(item string) inbox.Result { return inbox.ResultOf(status, request, item) })})
 }
 
 type answerReceipt struct {
@@ -72,20 +68,17 @@ type answerReceipt struct {
 	Items []inbox.Result `json:"items,omitempty"`
 }
 
-// replyToAnswer takes the result of sending an answer. One that came too late is told who chose what, if its token may read.
+// replyToAnswer takes the result of sending an answer. If it came too late, a token that may read is told who chose what.
 func (a *API) replyToAnswer(c *call, answer *events.Answer, receipt events.Receipt, err error) error {
+	key := aggregate.Key{Pipeline: c.pipeline, Review: c.id}
 	if inbox.IsLate(err) && c.token.Grants(config.Read) {
-		return a.inbox.ExplainLate(c.ctx, aggregate.Key{Pipeline: c.pipeline, Review: c.id}, answer, err)
+		return a.inbox.ExplainLate(c.ctx, key, answer, err)
 	}
 	if err != nil {
 		return err
 	}
-	return c.json(http.StatusAccepted, a.receiptFor(c, receipt, answer))
-}
-
-// receiptFor adds which items of an accepted answer counted. It leaves them out if the review cannot be read.
-func (a *API) receiptFor(c *call, receipt events.Receipt, answer *events.Answer) answerReceipt {
-	results, err := a.inbox.Receipt(c.ctx, aggregate.Key{Pipeline: c.pipeline, Review: c.id}, answer)
+	// The answer is accepted even if the review cannot be read. The receipt then does not say which items counted.
+	results, err := a.inbox.Receipt(c.ctx, key, answer)
 	if err != nil {
 		a.Logger.Warn("cannot read an answer back", "pipeline", c.pipeline, "review", c.id, "error", err)
 	}
@@ -95,5 +88,5 @@ func (a *API) receiptFor(c *call, receipt events.Receipt, answer *events.Answer)
 			results[i] = inbox.Result{Item: r.Item, Text: "Your answer for " + r.Item + " did not count."}
 		}
 	}
-	return answerReceipt{receipt, results}
+	return c.json(http.StatusAccepted, answerReceipt{receipt, results})
 }

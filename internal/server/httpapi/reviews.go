@@ -41,18 +41,14 @@ func (a *API) listReviews(c *call) error {
 	if c.queryErr != nil {
 		return c.queryErr
 	}
-	page, err := a.visibleReviews(c, q)
-	if err != nil {
-		return err
-	}
-	return c.json(http.StatusOK, reviewPage{Reviews: lists.Map(page.Reviews, view.SummaryOf), Next: page.Next})
-}
-
-func (a *API) visibleReviews(c *call, q consumer.Query) (consumer.Page, error) {
+	var page consumer.Page
+	var err error
 	if q.Pipeline == "" && len(c.token.Pipelines) > 0 {
-		return a.reader.ListIn(c.ctx, c.token.Pipelines, q)
+		page, err = a.reader.ListIn(c.ctx, c.token.Pipelines, q)
+	} else {
+		page, err = a.reader.List(c.ctx, q)
 	}
-	return a.reader.List(c.ctx, q)
+	return c.reply(reviewPage{lists.Map(page.Reviews, view.SummaryOf), page.Next}, err)
 }
 
 func (a *API) showReview(c *call) error {

@@ -17,9 +17,11 @@ type route struct {
 	query string
 	// waits says that the handler sets its own time limit.
 	waits bool
+	// allPipelines refuses a token that is limited to some pipelines.
+	allPipelines bool
 }
 
-// The access of the routes that ask for none of a token's kinds.
+// These stand for a route's access where that is not simply one of a token's.
 const (
 	anyone   config.Access = ""
 	anyToken config.Access = "token"
@@ -82,11 +84,11 @@ func (a *API) routes() []route {
 		{pattern: "GET " + pipeline + "/requests", access: config.Read, handle: a.listRequests, query: "role review limit cursor"},
 		{pattern: "GET /v1/refusals", access: config.Read, handle: a.listRefusals, query: "limit cursor"},
 		{pattern: "GET " + pipeline + "/refusals", access: config.Read, handle: a.listRefusals, query: "batch limit cursor"},
-		{pattern: "GET /v1/publishers", access: config.Read, handle: a.listPublishers},
-		{pattern: "GET /v1/publishers/{publisher}/parked", access: config.Read, handle: a.listParked},
-		{pattern: "POST /v1/publishers/{publisher}/retry", access: config.Override, handle: a.retryPublisher, query: "event"},
-		{pattern: "POST /v1/publishers/{publisher}/skip", access: config.Override, handle: a.skipDelivery},
-		{pattern: "POST /v1/publishers/{publisher}/discard", access: config.Override, handle: a.discardParked, query: "event"},
+		{pattern: "GET /v1/publishers", access: config.Read, handle: a.listPublishers, allPipelines: true},
+		{pattern: "GET /v1/publishers/{publisher}/parked", access: config.Read, handle: a.listParked, allPipelines: true},
+		{pattern: "POST /v1/publishers/{publisher}/retry", access: config.Override, handle: a.retryPublisher, query: "event", allPipelines: true},
+		{pattern: "POST /v1/publishers/{publisher}/skip", access: config.Override, handle: a.skipDelivery, allPipelines: true},
+		{pattern: "POST /v1/publishers/{publisher}/discard", access: config.Override, handle: a.discardParked, query: "event", allPipelines: true},
 	}
 }
 

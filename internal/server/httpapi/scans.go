@@ -25,7 +25,7 @@ func (a *API) scan(c *call, work func(context.Context, io.Writer) error) error {
 	case a.scans <- struct{}{}:
 		defer func() { <-a.scans }()
 	default:
-		return problemf(http.StatusTooManyRequests, "busy", "%d exports and other long reads are in hand, which is the limit; try again shortly", cap(a.scans))
+		return problemf(http.StatusTooManyRequests, "busy", "%d exports and other long reads are in progress, which is the limit; try again shortly", cap(a.scans))
 	}
 	ctx, release, err := a.startWait(c)
 	if err != nil {
@@ -40,7 +40,7 @@ func (a *API) scan(c *call, work func(context.Context, io.Writer) error) error {
 		if ctx.Err() == nil {
 			a.Logger.Warn("an HTTP reply was cut short", "route", c.r.Pattern, "error", err)
 		}
-		// Only a broken connection tells the client that it has not got the whole.
+		// Only a broken connection tells the client that the reply is incomplete.
 		panic(http.ErrAbortHandler)
 	}
 	return err
@@ -67,8 +67,8 @@ func (c *call) chosenPipelines() ([]string, error) {
 	return slices.Compact(slices.Sorted(slices.Values(c.token.Pipelines))), nil
 }
 
-// moment reads a time. Check c.queryErr afterwards.
-func (c *call) moment(name string) time.Time {
+// time reads a parameter that must be absent or a time. Check c.queryErr afterwards.
+func (c *call) time(name string) time.Time {
 	text := c.query.Get(name)
 	at, err := time.Parse(time.RFC3339, text)
 	if err != nil && text != "" {
@@ -85,7 +85,7 @@ func (a *API) export(c *call) error {
 	if len(pipelines) > 1 {
 		return badRequest("a bundle holds one pipeline, or all; name one of %s", strings.Join(pipelines, ", "))
 	}
-	selection := audit.Selection{Pipeline: pipelines[0], Review: c.query.Get("review"), Since: c.moment("since"), Until: c.moment("until")}
+	selection := audit.Selection{Pipeline: pipelines[0], Review: c.query.Get("review"), Since: c.time("since"), Until: c.time("until")}
 	if err := cmp.Or(c.queryErr, selection.Check()); err != nil {
 		return badRequest("%v", err)
 	}
@@ -105,7 +105,7 @@ func (a *API) export(c *call) error {
 
 // listBallots writes what the scorecard and the calibration are made from, with a line for each pipeline.
 func (a *API) listBallots(c *call) error {
-	selection := scorecard.Selection{Batch: c.query.Get("batch"), Since: c.moment("since"), Limit: int(c.number("reviews", scorecard.DefaultLimit, 0, math.MaxInt32))}
+	selection := scorecard.Selection{Batch: c.query.Get("batch"), Since: c.time("since"), Limit: int(c.number("reviews", scorecard.DefaultLimit, 0, math.MaxInt32))}
 	pipelines, err := c.chosenPipelines()
 	if err := cmp.Or(err, c.queryErr); err != nil {
 		return err

@@ -39,7 +39,7 @@ type position struct {
 	sent uint64
 	// checked is a sequence up to which the server had nothing more to send.
 	checked uint64
-	// joined is the stream's last sequence, and amended that of the pipeline's amendments, when the client connected.
+	// When the client connected, joined was the stream's last sequence, and amended that of the pipeline's last amendment.
 	joined, amended uint64
 }
 
@@ -145,7 +145,7 @@ func (s *eventStream) catchUpAndWait(ctx context.Context) (err error) {
 	}
 	lastDecision, decided := s.decisionsAt.end()
 	if s.amendmentsAt.behind(lastAmendment) {
-		// The decisions' tail may lag, and a pass must not follow the override that has stopped it.
+		// The decisions' tail may lag. A decision that passes must not be sent after the override that fails it.
 		if lastDecision, err = s.decisions.LastSequence(ctx); err != nil {
 			return err
 		}

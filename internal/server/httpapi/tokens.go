@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// credential is a token that is, or was, in force.
+// credential is a token. A call keeps its credential even if the token is replaced meanwhile.
 type credential struct {
 	config.Token
 	// valid ends when the token is changed or removed, and with it the token's waits and streams.
@@ -32,7 +32,7 @@ func (a *API) SetTokens(list []config.Token) {
 	defer t.mu.Unlock()
 	next := map[string]*credential{}
 	if len(list) == 0 {
-		// The caller without a token has the entry that no hash leads to.
+		// Every caller then gets the entry under the empty key, which is no secret's hash.
 		next[""] = t.keepOrAdd("", config.Token{Access: lists.Map(config.Accesses(), func(access config.Access) string { return string(access) })})
 	}
 	for _, token := range list {

@@ -41,9 +41,10 @@ type listener struct {
 	secrets publish.Secrets
 }
 
-// Listen takes clicks until ctx ends. Trouble with Slack is logged and waited out.
+// Listen takes clicks until ctx ends. If Slack fails, it logs that and tries again.
 func Listen(ctx context.Context, o Options) error {
-	appToken, token := strings.TrimSpace(o.AppToken), strings.TrimSpace(o.Token)
+	appToken := strings.TrimSpace(o.AppToken)
+	token := strings.TrimSpace(o.Token)
 	base, err := publish.ParseHTTPURL(cmp.Or(o.APIURL, slack.APIURL))
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ type Batch struct {
 type BatchResult struct {
 	// Gate is empty until the batch has ended.
 	Gate events.Gate `json:"gate,omitempty"`
-	// PassRate is the share that passed, of the reviews that joined or were expected to. Percent is it, rounded down.
+	// PassRate is the share that passed, of the reviews that joined or were expected to. Percent is the same as text, rounded down.
 	PassRate float64        `json:"pass_rate"`
 	Percent  string         `json:"percent"`
 	Interval batch.Interval `json:"interval"`
@@ -49,7 +49,7 @@ type Comparison struct {
 	Figures ComparisonFigures `json:"figures"`
 }
 
-// ComparisonFigures are such as "92%", "-4.00 points" and "-4.00 points, p = 0.011".
+// ComparisonFigures are texts such as "92%", "-4.00 points" and "-4.00 points, p = 0.011".
 type ComparisonFigures struct {
 	Percent string `json:"percent"`
 	Change  string `json:"change"`

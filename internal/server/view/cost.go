@@ -3,6 +3,7 @@ package view
 import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	"github.com/gavel/gavel/internal/scorecard"
 )
@@ -50,11 +51,7 @@ func reviewCosts(s *aggregate.Status) *Costs {
 
 // ScorecardCosts returns the costs of the reviews that were scored, or nil.
 func ScorecardCosts(card scorecard.Scorecard) *Costs {
-	var judges []Cost
-	for _, judge := range card.Judges {
-		judges = append(judges, costOf(judge.Judge, judge.Usage))
-	}
-	return newCosts(card.Panel.Usage, judges)
+	return newCosts(card.Panel.Usage, lists.Map(card.Judges, func(judge scorecard.Judge) Cost { return costOf(judge.Judge, judge.Usage) }))
 }
 
 // BatchCosts adds up a batch's decisions, one at a time.
@@ -65,7 +62,7 @@ type BatchCosts struct {
 	judges map[string]*events.UsageSum
 }
 
-// NewBatchCosts returns the sum of none of the batch's decisions. It keeps apart the judges that the batch lists.
+// NewBatchCosts returns an empty sum, with a part for each judge that the batch lists.
 func NewBatchCosts(b *events.Batch) *BatchCosts {
 	sum := &BatchCosts{batch: b, judges: map[string]*events.UsageSum{}}
 	for _, judge := range b.Judges {

@@ -45,7 +45,7 @@ func FindingsOf(s *aggregate.Status) (f Findings) {
 	return f
 }
 
-// listedOf takes from a restored finding the standing that its dismissal gave it, which would keep it folded away.
+// listedOf clears a restored finding's standing. Its dismissal gave it that standing, which would keep it folded away.
 func listedOf(raised aggregate.Raised) Listed {
 	if !raised.Restored {
 		return Listed{Point: raised.Finding}

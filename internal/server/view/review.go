@@ -11,6 +11,7 @@ import (
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Standing is where a review now stands.
@@ -100,10 +101,7 @@ func decided(s *aggregate.Summary) Badge {
 func labelsOf(s *aggregate.Status) (labels []string) {
 	switch s.Policy {
 	case arbitration.Name:
-		for _, item := range s.Items {
-			labels = append(labels, item.ID)
-		}
-		return append(labels, arbitration.Returned)
+		return append(lists.Map(s.Items, func(item events.Item) string { return item.ID }), arbitration.Returned)
 	case vote.Name:
 		labels = voteLabels(s)
 	}
@@ -128,9 +126,7 @@ func voteLabels(s *aggregate.Status) []string {
 			}
 		}
 	}
-	for i, label := range labels {
-		labels[i] = events.Fold(label)
-	}
+	labels = lists.Map(labels, events.Fold)
 	slices.Sort(labels)
 	return slices.Compact(labels)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Stage is seats that a review asks together, and what came of that.
+// Stage is the seats that a review asks together, and the result of asking them.
 type Stage struct {
 	Number int `json:"number"`
 	// Judges are the seats' names. Those of a stage that was asked are among the review's judges.
@@ -21,9 +21,9 @@ type Stage struct {
 }
 
 func stagesOf(s *aggregate.Status) (stages []Stage) {
-	for _, dealt := range s.Stages {
-		stage := Stage{Number: dealt.Number, Judges: dealt.Judges, State: stageState(s, dealt.Number), Stops: stopsAt(dealt.Stage)}
-		if dealt.Person {
+	for _, planned := range s.Stages {
+		stage := Stage{Number: planned.Number, Judges: planned.Judges, State: stageState(s, planned.Number), Stops: stopsAt(planned.Stage)}
+		if planned.Person {
 			stage.Judges = []string{aggregate.PersonSeat}
 		}
 		stages = append(stages, stage)

@@ -53,14 +53,12 @@ func Start(ctx context.Context, o Options) (*Service, error) {
 
 func (s *Service) start(ctx context.Context, o Options) (err error) {
 	if o.Dir == "" {
-		s.temporary, err = os.MkdirTemp("", "gavel-")
-		if err != nil {
+		if s.temporary, err = os.MkdirTemp("", "gavel-"); err != nil {
 			return err
 		}
 		o.Dir = s.temporary
 	}
-	s.Server, err = embedded.Start(o.Options)
-	if err != nil {
+	if s.Server, err = embedded.Start(o.Options); err != nil {
 		return err
 	}
 	s.Conn, err = s.Server.Connect(nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
@@ -71,12 +69,10 @@ func (s *Service) start(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	s.Client, err = client.New(s.Conn, client.Options{})
-	if err != nil {
+	if s.Client, err = client.New(s.Conn, client.Options{}); err != nil {
 		return err
 	}
-	s.Reader, err = consumer.NewReader(ctx, s.Conn, "", s.Engine)
-	if err != nil {
+	if s.Reader, err = consumer.NewReader(ctx, s.Conn, "", s.Engine); err != nil {
 		return err
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))

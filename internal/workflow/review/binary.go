@@ -11,9 +11,9 @@ import (
 	"github.com/gavel/gavel/internal/ingest/diff"
 )
 
-// uncover gives their lines to the text files that git takes for binary. Otherwise a change could
+// showAsText lists the lines of the text files that git takes for binary. Otherwise a change could
 // keep its code from the judges with one line in .gitattributes, or with one NUL in a comment.
-func (c *change) uncover(ctx context.Context, listings []diff.Listing, inBase map[string]diff.Attributes) error {
+func (c *change) showAsText(ctx context.Context, listings []diff.Listing, inBase map[string]diff.Attributes) error {
 	var files []string
 	position := map[string]int{}
 	for i, l := range listings {

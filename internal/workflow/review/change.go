@@ -64,7 +64,7 @@ func (o Options) readChange(ctx context.Context) (*change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.sort(ctx, files, wanted); err != nil {
+	if err := c.classify(ctx, files, wanted); err != nil {
 		return nil, err
 	}
 	return c, c.noteUntracked(ctx)
@@ -96,8 +96,8 @@ func (o Options) pathspecs() (specs []string, err error) {
 	return specs, nil
 }
 
-// sort puts each changed file among those that judges are shown, or among those that are left out.
-func (c *change) sort(ctx context.Context, files []events.ChangedFile, wanted map[string]bool) error {
+// classify puts each changed file among those that judges are shown, or among those that are left out.
+func (c *change) classify(ctx context.Context, files []events.ChangedFile, wanted map[string]bool) error {
 	text, err := c.Text(ctx, shownLines)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (c *change) sort(ctx context.Context, files []events.ChangedFile, wanted ma
 	if err != nil {
 		return err
 	}
-	if err := c.uncover(ctx, listings, inBase); err != nil {
+	if err := c.showAsText(ctx, listings, inBase); err != nil {
 		return err
 	}
 	outOfScope := map[string]bool{}

@@ -56,8 +56,7 @@ func (o Options) Decide(ctx context.Context) (*events.Decision, error) {
 	if _, unborn := o.Repository.Unborn(ctx); o.Staged || unborn && o.Base == "" {
 		o.Base = "HEAD"
 	} else if o.Base == "" {
-		o.Base, err = o.Repository.DefaultBranch(ctx)
-		if err != nil {
+		if o.Base, err = o.Repository.DefaultBranch(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -83,8 +82,7 @@ func (o Options) Decide(ctx context.Context) (*events.Decision, error) {
 		return nil, err
 	}
 	if len(readers) > 0 {
-		o.Run.Parts, err = o.prompts(ctx, c, readers)
-		if err != nil {
+		if o.Run.Parts, err = o.prompts(ctx, c, readers); err != nil {
 			return nil, err
 		}
 	}
@@ -104,13 +102,13 @@ func (o Options) Decide(ctx context.Context) (*events.Decision, error) {
 }
 
 // checkCovered refuses a pass with a file that no voter has read. A stated quorum could give one, because a linter with nothing to read approves.
-func (c *change) checkCovered(decision *events.Decision, bench run.Options) error {
+func (c *change) checkCovered(decision *events.Decision, agents run.Options) error {
 	if decision.Gate != events.GatePass {
 		return nil
 	}
 	var linters []preset.Preset
 	for _, judge := range decision.Judges {
-		linter := bench.Roster.Linter(bench.Pipeline, judge.Judge)
+		linter := agents.Roster.Linter(agents.Pipeline, judge.Judge)
 		switch {
 		case judge.Status != events.Counted:
 		case linter.IsLinter():

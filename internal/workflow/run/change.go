@@ -3,13 +3,13 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/changeset"
 	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // ReadChange is like Read. But if the flags gave a diff, that is what the agents review, and every path holds verdicts.
@@ -23,16 +23,7 @@ func ReadChange(files importer.Options, paths []string, change *changeset.Set) (
 	}
 	review := &importer.Review{ID: "diff", Implied: events.Settings{Policy: codereview.Name}}
 	review.Opened.Context = jsondoc.Object().SetText("diff", change.Text).JSON()
-	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == change.Diff })
-	if len(paths) == 0 {
-		return review, nil
-	}
-	given, err := Imported(files, paths)
-	if err != nil {
-		return nil, err
-	}
-	review.Messages = given.Messages
-	return review, nil
+	return withVerdicts(review, files, lists.Filter(paths, func(path string) bool { return path != change.Diff }))
 }
 
 // ApplyChange completes a review under code_review. It scopes the review by the diff that the agents are given,

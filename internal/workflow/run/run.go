@@ -40,7 +40,7 @@ type Options struct {
 	Dir string
 }
 
-// Start returns a service for the pipeline, which the caller must close, and a bench that works for it.
+// Start returns a service for the pipeline, which the caller must close, and a runner that works for it.
 func (o Options) Start(ctx context.Context) (*inprocess.Service, *agent.Runner, error) {
 	service, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: o.Dir}, Engine: o.Engine})
 	if err != nil {
@@ -58,7 +58,7 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 	if opened.Policy == triage.Name {
 		opened.Params = importer.Overlay(opened.Params, []byte(`{"dry_run":true}`))
 	}
-	service, bench, err := o.Start(ctx)
+	service, runner, err := o.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -80,24 +80,24 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 		}
 	}
 	if o.Solutions != nil && opened.Policy == arbitration.Name {
-		if err := o.showSolutions(ctx, bench, key, review); err != nil {
+		if err := o.showSolutions(ctx, runner, key, review); err != nil {
 			return nil, err
 		}
 	}
-	status, err := Hear(ctx, bench, key)
+	status, err := AskJudges(ctx, runner, key)
 	if err != nil {
 		return nil, err
 	}
 	return status.Decision, nil
 }
 
-// showSolutions gives the bench the candidates' files, unless no agent is left to ask.
-func (o Options) showSolutions(ctx context.Context, bench *agent.Runner, key aggregate.Key, review *importer.Review) error {
-	status, err := bench.Reader.Show(ctx, key.Pipeline, key.Review)
-	if err != nil || status.Phase != aggregate.Open || len(bench.SeatsIn(status)) == 0 {
+// showSolutions gives the runner the candidates' files, unless no agent is left to ask.
+func (o Options) showSolutions(ctx context.Context, runner *agent.Runner, key aggregate.Key, review *importer.Review) error {
+	status, err := runner.Reader.Show(ctx, key.Pipeline, key.Review)
+	if err != nil || status.Phase != aggregate.Open || len(runner.SeatsIn(status)) == 0 {
 		return err
 	}
-	bench.Solutions, err = o.Solutions.list(review, status)
+	runner.Solutions, err = o.Solutions.list(review, status)
 	return err
 }
 
@@ -113,14 +113,14 @@ func Open(ctx context.Context, service *inprocess.Service, key aggregate.Key, op
 	return err
 }
 
-// Hear has the agents take an open review to its decision. It returns ErrNoJudge if nobody has voted and no agent can.
-func Hear(ctx context.Context, bench *agent.Runner, key aggregate.Key) (*aggregate.Status, error) {
-	status, err := bench.Reader.Show(ctx, key.Pipeline, key.Review)
+// AskJudges has the agents take an open review to its decision. It returns ErrNoJudge if nobody has voted and no agent can.
+func AskJudges(ctx context.Context, runner *agent.Runner, key aggregate.Key) (*aggregate.Status, error) {
+	status, err := runner.Reader.Show(ctx, key.Pipeline, key.Review)
 	if err != nil {
 		return nil, err
 	}
-	if status.Phase == aggregate.Open && len(status.Verdicts) == 0 && len(bench.SeatsIn(status)) == 0 {
+	if status.Phase == aggregate.Open && len(status.Verdicts) == 0 && len(runner.SeatsIn(status)) == 0 {
 		return nil, fmt.Errorf("%w (%s)", ErrNoJudge, cmp.Or(strings.Join(status.Awaited, ", "), strconv.Itoa(status.Seats)+" unnamed"))
 	}
-	return bench.Decide(ctx, key)
+	return runner.Decide(ctx, key)
 }

@@ -10,14 +10,15 @@ import (
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // seating places the judges of verdict files beside the agents, so that the agents are still asked.
 type seating struct {
 	Options
 	review *importer.Review
-	// agents counts the seats that are kept for agents, and beside those that were added for files.
-	agents, beside int
+	// forAgents counts the seats that are kept for agents, and forFiles those that were added for files.
+	forAgents, forFiles int
 }
 
 // byName returns the agents' seats, and one more for each other judge who has voted.
@@ -35,8 +36,8 @@ func (s *seating) byName(policy aggregate.Description, voted []string) (judges [
 	}
 	s.review.NameScansApart(seats)
 	others := without(s.review.Judges(), seats)
-	s.agents = len(seats)
-	s.beside = len(others)
+	s.forAgents = len(seats)
+	s.forFiles = len(others)
 	return slices.Concat(others, seats), 0
 }
 
@@ -46,20 +47,20 @@ func (s *seating) makeRoom(settings *events.Settings) error {
 	// A review file's size already counts its own verdicts.
 	if settings.Size > 0 && len(own) > 0 && !s.review.Described {
 		s.review.NameScansApart(own)
-		s.agents = min(settings.Size, len(own))
-		s.beside = len(without(s.review.Judges(), own))
-		if s.Rules.Locked && s.agents+s.beside > settings.Size {
+		s.forAgents = min(settings.Size, len(own))
+		s.forFiles = len(without(s.review.Judges(), own))
+		if s.Rules.Locked && s.forAgents+s.forFiles > settings.Size {
 			return fmt.Errorf("the pipeline %s is locked, and has no free seats for the verdict files; leave them out, or raise its size", s.Pipeline)
 		}
-		settings.Size = max(settings.Size, s.agents+s.beside)
+		settings.Size = max(settings.Size, s.forAgents+s.forFiles)
 	}
 	policy, _ := s.Engine.Describe(settings.Policy) // the core refuses an unknown policy
 	switch {
-	case s.beside == 0:
+	case s.forFiles == 0:
 	case settings.Quorum > 0:
-		settings.Quorum = max(settings.Quorum, s.beside+1)
+		settings.Quorum = max(settings.Quorum, s.forFiles+1)
 	case !policy.NeedsEverySeat:
-		settings.Quorum = max(settings.Size/2+1, s.beside+s.agents/2+1)
+		settings.Quorum = max(settings.Size/2+1, s.forFiles+s.forAgents/2+1)
 	}
 	return nil
 }
@@ -90,5 +91,5 @@ func fill(voted, usual []string) []string {
 
 // without returns the names that are not among the seats.
 func without(names, seats []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return importer.AllSeated([]string{name}, seats) })
+	return lists.Filter(names, func(name string) bool { return !importer.AllSeated([]string{name}, seats) })
 }

@@ -47,14 +47,19 @@ func Read(files importer.Options, paths []string) (*importer.Review, error) {
 	if !bareProposal && (jsonStart.MatchString(text) || strings.EqualFold(filepath.Ext(name), ".json")) {
 		return Imported(files, paths)
 	}
-	review := describe(text, object.Get("title").Text(), id)
-	if len(paths) > 1 {
-		given, err := Imported(files, paths[1:])
-		if err != nil {
-			return nil, err
-		}
-		review.Messages = given.Messages
+	return withVerdicts(describe(text, object.Get("title").Text(), id), files, paths[1:])
+}
+
+// withVerdicts adds to a review the verdicts that the files hold.
+func withVerdicts(review *importer.Review, files importer.Options, paths []string) (*importer.Review, error) {
+	if len(paths) == 0 {
+		return review, nil
 	}
+	given, err := Imported(files, paths)
+	if err != nil {
+		return nil, err
+	}
+	review.Messages = given.Messages
 	return review, nil
 }
 

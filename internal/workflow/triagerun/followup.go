@@ -134,7 +134,7 @@ func (s *session) answer(ctx context.Context, status *aggregate.Status) error {
 	switch {
 	case !s.canAsk(request.Role):
 	case s.Roster.Serves(s.Pipeline, request.Role, ""):
-		err := s.bench.Answer(ctx, status)
+		err := s.runner.Answer(ctx, status)
 		unfit, ok := errors.AsType[agent.UnfitError](err)
 		if !ok {
 			return err

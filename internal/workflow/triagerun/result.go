@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/events/wording"
 )
 
-// Result is where a run has left the manifest.
+// Result is the state in which a run has left the manifest.
 type Result struct {
 	Decision *events.Decision
 	// Summary covers every item, whichever run settled it. It is nil for a dry run, and without a quorum.

@@ -45,9 +45,9 @@ type Options struct {
 type session struct {
 	Options
 	service *inprocess.Service
-	bench   *agent.Runner
+	runner  *agent.Runner
 	files   files
-	past    *memory
+	past    *history
 	key     aggregate.Key
 	// written are the items of this review that the manifest has.
 	written map[string]bool
@@ -57,7 +57,7 @@ type session struct {
 	stopped error
 }
 
-// Run works through the manifest in a review as far as it can be taken now.
+// Run works through the manifest, which the review was read from, as far as is possible now.
 func (o Options) Run(ctx context.Context, review *importer.Review) (_ *Result, err error) {
 	s := &session{Options: o, written: map[string]bool{}}
 	if s.files, err = filesOf(review, o.Backlog); err != nil {
@@ -66,18 +66,18 @@ func (o Options) Run(ctx context.Context, review *importer.Review) (_ *Result, e
 	if s.Dir == "" {
 		s.Dir = s.files.defaultDir()
 	}
-	if s.service, s.bench, err = s.Start(ctx); err != nil {
+	if s.service, s.runner, err = s.Start(ctx); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.service.Close()) }()
-	s.bench.Series = review.ID
+	s.runner.Series = review.ID
 	if err := s.resume(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.open(ctx, review); err != nil {
 		return nil, err
 	}
-	status, err := run.Hear(ctx, s.bench, s.key)
+	status, err := run.AskJudges(ctx, s.runner, s.key)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (o Options) Run(ctx context.Context, review *importer.Review) (_ *Result, e
 
 // resume reads the earlier runs, and writes any results that the last run was stopped before writing.
 func (s *session) resume(ctx context.Context) (err error) {
-	if s.past, err = recall(ctx, s.service, s.Dir, s.Pipeline, s.files.series); err != nil {
+	if s.past, err = readHistory(ctx, s.service, s.Dir, s.Pipeline, s.files.series); err != nil {
 		return err
 	}
 	s.key = s.past.next

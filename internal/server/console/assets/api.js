@@ -22,7 +22,7 @@ export function stored(key, value, store = 'localStorage') {
     if (value === null) [sessionStorage, localStorage].forEach((s) => s.removeItem(key));
     else window[store].setItem(key, value);
   } catch {
-    // It then lasts as long as the page.
+    // With no storage, a value lasts only as long as the page.
   }
   return null;
 }

@@ -25,7 +25,7 @@ import { drawSide, loadSide, signIn } from './shell.js';
 const main = document.getElementById('main');
 const lists = new Map(Object.entries({ reviews, inbox, batches, judges, refusals, settings, publishers }));
 const details = new Map(Object.entries({ reviews: review, batches: batch }));
-const nowhere = { load: async () => ({}), draw: () => [heading('Not found'), empty('There is no such page', 'Choose one from the menu.')] };
+const notFound = { load: async () => ({}), draw: () => [heading('Not found'), empty('There is no such page', 'Choose one from the menu.')] };
 
 // slowReply is how long a page waits for its data, in milliseconds, before it says so.
 const slowReply = 5000;
@@ -40,8 +40,8 @@ async function poll(signal, step) {
   while (!signal.aborted) {
     const began = performance.now();
     const pause = await step();
-    const relief = Math.min(5 * (performance.now() - began), 10_000);
-    await new Promise((wake) => setTimeout(wake, Math.max(pause * 1000, relief)));
+    const backOff = Math.min(5 * (performance.now() - began), 10_000);
+    await new Promise((wake) => setTimeout(wake, Math.max(pause * 1000, backOff)));
     if (document.hidden) await new Promise((wake) => document.addEventListener('visibilitychange', wake, { once: true }));
   }
 }
@@ -73,9 +73,10 @@ function present(route, nodes) {
 // With keep, the page on show stays during an outage, and so does what has been typed into it.
 function open(keep) {
   visit.abort();
-  const { signal } = (visit = new AbortController());
+  visit = new AbortController();
+  const { signal } = visit;
   const route = current();
-  const page = (route.id ? details : lists).get(route.section) ?? nowhere;
+  const page = (route.id ? details : lists).get(route.section) ?? notFound;
   let drawn;
   if (page.loading && placeOf(route) !== place) present(route, page.loading(route));
   main.ariaBusy = 'true';

@@ -3,7 +3,7 @@ import { baselineCard, comparisonQuery } from './baseline.js';
 import { costTable } from './costs.js';
 import { h } from './dom.js';
 import { between, count, exact, number, phrase, span, when } from './format.js';
-import { badge, bar, card, empty, heading, legend, notice, tabs, tile } from './parts.js';
+import { badge, bar, card, empty, heading, legend, measure, notice, tabs, tile } from './parts.js';
 import { refusalGroups } from './refusals.js';
 import { link, redraw } from './route.js';
 
@@ -35,8 +35,6 @@ export const batches = {
   ],
 };
 
-const measure = (name, total, parts, figure) => h('.measure', h('.name', name), bar(total, parts), h('.value', figure));
-
 function refused({ pipeline, batch, refused: { refusals, next } }) {
   const older = next && h('p.small', h('a', { href: link('refusals', pipeline, '', { batch, cursor: next }) }, 'Look further back'));
   return card('Refusals', refusals.length > 0 ? refusalGroups(refusals) : h('p.muted', next ? 'None lately.' : 'No event of this batch was refused.'), older);
@@ -58,7 +56,7 @@ function loadSlowPart(route, name, query, signal) {
     .then(() => signal.aborted || redraw());
 }
 
-// result is the one that the address asks for. The default bar's never stands in for a comparison that has not come.
+// result is the one that the address asks for. While a comparison loads, the result without a baseline is not shown in its place.
 function result(b, comparison) {
   if (!comparison) return { state: b.state, text: b.result.text };
   if (comparison.problem) return { state: { tone: 'warning', text: 'Not compared' }, text: 'The batch could not be compared with the baseline.' };

@@ -82,7 +82,7 @@ function patchChildren(parent, fresh) {
 
 function patch(old, fresh) {
   if (!old) return fresh;
-  // Only its form writes to an alert.
+  // An alert holds a form's error, which new data must not wipe out.
   if (old.role === 'alert') return old;
   if (old.nodeType === Node.TEXT_NODE) {
     if (old.data !== fresh.data) old.data = fresh.data;

@@ -2,9 +2,9 @@ import { h } from './dom.js';
 
 export const number = (n) => n.toLocaleString('en-US');
 
-export const count = (n, noun, plural = `${noun}s`) => `${number(n)} ${n === 1 ? noun : plural}`;
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
 
-// percent says 100% only of all.
+// percent never rounds a share that is below 1 up to 100%.
 export const percent = (share, digits = 0) => `${Math.min(100 * share, share < 1 ? 100 - 10 ** -digits : 100).toFixed(digits)}%`;
 
 // phrase turns a word such as no_decision into "No decision".
@@ -33,7 +33,7 @@ function relative(time) {
 
 export const exact = (time) => new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' });
 
-// when is a time such as "3 min ago", which tick keeps true.
+// when is a time such as "3 min ago", which tick keeps up to date.
 export const when = (time) => h('time', { datetime: time, title: exact(time) }, relative(time));
 
 export function tick() {

@@ -4,7 +4,7 @@ import { get, under } from './api.js';
 import { costTable } from './costs.js';
 import { h } from './dom.js';
 import { count, number, percent, span } from './format.js';
-import { bar, card, empty, heading, legend, notice, some, table, tabs, tile } from './parts.js';
+import { card, empty, heading, legend, measure, notice, some, table, tabs, tile } from './parts.js';
 import { link } from './route.js';
 
 // plot draws rows of {name, low, at, high, tone, figure} on one axis, whose scale maps a value to 0..1.
@@ -18,12 +18,11 @@ function plot(rows, { scale, ticks, label, rule }) {
     h('.measure.axis', { 'aria-hidden': 'true' }, h(''), h('.track', ticks.map((t) => h('span', { vars: { at: scale(t) } }, label(t)))), h('')));
 }
 
+const interval = (rate) => h('span.muted.small', ` ${Math.round(100 * rate.low)}–${percent(rate.high)}`);
+
 function accuracy(judges, panel) {
   const beside = (rate) => (rate.low > panel.high ? 'good' : rate.high < panel.low ? 'bad' : 'accent');
-  const row = (name, rate, tone) => ({
-    name, tone, low: rate.low, at: rate.rate, high: rate.high,
-    figure: [percent(rate.rate, 1), h('span.muted.small', ` ${Math.round(100 * rate.low)}–${percent(rate.high)}`)],
-  });
+  const row = (name, rate, tone) => ({ name, tone, low: rate.low, at: rate.rate, high: rate.high, figure: [percent(rate.rate, 1), interval(rate)] });
   const rows = [row(h('b', 'The panel'), panel, 'ink'), ...judges.filter((j) => j.accuracy).map((j) => row(j.judge, j.accuracy, beside(j.accuracy)))];
   const step = Math.min(...rows.map((r) => r.low)) < 0.6 ? 0.25 : 0.1;
   const steps = Math.max(1, Math.ceil((1 - Math.min(...rows.map((r) => r.low))) / step));
@@ -44,32 +43,31 @@ function speed(judges) {
 function record(judges) {
   const kinds = [['accent', 'votes', 'voted'], ['bad', 'failed', 'failed'], ['warning', 'timed_out', 'timed out'], ['muted', 'abstained', 'abstained']];
   return card('Turnout', h('p.muted.small', 'What each judge did with its seats.'),
-    judges.map((j) => h('.measure', h('.name', j.judge), bar(j.seats, kinds.map(([tone, key, name]) => [tone, j[key], name])), h('.value', number(j.votes), h('span.muted.small', ` of ${number(j.seats)}`)))),
+    judges.map((j) => measure(j.judge, j.seats, kinds.map(([tone, key, name]) => [tone, j[key], name]), number(j.votes), h('span.muted.small', ` of ${number(j.seats)}`))),
     legend(kinds.map(([tone, , name]) => [tone, name])));
 }
 
 const agreement = (judges) =>
   card('Agreement', h('p.muted.small', 'How often the others vote with it, and the results that it alone changed.'),
-    judges.map((j) => h('.measure', h('.name', j.judge), bar(100, [['accent', Math.round(100 * j.agreement), 'per cent']]),
-      h('.value', j.agreement === null ? '–' : percent(j.agreement), h('span.muted.small', ` ${number(j.decisive)} decisive`)))));
+    judges.map((j) => measure(j.judge, 100, [['accent', Math.round(100 * j.agreement), 'per cent']],
+      j.agreement === null ? '–' : percent(j.agreement), h('span.muted.small', ` ${number(j.decisive)} decisive`))));
 
 const together = (pairs) => pairs.length > 0 &&
   card('Judges that err together', h('p.muted.small', 'Their agreeing is worth less than it seems.'),
     table(['Judges', 'Both wrong', 'By chance', 'Correlation'], pairs.map((p) => [p.judges.join(' and '), `${number(p.both_wrong)} of ${number(p.reviews)}`, p.expected.toFixed(0), p.correlation.toFixed(2)])));
 
+const rateOf = (judge, { rate, count: counted, of }, tone, name) => measure(judge, of, [[tone, counted, name]], percent(rate, 1), h('span.muted.small', ` of ${number(of)}`));
+
 const contradictions = (judges) => judges.length > 0 &&
   card('Contradictions', h('p.muted.small', 'How often its vote changed when a pair was shown in the other order.'),
-    judges.map(({ judge, contradictions: { rate, count: differing, of } }) =>
-      h('.measure', h('.name', judge), bar(of, [['warning', differing, 'contradictions']]), h('.value', percent(rate, 1), h('span.muted.small', ` of ${number(of)}`)))));
+    judges.map((j) => rateOf(j.judge, j.contradictions, 'warning', 'contradictions')));
 
 const precision = (judges) => judges.length > 0 &&
-  card('Precision', h('p.muted.small', 'The share of its checked findings that were real.'),
-    judges.map(({ judge, precision: { rate, count: real, of } }) =>
-      h('.measure', h('.name', judge), bar(of, [['accent', real, 'real']]), h('.value', percent(rate, 1), h('span.muted.small', ` of ${number(of)}`)))));
+  card('Precision', h('p.muted.small', 'The share of its checked findings that were real.'), judges.map((j) => rateOf(j.judge, j.precision, 'accent', 'real')));
 
 function versions(judges) {
   const share = (rate) => (rate ? percent(rate.rate, 1) : '–');
-  const right = (rate) => [share(rate), rate && h('span.muted.small', ` ${Math.round(100 * rate.low)}–${percent(rate.high)}`)];
+  const right = (rate) => [share(rate), rate && interval(rate)];
   const row = (judge, v) => [judge, v.model || '–', v.prompt_version || '–', number(v.votes), share(v.approves), share(v.with_panel), right(v.accuracy)];
   const [rows, more] = some('versions', judges.filter((j) => j.versions?.length > 1).flatMap((j) => j.versions.map((v) => row(j.judge, v))), 30);
   return rows.length > 0 && card('Versions', h('p.muted.small', 'Judges whose model or prompt changed. The other figures add up each judge’s versions.'),

@@ -39,6 +39,9 @@ export function bar(total, parts) {
   return h('.bar', { role: 'img', 'aria-label': label, title: label }, present.map(([tone, amount]) => h('span', { class: tone, vars: { share: amount / total } })));
 }
 
+// measure is a named bar, with its figures beside it.
+export const measure = (name, total, parts, ...figures) => h('.measure', h('.name', name), bar(total, parts), h('.value', figures));
+
 export const legend = (parts) => h('.legend', parts.map(([tone, text]) => h('span', h('i', { class: tone }), text)));
 
 // table scrolls by itself where it must, so it takes the focus.

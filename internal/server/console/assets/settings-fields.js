@@ -36,7 +36,7 @@ const json = {
   },
 };
 
-// A field's key is as in the configuration file. A group's none stands in for it when none of its keys is set.
+// A field's key is as in the configuration file. A group's `none` is the text to show when none of its keys is set.
 export const groups = [
   {
     title: 'Judging', none: 'Every setting has its default.',

@@ -70,8 +70,8 @@ async function save({ base, texts }) {
   return now.version === base.version ? 'Nothing changed.' : `Version ${now.version} is in force.`;
 }
 
-// overtaken is drawn below the buttons, so that it moves nothing under the pointer when it comes.
-function overtaken(draft, { current, history }) {
+// conflict is drawn below the buttons, so that it moves nothing under the pointer when it comes.
+function conflict(draft, { current, history }) {
   const since = history.filter((entry) => entry.sequence > draft.base.seen);
   function moveOn() {
     draft.base = current;
@@ -94,5 +94,5 @@ export function settingsForm(data) {
     retentionCheck(draft),
     h('.actions', h('button.primary', 'Save'), h('button.cancel', { type: 'button', onclick: cancel }, 'Cancel'),
       h('span.muted.small', base.version && `Based on ${versionName(base).toLowerCase()}. `, 'Open reviews keep the settings that they have.')),
-    (inForce !== base.version || source !== base.source) && overtaken(draft, data));
+    (inForce !== base.version || source !== base.source) && conflict(draft, data));
 }

@@ -19,21 +19,21 @@ import (
 	"github.com/gavel/gavel/internal/workflow/inprocess"
 )
 
-// bookmark is the state that is not in the log.
-type bookmark struct {
+// savedState is the state that is not in the log.
+type savedState struct {
 	// Forgotten is how many of the first runs are ignored, because of --fresh.
 	Forgotten int `json:"forgotten"`
-	// Written is the progress that the manifest is known to have. It tells a status
-	// that was never written from one that the user has taken out again.
+	// Written says how far the manifest is known to be up to date. Without it, a status
+	// that was never written would look like one that the user has removed.
 	Written string `json:"written"`
 }
 
-// memory holds the votes and rulings of earlier runs. They are keyed by an item's fingerprint, so an edited item starts again.
-type memory struct {
-	bookmark
+// history holds the votes and rulings of earlier runs. They are keyed by an item's fingerprint, so an edited item starts again.
+type history struct {
+	savedState
 	path string
 	runs int
-	// next is this run's review, and last the latest that had follow-ups.
+	// next is this run's review, and last is the latest earlier one that settled an item.
 	next aggregate.Key
 	last *aggregate.Status
 	// seats are those of the latest run in which anyone voted.
@@ -53,48 +53,48 @@ func (r ruling) accepts() bool {
 	return r.choice.Choice == triage.ChoiceImplement || r.choice.Choice == triage.ChoiceApply
 }
 
-// recall reads a manifest's earlier runs from the log, and ends one that was interrupted.
-func recall(ctx context.Context, service *inprocess.Service, dir, pipeline, series string) (*memory, error) {
-	m := &memory{
+// readHistory reads a manifest's earlier runs from the log, and ends one that was interrupted.
+func readHistory(ctx context.Context, service *inprocess.Service, dir, pipeline, series string) (*history, error) {
+	h := &history{
 		path:  filepath.Join(dir, "triage-"+digest(pipeline, series)+".json"),
 		votes: map[[2]string]events.ItemVerdict{}, rulings: map[string]ruling{},
 	}
-	if data, err := os.ReadFile(m.path); err == nil {
-		_ = json.Unmarshal(data, &m.bookmark) // without it, the log is still right
+	if data, err := os.ReadFile(h.path); err == nil {
+		_ = json.Unmarshal(data, &h.savedState) // without it, the log is still right
 	}
 	// The id leaves room for the run's number.
 	prefix := strings.ToValidUTF8(series[:min(len(series), events.MaxNameBytes-10)], "")
-	for ; ; m.runs++ {
-		m.next = aggregate.Key{Pipeline: pipeline, Review: fmt.Sprintf("%s/%d", prefix, m.runs+1)}
-		status, err := service.Reader.Show(ctx, pipeline, m.next.Review)
+	for ; ; h.runs++ {
+		h.next = aggregate.Key{Pipeline: pipeline, Review: fmt.Sprintf("%s/%d", prefix, h.runs+1)}
+		status, err := service.Reader.Show(ctx, pipeline, h.next.Review)
 		if errors.Is(err, consumer.ErrNoReview) {
-			return m, nil
+			return h, nil
 		}
 		if err == nil && status.Phase != aggregate.Finished {
-			err = service.Client.Cancel(ctx, pipeline, m.next.Review, "The run was interrupted, and the next takes over.")
+			err = service.Client.Cancel(ctx, pipeline, h.next.Review, "The run was interrupted, and the next takes over.")
 		}
 		if err != nil && !inbox.IsLate(err) {
 			return nil, err
 		}
 		if status.FollowUps != nil && len(settled(status)) > 0 {
-			m.last = status
+			h.last = status
 		}
-		if m.runs >= m.Forgotten {
-			m.learn(status)
+		if h.runs >= h.Forgotten {
+			h.learn(status)
 		}
 	}
 }
 
-func (m *memory) learn(status *aggregate.Status) {
+func (h *history) learn(status *aggregate.Status) {
 	fingerprints := map[string]string{}
 	for _, item := range status.Items {
 		fingerprints[item.ID] = fingerprint(item)
 	}
 	for seat, verdict := range status.Verdicts {
-		m.seats = status.Settings.Judges
+		h.seats = status.Settings.Judges
 		for id, vote := range verdict.Items {
 			if vote.Verdict != events.VerdictAbstain {
-				m.votes[[2]string{events.Fold(seat), fingerprints[id]}] = vote
+				h.votes[[2]string{events.Fold(seat), fingerprints[id]}] = vote
 			}
 		}
 	}
@@ -103,45 +103,45 @@ func (m *memory) learn(status *aggregate.Status) {
 		for id, choice := range answer.Items {
 			switch choice.Choice {
 			case triage.ChoiceImplement:
-				m.rulings[fingerprints[id]] = ruling{events.RoleOwner, answer.By, choice}
+				h.rulings[fingerprints[id]] = ruling{events.RoleOwner, answer.By, choice}
 			case triage.ChoiceApply:
-				m.rulings[fingerprints[id]] = ruling{events.RoleUser, answer.By, choice}
+				h.rulings[fingerprints[id]] = ruling{events.RoleUser, answer.By, choice}
 			case triage.ChoiceDefer, triage.ChoiceReject, triage.ChoiceSkip:
-				delete(m.rulings, fingerprints[id])
+				delete(h.rulings, fingerprints[id])
 			}
 		}
 	}
 }
 
-func (m *memory) votesOf(seat string, items []events.Item) map[string]events.ItemVerdict {
+func (h *history) votesOf(seat string, items []events.Item) map[string]events.ItemVerdict {
 	votes := map[string]events.ItemVerdict{}
 	for _, item := range items {
-		if vote, known := m.votes[[2]string{events.Fold(seat), fingerprint(item)}]; known {
+		if vote, known := h.votes[[2]string{events.Fold(seat), fingerprint(item)}]; known {
 			votes[item.ID] = vote
 		}
 	}
 	return votes
 }
 
-func (m *memory) rulingOn(item events.Item, role events.Role) (ruling, bool) {
-	r := m.rulings[fingerprint(item)]
+func (h *history) rulingOn(item events.Item, role events.Role) (ruling, bool) {
+	r := h.rulings[fingerprint(item)]
 	return r, r.role == role
 }
 
-func (m *memory) forget() error {
-	clear(m.votes)
-	clear(m.rulings)
-	m.Forgotten = m.runs
-	m.seats = nil
-	return m.save()
+func (h *history) forget() error {
+	clear(h.votes)
+	clear(h.rulings)
+	h.Forgotten = h.runs
+	h.seats = nil
+	return h.save()
 }
 
-func (m *memory) save() error {
-	data, err := json.Marshal(m.bookmark)
+func (h *history) save() error {
+	data, err := json.Marshal(h.savedState)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(m.path, data)
+	return atomicfile.Write(h.path, data)
 }
 
 // fingerprint identifies what an item suggests, whatever its status.
