@@ -2,6 +2,8 @@ package inprocess_test
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/gavel/gavel/aggregate"
@@ -51,4 +53,17 @@ func TestAFailedStartFreesTheFolder(t *testing.T) {
 	service, err := inprocess.Start(t.Context(), options(dir, events.Settings{}))
 	must(t, err)
 	must(t, service.Close())
+}
+
+func TestOnlyATemporaryStoreIsRemoved(t *testing.T) {
+	parent := t.TempDir()
+	t.Setenv("TMPDIR", parent)
+	for _, dir := range []string{"", filepath.Join(parent, "kept")} {
+		service, err := inprocess.Start(t.Context(), options(dir, events.Settings{}))
+		must(t, err)
+		must(t, service.Close())
+	}
+	if left, err := os.ReadDir(parent); len(left) != 1 || left[0].Name() != "kept" {
+		t.Errorf("the folder has %v, %v", left, err)
+	}
 }
