@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -179,5 +180,34 @@ func TestAnOverrideThatCannotBeReadLeavesNoPass(t *testing.T) {
 	must(must(jetstream.New(s.Conn)).Publish(t.Context(), events.Namespace("").Amended("p", "1"), override.AppendJSON(nil)))
 	if standing, err := s.Client.WaitStanding(t.Context(), "p", "1"); err == nil || !strings.Contains(err.Error(), "read the amendment") {
 		t.Errorf("got %+v, %v", standing, err)
+	}
+}
+
+func firstOf[T any](all iter.Seq2[client.Stored[T], error]) *T {
+	for stored, err := range all {
+		return must(stored, err).Data
+	}
+	return nil
+}
+
+// Overrides and dismissals share a subject.
+func TestEachKindOfNoticeHasItsOwnFeed(t *testing.T) {
+	c, ctx := inprocesstest.Start(t, oneSeat).Client, t.Context()
+	verdict := vote("approve")
+	verdict.Batch = "night"
+	verdict.Findings = []events.Finding{{Title: "The retry loop never ends"}}
+	check(c.OpenBatch(ctx, "p", "night", events.BatchOpened{}))
+	check(c.Submit(ctx, "p", "1", verdict))
+	check(c.SealBatch(ctx, "p", "night"))
+	check(c.Dismiss(ctx, "p", "1", events.Dismissal{Finding: events.Point{Title: "The retry loop never ends"}, By: "Ann", Reason: "It ends"}))
+	check(c.Override(ctx, "p", "1", events.Override{Gate: events.GateFail, By: "Bo", Reason: "Not today"}))
+	if override := firstOf(c.Overrides(ctx, "p", client.FromStart)); override.By != "Bo" {
+		t.Errorf("the override is %+v", override)
+	}
+	if dismissal := firstOf(c.Dismissals(ctx, "p", client.FromStart)); dismissal.By != "Ann" {
+		t.Errorf("the dismissal is %+v", dismissal)
+	}
+	if batch := firstOf(c.Batches(ctx, "p", client.FromStart)); batch.Batch != "night" || batch.Decided != 1 {
+		t.Errorf("the batch is %+v", batch)
 	}
 }

@@ -60,26 +60,32 @@ func (w *Worker) answerAdmin(ctx context.Context, msg *nats.Msg) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
 	defer cancel()
-	var request adminRequest
 	var versions []PipelineVersion
-	decoder := json.NewDecoder(bytes.NewReader(msg.Data))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&request)
+	request, err := readAdminRequest(msg.Data)
 	if err == nil {
 		versions, err = w.administer(ctx, caller, request)
-	} else if _, badValue := errors.AsType[*events.Refusal](err); !badValue {
-		err = events.Invalid.Errorf("the worker cannot read the call (%.200v); use the same release of gavel as the service", err)
 	}
 	var reply adminReply
-	if _, refused := errors.AsType[*events.Refusal](err); refused {
+	switch _, refused := errors.AsType[*events.Refusal](err); {
+	case refused:
 		reply.Refusal = events.AsRefusal(err)
-	} else if err != nil {
+	case err != nil:
 		reply.Failure = err.Error()
-	} else {
+	default:
 		reply = firstThatFit(versions[min(max(request.Skip, 0), len(versions)):])
 	}
 	body, _ := json.Marshal(reply) // the settings were read from JSON
 	_ = msg.Respond(body)          // a caller that hears nothing says so
+}
+
+func readAdminRequest(body []byte) (request adminRequest, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&request)
+	if _, badValue := errors.AsType[*events.Refusal](err); err != nil && !badValue {
+		err = events.Invalid.Errorf("the worker cannot read the call (%.200v); use the same release of gavel as the service", err)
+	}
+	return request, err
 }
 
 func (w *Worker) administer(ctx context.Context, caller access.AdminCaller, request adminRequest) ([]PipelineVersion, error) {

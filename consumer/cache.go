@@ -50,7 +50,7 @@ type cache struct {
 }
 
 // beyond reports whether the worker is past a level, and this partition past its
-// share of it. So a busy partition may use the room that the others leave.
+// share of that level. So a busy partition may use the room that the others leave.
 func (c *cache) beyond(l level) bool {
 	limit := c.budget.bytes * int64(l) / 100
 	return c.budget.used.Load() > limit && c.bytes*int64(c.partitions) > limit
@@ -75,7 +75,8 @@ func (p *partition) evict() {
 	if !p.cache.beyond(highWater) {
 		return
 	}
-	// An open review is sure to be needed again. A large one tends to get many events, and would be read back for each.
+	// Finished reviews go first, because an open one is sure to be needed again. Large open
+	// reviews go last, because they tend to get many events, and would be read back for each.
 	const large = 1 << 20
 	p.evictTo(lowWater, func(s *slot) bool { return s.place == 0 && !s.costly })
 	p.evictTo(lowWater, func(s *slot) bool { return s.place == 0 })

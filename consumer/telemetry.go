@@ -62,10 +62,9 @@ func newTelemetry(w *Worker, partition int) *telemetry {
 	t := &telemetry{worker: w, tracer: otel.Tracer(scope), pipelines: labels{}, outcomes: map[string]labels{}}
 	t.verdictOptions = map[verdictLabels][]metric.AddOption{}
 	meter := otel.Meter(scope)
-	t.usage = newUsageMeters(meter)
 	where := metric.WithAttributes(attribute.String("partition", strconv.Itoa(partition)))
 	var open, lag metric.Int64ObservableGauge
-	var errs [7]error
+	var errs [11]error
 	t.verdicts, errs[0] = meter.Int64Counter("gavel.verdicts", metric.WithUnit("{verdict}"), metric.WithDescription("Verdicts read from the log."))
 	t.refusals, errs[1] = meter.Int64Counter("gavel.refusals", metric.WithUnit("{event}"), metric.WithDescription("Stored events that were refused."))
 	t.decisions, errs[2] = meter.Int64Counter("gavel.decisions", metric.WithUnit("{decision}"), metric.WithDescription("Decisions made."))
@@ -74,7 +73,11 @@ func newTelemetry(w *Worker, partition int) *telemetry {
 		metric.WithExplicitBucketBoundaries(0.1, 0.5, 1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 6*3600, 24*3600))
 	open, errs[4] = meter.Int64ObservableGauge("gavel.reviews.open", metric.WithUnit("{review}"), metric.WithDescription("Reviews that wait for verdicts or answers."))
 	lag, errs[5] = meter.Int64ObservableGauge("gavel.consumer.lag", metric.WithUnit("{event}"), metric.WithDescription("Stored events that the worker has yet to read."))
-	t.gauges, errs[6] = meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
+	t.usage.tokens, errs[6] = meter.Int64Counter("gavel.usage.tokens", metric.WithUnit("{token}"), metric.WithDescription("Tokens that verdicts and answers report."))
+	t.usage.cost, errs[7] = meter.Float64Counter("gavel.usage.cost.usd", metric.WithUnit("{USD}"), metric.WithDescription("The known cost of verdicts and answers, in US dollars."))
+	t.usage.time, errs[8] = meter.Float64Counter("gavel.usage.time", metric.WithUnit("s"), metric.WithDescription("Working time that verdicts and answers report."))
+	t.usage.unpriced, errs[9] = meter.Int64Counter("gavel.usage.unpriced", metric.WithUnit("{event}"), metric.WithDescription("Verdicts and answers whose usage lacks all or part of its cost."))
+	t.gauges, errs[10] = meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
 		w.mu.Lock()
 		p := w.progress[partition]
 		w.mu.Unlock()

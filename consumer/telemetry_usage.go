@@ -2,9 +2,7 @@ package consumer
 
 import (
 	"context"
-	"errors"
 
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 
@@ -15,18 +13,6 @@ import (
 type usageMeters struct {
 	tokens, unpriced metric.Int64Counter
 	cost, time       metric.Float64Counter
-}
-
-func newUsageMeters(meter metric.Meter) (m usageMeters) {
-	var errs [4]error
-	m.tokens, errs[0] = meter.Int64Counter("gavel.usage.tokens", metric.WithUnit("{token}"), metric.WithDescription("Tokens that verdicts and answers report."))
-	m.cost, errs[1] = meter.Float64Counter("gavel.usage.cost.usd", metric.WithUnit("{USD}"), metric.WithDescription("The known cost of verdicts and answers, in US dollars."))
-	m.time, errs[2] = meter.Float64Counter("gavel.usage.time", metric.WithUnit("s"), metric.WithDescription("Working time that verdicts and answers report."))
-	m.unpriced, errs[3] = meter.Int64Counter("gavel.usage.unpriced", metric.WithUnit("{event}"), metric.WithDescription("Verdicts and answers whose usage lacks all or part of its cost."))
-	if err := errors.Join(errs[:]...); err != nil {
-		otel.Handle(err)
-	}
-	return m
 }
 
 // usageOf returns the usage that an event reports, or nil.

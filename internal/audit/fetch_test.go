@@ -9,6 +9,7 @@ import (
 )
 
 func TestAFetchedBundleGetsANewSealOnlyIfItIsWhole(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.work()
 	// The bundle is too large to stay in memory.

@@ -47,8 +47,8 @@ func (s *sweep) gather(ctx context.Context) (end uint64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	var unused uint64 // a rulebook that no entry has followed yet
-	young := false
+	var unused uint64 // The sequence of a rulebook that no entry has followed yet.
+	young := false    // From the first young entry on, nothing more is gathered.
 	ledger := aggregate.New().Ledger()
 	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), 1, end) {
 		if err != nil {
@@ -168,37 +168,44 @@ func (s *sweep) gatherNotices(ctx context.Context) error {
 // examine finds the groups' records and decisions, and keeps a group that is unfinished or undelivered.
 func (s *sweep) examine(ctx context.Context, groups []*group) error {
 	members := lists.FlatMap(groups, func(g *group) []Member { return g.members })
-	type state struct {
-		record     store.RecordRef
-		decision   uint64
-		unfinished bool
-	}
-	states, err := store.FetchAll(ctx, members, func(ctx context.Context, m Member) (state, error) {
-		if m.Batch {
-			r, err := s.BatchRecord(ctx, m.Key)
-			return state{record: store.RecordRef{Subject: s.BatchSubject(m.Key), Revision: r.Revision}, unfinished: r.State.Progress.Trigger == ""}, err
-		}
-		r, err := s.Record(ctx, m.Key)
-		if err != nil || r.Revision == 0 {
-			return state{}, err
-		}
-		decision, err := s.Decisions.Last(ctx, s.NS.Decision(m.Pipeline, m.Review))
-		waits := decision.Sequence >= s.neededDecision || !s.expired(m.Pipeline, decision.Time)
-		return state{store.RecordRef{Subject: s.RecordSubject(m.Key), Revision: r.Revision}, decision.Sequence, waits || r.Summary.Phase != aggregate.Finished}, logreader.IgnoreNotFound(err)
-	})
-	for i, state := range states {
+	found, err := store.FetchAll(ctx, members, s.examineMember)
+	for i, member := range found {
 		g := s.groups[members[i]]
-		if state.record.Revision == 0 {
-			continue
-		}
-		g.Records = append(g.Records, state.record)
-		if state.unfinished {
+		g.Add(member.Places)
+		if member.needed {
 			g.kept.Store(true)
-		}
-		if state.decision != 0 {
-			g.Decisions = append(g.Decisions, state.decision)
-			g.Pipelines = append(g.Pipelines, members[i].Pipeline)
 		}
 	}
 	return err
+}
+
+// examined says where a member's record and decision are, and whether it is still needed.
+type examined struct {
+	store.Places
+	needed bool
+}
+
+func (s *sweep) examineMember(ctx context.Context, m Member) (e examined, err error) {
+	if m.Batch {
+		r, err := s.BatchRecord(ctx, m.Key)
+		if err != nil || r.Revision == 0 {
+			return e, err
+		}
+		e.Records = []store.RecordRef{{Subject: s.BatchSubject(m.Key), Revision: r.Revision}}
+		e.needed = r.State.Progress.Trigger == ""
+		return e, nil
+	}
+	r, err := s.Record(ctx, m.Key)
+	if err != nil || r.Revision == 0 {
+		return e, err
+	}
+	e.Records = []store.RecordRef{{Subject: s.RecordSubject(m.Key), Revision: r.Revision}}
+	decision, err := s.Decisions.Last(ctx, s.NS.Decision(m.Pipeline, m.Review))
+	if err == nil {
+		e.Decisions = []uint64{decision.Sequence}
+		e.Pipelines = []string{m.Pipeline}
+	}
+	undelivered := decision.Sequence >= s.neededDecision
+	e.needed = r.Summary.Phase != aggregate.Finished || undelivered || !s.expired(m.Pipeline, decision.Time)
+	return e, logreader.IgnoreNotFound(err)
 }

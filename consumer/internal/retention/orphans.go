@@ -27,16 +27,15 @@ func (s *sweep) sweepOrphans(ctx context.Context) error {
 		if len(old) < atOnce {
 			continue
 		}
-		if _, err := store.FetchAll(ctx, old, s.purgeEntry); err != nil {
+		if err := store.DoAll(ctx, old, s.purgeIfOrphan); err != nil {
 			return err
 		}
 		old = nil
 	}
-	_, err := store.FetchAll(ctx, old, s.purgeEntry)
-	return err
+	return store.DoAll(ctx, old, s.purgeIfOrphan)
 }
 
-func (s *sweep) purgeEntry(ctx context.Context, entry logreader.Entry) (purged bool, err error) {
+func (s *sweep) purgeIfOrphan(ctx context.Context, entry logreader.Entry) (err error) {
 	var sequences []uint64
 	if s.IsBatchSubject(entry.Subject) {
 		var r store.BatchRecord
@@ -47,8 +46,8 @@ func (s *sweep) purgeEntry(ctx context.Context, entry logreader.Entry) (purged b
 		r, err = store.ReadRecord(entry)
 		sequences = r.Sequences(math.MaxUint64)
 	}
-	if err != nil {
-		return false, err
+	if err == nil {
+		_, err = s.PurgeOrphan(ctx, store.RecordRef{Subject: entry.Subject, Revision: entry.Sequence}, sequences)
 	}
-	return s.PurgeOrphan(ctx, store.RecordRef{Subject: entry.Subject, Revision: entry.Sequence}, sequences)
+	return err
 }

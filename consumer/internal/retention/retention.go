@@ -61,8 +61,10 @@ const usualLimit = 200_000
 // Run sweeps until ctx ends. It fails only if the store is full. The owner must then stop, and call Rescue.
 func (w *Sweeper) Run(ctx context.Context) error {
 	// A pipeline's retention may be set or changed at any time, so a long wait is made in steps.
-	const soon, step = time.Minute, time.Second
+	const step = time.Second
 	limit := usualLimit
+	// longest caps the wait for the next sweep. It is short at the start, and after a sweep that left work undone.
+	const soon = time.Minute
 	longest := soon
 	last := time.Now()
 	for pause := time.Duration(0); retry.Sleep(ctx, pause) == nil; {

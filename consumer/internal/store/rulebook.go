@@ -19,8 +19,8 @@ type Rulebooks struct {
 	Read uint64
 }
 
-// NewRulebooks returns the settings as they are before the first entry of the log.
-func NewRulebooks() *Rulebooks { return &Rulebooks{Ledger: aggregate.New().Ledger()} }
+// newRulebooks returns the settings as they are before the first entry of the log.
+func newRulebooks() *Rulebooks { return &Rulebooks{Ledger: aggregate.New().Ledger()} }
 
 // Apply takes the next message on the subject.
 func (b *Rulebooks) Apply(entry logreader.Entry) error {
@@ -36,7 +36,7 @@ func (b *Rulebooks) Apply(entry logreader.Entry) error {
 
 // Rulebooks returns a partition's settings as they stand at the end of the log.
 func (s Store) Rulebooks(ctx context.Context, partition int) (*Rulebooks, error) {
-	books := NewRulebooks()
+	books := newRulebooks()
 	last, err := s.Log.Last(ctx, s.SettingsSubject(partition))
 	if err != nil {
 		return books, logreader.IgnoreNotFound(err)
@@ -55,15 +55,15 @@ func (s Store) Rulebooks(ctx context.Context, partition int) (*Rulebooks, error)
 func (s Store) checkpointRulebooks(ctx context.Context, partition int) *Rulebooks {
 	from, _ := s.Checkpoint(ctx, partition)
 	if from.Rulebook == 0 {
-		return NewRulebooks()
+		return newRulebooks()
 	}
-	books := NewRulebooks()
+	books := newRulebooks()
 	entry, err := s.Log.Get(ctx, from.Rulebook)
 	if err == nil {
 		err = books.Apply(entry)
 	}
 	if err != nil || books.Intended.Versions == nil {
-		return NewRulebooks()
+		return newRulebooks()
 	}
 	books.Read = from.Position
 	return books

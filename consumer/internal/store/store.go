@@ -78,16 +78,17 @@ func (s Store) Parse(entry logreader.Entry, partition int) *aggregate.Input {
 	return in
 }
 
-// FetchAll calls fetch for many keys at once, so that the round trips overlap.
+// callsAtOnce is how many round trips FetchAll and DoAll overlap.
+const callsAtOnce = 64
+
+// FetchAll calls fetch for many keys at once.
 func FetchAll[K, V any](ctx context.Context, keys []K, fetch func(context.Context, K) (V, error)) ([]V, error) {
-	const atOnce = 64
-	return parallel.Map(ctx, atOnce, keys, fetch)
+	return parallel.Map(ctx, callsAtOnce, keys, fetch)
 }
 
-// DoAll is like FetchAll for calls that return nothing.
+// DoAll is like FetchAll for calls that return no value.
 func DoAll[K any](ctx context.Context, keys []K, do func(context.Context, K) error) error {
-	_, err := FetchAll(ctx, keys, func(ctx context.Context, key K) (struct{}, error) { return struct{}{}, do(ctx, key) })
-	return err
+	return parallel.Do(ctx, callsAtOnce, keys, do)
 }
 
 // Info returns a stream's configuration and state, and the time on its leader's clock.
