@@ -70,45 +70,32 @@ func (c *Client) end(ctx context.Context, stream *logreader.Stream, filter strin
 // An update says what happened, and a later one may already have overruled it. So a subscriber
 // that acts on a gate should ask WaitStanding for it on each update.
 func (c *Client) Updates(ctx context.Context, pipeline string, after Cursor) iter.Seq2[Update, error] {
-	return func(yield func(Update, error) bool) {
-		cursor := after
-		for entry, err := range c.merged(ctx, pipeline, after) {
-			var update Update
-			if err == nil {
-				update, err = readUpdate(entry.Body)
-			}
-			if err != nil {
-				yield(Update{}, err)
-				return
-			}
-			switch update.Data.(type) {
-			case nil:
-				continue // a newer gavel may have more kinds of amendment
-			case *events.Decision:
-				cursor.Decision = entry.Sequence
-			default:
-				cursor.Amendment = entry.Sequence
-			}
-			update.Cursor = cursor
-			if !yield(update, nil) {
-				return
-			}
-		}
-	}
-}
-
-// merged yields the entries of both streams. The decisions come first, or a pass could follow the override that has stopped it.
-func (c *Client) merged(ctx context.Context, pipeline string, after Cursor) iter.Seq2[logreader.Entry, error] {
 	decisions := logreader.Feed{Stream: c.decisions, Filter: c.ns.Filter("decision", pipeline), From: after.Decision + 1}
 	amendments := logreader.Feed{Stream: c.notices, Filter: c.ns.Filter("amended", pipeline), From: after.Amendment + 1}
-	return func(yield func(logreader.Entry, error) bool) {
+	return func(yield func(Update, error) bool) {
+		cursor := after
+		// The decisions are the first feed, or a pass could follow the override that has stopped it.
 		for entries, err := range logreader.Merge(ctx, decisions, amendments) {
 			if err != nil {
-				yield(logreader.Entry{}, cmp.Or(ctx.Err(), c.explain("follow the updates", err)))
+				yield(Update{}, cmp.Or(ctx.Err(), c.explain("follow the updates", err)))
 				return
 			}
 			for _, entry := range entries {
-				if !yield(entry, nil) {
+				update, err := readUpdate(entry.Body)
+				if err != nil {
+					yield(Update{}, err)
+					return
+				}
+				switch update.Data.(type) {
+				case nil:
+					continue // A newer gavel may have more kinds of amendment.
+				case *events.Decision:
+					cursor.Decision = entry.Sequence
+				default:
+					cursor.Amendment = entry.Sequence
+				}
+				update.Cursor = cursor
+				if !yield(update, nil) {
 					return
 				}
 			}

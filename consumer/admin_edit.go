@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"github.com/gavel/gavel/consumer/internal/settings"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
+	"github.com/gavel/gavel/consumer/internal/settings"
 	"github.com/gavel/gavel/events"
 )
 

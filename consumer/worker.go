@@ -160,15 +160,13 @@ func (w *Worker) Ready() error {
 
 // WaitReady returns once Ready would return nil. It fails if ctx ends or Run returns first.
 func (w *Worker) WaitReady(ctx context.Context) error {
-	poll := time.NewTicker(2 * time.Millisecond)
-	defer poll.Stop()
 	for {
 		why := w.Ready()
 		if why == nil {
 			return nil
 		}
 		select {
-		case <-poll.C:
+		case <-time.After(2 * time.Millisecond):
 		case <-w.stopped:
 			return fmt.Errorf("the worker stopped before it was ready: %w", why)
 		case <-ctx.Done():

@@ -128,7 +128,11 @@ func (l *Live) scan(ctx context.Context, extent consumer.Extent, read *atomic.Ui
 			first = cmp.Or(first, entry.Sequence)
 			l.messages.Add(1)
 			read.Store(1000 * (entry.Sequence - first + 1) / (extent.End - first + 1))
-			if _, skip := slices.BinarySearch(extent.Skip, entry.Sequence); !skip && keep(entry) && !yield(l.narrowed(entry)) {
+			_, beingRemoved := slices.BinarySearch(extent.Skip, entry.Sequence)
+			if beingRemoved || !keep(entry) {
+				continue
+			}
+			if !yield(l.narrowed(entry)) {
 				return
 			}
 		}

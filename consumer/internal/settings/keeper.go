@@ -110,26 +110,26 @@ func (k *Keeper) Run(ctx context.Context) error {
 // follow reconciles after each change, and about once a second when there is none.
 func (k *Keeper) follow(ctx context.Context) error {
 	for batch, err := range k.Log.Follow(ctx, k.SettingsFilter(), k.followed+1) {
-		if err != nil {
-			return err
+		if err == nil {
+			err = k.catchUp(ctx, batch)
 		}
-		if err := k.catchUp(ctx, batch.Entries, batch.Pending == 0); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-func (k *Keeper) catchUp(ctx context.Context, entries []logreader.Entry, atEnd bool) error {
+func (k *Keeper) catchUp(ctx context.Context, batch logreader.Batch) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, entry := range entries {
+	for _, entry := range batch.Entries {
 		if err := k.note(entry); err != nil {
 			return err
 		}
 		k.followed = entry.Sequence
 	}
-	if !atEnd {
+	if batch.Pending > 0 {
 		return nil
 	}
 	return k.reconcile(ctx)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/nats-io/nats.go"
@@ -44,20 +43,4 @@ func CheckPermissions(ctx context.Context, js jetstream.JetStream, l Layout) err
 	defer cancel()
 	_ = conn.FlushWithContext(ctx) // a slow server is no reason not to start
 	return Explain("work on the log", denials.Err())
-}
-
-// Explain adds the action to a JetStream call's error, and says what is missing if it can. It returns nil for nil.
-func Explain(action string, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled):
-		return fmt.Errorf("cannot %s: JetStream is off on the NATS server; start it with --jetstream, or behind a leaf node check --js-domain (%w)", action, err)
-	case errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
-		return fmt.Errorf("cannot %s: JetStream is off for this NATS account; give the account `jetstream: enabled`, or behind a leaf node check --js-domain (%w)", action, err)
-	case errors.Is(err, nats.ErrPermissionViolation):
-		return fmt.Errorf("cannot %s: permission denied; use a credential that allows it (%w)", action, err)
-	default:
-		return fmt.Errorf("cannot %s: %w", action, err)
-	}
 }

@@ -20,8 +20,8 @@ const (
 	reserveShare = 8
 )
 
-// ReserveSubject is where the reserve is. It is outside every partition.
-func (l Layout) ReserveSubject() string { return l.NS.String() + ".log.reserve.room" }
+// reserveSubject is where the reserve is. It is outside every partition.
+func (l Layout) reserveSubject() string { return l.NS.String() + ".log.reserve.room" }
 
 // FillReserve brings the reserve up to its size, as far as there is room.
 func (s Store) FillReserve(ctx context.Context) error {
@@ -29,11 +29,11 @@ func (s Store) FillReserve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	info, err := log.Info(ctx, jetstream.WithSubjectFilter(s.ReserveSubject()))
+	info, err := log.Info(ctx, jetstream.WithSubjectFilter(s.reserveSubject()))
 	if err != nil {
 		return err
 	}
-	have := info.State.Subjects[s.ReserveSubject()]
+	have := info.State.Subjects[s.reserveSubject()]
 	rest := info.State.Bytes - min(have*reservePiece, info.State.Bytes)
 	want := min(rest/reserveShare, reserveMost) / reservePiece
 	return s.AddToReserve(ctx, int(want-min(have, want)))
@@ -44,7 +44,7 @@ func (s Store) AddToReserve(ctx context.Context, pieces int) error {
 	// A piece has no member named format, so the core ignores it.
 	piece := []byte(`{"reserve":"` + strings.Repeat(" ", reservePiece) + `"}`)
 	for range pieces {
-		_, err := s.JS.Publish(ctx, s.ReserveSubject(), piece)
+		_, err := s.JS.Publish(ctx, s.reserveSubject(), piece)
 		if jsapi.IsFull(err) {
 			return nil
 		}
@@ -75,7 +75,7 @@ func (s Store) WithRoom(ctx context.Context, write func() error) (spent int, err
 
 func (s Store) spendReserve(ctx context.Context, pieces int) (deleted int, err error) {
 	for ; deleted < pieces; deleted++ {
-		piece, err := s.Log.SequenceOfLast(ctx, s.ReserveSubject())
+		piece, err := s.Log.SequenceOfLast(ctx, s.reserveSubject())
 		if err != nil || piece == 0 {
 			return deleted, err
 		}

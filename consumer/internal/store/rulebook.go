@@ -19,7 +19,6 @@ type Rulebooks struct {
 	Read uint64
 }
 
-// newRulebooks returns the settings as they are before the first entry of the log.
 func newRulebooks() *Rulebooks { return &Rulebooks{Ledger: aggregate.New().Ledger()} }
 
 // Apply takes the next message on the subject.

@@ -5,8 +5,11 @@ package store
 import (
 	"context"
 	"crypto/ed25519"
+	"errors"
+	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/aggregate"
@@ -114,4 +117,20 @@ func (s Store) manage(ctx context.Context, stream *logreader.Stream, action stri
 func (s Store) Now(ctx context.Context) (time.Time, error) {
 	info, err := s.Info(ctx, s.Log)
 	return info.TimeStamp, err
+}
+
+// Explain adds the action to a JetStream call's error, and says what is missing if it can. It returns nil for nil.
+func Explain(action string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled):
+		return fmt.Errorf("cannot %s: JetStream is off on the NATS server; start it with --jetstream, or behind a leaf node check --js-domain (%w)", action, err)
+	case errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+		return fmt.Errorf("cannot %s: JetStream is off for this NATS account; give the account `jetstream: enabled`, or behind a leaf node check --js-domain (%w)", action, err)
+	case errors.Is(err, nats.ErrPermissionViolation):
+		return fmt.Errorf("cannot %s: permission denied; use a credential that allows it (%w)", action, err)
+	default:
+		return fmt.Errorf("cannot %s: %w", action, err)
+	}
 }
