@@ -73,3 +73,15 @@ func TestRules1IgnoreAChoicesCommit(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAVerdictIsPartialUnlessItClearlySaysNo(t *testing.T) {
+	for value, want := range map[string]bool{
+		`true`: true, `"True"`: true, `1`: true, `"yes"`: true, `"3 of 9 files"`: true, `{"reason": "timeout"}`: true, `["a.go"]`: true,
+		`false`: false, `"No"`: false, `0`: false, `null`: false, `""`: false,
+	} {
+		var v events.Verdict
+		if err := v.UnmarshalJSON([]byte(`{"verdict": "approve", "partial": ` + value + `}`)); err != nil || v.Partial != want {
+			t.Errorf("with %s, partial is %t, and the error is %v", value, v.Partial, err)
+		}
+	}
+}

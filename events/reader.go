@@ -186,6 +186,15 @@ func (r *reader) optionalText() string {
 // optionalFlag reads a boolean, and takes anything else for false.
 func (r *reader) optionalFlag() bool { return Fold(r.optionalText()) == "true" }
 
+// warningFlag reads a boolean that keeps a gate from passing, so it takes anything but a clear no for true.
+func (r *reader) warningFlag() bool {
+	if kind := r.next(); kind == '{' || kind == '[' {
+		r.skip()
+		return true
+	}
+	return !slices.Contains([]string{"", "false", "no", "0"}, Fold(r.text()))
+}
+
 // optionalLine reads a line number, and ignores anything else.
 func (r *reader) optionalLine() int {
 	line, err := strconv.ParseUint(strings.TrimSpace(r.optionalText()), 10, 31)

@@ -122,7 +122,7 @@ func (v *Verdict) readField(r *reader, name string) bool {
 	case "tool":
 		v.Tool = strings.TrimSpace(r.optionalText())
 	case "partial":
-		v.Partial = r.optionalFlag()
+		v.Partial = r.warningFlag()
 	case "both_orders":
 		v.BothOrders = r.optionalFlag()
 	case "revision":
