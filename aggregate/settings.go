@@ -14,7 +14,9 @@ import (
 
 // The defaults are the same under every version of the rules, so replay depends on them.
 const (
-	defaultPolicy  = "panel"
+	// DefaultPolicy decides a review whose settings name no policy.
+	DefaultPolicy = "panel"
+
 	defaultTimeout = events.Duration(10 * time.Minute)
 )
 
@@ -25,7 +27,7 @@ var errNoSeats = errors.New("has no default seats; set judges or size in the ope
 
 // overlay returns a pipeline's settings, with those that an opened event sets in their place.
 func overlay(base, over events.Settings) events.Settings {
-	base.Policy = cmp.Or(events.Fold(base.Policy), defaultPolicy)
+	base.Policy = cmp.Or(events.Fold(base.Policy), DefaultPolicy)
 	if over.Policy != "" && over.Policy != base.Policy {
 		// Params belong to a policy, and would be refused by another.
 		base.Policy = over.Policy

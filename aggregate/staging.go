@@ -61,7 +61,7 @@ func (s Staging) TakesSeats() bool {
 // Staging returns the stages that the latest version of the settings' policy reads in their params.
 // It has none if the params are wrong, since opening the review reports that.
 func (e *Engine) Staging(settings events.Settings) Staging {
-	name := cmp.Or(events.Fold(settings.Policy), defaultPolicy)
+	name := cmp.Or(events.Fold(settings.Policy), DefaultPolicy)
 	staging, _ := stagingOf(e.Policy(name, e.latest()[name]), settings.Params)
 	return staging
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // Claim is the fields of an item in a request to the verifier. The item's id is the finding's, and its votes are the
@@ -76,7 +77,7 @@ func codeAround(file *events.ChangedFile, line int) string {
 					mark = "+"
 				}
 				text = strings.TrimRight(text, "\r\n")
-				fmt.Fprintf(&code, "%d%s %s\n", number, mark, strings.ToValidUTF8(text[:min(len(text), longestLine)], ""))
+				fmt.Fprintf(&code, "%d%s %s\n", number, mark, wording.Head(text, longestLine))
 			}
 			number++
 		}

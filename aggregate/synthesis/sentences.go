@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
@@ -32,7 +33,7 @@ func excerpt(text string) string {
 	if len(text) <= longest {
 		return text
 	}
-	head := strings.ToValidUTF8(text[:longest], "")
+	head := wording.Head(text, longest)
 	if ends := sentenceEnd.FindAllStringIndex(head, -1); len(ends) > 0 && ends[len(ends)-1][1] > longest/4 {
 		return strings.TrimSpace(head[:ends[len(ends)-1][1]])
 	}

@@ -20,3 +20,8 @@ func ExampleClipBytes() {
 	fmt.Println(wording.ClipBytes("日本語", 9), wording.ClipBytes("日本語", 8), wording.ClipBytes("日本語", -1))
 	// Output: 日本語 日本… …
 }
+
+func ExampleHead() {
+	fmt.Println(wording.Head("日本語", 99), wording.Head("日本語", 8))
+	// Output: 日本語 日本
+}

@@ -39,7 +39,7 @@ func ClipBytes(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:max(limit, 0)], "") + Ellipsis
+	return Head(text, limit) + Ellipsis
 }
 
 // ClipWithin is ClipBytes with a limit that includes the ellipsis.
@@ -48,4 +48,9 @@ func ClipWithin(text string, limit int) string {
 		return text
 	}
 	return ClipBytes(text, limit-len(Ellipsis))
+}
+
+// Head returns at most the first limit bytes of the text, with no ellipsis. It drops bytes that are not a whole character.
+func Head(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), max(limit, 0))], "")
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/arbitration"
-	"github.com/gavel/gavel/aggregate/panel"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent"
 	"github.com/gavel/gavel/internal/config"
@@ -54,7 +54,7 @@ func (a *app) runOptions(ctx context.Context, f *agentRunFlags, policy string) (
 
 func (a *app) runOptionsOf(f *agentRunFlags, c *config.Config, policy string) (o runner.Options, err error) {
 	rules := c.Rules()
-	suited := lists.Filter(slices.Sorted(maps.Keys(rules)), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, panel.Name) == policy })
+	suited := lists.Filter(slices.Sorted(maps.Keys(rules)), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, aggregate.DefaultPolicy) == policy })
 	o = runner.Options{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Dir: f.data}
 	switch {
 	case o.Pipeline != "":
@@ -205,14 +205,14 @@ func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string, job *ci
 	}
 	review.Override(over)
 	review.ID = cmp.Or(f.review, review.ID)
-	o, c, err := a.runOptions(cmd.Context(), &f.agentRunFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, panel.Name))
+	o, c, err := a.runOptions(cmd.Context(), &f.agentRunFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, aggregate.DefaultPolicy))
 	if err != nil {
 		return nil, err
 	}
 	if err := o.ApplyChange(review, change); err != nil {
 		return nil, err
 	}
-	policy := cmp.Or(review.Opened.Policy, events.Fold(o.Rules.Settings.Policy), review.Implied.Policy, panel.Name)
+	policy := cmp.Or(review.Opened.Policy, events.Fold(o.Rules.Settings.Policy), review.Implied.Policy, aggregate.DefaultPolicy)
 	o.Solutions = &runner.Solutions{Bytes: c.Review.PromptBytes(), Note: noteFor(job)}
 	if o.Solutions.Folders, err = f.folders(policy); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 )
 
 // PublisherPrefix starts the name of each publisher's consumer, which no reader may use.
@@ -90,7 +91,7 @@ func (r Reader) storedName(name string) string {
 	}
 	sum := sha256.Sum256([]byte(name))
 	hash := hex.EncodeToString(sum[:16])
-	return strings.ToValidUTF8(stored[:longestName-len(hash)], "") + hash
+	return wording.Head(stored, longestName-len(hash)) + hash
 }
 
 // owns reports whether the reader made a consumer.

@@ -64,7 +64,7 @@ func (d description) review(id string, rules aggregate.Pipeline) (*importer.Revi
 	opened.Title = d.Title
 	opened.Settings = events.Settings{Policy: events.Fold(d.Policy), Judges: d.Judges, Quorum: d.Quorum, Params: d.Params}
 	// Naming the pipeline's own policy changes nothing, so a locked pipeline allows it.
-	if rules.Locked && opened.Policy == cmp.Or(events.Fold(rules.Settings.Policy), "panel") {
+	if rules.Locked && opened.Policy == cmp.Or(events.Fold(rules.Settings.Policy), aggregate.DefaultPolicy) {
 		opened.Policy = ""
 	}
 	opened.Context, err = json.Marshal(struct {

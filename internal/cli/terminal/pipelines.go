@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
@@ -34,7 +35,7 @@ func PipelineFile(v consumer.PipelineVersion) string {
 func Pipelines(all []consumer.PipelineVersion) doc.Document {
 	rows := lists.Map(all, func(v consumer.PipelineVersion) []doc.Line {
 		settings := v.Settings.Settings
-		return append([]doc.Line{doc.Text(v.Name), doc.Text(cmp.Or(settings.Policy, "panel")), doc.Text(strings.Join(settings.Judges, ", "))}, origin(v)...)
+		return append([]doc.Line{doc.Text(v.Name), doc.Text(cmp.Or(settings.Policy, aggregate.DefaultPolicy)), doc.Text(strings.Join(settings.Judges, ", "))}, origin(v)...)
 	})
 	return doc.New(nil, doc.Table([]string{"Pipeline", "Policy", "Judges", "Version", "Set by", "At"}, rows))
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/forge/review"
 )
 
@@ -49,7 +50,7 @@ func (r *Request) commentText(markdown string) commentText {
 	}
 	markdown = strings.TrimSpace(markdown)
 	if len(markdown) > MaxBytes {
-		markdown = strings.ToValidUTF8(markdown[:MaxBytes-len(cut)], "") + cut
+		markdown = wording.Head(markdown, MaxBytes-len(cut)) + cut
 	}
 	return commentText{Body: markdown}
 }

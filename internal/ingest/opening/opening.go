@@ -29,7 +29,7 @@ func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.P
 	opened := review.Fill(pipeline.Settings)
 	settings := importer.OverrideSettings(pipeline.Settings, opened.Settings)
 	if seat != nil && len(settings.Judges) == 0 && settings.Size == 0 {
-		policy, _ := engine.Describe(cmp.Or(events.Fold(settings.Policy), "panel")) // the core refuses an unknown policy
+		policy, _ := engine.Describe(cmp.Or(events.Fold(settings.Policy), aggregate.DefaultPolicy)) // the core refuses an unknown policy
 		if staging := engine.Staging(settings); len(staging.Stages) > 0 {
 			seat = staged(staging, seat)
 		}

@@ -14,6 +14,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/ingest/filekind"
 	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/lib/textfile"
@@ -90,7 +91,7 @@ func (r *reading) list(name string, room int) string {
 		return heading + body
 	}
 	r.leftOut.Add(cutShort, quote(name))
-	return heading + strings.ToValidUTF8(body[:min(len(body), room)-1], "") + "\n" + cutMark
+	return heading + wording.Head(body, min(len(body), room)-1) + "\n" + cutMark
 }
 
 // start returns the first bytes of a file's text.

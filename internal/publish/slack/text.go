@@ -6,6 +6,8 @@ import (
 	"unicode/utf16"
 
 	doc "github.com/gavel/gavel/internal/report/document"
+
+	"github.com/gavel/gavel/events/wording"
 )
 
 var (
@@ -18,7 +20,7 @@ var (
 // safe returns any text as one escaped line of at most limit characters.
 func safe(text string, limit int) string {
 	// Cleaning a huge text is slow, so only its start is used. The margin allows for white space that collapses.
-	text = strings.ToValidUTF8(text[:min(len(text), 16*limit)], "")
+	text = wording.Head(text, 16*limit)
 	text = escaper.Replace(broadcast.ReplaceAllString(doc.Plain(text), "@\u2060$1"))
 	if length(text) <= limit {
 		return text

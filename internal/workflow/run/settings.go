@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gavel/gavel/aggregate/panel"
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
@@ -26,7 +26,7 @@ func (o Options) Opened(review *importer.Review) (events.Opened, error) {
 	seating := seating{Options: o, review: review}
 	plan := opening.New(o.Engine, review, o.Rules, seating.byName)
 	s := plan.Settings
-	s.Policy = cmp.Or(s.Policy, panel.Name)
+	s.Policy = cmp.Or(s.Policy, aggregate.DefaultPolicy)
 	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	s.AskJudges = false
 	if err := seating.makeRoom(&s); err != nil {

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/agent/inbox"
 	"github.com/gavel/gavel/internal/lib/atomicfile"
 	"github.com/gavel/gavel/internal/workflow/inprocess"
@@ -63,7 +63,7 @@ func readHistory(ctx context.Context, service *inprocess.Service, dir, pipeline,
 		_ = json.Unmarshal(data, &h.savedState) // without it, the log is still right
 	}
 	// The id leaves room for the run's number.
-	prefix := strings.ToValidUTF8(series[:min(len(series), events.MaxNameBytes-10)], "")
+	prefix := wording.Head(series, events.MaxNameBytes-10)
 	for ; ; h.runs++ {
 		h.next = aggregate.Key{Pipeline: pipeline, Review: fmt.Sprintf("%s/%d", prefix, h.runs+1)}
 		status, err := service.Reader.Show(ctx, pipeline, h.next.Review)
