@@ -20,18 +20,21 @@ import (
 
 // This file has what open, submit, wait and show do when --batch names a whole batch.
 
-func (a *app) openBatch(cmd *cobra.Command, f *sendFlags, reviews int) error {
+// checkBatch refuses the flags that are for one review, and fills in the pipeline.
+func (f *sendFlags) checkBatch(cmd *cobra.Command) error {
 	if f.change.options.Asked() {
-		return errChangeInBatch
+		return errors.New("--diff, --base, --scope, --fail-on and --ignore are for one review; for a batch, use --params")
 	}
-	if err := refuseFlags(cmd, "a batch; leave it out", "supersedes", "revision", "revises", "previous", "context", "aims", "latest"); err != nil {
+	forOne := refuseFlags(cmd, "a batch; leave it out", "supersedes", "revision", "revises", "previous", "context", "aims", "latest")
+	return cmp.Or(forOne, f.resolveBatch(f.opened.Batch, nil))
+}
+
+func (a *app) openBatch(cmd *cobra.Command, f *sendFlags, reviews int) error {
+	if err := f.checkBatch(cmd); err != nil {
 		return err
 	}
 	opened, err := f.read(cmd, inputFiles(""))
 	if err != nil {
-		return err
-	}
-	if err := f.resolveBatch(opened.Batch, nil); err != nil {
 		return err
 	}
 	return a.tell(cmd.Context(), &f.connection, func(ctx context.Context, s backend.Session) error {
@@ -43,14 +46,9 @@ func (a *app) openBatch(cmd *cobra.Command, f *sendFlags, reviews int) error {
 }
 
 func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal bool) error {
-	if f.change.options.Asked() {
-		return errChangeInBatch
-	}
-	if err := refuseFlags(cmd, "submit --batch; give it to `gavel open --batch`", "policy", "title", "judges", "size", "quorum", "require",
-		"close", "params", "rule", "timeout", "ask-judges", "supersedes", "revision", "revises", "previous", "context", "aims", "latest"); err != nil {
-		return err
-	}
-	if err := f.resolveBatch(f.opened.Batch, nil); err != nil {
+	settings := refuseFlags(cmd, "submit --batch; give it to `gavel open --batch`",
+		"policy", "title", "judges", "size", "quorum", "require", "close", "params", "rule", "timeout", "ask-judges")
+	if err := cmp.Or(settings, f.checkBatch(cmd)); err != nil {
 		return err
 	}
 	s, err := a.connect(&f.connection)

@@ -18,14 +18,9 @@ func (a *app) cancelCommand() *cobra.Command {
 		Long: `End an open review at once. Its one decision has the outcome "cancelled" and the gate "none".
 For a review that is decided and waiting for answers, this stops the follow-ups.`,
 		Example: `  gavel cancel -p pull-requests 'acme/api#412' --reason "the branch was deleted"`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.resolveOnly(args); err != nil {
-				return err
-			}
-			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s backend.Session) error {
-				return s.Tell(ctx, t.pipeline, t.review, &events.Cancelled{Reason: reason})
-			})
-		},
+		RunE: a.tellReview(&t, func(ctx context.Context, s backend.Session) error {
+			return s.Tell(ctx, t.pipeline, t.review, &events.Cancelled{Reason: reason})
+		}),
 	}
 	t.register(cmd)
 	cmd.Flags().StringVar(&reason, "reason", "", "why, as `TEXT` for the decision")

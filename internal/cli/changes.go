@@ -16,8 +16,6 @@ import (
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
-var errChangeInBatch = errors.New("--diff, --base, --scope, --fail-on and --ignore are for one review; for a batch, use --params")
-
 // changeFlags are the flags of the code_review policy.
 type changeFlags struct{ options changeset.Options }
 

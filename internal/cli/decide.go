@@ -50,9 +50,6 @@ reviews 2 outranks 1, and 1 outranks 3. A review with a refused verdict gets no 
   gavel decide --policy code_review --base origin/main ruff.sarif claude.json
   gavel decide --format json --previous first.json second-round/ > second.json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := f.job.check(cmd); err != nil {
-				return err
-			}
 			// A read of standard input cannot be cancelled, so a signal must end the program at once.
 			signal.Reset(os.Interrupt, syscall.SIGTERM)
 			gcpace.Restrain()

@@ -25,19 +25,14 @@ used again. On a service that has users or tokens, only an administrator of the 
 
 It cannot reach Slack messages, backups or exported bundles.`,
 		Example: `  gavel erase -p pull-requests 'acme/api#412' --by alice --reason "A finding quotes a customer's record"`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.resolveOnly(args); err != nil {
-				return err
-			}
+		RunE: a.tellReview(&t, func(ctx context.Context, s backend.Session) error {
 			erasure.Review = t.review
-			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s backend.Session) error {
-				erased, err := s.Erase(ctx, t.pipeline, erasure)
-				for _, attempt := range erased {
-					err = cmp.Or(err, out.print(attempt, terminal.Erased(attempt)))
-				}
-				return err
-			})
-		},
+			erased, err := s.Erase(ctx, t.pipeline, erasure)
+			for _, attempt := range erased {
+				err = cmp.Or(err, out.print(attempt, terminal.Erased(attempt)))
+			}
+			return err
+		}),
 	}
 	t.register(cmd)
 	registerAuthority(cmd, &erasure.By, &erasure.Reason)

@@ -19,7 +19,9 @@ type jobFlags struct {
 	files    ci.Files
 }
 
+// register adds the flags, and has them checked before the command runs.
 func (j *jobFlags) register(cmd *cobra.Command) {
+	cmd.PreRunE = j.check
 	flags := cmd.Flags()
 	flags.BoolVar(&j.ci, "ci", false, "for a CI job: require every judge and every file, and write the job's summary, outputs and pull request comments")
 	flags.StringVar(&j.comments.Key, "comment", ci.DefaultKey, "with --ci, the `KEY` that tells this gate's comments from others, or \"none\"")
@@ -28,7 +30,7 @@ func (j *jobFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&j.files.SARIF, "sarif", "", "also write the findings as SARIF to `FILE`")
 }
 
-func (j *jobFlags) check(cmd *cobra.Command) error {
+func (j *jobFlags) check(cmd *cobra.Command, _ []string) error {
 	for _, flag := range []string{"comment", "line-comments"} {
 		if cmd.Flags().Changed(flag) && !j.ci {
 			return errors.New("--" + flag + " goes with --ci; add that, or post the report with `gavel comment`")

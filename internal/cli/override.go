@@ -19,14 +19,9 @@ func (a *app) overrideCommand() *cobra.Command {
 which publishers announce, audits show and "gavel wait" obeys. It is sent as authority.NAME, so on
 a service that has users it needs that person's credential.`,
 		Example: `  gavel override -p pull-requests 'acme/api#412/3' --by alice --reason "The key is a test fixture"`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.resolveOnly(args); err != nil {
-				return err
-			}
-			return a.tell(cmd.Context(), &t.connection, func(ctx context.Context, s backend.Session) error {
-				return s.TellAs(ctx, t.pipeline, o.By, t.review, &o)
-			})
-		},
+		RunE: a.tellReview(&t, func(ctx context.Context, s backend.Session) error {
+			return s.TellAs(ctx, t.pipeline, o.By, t.review, &o)
+		}),
 	}
 	t.register(cmd)
 	cmd.Flags().StringVar((*string)(&o.Gate), "gate", "pass", "the new `GATE`: pass or fail")

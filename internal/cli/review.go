@@ -55,9 +55,6 @@ The repository's gavel.yaml is used only if "gavel init" wrote it or "gavel allo
 }
 
 func (a *app) review(cmd *cobra.Command, f *reviewFlags, paths []string) error {
-	if err := f.job.check(cmd); err != nil {
-		return err
-	}
 	if cmd.Flags().Changed("base") && f.base == "" {
 		return errors.New("--base is empty; check the variable that sets it, or leave the flag out")
 	}

@@ -129,9 +129,6 @@ verdicts. An agent with the role "verifier" then checks the blocking and the dou
 }
 
 func (a *app) runAgents(cmd *cobra.Command, f *runFlags, paths []string) error {
-	if err := f.job.check(cmd); err != nil {
-		return err
-	}
 	job := ci.NewJob()
 	decision, err := a.askAgents(cmd, f, paths, job)
 	ended := finishJob(cmd.Context(), &f.job, job, &f.out, decision, err)

@@ -79,6 +79,16 @@ func (t *target) resolveOnly(args []string) error {
 	return err
 }
 
+// tellReview returns the action of a command that takes one review, and sends it something.
+func (a *app) tellReview(t *target, send func(context.Context, backend.Session) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := t.resolveOnly(args); err != nil {
+			return err
+		}
+		return a.tell(cmd.Context(), &t.connection, send)
+	}
+}
+
 // tell connects, and sends with a limit on the wait for the receipt. A refusal is named by its code.
 func (a *app) tell(ctx context.Context, c *connection, send func(context.Context, backend.Session) error) error {
 	s, err := a.connect(c)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -21,19 +22,12 @@ var (
 // execute runs the command line. An error from before the command began is a mistake in its usage.
 func execute(root *cobra.Command) error {
 	began := false
-	var watch func(*cobra.Command)
-	watch = func(cmd *cobra.Command) {
-		if run := cmd.RunE; run != nil {
-			cmd.RunE = func(cmd *cobra.Command, args []string) error {
-				began = true
-				return run(cmd, args)
-			}
-		}
-		for _, child := range cmd.Commands() {
-			watch(child)
-		}
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// Cobra would make these two checks only after this hook.
+		err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		began = err == nil
+		return err
 	}
-	watch(root)
 	cmd, err := root.ExecuteC()
 	if err == nil || began || strings.Contains(err.Error(), "--help`") {
 		return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/lib/parallel"
 	"github.com/gavel/gavel/internal/publish"
 )
 
@@ -77,10 +78,8 @@ func (s *Service) reloadPublishers(ctx context.Context, next *config.Config) err
 		if err != nil {
 			return err
 		}
-		select {
-		case s.deliveries <- opened:
-		case <-ctx.Done():
-			return errors.Join(ctx.Err(), publish.CloseAll(opened.publishers))
+		if err := parallel.Send(ctx, s.deliveries, opened); err != nil {
+			return errors.Join(err, publish.CloseAll(opened.publishers))
 		}
 	}
 	s.inForce.Publishers = next.Publishers

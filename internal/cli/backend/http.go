@@ -74,13 +74,9 @@ func (h *HTTP) do(ctx context.Context, r request) (response *http.Response, err 
 	if r.retryForever {
 		limit = 0
 	}
-	err = retry.Do(ctx, retry.Doubling(100*time.Millisecond, 2*time.Second), func() error {
+	err = retry.While(ctx, h.temporary, retry.Doubling(100*time.Millisecond, 2*time.Second), func() error {
 		response, err = h.try(ctx, r) //nolint:bodyclose // the caller does
-		p, answered := errors.AsType[*problem](err)
-		if answered && p.temporary() || !answered && h.reached.Load() {
-			return err
-		}
-		return backoff.Permanent(err)
+		return err
 	}, backoff.WithMaxElapsedTime(limit))
 	if err != nil && ctx.Err() != nil {
 		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)

@@ -56,8 +56,12 @@ func (p *problem) isRefusal() bool {
 	return p.status < http.StatusInternalServerError
 }
 
-func (p *problem) temporary() bool {
-	return p.Code == "busy" || p.status >= http.StatusBadGateway && p.status <= http.StatusGatewayTimeout
+// temporary reports whether a call that failed is worth another try.
+func (h *HTTP) temporary(err error) bool {
+	if p, answered := errors.AsType[*problem](err); answered {
+		return p.Code == "busy" || p.status >= http.StatusBadGateway && p.status <= http.StatusGatewayTimeout
+	}
+	return h.reached.Load()
 }
 
 func hasCode(err error, code string) bool {

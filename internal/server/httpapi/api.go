@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/client"
@@ -51,18 +52,19 @@ type API struct {
 	frames             *frameCache
 	tails              tails
 
-	// waits, rebuilds, batches and scans are semaphores that limit that work.
-	waits, rebuilds, batches, scans chan struct{}
-	stopping                        context.Context
-	stop                            context.CancelFunc
+	// waits, rebuilds, batches and scans limit how much of that work is in progress.
+	waits                    chan struct{}
+	rebuilds, batches, scans *semaphore.Weighted
+	stopping                 context.Context
+	stop                     context.CancelFunc
 }
 
 // New returns the API. Put it behind a Guard.
 func New(ctx context.Context, o Options) (a *API, err error) {
 	a = &API{
 		Options: o, ns: o.Config.Storage.Prefix, telemetry: newTelemetry(),
-		mux: http.NewServeMux(), waits: make(chan struct{}, maxWaits), batches: make(chan struct{}, batchesAtOnce),
-		rebuilds: make(chan struct{}, rebuildsAtOnce), scans: make(chan struct{}, scansAtOnce),
+		mux: http.NewServeMux(), waits: make(chan struct{}, maxWaits), batches: semaphore.NewWeighted(batchesAtOnce),
+		rebuilds: semaphore.NewWeighted(rebuildsAtOnce), scans: semaphore.NewWeighted(scansAtOnce),
 	}
 	a.SetTokens(o.Config.HTTP.Tokens)
 	if a.js, err = jsapi.New(o.Conn, jetstream.WithPublishAsyncMaxPending(batchesAtOnce*maxBatchEvents), jetstream.WithPublishAsyncTimeout(storeTimeout)); err != nil {

@@ -93,12 +93,10 @@ func (a *API) await(held context.Context, c *call, wait time.Duration) (*client.
 func (a *API) decided(c *call) (*aggregate.Status, error) {
 	ctx, cancel := context.WithTimeout(c.ctx, callTimeout)
 	defer cancel()
-	select {
-	case a.rebuilds <- struct{}{}:
-		defer func() { <-a.rebuilds }()
-	case <-ctx.Done():
+	if a.rebuilds.Acquire(ctx, 1) != nil {
 		return nil, problemf(http.StatusTooManyRequests, "busy", "too many requests are waiting to read a review; try again shortly")
 	}
+	defer a.rebuilds.Release(1)
 	status, err := a.reader.Show(ctx, c.pipeline, c.id)
 	if err == nil && status.Decision == nil {
 		err = problemf(http.StatusNotFound, "undecided", "the review has no decision yet, with %d of %d seats heard; ask again with ?wait=60s", status.Heard, status.Seats)

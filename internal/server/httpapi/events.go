@@ -50,12 +50,10 @@ func (a *API) postEvents(c *call) error {
 }
 
 func (a *API) postBatch(c *call) error {
-	select {
-	case a.batches <- struct{}{}:
-		defer func() { <-a.batches }()
-	default:
-		return problemf(http.StatusTooManyRequests, "busy", "%d batches are in progress, which is the limit; try again shortly", cap(a.batches))
+	if !a.batches.TryAcquire(1) {
+		return problemf(http.StatusTooManyRequests, "busy", "%d batches are in progress, which is the limit; try again shortly", batchesAtOnce)
 	}
+	defer a.batches.Release(1)
 	body, err := c.body(maxBatchBytes)
 	if err != nil {
 		return err

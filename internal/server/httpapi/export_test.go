@@ -14,7 +14,7 @@ func Routes() map[string][]string {
 // LimitWaits spares a test a thousand connections.
 func (a *API) LimitWaits(n int) { a.waits = make(chan struct{}, n) }
 
-// Waits is how many are in hand.
+// Waits is how many are in progress.
 func (a *API) Waits() int { return len(a.waits) }
 
 var SplitBatch = splitBatch

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"slices"
 	"time"
@@ -78,8 +77,8 @@ func (a *API) addTargets(c *call, list []refusal) error {
 func (a *API) latestRefusals(c *call, cursor uint64, limit int) (page refusalPage, err error) {
 	const widestWindow, mostWindows = 16 << 10, 16
 	filter := a.ns.Filter("refused", c.scope())
-	last, err := a.notices.Last(c.ctx, filter)
-	if err != nil && !errors.Is(err, logreader.ErrNotFound) {
+	last, err := a.notices.SequenceOfLast(c.ctx, filter)
+	if err != nil {
 		return page, err
 	}
 	stream, err := a.js.Stream(c.ctx, a.ns.NoticeStream())
@@ -87,7 +86,7 @@ func (a *API) latestRefusals(c *call, cursor uint64, limit int) (page refusalPag
 		return page, err
 	}
 	low := max(stream.CachedInfo().State.FirstSeq, 1)
-	high := min(cmp.Or(cursor, last.Sequence), last.Sequence)
+	high := min(cmp.Or(cursor, last), last)
 	for i := 0; i < mostWindows && high >= low && len(page.Refusals) <= limit; i++ {
 		start := high - min(uint64(2*limit)<<i, widestWindow, high-low)
 		found, err := c.scanRefusals(a.notices, filter, start, high)

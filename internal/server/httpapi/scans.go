@@ -21,12 +21,10 @@ import (
 
 // scan runs work within the limit on such requests. The reply begins with the first line that work writes.
 func (a *API) scan(c *call, work func(context.Context, io.Writer) error) error {
-	select {
-	case a.scans <- struct{}{}:
-		defer func() { <-a.scans }()
-	default:
-		return problemf(http.StatusTooManyRequests, "busy", "%d exports and other long reads are in progress, which is the limit; try again shortly", cap(a.scans))
+	if !a.scans.TryAcquire(1) {
+		return problemf(http.StatusTooManyRequests, "busy", "%d exports and other long reads are in progress, which is the limit; try again shortly", scansAtOnce)
 	}
+	defer a.scans.Release(1)
 	ctx, release, err := a.startWait(c)
 	if err != nil {
 		return err

@@ -118,12 +118,12 @@ func (s *eventStream) join(ctx context.Context, stream *logreader.Stream, kind s
 	if err != nil {
 		return position{}, err
 	}
-	amendment, err := s.notices.Last(ctx, s.ns.Filter("amended", s.call.pipeline))
-	if err != nil && !errors.Is(err, logreader.ErrNotFound) {
+	amended, err := s.notices.SequenceOfLast(ctx, s.ns.Filter("amended", s.call.pipeline))
+	if err != nil {
 		return position{}, err
 	}
 	tail := s.tails.join(s.stopping, stream, s.ns.Filter(kind, s.call.pipeline), end)
-	return position{tail: tail, sent: end, joined: end, amended: amendment.Sequence}, nil
+	return position{tail: tail, sent: end, joined: end, amended: amended}, nil
 }
 
 // id is a cursor for a stream with amendments, and otherwise the decision's sequence.
