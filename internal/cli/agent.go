@@ -66,7 +66,7 @@ func (a *app) agent(ctx context.Context, f *agentFlags, names []string) error {
 	}
 	server := agent.Server{
 		Runner: agent.Runner{Roster: roster, Client: s.Client, Reader: reader, Watch: agent.Log(logger)},
-		Conn:  s.Conn, Namespace: s.Namespace, Pipeline: f.pipeline, Logger: logger,
+		Conn:   s.Conn, Namespace: s.Namespace, Pipeline: f.pipeline, Logger: logger,
 	}
 	return server.Run(ctx)
 }
