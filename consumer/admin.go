@@ -30,7 +30,7 @@ const (
 // AnyVersion stands in place of a version, to replace whatever settings a pipeline has.
 const AnyVersion = -1
 
-// adminTimeout is how long a worker works on a call. The caller waits longer, so no change lands long after it has given up.
+// adminTimeout limits a worker's time on one call. The caller waits a little longer, so a change cannot take effect long after it gave up.
 const adminTimeout = 10 * time.Second
 
 func errNoSettings(name string) error {
@@ -41,9 +41,9 @@ func errNoSettings(name string) error {
 type Admin struct {
 	Conn      *nats.Conn
 	Namespace events.Namespace
-	// By names who makes the changes. A user with the role admin cannot choose: the server gives the user's own name.
+	// By names who makes the changes. For a user with the role admin it is ignored, and the user's own name is recorded.
 	By string
-	// ForTeam refuses a change that raises or removes a limit. The server imposes it on a user who has a list of pipelines.
+	// ForTeam refuses a change that raises or removes a limit. It is always on for a user who administers only some pipelines.
 	ForTeam bool
 }
 
@@ -63,7 +63,7 @@ type adminRequest struct {
 	ForTeam  bool                `json:"for_team,omitzero"`
 	Version  int                 `json:"version,omitzero"`
 	Settings *aggregate.Pipeline `json:"settings,omitzero"`
-	// Skip is how many versions the earlier replies have brought.
+	// Skip is how many versions the caller has already received in earlier replies.
 	Skip int `json:"skip,omitzero"`
 }
 
@@ -75,8 +75,8 @@ type adminReply struct {
 	Failure string          `json:"failure,omitempty"`
 }
 
-// SetSettings gives a pipeline these settings, for the reviews that open after it returns. The version is the one that
-// they are based on: 0 for a pipeline that has none, or AnyVersion. Setting what is in force already changes nothing.
+// SetSettings gives a pipeline these settings, for the reviews that open after it returns. The version is the one to be
+// replaced: 0 for a pipeline that has no settings, or AnyVersion. If the settings are already in force, nothing changes.
 func (a Admin) SetSettings(ctx context.Context, name string, settings aggregate.Pipeline, version int) (PipelineVersion, error) {
 	return a.askForOne(ctx, name, adminRequest{Action: actionSet, Settings: &settings, Version: version})
 }

@@ -17,7 +17,7 @@ const (
 	MaxSettingsBytes = 32 << 10
 	// maxRulebookBytes leaves half of a NATS message free, so that the configuration file's pipelines can grow.
 	maxRulebookBytes = 512 << 10
-	// leastRetention keeps one pipeline from having its partition swept all the time, and "6m" from being taken for months.
+	// leastRetention stops one pipeline from causing constant sweeps of its partition. It also catches "6m" (minutes) written for six months.
 	leastRetention = 24 * time.Hour
 )
 
@@ -90,7 +90,7 @@ func applyEdit(book *aggregate.Rulebook, name string, request adminRequest) erro
 			return err
 		}
 	}
-	before, _ := json.Marshal(book) // it was read from JSON
+	before, _ := json.Marshal(book) // cannot fail: the rulebook was read from JSON
 	book.Edits[name] = aggregate.Edit{Version: book.Edits[name].Version + 1, By: request.By, At: time.Now().UTC().Truncate(time.Second), InForce: request.Settings != nil}
 	if request.Settings == nil {
 		delete(book.Pipelines, name)

@@ -53,7 +53,7 @@ func (w *Worker) serveAdmin(ctx context.Context) (stop func(), err error) {
 }
 
 func (w *Worker) answerAdmin(ctx context.Context, msg *nats.Msg) {
-	// A push consumer could deliver here. Its messages keep their own subjects, so they are not taken for calls.
+	// A push consumer could be pointed at this subject. Its messages keep their original subjects, so this check rejects them.
 	caller, ok := access.ReadAdminSubject(w.store.NS, msg.Subject)
 	if !ok {
 		return
@@ -74,8 +74,8 @@ func (w *Worker) answerAdmin(ctx context.Context, msg *nats.Msg) {
 	default:
 		reply = firstThatFit(versions[min(max(request.Skip, 0), len(versions)):])
 	}
-	body, _ := json.Marshal(reply) // the settings were read from JSON
-	_ = msg.Respond(body)          // a caller that hears nothing says so
+	body, _ := json.Marshal(reply) // cannot fail: the settings were read from JSON
+	_ = msg.Respond(body)          // if the reply is lost, the caller reports a timeout
 }
 
 func readAdminRequest(body []byte) (request adminRequest, err error) {
@@ -111,11 +111,11 @@ func (w *Worker) administer(ctx context.Context, caller access.AdminCaller, requ
 	return []PipelineVersion{version}, err
 }
 
-// firstThatFit returns a reply with as many of the versions as one message holds, and with one at least.
+// firstThatFit returns a reply with as many versions as fit in one message. It includes the first even if that is too large.
 func firstThatFit(versions []PipelineVersion) adminReply {
 	size := 0
 	for i, version := range versions {
-		body, _ := json.Marshal(version) // it was read from JSON
+		body, _ := json.Marshal(version) // cannot fail: the version was read from JSON
 		size += len(body)
 		if i > 0 && size > events.MaxEventBytes {
 			return adminReply{Versions: versions[:i], More: true}

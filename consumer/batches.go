@@ -76,7 +76,7 @@ func (p *partition) changedBatches() (records []store.BatchRecord) {
 	return records
 }
 
-// batchesCommitted notes the new revisions, and forgets the batches that are over or were never opened.
+// batchesCommitted notes the new revisions, and forgets the batches that have finished or were never opened.
 func (p *partition) batchesCommitted(records []store.BatchRecord) {
 	for _, r := range records {
 		p.batches[r.Key()].revision = r.Revision

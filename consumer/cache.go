@@ -7,8 +7,8 @@ import (
 	"github.com/gavel/gavel/aggregate"
 )
 
-// defaultBudget is the bytes of reviews that one worker keeps in memory. An open
-// review that is evicted keeps only its slot, and is read back when an event needs it.
+// defaultBudget is how many bytes of reviews one worker keeps in memory. An open review that is evicted keeps only its
+// slot, and is read back from the log when an event needs it.
 const defaultBudget = 64 << 20
 
 // A level is a percentage of the budget.
@@ -21,7 +21,7 @@ const (
 	pauseReading level = 200 // Reading waits for the commit.
 )
 
-// budget is what a worker's partitions share.
+// budget is the memory for reviews that all of a worker's partitions share.
 type budget struct {
 	bytes int64
 	used  atomic.Int64
@@ -43,14 +43,14 @@ type cache struct {
 	// budget is shared with up to this many partitions.
 	budget     *budget
 	partitions int
-	// spare are slots that may be of no more use after the next commit.
+	// spare lists the slots to consider for eviction after the next commit.
 	spare []*slot
-	// peekAfter is when to peek at the bucket again, after a peek got no answer.
+	// peekAfter is the earliest time to try Bucket.Peek again after it has failed.
 	peekAfter time.Time
 }
 
-// beyond reports whether the worker is past a level, and this partition past its
-// share of that level. So a busy partition may use the room that the others leave.
+// beyond reports whether the worker's memory use is above a level, and this partition's is above its equal share of
+// that level. Both must be true, so a busy partition may use memory that the others do not need.
 func (c *cache) beyond(l level) bool {
 	limit := c.budget.bytes * int64(l) / 100
 	return c.budget.used.Load() > limit && c.bytes*int64(c.partitions) > limit
@@ -66,7 +66,7 @@ func (c *cache) resize(s *slot, size int) {
 // evict frees memory. It may run only between commits, when every clean slot matches its record.
 func (p *partition) evict() {
 	for _, s := range p.cache.spare {
-		// A finished review that had to be read back is kept, as more resends tend to follow.
+		// Keep a finished review that had to be read back, because one resent event is often followed by more.
 		if s.place == 0 && !s.revisited && !s.costly {
 			p.unload(s)
 		}

@@ -12,19 +12,19 @@ import (
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// Records are written a moment after the outputs, so that a review that opens
-// and closes between two commits costs one write. A quiet partition commits soon.
+// Records are written a moment after the outputs, so that a review that opens and closes between two commits costs one write.
+// A partition commits once no input has come for commitWhenQuiet, or commitAtLatest after its first uncommitted change.
 const (
 	commitWhenQuiet = 50 * time.Millisecond
 	commitAtLatest  = time.Second
-	// commitWhenBehind is longer, or a slow disk would spend its time on reviews that the backlog is about to end.
+	// Under a backlog, commit less often: most open reviews finish soon, and would otherwise be written twice.
 	commitWhenBehind = 5 * time.Second
-	// releaseAfter is how many complete reviews are worth a commit of their own; see commitComplete.
+	// Once this many reviews are complete, their records are written early. See commitComplete.
 	releaseAfter = 128
-	// firstCommitAfter is how many inputs are worth a new owner's first commit; see retentionNeedsCommit.
+	// With retention on, a new owner commits as soon as it has applied this many inputs. See retentionNeedsCommit.
 	firstCommitAfter = 16
-	// maxKeptGaps is the most bytes of its record that an open review keeps in memory when it is evicted.
-	maxKeptGaps = 64
+	// An evicted open review keeps its list of log sequences (Record.Gaps) in memory if the list has at most this many bytes.
+	maxCachedSequenceBytes = 64
 )
 
 // commits tracks what a partition has stored in the bucket, and what it has yet to store.
@@ -32,13 +32,13 @@ type commits struct {
 	stored store.Checkpoint
 	floor  uint64
 
-	// dirty and complete may also hold slots that have been written since. A complete review is finished, and awaits no judge.
+	// dirty lists changed slots, and complete lists finished reviews that have heard every judge. Some may have been written since.
 	dirty, complete []*slot
 
-	// applied counts this owner's inputs, and covered those that its last checkpoint has.
+	// applied is how many inputs this owner has applied. covered is how many of them its last checkpoint includes.
 	applied, covered int
 
-	first, last time.Time // of the changes since the last commit began
+	first, last time.Time // when the first and the latest uncommitted changes were made
 	waiters     []waiter
 	inFlight    bool
 	done        chan *commit
@@ -77,7 +77,7 @@ func (c *commits) release() {
 		if w.position > c.stored.Position {
 			return time.Since(w.since) > syncTimeout
 		}
-		_ = w.msg.Respond(nil) // the reader goes on without it after syncTimeout
+		_ = w.msg.Respond(nil) // if the reply is lost, the reader stops waiting after syncTimeout
 		return true
 	})
 }
@@ -102,8 +102,8 @@ func (p *partition) commitIfDue(ctx context.Context) (time.Duration, error) {
 	return wait, nil
 }
 
-// retentionNeedsCommit reports whether retention is on, and half of this owner's inputs or more are not committed.
-// Retention removes only what is committed, so it could not free a store that one burst had filled before the first commit.
+// retentionNeedsCommit reports whether retention is on and at least half of this owner's inputs are uncommitted. Retention
+// removes only committed entries, so without an early commit one burst could fill the store and leave nothing to remove.
 func (p *partition) retentionNeedsCommit() bool {
 	return p.commits.applied >= max(firstCommitAfter, 2*p.commits.covered) && p.sweeper.On(p.ledger.Rulebook().Pipelines)
 }
@@ -120,8 +120,8 @@ func (p *partition) commit(ctx context.Context) error {
 	return p.startCommit(ctx, store.Commit{Checkpoint: checkpoint, Batches: p.changedBatches()}, slots)
 }
 
-// commitComplete writes only the reviews that nothing more is expected for, and leaves the checkpoint
-// where it is. They can then leave memory early, which under a backlog saves the garbage collector much work.
+// commitComplete writes only the reviews that expect no more events, and does not move the checkpoint. They can then
+// leave memory early, which saves the garbage collector much work under a backlog.
 func (p *partition) commitComplete(ctx context.Context) error {
 	return p.startCommit(ctx, store.Commit{Checkpoint: p.commits.stored}, p.commits.complete)
 }
@@ -134,7 +134,7 @@ func (p *partition) startCommit(ctx context.Context, base store.Commit, slots []
 		}
 		s.dirty = false
 		p.cache.spare = append(p.cache.spare, s)
-		// A record only grows. If a stale owner shortened one, its successor's checkpoint would skip votes.
+		// Never replace a record with a shorter one. If a stale owner did, the next owner's checkpoint would be past verdicts that the record lacks.
 		if r := store.NewRecord(p.ledger.Review(s.key)); len(r.Gaps) >= s.stored {
 			r.Revision = s.revision
 			c.slots = append(c.slots, s)
@@ -158,7 +158,7 @@ func (p *partition) committed(c *commit) {
 		s.revision = c.Records[i].Revision
 		s.stored = len(c.Records[i].Gaps)
 		s.gaps = nil
-		if s.place != 0 && s.stored <= maxKeptGaps {
+		if s.place != 0 && s.stored <= maxCachedSequenceBytes {
 			s.gaps = c.Records[i].Gaps
 		}
 	}

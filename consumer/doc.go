@@ -7,8 +7,8 @@
 //
 // Connect with nats.MaxReconnects(-1). A worker waits through any outage, but cannot reopen a closed connection.
 //
-// Give every worker an engine with each version of each policy that the log has ever had in force.
-// Give them the same Pipelines, Retention and SigningKey, because any of them may get any partition.
+// Give every worker an engine that has every policy version that the log has ever used. Give all workers the same
+// Pipelines, Retention and SigningKey, because any of them may get any partition.
 //
 // Call [NewWorker], and then [Worker.Run] once. To stop, end Run's context and wait for it to return before you
 // close the connection. A worker that is killed loses nothing, but its partitions wait three seconds for a new owner.
@@ -21,8 +21,8 @@
 // partitions, a worker carries out the duties of a driver of aggregate.Ledger:
 //
 //  1. It claims the checkpoint, which makes the previous owner's next commit fail, and applies the rulebook named there.
-//  2. It reads the log in order from the checkpoint. Before it applies an entry, it restores the reviews
-//     and the batch that the entry names, as they stood at that place. Entries that share no state may be applied at once.
+//  2. 2. It reads the log in order from the checkpoint. Before it applies an entry, it restores the reviews and the batch
+//     that the entry names to their state at that point in the log. Entries that share no state may be applied concurrently.
 //  3. It publishes the outputs. Once they are stored it writes the changed reviews' records, and then the checkpoint.
 //  4. It appends a tick when a review's timer is due. Only reading the tick back ends the wait.
 //

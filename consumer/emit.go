@@ -26,7 +26,7 @@ type outbox struct {
 	bytes     int
 }
 
-// emit publishes a task's outputs, and has the writer see that they are stored. No output overtakes a decision.
+// emit publishes a task's outputs, and the writer confirms that they are stored. Decisions in the outbox go out before any later output.
 func (p *partition) emit(ctx context.Context, t *task) error {
 	for i, msg := range t.messages {
 		decision, isDecision := t.result.Outputs[i].Data.(*events.Decision)
@@ -80,7 +80,7 @@ func (p *partition) message(ctx context.Context, output aggregate.Output) (*nats
 	msg := &nats.Msg{Subject: output.Subject(p.NS), Header: nats.Header{"Content-Type": {events.ContentType}}, Data: event.AppendJSON(nil)}
 	switch output.Data.(type) {
 	case *events.Decision, *events.Closed, *events.Batch:
-		// Create once. Unlike a message id, this holds after an outage of any length.
+		// Store it only if its subject is empty. Unlike a message id, this prevents a duplicate after an outage of any length.
 		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, "0")
 	default:
 		msg.Header.Set(jetstream.MsgIDHeader, output.ID)
@@ -89,7 +89,7 @@ func (p *partition) message(ctx context.Context, output aggregate.Output) (*nats
 	return msg, nil
 }
 
-// sign leaves out requests and refusals: they settle nothing, and any sender can cause a flood of refusals.
+// sign adds a signature, except to requests and refusals: they decide nothing, and any sender can cause a flood of refusals.
 func (p *partition) sign(msg *nats.Msg, data events.Data) {
 	switch data.(type) {
 	case *events.Request, *events.Refusal:

@@ -18,7 +18,7 @@ import (
 // errNoRoomToErase means that the server refused the tombstone. Nothing has changed, so the partition can go on.
 var errNoRoomToErase = errors.New("the store is too full for the tombstone, so nothing was erased; raise the limit of the log, the account or the server a little, and ask again")
 
-// loadTombstones tells the ledger of every erasure. It must come after the claim, so that it misses none that was confirmed.
+// loadTombstones tells the ledger of every erasure. Call it after claiming the checkpoint, or it could miss one that the previous owner confirms.
 func (p *partition) loadTombstones(ctx context.Context, from store.Checkpoint) error {
 	tombstones, read, err := p.Tombstones(ctx, p.number, 0)
 	if err != nil {
@@ -36,8 +36,8 @@ func (p *partition) loadTombstones(ctx context.Context, from store.Checkpoint) e
 	return nil
 }
 
-// writeTombstone starts an erasure, or returns the tombstone that the review already has.
-// The order is what makes it safe: the last commit proves that no other owner has gone on without the tombstone.
+// writeTombstone starts an erasure, or returns the tombstone that the review already has. It commits again after writing the
+// tombstone. If that commit succeeds, no other worker took over the partition in between, so none can have missed the tombstone.
 func (p *partition) writeTombstone(ctx context.Context, key aggregate.Key, request events.Erasure) (*aggregate.Tombstone, error) {
 	if t := p.ledger.Tombstone(key); t != nil {
 		return t, nil
@@ -73,7 +73,7 @@ func (p *partition) writeTombstone(ctx context.Context, key aggregate.Key, reque
 	return t, p.drain(ctx)
 }
 
-// draftTombstone reads the records, so everything that has been applied must be committed.
+// draftTombstone builds a tombstone from the stored records, so commit everything that has been applied before calling it.
 func (p *partition) draftTombstone(ctx context.Context, key aggregate.Key, request events.Erasure) (*aggregate.Tombstone, error) {
 	attempts, err := p.Attempts(ctx, key, func(key aggregate.Key) bool { return p.ledger.Tombstone(key) != nil })
 	if err != nil {
@@ -108,8 +108,8 @@ func (p *partition) draftTombstone(ctx context.Context, key aggregate.Key, reque
 	return t, err
 }
 
-// discardErased deletes an entry that has come for an erased review, since a resend would bring the content back.
-// The checkpoint cannot pass the entry before it is gone.
+// discardErased deletes a log entry that arrived for an erased review, because a resent event would bring the content
+// back. The deletion is queued ahead of the next commit, so the checkpoint cannot move past an entry that is still there.
 func (p *partition) discardErased(ctx context.Context, in *aggregate.Input) error {
 	if p.ledger.Tombstone(in.Key) == nil {
 		return nil

@@ -18,20 +18,20 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// eraser answers one partition's requests to erase, one at a time. It runs
-// beside the loop, and touches the loop's state only through Sweeper.InLoop.
+// eraser answers one partition's requests to erase, one at a time. It runs in its own goroutine, and touches the
+// partition's state only through Sweeper.InLoop.
 type eraser struct {
 	p *partition
 	// inherited are the tombstones whose erasure an earlier owner may have left incomplete.
 	inherited []*aggregate.Tombstone
-	// read is the log sequence up to which it has looked for tombstones.
+	// read is the log sequence up to which the eraser has looked for tombstones.
 	read uint64
 }
 
 // run works until ctx ends, or until the partition must be taken over again.
 func (e *eraser) run(ctx context.Context, requests <-chan *nats.Msg) error {
 	for _, t := range e.inherited {
-		if done, _ := e.p.Erased(ctx, t.Keys()[0]); done != nil { // if in doubt, it is repeated
+		if done, _ := e.p.Erased(ctx, t.Keys()[0]); done != nil { // after an error, erase again: that is harmless
 			continue
 		}
 		if err := e.complete(ctx, t); err != nil {
@@ -56,7 +56,7 @@ func (e *eraser) run(ctx context.Context, requests <-chan *nats.Msg) error {
 	}
 }
 
-// listenForErasures subscribes to the requests for this partition's pipelines. One that finds the queue full is dropped, and is sent again.
+// listenForErasures subscribes to erase requests for this partition's pipelines. If the queue is full, a request is dropped and its sender retries.
 func (p *partition) listenForErasures() (*nats.Subscription, <-chan *nats.Msg, error) {
 	requests := make(chan *nats.Msg, 256)
 	sub, err := p.JS.Conn().Subscribe(p.NS.String()+".erase.*.*", func(msg *nats.Msg) {
@@ -75,7 +75,7 @@ func (p *partition) listenForErasures() (*nats.Subscription, <-chan *nats.Msg, e
 func (e *eraser) checkTombstones(ctx context.Context) error {
 	found, read, err := e.p.Tombstones(ctx, e.p.number, e.read)
 	if err != nil {
-		return nil //nolint:nilerr // the next check reads the same, and the loop notices an outage
+		return nil //nolint:nilerr // the next check covers the same entries, and the main loop reports outages
 	}
 	e.read = read
 	if len(found) == 0 {
@@ -110,7 +110,7 @@ func (e *eraser) answer(ctx context.Context, msg *nats.Msg) error {
 	}
 	body, err := json.Marshal(reply)
 	if err == nil {
-		_ = msg.Respond(body) // a sender that hears nothing asks again
+		_ = msg.Respond(body) // if the reply is lost, the sender asks again
 	}
 	return err
 }
@@ -128,7 +128,7 @@ func (e *eraser) erase(ctx context.Context, msg *nats.Msg) (*aggregate.Tombstone
 	if err := e.checkErasable(ctx, key, request.Expired); err != nil {
 		return nil, err
 	}
-	// Retention must not count a decision that the tombstone counts too.
+	// Keep retention out, or it and the tombstone could both count the same deleted decision.
 	e.p.sweeper.Deleting.Lock()
 	defer e.p.sweeper.Deleting.Unlock()
 	var t *aggregate.Tombstone
@@ -200,7 +200,7 @@ func (e *eraser) delete(ctx context.Context, t *aggregate.Tombstone) error {
 	if err := p.PurgeRecords(ctx, t.Keys()...); err != nil {
 		return err
 	}
-	// An audit that began before the tombstone would take the deletions for tampering.
+	// Wait while an audit or a backup reads the log. An audit that began before the tombstone would mistake the deletions for tampering.
 	if err := p.CheckHold(ctx); err != nil {
 		return err
 	}

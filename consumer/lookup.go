@@ -13,16 +13,17 @@ import (
 )
 
 const (
-	// Looking up fewKeys records one by one costs no more than one peek.
+	// Up to this many keys are looked up singly, because one Bucket.Peek for all of them would be no faster.
 	fewKeys = 4
-	// After a peek that gets no answer within peekTimeout, as when a permission denies it, none is tried for peekPause.
-	peekTimeout, peekPause = 2 * time.Second, time.Minute
+	// If Bucket.Peek fails or times out, as it does when a permission denies it, it is not tried again for peekPause.
+	peekTimeout = 2 * time.Second
+	peekPause   = time.Minute
 )
 
 // lookUp returns each key's record, whose revision is 0 if there is none.
 //
-// Most reviews are new, and a round trip for each would cost as much as deciding it. So the
-// leader is asked only about those that a peek at the bucket has not proved to be new.
+// Most reviews are new, and a round trip for each would cost as much as deciding it. So one bulk read (Bucket.Peek)
+// first rules out the keys that have no record, and only the rest are looked up on the stream's leader.
 func (p *partition) lookUp(ctx context.Context, keys []aggregate.Key) ([]store.Record, error) {
 	isNew := p.provedNew(ctx, keys)
 	doubtful := slices.DeleteFunc(slices.Clone(keys), func(key aggregate.Key) bool { return isNew[key] || p.slots[key].gaps != nil })
@@ -47,9 +48,9 @@ func (p *partition) lookUp(ctx context.Context, keys []aggregate.Key) ([]store.R
 
 // provedNew returns keys that have no record. It may miss some, or all.
 //
-// A wrong "none" would reopen a finished review, and a stale replica may answer. But a review leaves memory only
-// once a checkpoint has followed its record. So a replica that shows this owner's latest checkpoint, in the same
-// answer, has every record that matters. Any other answer proves nothing.
+// A stale replica may answer Peek, and a wrong "no record" would reopen a finished review. So the same call also reads
+// the checkpoint, and the answer is used only if it has this owner's latest one. That is enough, because a review
+// leaves memory only after its record and then a checkpoint have been written.
 func (p *partition) provedNew(ctx context.Context, keys []aggregate.Key) map[aggregate.Key]bool {
 	unknown := slices.DeleteFunc(slices.Clone(keys), func(key aggregate.Key) bool { return p.slots[key].revision != 0 })
 	if len(unknown) <= fewKeys || time.Now().Before(p.cache.peekAfter) {

@@ -11,7 +11,7 @@ import (
 
 const (
 	maintenanceInterval = 2 * time.Second
-	// floorSlack is how many bucket revisions a new owner may have to read beyond those of the unfinished reviews.
+	// floorSlack is roughly how many bucket revisions the checkpoint's Floor may lag behind. A new owner reads the bucket from Floor onwards.
 	floorSlack = 100_000
 )
 
@@ -37,8 +37,8 @@ func (p *partition) maintain(ctx context.Context) error {
 	})
 }
 
-// raiseFloor keeps a restart quick however long the history grows. A review that
-// stays open for long would hold the floor down, so its record is written again.
+// raiseFloor moves up the revision from which a new owner reads the bucket, so that restarts stay quick as the history grows. The
+// floor cannot pass the oldest record of an unfinished review, so a long-open review's record is rewritten to give it a new revision.
 func (p *partition) raiseFloor(ctx context.Context) error {
 	latest := p.commits.stored.Revision
 	reach := uint64(floorSlack + 4*p.Partitions*len(p.timers))
@@ -63,7 +63,7 @@ func (p *partition) raiseFloor(ctx context.Context) error {
 			p.commits.touch()
 		}
 	}
-	// After a burst, no event may come to carry the new floor into a checkpoint.
+	// If the floor has risen far, ask for a commit. After a burst there may be no further event to cause one.
 	p.commits.floor = floor
 	if floor > p.commits.stored.Floor+floorSlack/10 {
 		p.commits.touch()

@@ -42,7 +42,7 @@ type partition struct {
 	outbox   outbox
 	sweeper  *retention.Sweeper
 	eraser   *eraser
-	// removal names the latest removal that this owner, or an earlier one, has confirmed.
+	// removal is the id of the latest retention removal that this owner, or an earlier one, has confirmed.
 	removal string
 
 	telemetry *telemetry
@@ -54,8 +54,8 @@ type chunk struct {
 	lag   uint64
 }
 
-// runPartition runs three stages, so that none waits on another's round trips:
-// one reads and parses, the loop applies with the help of its runners, and the writer waits for what must be stored.
+// runPartition runs three concurrent stages, so that none waits for another's round trips. The reader fetches and
+// parses entries. The loop applies them, and hands some to runner goroutines. The writer waits for writes to be stored.
 func (w *Worker) runPartition(ctx context.Context, number int) error {
 	p := &partition{Store: w.store, worker: w, number: number, ledger: w.config.Engine.Ledger(), slots: map[aggregate.Key]*slot{}, batches: map[aggregate.Key]*slot{}}
 	p.cache = cache{budget: &w.budget, partitions: w.store.Partitions}
@@ -84,7 +84,7 @@ func (w *Worker) runPartition(ctx context.Context, number int) error {
 	}
 	w.config.Logger.Debug("partition taken", "partition", number, "position", p.position, "open", len(p.slots))
 
-	// The stages outlive ctx by long enough to store what has been done.
+	// The stages keep running for up to drainTimeout after ctx ends, so that they can store their work.
 	draining, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTimeout, stop) })()
@@ -110,7 +110,7 @@ func (w *Worker) runPartition(ctx context.Context, number int) error {
 	return group.Wait()
 }
 
-// read runs beside the loop, so it uses only fields that never change.
+// read runs in its own goroutine, so it uses only those fields of p that never change.
 func (p *partition) read(ctx context.Context, start uint64, chunks chan<- chunk) error {
 	for read, err := range p.Log.Follow(ctx, p.LogFilter(p.number), start) {
 		if err != nil {
@@ -123,7 +123,7 @@ func (p *partition) read(ctx context.Context, start uint64, chunks chan<- chunk)
 	return nil
 }
 
-// parse shares the entries among the cores if there is enough to do.
+// parse parses the entries, on several cores if they are large enough.
 func (p *partition) parse(entries []logreader.Entry) []*task {
 	const bytesForACore = 64 << 10
 	tasks := make([]*task, len(entries))
@@ -185,7 +185,7 @@ func (p *partition) loop(ctx context.Context, stopping <-chan struct{}, chunks <
 	}
 }
 
-// admit brings into memory what a chunk needs, and offers its tasks. Nothing leaves memory until they are all applied.
+// admit loads the reviews and batches that a chunk needs, and schedules its tasks. Nothing is evicted until they are all applied.
 func (p *partition) admit(ctx context.Context, b chunk) error {
 	inputs := lists.Map(b.tasks, func(t *task) *aggregate.Input { return t.in })
 	if err := p.sweeper.Guard(ctx, inputs); err != nil {

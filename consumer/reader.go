@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/jsapi"
 )
 
-// syncTimeout is how long a reader waits for a worker to catch up before it reads what there is.
+// syncTimeout is how long a reader waits for a worker to catch up. After that it reads the bucket as it is.
 const syncTimeout = 2 * time.Second
 
 // ErrNoReview means that no event has opened the review, or that retention has removed it.
@@ -23,8 +23,8 @@ var ErrNoReview = errors.New("no such review")
 
 // Reader looks reviews up. It needs no worker in its own process, and is safe for concurrent use.
 //
-// It sees every event that was stored before the call, unless the workers are
-// stopped or more than two seconds behind. It then sees what they have reached.
+// It sees every event that was stored before the call, unless the workers are stopped or more than two seconds behind.
+// In that case it sees only what they have committed.
 type Reader struct {
 	store  store.Store
 	engine *aggregate.Engine
@@ -88,7 +88,7 @@ func (r *Reader) sync(ctx context.Context, pipeline string) error {
 		}
 		ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 		defer cancel()
-		// No answer means no worker, or a busy one.
+		// Ignore the error: if no worker answers in time, the caller reads the bucket as it is.
 		_, _ = r.store.JS.Conn().RequestWithContext(ctx, r.store.SyncSubject(partition), strconv.AppendUint(nil, end, 10))
 		return nil
 	})

@@ -36,7 +36,7 @@ func (r *Reader) Batches(ctx context.Context, pipeline string) ([]*events.Batch,
 	if err := r.sync(ctx, pipeline); err != nil {
 		return nil, err
 	}
-	// A record that changes during the scan comes again.
+	// A record that changes during the scan is read twice, so keep only the latest.
 	latest := map[string]*events.Batch{}
 	for entry, err := range r.store.Bucket.Scan(ctx, r.store.BatchFilter(pipeline), 1, math.MaxUint64) {
 		if err != nil {

@@ -13,7 +13,7 @@ import (
 
 const (
 	defaultPage = 50
-	// searchBudget bounds the records that one call reads, so that it is quick however many there are.
+	// searchBudget limits how many records one call reads, so that it stays quick in a large store.
 	searchBudget = 20_000
 )
 
@@ -33,12 +33,12 @@ type Query struct {
 	Degraded bool
 	// Waiting selects the reviews that wait for an answer from this role.
 	Waiting events.Role
-	// Search has words that the review's id or title must each hold, in any order and any case.
+	// Search has words that must all appear in the review's id or title, in any order and any case.
 	Search string
 
 	// Limit defaults to 50.
 	Limit int
-	// Cursor is the Next of the page before.
+	// Cursor is the previous page's Next.
 	Cursor uint64
 }
 
@@ -106,7 +106,7 @@ func (r *Reader) list(ctx context.Context, q Query, pipelines []string) (Page, e
 	return page, nil
 }
 
-// span returns the bucket revisions that can hold a match.
+// span returns the range of bucket revisions to search.
 func (r *Reader) span(ctx context.Context, q Query) (low, high uint64, err error) {
 	if err := events.CheckPipelineFilter(q.Pipeline); err != nil {
 		return 0, 0, err
@@ -127,13 +127,13 @@ type source struct {
 	floor  uint64
 }
 
-// sources gives each partition its own floor in a search for unfinished reviews, because an idle partition's floor is far below the others.
+// sources returns what to scan. Unfinished reviews are searched partition by partition, because an idle partition's floor is far below the others.
 func (r *Reader) sources(ctx context.Context, q Query) (sources []source) {
 	if !q.Unfinished && q.Waiting == "" && (q.Phase == "" || q.Phase == aggregate.Finished) {
 		return []source{{filter: r.store.RecordFilter(q.Pipeline)}}
 	}
 	for _, partition := range r.store.PartitionsOf(q.Pipeline) {
-		from, _ := r.store.Checkpoint(ctx, partition) // if in doubt, from the start
+		from, _ := r.store.Checkpoint(ctx, partition) // after an error Floor is 0, so the scan starts at the beginning
 		sources = append(sources, source{r.store.BucketSubject(partition, cmp.Or(q.Pipeline, "*")+".*"), from.Floor})
 	}
 	return sources

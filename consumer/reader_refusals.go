@@ -23,7 +23,7 @@ func (r *Reader) Targets(ctx context.Context, refusals []events.Refusal) ([]Targ
 }
 
 func (r *Reader) target(ctx context.Context, refusal events.Refusal) (Target, error) {
-	// An event can be refused for these very names, and then there is nothing to look up.
+	// The event may have been refused for a bad pipeline name or a missing review id. Then there is nothing to look up.
 	named := events.CheckPipeline(refusal.Pipeline) == nil && refusal.Review != ""
 	if !named {
 		return Target{}, nil

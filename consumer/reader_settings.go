@@ -25,7 +25,7 @@ const (
 	SourceNone  SettingsSource = "none"
 )
 
-// PipelineVersion is a pipeline's settings at one time, and who made them so.
+// PipelineVersion is one version of a pipeline's settings, and who set it.
 type PipelineVersion struct {
 	Name   string         `json:"name"`
 	Source SettingsSource `json:"source"`
@@ -85,7 +85,7 @@ func (r *Reader) AllSettings(ctx context.Context) (all []PipelineVersion, err er
 	return all, nil
 }
 
-// SettingsHistory returns the latest 1,000 changes to a pipeline's settings, oldest first. It has those that a configuration file made too.
+// SettingsHistory returns the latest 1,000 changes to a pipeline's settings, oldest first, including those made by a configuration file.
 func (r *Reader) SettingsHistory(ctx context.Context, name string) (history []PipelineVersion, err error) {
 	if err := events.CheckPipeline(name); err != nil {
 		return nil, err

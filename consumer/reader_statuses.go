@@ -27,8 +27,8 @@ func (r *Reader) Statuses(ctx context.Context, keys []aggregate.Key) ([]*aggrega
 	return statuses, err
 }
 
-// EachStatus is like Statuses for more reviews than fit in memory. It calls visit once for each that still exists,
-// in no stated order and never concurrently. It reads a chain of attempts once for all of them.
+// EachStatus is like Statuses, for more reviews than fit in memory. It calls visit once for each review that still
+// exists, in any order but never concurrently. The log entries that linked attempts share are read only once.
 func (r *Reader) EachStatus(ctx context.Context, keys []aggregate.Key, visit func(*aggregate.Status)) error {
 	records, err := store.FetchAll(ctx, keys, r.store.Record)
 	if err != nil {
@@ -40,7 +40,7 @@ func (r *Reader) EachStatus(ctx context.Context, keys []aggregate.Key, visit fun
 		defer visiting.Unlock()
 		visit(status)
 	}
-	// Each pass may be deciding a large review, so their number bounds the memory.
+	// A pass may have to rebuild a large review, so limit how many run at once to bound the memory.
 	const passesAtOnce = 4
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(passesAtOnce)
@@ -50,12 +50,12 @@ func (r *Reader) EachStatus(ctx context.Context, keys []aggregate.Key, visit fun
 	return group.Wait()
 }
 
-// pass names reviews of one pipeline that are restored together. How they are divided affects only the speed.
+// pass identifies a group of one pipeline's reviews that are restored together. The grouping affects only the speed.
 type pass struct {
 	pipeline string
-	// chain is the second log sequence in the records, which linked attempts usually share. The first is the rulebook's.
+	// chain groups linked attempts. It is the second log sequence in their records, which they usually share. The first is the rulebook's.
 	chain uint64
-	// part divides the reviews that are not in a chain.
+	// part splits the reviews that have no linked attempt into groups of a bounded size.
 	part int
 }
 
@@ -84,7 +84,7 @@ func passes(keys []aggregate.Key, records []store.Record) map[pass]map[aggregate
 	return all
 }
 
-// restoreExisting is like restore, and leaves out the reviews that have an entry missing, as they do once retention has begun to remove them.
+// restoreExisting is like restore, but skips reviews with a missing log entry. That happens once retention has begun to remove them.
 func (r *Reader) restoreExisting(ctx context.Context, unread map[aggregate.Key]store.Record, visit func(*aggregate.Status)) error {
 	err := r.restore(ctx, unread, visit)
 	if !errors.Is(err, logreader.ErrNotFound) {
@@ -93,7 +93,7 @@ func (r *Reader) restoreExisting(ctx context.Context, unread map[aggregate.Key]s
 	if len(unread) <= 1 {
 		return nil
 	}
-	// Halving finds the removed reviews, and still lets the others share their entries.
+	// Retry each half. This isolates the removed reviews, while the others are still read in groups.
 	for half := range slices.Chunk(slices.Collect(maps.Keys(unread)), (len(unread)+1)/2) {
 		some := map[aggregate.Key]store.Record{}
 		for _, key := range half {
@@ -128,7 +128,7 @@ func (r *Reader) restore(ctx context.Context, unread map[aggregate.Key]store.Rec
 	return nil
 }
 
-// status returns nil for a review that has no record, or only an orphaned one.
+// status returns nil for a review that has no record, or whose record is an orphan (see Store.Orphaned).
 func (r *Reader) status(ctx context.Context, key aggregate.Key) (status *aggregate.Status, err error) {
 	record, err := r.store.Record(ctx, key)
 	if err != nil {
@@ -136,7 +136,7 @@ func (r *Reader) status(ctx context.Context, key aggregate.Key) (status *aggrega
 	}
 	err = r.restore(ctx, map[aggregate.Key]store.Record{key: record}, func(found *aggregate.Status) { status = found })
 	if errors.Is(err, logreader.ErrNotFound) {
-		if orphan, _ := r.store.Orphaned(ctx, record.Sequences(math.MaxUint64)); orphan { // if in doubt, the first error stands
+		if orphan, _ := r.store.Orphaned(ctx, record.Sequences(math.MaxUint64)); orphan { // if this check fails, return the first error
 			return nil, nil
 		}
 	}

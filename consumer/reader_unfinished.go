@@ -23,7 +23,7 @@ func (r *Reader) Unfinished(ctx context.Context, pipeline string) ([]aggregate.S
 }
 
 func (r *Reader) unfinishedIn(ctx context.Context, s source) ([]aggregate.Summary, error) {
-	// A record that changes during the scan comes again.
+	// A record that changes during the scan is read twice, so keep only the latest.
 	latest := map[string]aggregate.Summary{}
 	for entry, err := range r.store.Bucket.Scan(ctx, s.filter, s.floor, math.MaxUint64) {
 		if err != nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// answer sends the receipt that a sender asked for. It usually waits for no write, because what became of an
-// event follows from the log alone. It does wait for an amendment to be stored, because the sender may look for it at once.
+// answer sends the receipt that a sender asked for. It usually does not wait for any write, because the receipt follows
+// from the log alone. For an amendment it waits until that is stored, because the sender may look for it at once.
 func (p *partition) answer(ctx context.Context, in *aggregate.Input, token string, result *aggregate.Result) error {
 	if token == "" || in.Sender == "" || max(len(token), len(in.Sender), len(in.Key.Pipeline)) > events.MaxNameBytes {
 		return nil
@@ -21,7 +21,7 @@ func (p *partition) answer(ctx context.Context, in *aggregate.Input, token strin
 	}
 	subject := p.NS.Receipt(in.Key.Pipeline, in.Sender, token)
 	send := func(context.Context) error {
-		_ = p.JS.Conn().Publish(subject, body) // a sender that hears nothing sends again
+		_ = p.JS.Conn().Publish(subject, body) // if the receipt is lost, the sender resends the event
 		return nil
 	}
 	if slices.ContainsFunc(result.Outputs, isAmendment) {

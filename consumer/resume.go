@@ -13,7 +13,7 @@ import (
 // resume takes the partition over from its checkpoint. With none, as when the
 // bucket was lost, it starts from the beginning of the log.
 func (p *partition) resume(ctx context.Context) error {
-	// The claim writes the checkpoint again, unchanged. That makes the last owner's next commit fail.
+	// Claim the partition by rewriting its checkpoint unchanged. The new revision makes the previous owner's next commit fail.
 	from, err := p.Checkpoint(ctx, p.number)
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (p *partition) resume(ctx context.Context) error {
 	p.removal = from.Removal
 	p.position = from.Position
 	p.ledger.RestoreUsage(from.Usage)
-	p.lag = 1 // until the log says otherwise
+	p.lag = 1 // assume a backlog until the first chunk gives the real lag
 	if from.Rulebook != 0 {
 		rulebook, err := p.Input(ctx, from.Rulebook)
 		if err == nil {
@@ -50,8 +50,8 @@ func (p *partition) resume(ctx context.Context) error {
 
 // findUnfinished sets the timers. The reviews themselves are loaded when an event needs them.
 //
-// Reading as far as the claim proves that the replica is not stale. It goes on to the end,
-// because the last owner may yet have written a record again, which moves it beyond the claim.
+// It reads at least as far as this owner's claim, which proves that the replica is not stale. It then reads on to the end,
+// because the previous owner may have rewritten a record after the claim, which moves that record to a later revision.
 func (p *partition) findUnfinished(ctx context.Context, floor uint64) error {
 	own := p.CheckpointSubject(p.number)
 	claimed := false
@@ -71,7 +71,7 @@ func (p *partition) findUnfinished(ctx context.Context, floor uint64) error {
 		if claimed && read.Pending == 0 {
 			return nil
 		}
-		// A claim that has since been purged would never come.
+		// If the claim has been purged from the bucket, this loop would wait for ever. So check that it is still there.
 		if read.Idle && !claimed {
 			if err := p.CheckOwner(ctx, p.number, p.commits.stored.Revision); err != nil {
 				return err

@@ -14,14 +14,15 @@ import (
 )
 
 const (
-	// backlogInputs is the least number of inputs in a chunk that is worth sharing among the cores.
+	// A chunk with at least this many inputs counts as a backlog, and its rulings are spread over several cores.
 	backlogInputs = 64
-	// maxCores is how many cores a partition uses for ordinary rulings, and again for parsing.
+	// maxCores limits how many cores a partition uses for ordinary rulings. Parsing may use as many more.
 	maxCores    = 16
 	queuedTasks = 512
-	// A partition reads ahead of a heavy task only within these bounds, because it cannot commit meanwhile.
-	maxParkedInputs, maxUnappliedBytes = 4096, 16 << 20
-	maxReadAhead                       = 5 * time.Second
+	// While a heavy task runs, the partition reads on but cannot commit. These three limit how far it reads ahead.
+	maxParkedInputs   = 4096
+	maxUnappliedBytes = 16 << 20
+	maxReadAhead      = 5 * time.Second
 )
 
 // task is one input on its way through the ledger.
@@ -31,7 +32,7 @@ type task struct {
 	receipt string
 	bytes   int
 
-	// The next three are for a task that runs beside the loop.
+	// The next three are for a task that is handed to a runner goroutine.
 	fork   *aggregate.Ledger
 	claims []aggregate.Claim
 	heavy  bool
@@ -45,16 +46,16 @@ type task struct {
 // schedule lets inputs that share no state overtake one another, so that a large review does not hold
 // up its neighbours and one pipeline can use several cores. Those that share state keep the log's order.
 type schedule struct {
-	// queues lead to the runners. Each effort has its own, so that no task waits behind a much larger one.
+	// queues feed the runner goroutines. There is one for each Effort, so that no task waits behind a much larger one.
 	queues map[aggregate.Effort]chan *task
 	done   chan *task
-	// backlog says that the latest chunk was long.
+	// backlog says that the latest chunk had at least backlogInputs inputs.
 	backlog bool
-	// running counts the tasks beside the loop, and held has their claims.
+	// running counts the tasks that runners have been given. held has the claims of those tasks.
 	running, runningHeavy int
 	runningBytes          int
 	held                  map[aggregate.Claim]bool
-	// parked are the tasks that wait for an earlier one, in log order, and wanted has their claims.
+	// parked are the tasks that wait for an earlier one, in log order. wanted has the claims of those tasks.
 	parked      []*task
 	parkedBytes int
 	wanted      map[aggregate.Claim]bool
@@ -62,7 +63,7 @@ type schedule struct {
 	rulebookParked bool
 }
 
-// startRunners starts the goroutines that apply tasks beside the loop.
+// startRunners starts the runners: goroutines that apply tasks concurrently with the loop.
 func (p *partition) startRunners(ctx context.Context, group *errgroup.Group) {
 	p.schedule = schedule{
 		queues: map[aggregate.Effort]chan *task{}, done: make(chan *task, queuedTasks),
@@ -90,7 +91,7 @@ func (p *partition) runTasks(ctx context.Context, queue <-chan *task) error {
 	}
 }
 
-// run may be called beside the loop, so it uses only fields that never change.
+// run applies a task and encodes its outputs. Runners call it too, so it uses only those fields of p that never change.
 func (p *partition) run(ctx context.Context, t *task, ledger *aggregate.Ledger) {
 	t.result, t.err = ledger.Apply(t.in)
 	if t.err == nil {
@@ -98,8 +99,8 @@ func (p *partition) run(ctx context.Context, t *task, ledger *aggregate.Ledger) 
 	}
 }
 
-// apply returns once a chunk is applied and its outputs are sent. While a heavy task runs, it also
-// takes later chunks and sends ticks. So the rest of the loop never sees a position with a gap before it.
+// apply applies a chunk and sends its outputs. While a heavy task runs, it also takes later chunks and sends ticks. It
+// returns only when every task is done, so the rest of the loop can rely on all entries up to p.position being applied.
 func (p *partition) apply(ctx context.Context, first chunk, stopping <-chan struct{}, chunks <-chan chunk) error {
 	s := &p.schedule
 	began := time.Now()
@@ -138,12 +139,12 @@ func (p *partition) mayReadAhead(began time.Time, stopping <-chan struct{}) bool
 	}
 }
 
-// hasRoom counts the tasks that wait for a runner too, because the cache is charged for an input only once it is applied.
+// hasRoom reports whether more input may be read. It counts unapplied tasks, because the cache's budget covers only applied ones.
 func (s *schedule) hasRoom() bool {
 	return len(s.parked) < maxParkedInputs && s.parkedBytes+s.runningBytes < maxUnappliedBytes
 }
 
-// offer applies a task, starts it beside the loop, or parks it. Tasks must be offered in log order.
+// offer applies a task now, hands it to a runner, or parks it until later. Tasks must be offered in log order.
 func (p *partition) offer(ctx context.Context, t *task) error {
 	s := &p.schedule
 	t.claims = p.ledger.Claims(t.in)
@@ -201,7 +202,7 @@ func (s *schedule) finish(t *task, ledger *aggregate.Ledger) {
 	}
 }
 
-// collect takes in a task that has run, and any others that have, and offers the parked ones again.
+// collect merges in the results of all finished tasks, and then offers the parked tasks again.
 func (p *partition) collect(ctx context.Context, first *task) error {
 	s := &p.schedule
 	finished := []*task{first}
@@ -222,7 +223,7 @@ func (p *partition) collect(ctx context.Context, first *task) error {
 	return p.offerAll(ctx, parked)
 }
 
-// offerAll sends the decisions that it has gathered, unless more are about to follow.
+// offerAll offers each task. It then sends the decisions in the outbox, unless only quick tasks are running, which will soon add more.
 func (p *partition) offerAll(ctx context.Context, tasks []*task) error {
 	for _, t := range tasks {
 		if err := p.offer(ctx, t); err != nil {

@@ -17,12 +17,12 @@ import (
 // slot is what a partition keeps in memory about one review. Every unfinished review has one.
 type slot struct {
 	key aggregate.Key
-	// batch says that the slot is a batch's, which uses only the revision, dirty and the timer.
+	// batch says that the slot belongs to a batch. Such a slot uses only revision, dirty and the timer's fields.
 	batch bool
-	// revision is that of the record in the bucket, and stored is the length of its gaps. Both are 0 if there is no record.
+	// revision is the revision of the record in the bucket, and stored is the length of its Gaps. Both are 0 if there is no record.
 	revision uint64
 	stored   int
-	// gaps are those of the record, if this owner wrote it and they are short. They save looking it up.
+	// gaps is a copy of Record.Gaps, the review's encoded log sequences. It saves a lookup, and is kept only if this owner wrote it and it is short.
 	gaps []byte
 	// loaded says that the ledger knows the review, or knows that there is none.
 	loaded bool
@@ -36,8 +36,8 @@ type slot struct {
 
 	timer aggregate.Timer
 	wake  time.Time
-	place int // 1 more than its index in the timers, or 0
-	ticks int // sent for this timer
+	place int // its index in the timers plus 1, or 0 if it has no timer, as when it is finished
+	ticks int // how many ticks have been sent for this timer
 }
 
 func (p *partition) slot(key aggregate.Key) *slot {
@@ -49,9 +49,8 @@ func (p *partition) slot(key aggregate.Key) *slot {
 	return s
 }
 
-// load brings reviews into the ledger as they stood at the partition's position.
-// A record that an earlier owner took further is wound back, so that going over
-// the same entries again gives the same outputs.
+// load brings reviews into the ledger as they were at the partition's position. An earlier owner may have written a
+// record with later entries. Those are left out, so that applying them again gives the same outputs.
 func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 	var cold []aggregate.Key
 	for _, key := range keys {
@@ -88,8 +87,8 @@ func (p *partition) load(ctx context.Context, keys []aggregate.Key) error {
 	return nil
 }
 
-// rebuild reads each entry that the records name once, and drops it as soon as it is applied. So
-// it needs memory for the reviews as they stand, and not for all that they have replaced.
+// rebuild restores reviews from the log entries that their records list. It reads each entry once and drops it when it
+// is applied, so verdicts that were later replaced do not stay in memory.
 func (p *partition) rebuild(ctx context.Context, keys []aggregate.Key, records []store.Record) (map[aggregate.Key]*aggregate.Review, error) {
 	// Each review has a restoration of its own, because a shared one would let a later attempt change an earlier one.
 	needs := map[uint64][]*aggregate.Restoration{}
@@ -168,7 +167,7 @@ func (p *partition) track(s *slot, review *aggregate.Review) {
 	p.timers.set(s, timer, p.logTime)
 }
 
-// dropOrphans purges the orphans among the records that the loop is loading, and puts an empty record in the place of each.
+// dropOrphans purges the records whose log entries are gone, and replaces each of them in the slice with an empty record.
 func (p *partition) dropOrphans(ctx context.Context, records []store.Record) error {
 	purged, err := store.FetchAll(ctx, records, func(ctx context.Context, r store.Record) (bool, error) {
 		return p.PurgeOrphan(ctx, store.RecordRef{Subject: p.RecordSubject(r.Summary.Key), Revision: r.Revision}, r.Sequences(math.MaxUint64))

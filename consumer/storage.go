@@ -22,16 +22,16 @@ type Storage struct {
 	Partitions int
 	// Replicas is how many servers keep each stream. Zero means what it has, or 1 for a new one.
 	Replicas int
-	// BatchWrites sets allow_atomic on the streams, so that a burst of writes shares a few fsyncs. It helps
-	// on one server that syncs every write, and slows any other. Nil means what the streams have, or off for new ones.
+	// BatchWrites sets allow_atomic on the streams, so that a burst of writes shares a few fsyncs. It speeds up a single server
+	// that syncs every write, and slows any other setup. Nil keeps the streams' current setting, or means off for new ones.
 	BatchWrites *bool
-	// These are the most that each stream may hold. Zero means what it has. A new one then
-	// has no limit, or a share of the account's storage if the account demands a limit.
+	// These limit the size of each stream. Zero keeps the current limit. A new stream then has no limit, or gets a
+	// share of the account's storage if the account requires a limit.
 	LogBytes, DecisionBytes, NoticeBytes, BucketBytes int64
 }
 
-// UseDomain has the workers, readers and clients that are made on a connection from now on
-// use the streams of a JetStream domain. A connection to a leaf node needs it.
+// UseDomain selects a JetStream domain for the workers, readers and clients that are later made on this connection. A
+// connection to a leaf node needs it.
 func UseDomain(conn *nats.Conn, domain string) error { return jsapi.SetDomain(conn, domain) }
 
 // Provision creates whichever streams are missing, and checks the others. NewWorker does it too.
@@ -51,7 +51,7 @@ func Provision(ctx context.Context, conn *nats.Conn, storage Storage) error {
 // once all of them are finished and nothing about them has been stored for After. Their ids can then be used again.
 type Retention struct {
 	After time.Duration
-	// Needed returns the lowest sequence of the decisions or the notices that is
-	// yet to be delivered. What is below it may go. If it is nil, all may.
+	// Needed returns the lowest sequence in the decision or notice stream that is yet to be delivered. Retention
+	// removes only messages below it. If Needed is nil, retention does not wait for delivery.
 	Needed func(ctx context.Context, stream string) (uint64, error)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// Survey is a consistent cut through streams that may be growing, for an audit
-// to read. Every output within it follows from the log within it.
+// Survey marks a consistent snapshot of streams that may be growing, for an audit to read. Every output in the snapshot
+// follows from log entries that are also in it.
 //
 // It is for gavel's own audit commands, and not for users.
 type Survey struct {
@@ -22,15 +22,15 @@ type Survey struct {
 	Log Extent
 	// Outputs has the decisions and the notices.
 	Outputs []Extent
-	// Reached has, for each partition, a log sequence whose outputs, and all earlier ones, are within Outputs.
+	// Reached has a log sequence for each partition. The outputs of all entries up to that sequence are within Outputs.
 	Reached []uint64
-	// Sequences are the log entries that the review is a function of, and those that opened its successor.
-	// They are nil if no review was named, or if the workers have not reached the end of Log.
+	// Sequences are the log entries that the review is built from, and those that opened the attempt that supersedes
+	// it. They are nil if no review was named, or if the workers have not reached the end of Log.
 	Sequences []uint64
-	// Removals are the tombstones and retention's accounts of the pipeline, or of all.
+	// Removals are the tombstones and retention's counts of removed decisions (aggregate.Account), for the pipeline or for all.
 	Removals []aggregate.Entry
-	// Deleted is how many decisions of any pipeline are gone, less those that other pipelines' Removals explain.
-	// It is 0 while the workers keep no account, and for one review.
+	// Deleted is how many decisions are gone from the whole stream, minus those that other pipelines' Removals explain.
+	// It is 0 in a survey of one review, and while the workers do not yet count what they remove.
 	Deleted int
 }
 
@@ -42,7 +42,7 @@ type Extent struct {
 	Skip []uint64
 }
 
-// Survey returns a cut for one review, for a pipeline if review is empty, or for all if pipeline is. It is not for users.
+// Survey returns the snapshot of one review, of a pipeline if review is empty, or of everything if pipeline is empty. It is not for users.
 func (r *Reader) Survey(ctx context.Context, pipeline, review string) (s Survey, err error) {
 	ns := r.store.NS
 	outputs := ns.Filter("*", pipeline)
@@ -90,7 +90,7 @@ func (r *Reader) skipRemovals(ctx context.Context, s *Survey) error {
 	}
 	var all store.Places
 	for _, removal := range removals {
-		// A removal whose announcement is not whole has either not begun, or is done.
+		// A removal with only part of its announcement in the log has either not begun or already finished, so there is nothing to skip.
 		if removal.Whole() {
 			all.Add(removal.Places)
 		}
@@ -102,7 +102,7 @@ func (r *Reader) skipRemovals(ctx context.Context, s *Survey) error {
 }
 
 func (r *Reader) surveyRemovals(ctx context.Context, s *Survey, pipeline string) error {
-	// The accounts are opened before the rules are raised, so the rules are read first.
+	// Workers start counting removals before they put later rules in force. Read the rules first, so that later rules imply that the counts exist.
 	accounted, err := r.store.KeepsAccounts(ctx)
 	if err != nil {
 		return err
@@ -127,7 +127,7 @@ func (r *Reader) surveyRemovals(ctx context.Context, s *Survey, pipeline string)
 
 func sorted(sequences []uint64) []uint64 { return slices.Sorted(slices.Values(sequences)) }
 
-// reached returns each partition's position. A bucket that is lost has reached nothing.
+// reached returns the position of each partition's checkpoint. If the bucket is lost, they are all 0.
 func (r *Reader) reached(ctx context.Context, pipeline string) ([]uint64, error) {
 	if err := r.sync(ctx, pipeline); err != nil {
 		return nil, err

@@ -21,13 +21,14 @@ import (
 
 const (
 	scope = "github.com/gavel/gavel/consumer"
-	// Senders choose pipelines' names, and under some policies the outcomes. Past these counts they share one label.
-	maxPipelineLabels, maxOutcomeLabels = 16, 16
-	otherLabel                          = "(other)"
+	// Senders choose pipeline names, and under some policies the outcomes. Values beyond these limits are all reported as otherLabel.
+	maxPipelineLabels = 16
+	maxOutcomeLabels  = 16
+	otherLabel        = "(other)"
 )
 
-// telemetry measures a partition for as long as this worker owns it, through OpenTelemetry's global providers.
-// Only the partition's loop calls it, except for emitting, which changes nothing in it.
+// telemetry measures a partition for as long as this worker owns it, through OpenTelemetry's global providers. Only the
+// partition's loop calls its methods. The exception is emitting, which only reads its fields and is also called by runners.
 type telemetry struct {
 	worker                        *Worker
 	tracer                        trace.Tracer
@@ -119,7 +120,7 @@ func (t *telemetry) optionsFor(l verdictLabels) []metric.AddOption {
 	return options
 }
 
-// applied counts what became of an event, and says so in its sender's trace if it has one.
+// applied counts an applied event and its effect. If the event carries a trace context, it adds a span to that trace.
 func (t *telemetry) applied(ctx context.Context, in *aggregate.Input, receipt events.Receipt) {
 	if in.Event.Type == events.TypeVerdict {
 		t.verdicts.Add(ctx, 1, t.optionsFor(verdictLabels{t.pipeline(in.Key.Pipeline), receipt.Effect})...)
@@ -148,8 +149,8 @@ func (t *telemetry) applied(ctx context.Context, in *aggregate.Input, receipt ev
 	}
 }
 
-// emitting gives an output a span, under the event that led to it and linked to
-// every other, and makes that span the parent of whatever reads the output.
+// emitting starts a span for an output. Its parent is the event that caused the output, and it links to the review's
+// other traced events. The output carries the new span, so that subscribers continue the trace.
 func (t *telemetry) emitting(ctx context.Context, output aggregate.Output, event *events.Event) {
 	if _, refusal := output.Data.(*events.Refusal); refusal {
 		return
@@ -192,7 +193,7 @@ func (t *telemetry) decided(ctx context.Context, d *events.Decision) {
 		attribute.String("gate", string(d.Gate)), attribute.String("trigger", string(d.Trigger))))
 }
 
-// start begins a span when the event was stored, so that its length shows how long the event waited for a worker.
+// start begins a span, backdated to when the event was stored, so that its length shows how long the event waited for a worker.
 func (t *telemetry) start(ctx context.Context, name string, kind trace.SpanKind, stored time.Time) trace.Span {
 	if now := time.Now(); stored.After(now) {
 		stored = now
@@ -202,7 +203,7 @@ func (t *telemetry) start(ctx context.Context, name string, kind trace.SpanKind,
 }
 
 func remote(ctx context.Context, from aggregate.Trace) context.Context {
-	// A worker's own context may hold its program's span, which is no event's parent.
+	// Drop any span that the host program put in ctx, so that it does not become the event's parent.
 	ctx = trace.ContextWithSpanContext(ctx, trace.SpanContext{})
 	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": from.Parent, "tracestate": from.State})
 }
@@ -214,7 +215,7 @@ func describe(span trace.Span, operation, pipeline string, event *events.Event) 
 	)
 }
 
-// text clips what a sender wrote, which may be past every limit. One byte that is not UTF-8 would fail a whole export.
+// text makes an attribute from a sender's text, which may have any length. It also repairs invalid UTF-8, which would fail a whole export.
 func text(key, value string) attribute.KeyValue {
 	return attribute.String(key, strings.ToValidUTF8(value[:min(len(value), events.MaxNameBytes)], "\ufffd"))
 }

@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	// backlogGrace keeps a worker that is behind from adding a tick that the log already has.
+	// A worker with a backlog sends a tick only once it has read this far past the due time, because the log may already have one.
 	backlogGrace = 100 * time.Millisecond
-	// A tick changes nothing if the server's clock is behind this worker's, so it is sent again once it has been read.
-	// One that is never read is sent again after slowestRetick.
-	firstRetick, slowestRetick = 200 * time.Millisecond, 5 * time.Second
-	ticksAtOnce                = 1024
+	// A tick comes too early if the server's clock is behind this worker's. It is then resent after a delay that starts
+	// at firstRetick. A tick that is never read back is resent after slowestRetick.
+	firstRetick   = 200 * time.Millisecond
+	slowestRetick = 5 * time.Second
+	ticksAtOnce   = 1024
 )
 
 // timers is a heap of the unfinished reviews, by when each needs a tick.
@@ -48,7 +49,7 @@ func (t *timers) Pop() any {
 	return last
 }
 
-// set gives a slot its timer. If the timer has a request whose sending is not yet in the log, its tick is due at now.
+// set gives a slot its timer. If the timer has a request that no tick has yet recorded as sent, the slot wakes at the time now.
 func (t *timers) set(s *slot, timer aggregate.Timer, now time.Time) {
 	if timer.Due.Equal(s.timer.Due) && timer.Unsent == s.timer.Unsent {
 		return
@@ -67,8 +68,8 @@ func (t *timers) set(s *slot, timer aggregate.Timer, now time.Time) {
 	}
 }
 
-// tick appends a tick for each review that is due, and returns how long until the next is.
-// This worker's clock only says when to try: the time at which the server stores the tick decides.
+// tick appends a tick to the log for each review that is due, and returns the time until the next one is due. This worker's
+// clock only says when to try. Whether the deadline has passed depends on the time at which the server stores the tick.
 //
 // Each review has a tick of its own, so that it can be removed with the review. Those that are due together are stored together.
 func (p *partition) tick(ctx context.Context) (time.Duration, error) {
@@ -108,10 +109,10 @@ func (p *partition) takeDue(now time.Time) (due []*slot, next time.Duration) {
 			return due, s.wake.Sub(now)
 		}
 		if p.lag > 0 && s.wake.Add(backlogGrace).After(p.logTime) {
-			return due, time.Hour // the next chunk asks again
+			return due, time.Hour // tick runs again after the next chunk
 		}
 		due = append(due, s)
-		// Sending it again sooner would only add to the work of a slow disk. See tickRead.
+		// Wait long before resending, so as not to add to the load on a slow disk. tickRead shortens the wait once the tick is read back.
 		s.wake = now.Add(slowestRetick)
 		s.ticks++
 		heap.Fix(&p.timers, 0)
@@ -119,7 +120,7 @@ func (p *partition) takeDue(now time.Time) (due []*slot, next time.Duration) {
 	return due, 0
 }
 
-// tickRead brings the next tick forward if the input is a tick that came too early to end the wait.
+// tickRead schedules an earlier resend if the input is a tick that was stored too soon to end the wait.
 func (p *partition) tickRead(in *aggregate.Input) {
 	if in.Sender != "" {
 		return

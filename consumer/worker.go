@@ -32,11 +32,11 @@ type Config struct {
 	// Pipelines replace the settings that the log has, for reviews that open from now on.
 	// If there are none and another worker is running, the log's settings stay in force.
 	Pipelines map[string]aggregate.Pipeline
-	// SigningKey, if set, signs each decision, closed event, amendment, batch summary, tombstone and account of retention, in the header Gavel-Signature.
+	// SigningKey, if set, signs each decision, closed event, amendment, batch summary, tombstone and retention count, in the header Gavel-Signature.
 	SigningKey ed25519.PrivateKey
 	// Retention should be the same for every worker on one log.
 	Retention Retention
-	// Erased, if set, removes what else the program keeps of erased reviews. It is called until it succeeds, before the erasure is announced.
+	// Erased, if set, removes the program's own copies of erased reviews. It is called until it succeeds, before the erasure is announced.
 	Erased func(ctx context.Context, pipeline string, reviews []string) error
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
@@ -127,7 +127,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	return err
 }
 
-// SetPipelines replaces Config.Pipelines while the worker runs. Pipelines that an Admin has set stay, unless these name them.
+// SetPipelines replaces Config.Pipelines while the worker runs. A pipeline that an Admin has set stays, unless the new map names it too.
 func (w *Worker) SetPipelines(ctx context.Context, pipelines map[string]aggregate.Pipeline) error {
 	if err := checkPipelines(w.config.Engine, pipelines); err != nil {
 		return err
@@ -189,7 +189,7 @@ func (w *Worker) own(ctx context.Context, task string) error {
 	case jsapi.IsFull(err):
 		err = errors.Join(err, w.newSweeper(number).Rescue(ctx))
 	case ctx.Err() == nil:
-		// The cause may be a lost bucket. If this fails, the next attempt says why.
+		// The bucket may have been lost, so recreate what is missing. If that fails, the next attempt at the partition reports why.
 		_, _ = store.Config(w.config.Storage).Provision(ctx, w.store.JS)
 	}
 	return err

@@ -30,25 +30,25 @@ func membersOf(in *aggregate.Input) (members []Member) {
 	return members
 }
 
-// group is related reviews and batches, with every entry that names one of them. That includes refused and
-// repeated entries, because one that was left behind could open a review again when the log is next read.
+// group is a set of related reviews and batches, with every log entry that names one of them. That includes refused and
+// duplicate entries: if one were left behind, it could reopen a review the next time that the log is read from the start.
 type group struct {
 	members []Member
 	store.Places
 	kept atomic.Bool
-	// gone is set once the removal is confirmed, and closed when it is done. Only the loop uses it.
+	// gone is created when the removal is confirmed, and closed when it is done. Only the partition's loop uses the field.
 	gone chan struct{}
 }
 
-// gather builds groups from the committed entries that are older than the
-// cutoff, and keeps each group that a later entry names. It returns how far it has read.
+// gather builds groups from the committed entries that are older than the cutoff. It marks a group as kept if a later
+// entry names one of its members. It returns the log sequence that it has read up to.
 func (s *sweep) gather(ctx context.Context) (end uint64, err error) {
 	end, err = s.Log.SequenceOfLast(ctx, s.LogFilter(s.Partition))
 	if err != nil {
 		return 0, err
 	}
 	var unused uint64 // The sequence of a rulebook that no entry has followed yet.
-	young := false    // From the first young entry on, nothing more is gathered.
+	young := false    // Set at the first entry that is too recent to remove. No entry is gathered after that.
 	ledger := aggregate.New().Ledger()
 	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), 1, end) {
 		if err != nil {
@@ -61,7 +61,7 @@ func (s *sweep) gather(ctx context.Context) (end uint64, err error) {
 				return 0, err
 			}
 		}
-		// A record that the core ignores replaces nothing, and goes like any stray message.
+		// A rulebook that the core ignores does not replace the one before it, and is removed like any stray message.
 		inForce := ledger.RulebookSequence() == in.Sequence
 		if inForce && unused != 0 && in.Sequence <= s.committed {
 			s.all = append(s.all, &group{Places: store.Places{Log: []uint64{unused}}})
@@ -78,7 +78,7 @@ func (s *sweep) gather(ctx context.Context) (end uint64, err error) {
 		case young || !s.expired(in.Key.Pipeline, in.Time):
 			s.keep(in)
 		case inForce && !maps.Equal(edits, ledger.Rulebook().Edits):
-			// It is the record of an administrator's change, so it stays.
+			// This rulebook records an administrator's change, so it is kept for the settings history.
 		case inForce:
 			unused = in.Sequence
 		default:
@@ -165,7 +165,7 @@ func (s *sweep) gatherNotices(ctx context.Context) error {
 	return nil
 }
 
-// examine finds the groups' records and decisions, and keeps a group that is unfinished or undelivered.
+// examine finds the groups' records and decisions. It marks a group as kept if a member is unfinished, undelivered or decided too recently.
 func (s *sweep) examine(ctx context.Context, groups []*group) error {
 	members := lists.FlatMap(groups, func(g *group) []Member { return g.members })
 	found, err := store.FetchAll(ctx, members, s.examineMember)

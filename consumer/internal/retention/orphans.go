@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// sweepOrphans purges the orphans among the old records that a sweep has left. There are few such records.
+// sweepOrphans purges old records whose log entries are gone. It runs after a sweep, when few old records are left to check.
 func (s *sweep) sweepOrphans(ctx context.Context) error {
 	const atOnce = 1024
 	var old []logreader.Entry

@@ -18,10 +18,10 @@ type refusedEntry struct {
 	stored time.Time
 }
 
-// removeOverLimit removes the entries that a limit refused, before any review that filled that limit can go.
-// Without those reviews the log would have room for the entry, and a replay would open a review with it.
+// removeOverLimit removes the entries that a pipeline's limit refused. They must go before the reviews that used up the
+// limit. Otherwise a replay would find the limit not reached, accept such an entry, and open a review that never existed.
 //
-// Such an entry changed nothing, so it can go apart from the review that it names.
+// A refused entry changed nothing, so it can be removed separately from the review that it names.
 func (s *sweep) removeOverLimit(ctx context.Context) error {
 	refused, err := s.gatherOverLimit(ctx)
 	if err != nil {
@@ -30,7 +30,7 @@ func (s *sweep) removeOverLimit(ctx context.Context) error {
 	groups, err := store.FetchAll(ctx, refused, func(ctx context.Context, r refusedEntry) (*group, error) {
 		g := &group{}
 		entry, err := s.Log.Get(ctx, r.entry)
-		// If the log was made anew, the sequence may be another entry's by now.
+		// If the log has been recreated, this sequence may now belong to another entry.
 		if err != nil || !entry.Time.Equal(r.stored) {
 			return g, logreader.IgnoreNotFound(err)
 		}
@@ -44,8 +44,8 @@ func (s *sweep) removeOverLimit(ctx context.Context) error {
 	return s.removeInSteps(ctx, groups)
 }
 
-// gatherOverLimit finds the refused entries that were stored in a minute whose start has expired.
-// Each review that filled a limit has an event in that minute or later, so none of those reviews expires sooner.
+// gatherOverLimit finds the refused entries that are due for removal. It measures an entry's age from the start of the minute in which
+// it was stored. Each review that used up the limit has an event in that minute or later, so none of them expires before the entry.
 func (s *sweep) gatherOverLimit(ctx context.Context) (refused []refusedEntry, err error) {
 	for notice, err := range s.Notices.Scan(ctx, s.NS.Filter("refused", ""), 1, math.MaxUint64) {
 		if err != nil {
@@ -60,7 +60,7 @@ func (s *sweep) gatherOverLimit(ctx context.Context) (refused []refusedEntry, er
 	return refused, nil
 }
 
-// readOverLimit returns the refusal that a notice tells of, and when the refused entry was stored, if a limit refused it.
+// readOverLimit parses a notice. If it reports a refusal by a limit, it returns that refusal and when the refused entry was stored.
 func readOverLimit(notice logreader.Entry) (refusal events.Refusal, stored time.Time, found bool) {
 	var event events.Event
 	found = bytes.Contains(notice.Body, []byte(events.OverLimit)) &&

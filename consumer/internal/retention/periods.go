@@ -46,7 +46,7 @@ func (p periods) shortest() time.Duration {
 	return least
 }
 
-// interval is the time between sweeps. A sweep reads the whole partition, so there are few in a review's life.
+// interval is the time between sweeps. A sweep reads the whole partition, so only a few run in each retention period.
 func (p periods) interval() time.Duration {
 	const sweepsInLife = 20
 	return max(p.shortest()/sweepsInLife, 50*time.Millisecond)

@@ -10,8 +10,8 @@ import (
 
 // Rescue sweeps a partition whose loop has stopped because the store is full. Call it in place of Run.
 //
-// It applies no input, so it needs room only for the checkpoint and the announcement, and takes that from the
-// reserve. Senders may take whatever is freed, so it writes nothing until it has found something to remove.
+// It applies no input, so it needs space only for the checkpoint and the removal's announcement, and frees that from
+// the reserve. Senders may fill any freed space, so it writes nothing until it has found something to remove.
 func (w *Sweeper) Rescue(ctx context.Context) error {
 	if kept, err := w.latestPeriods(ctx); err != nil || kept.shortest() == 0 {
 		return err
@@ -49,7 +49,7 @@ type rescuer struct {
 	writer     *store.Writer
 	checkpoint store.Checkpoint
 	claimed    bool
-	// spent is how many pieces of the reserve it has yet to put back.
+	// spent is how many of the reserve's messages it has deleted and must put back.
 	spent int
 }
 
@@ -62,7 +62,7 @@ func (r *rescuer) Confirm(ctx context.Context, removal string, _ []Member) error
 	return r.putCheckpoint(ctx)
 }
 
-// claim takes the partition as any new owner does: it makes the last owner's next commit fail, and settles that owner's removals.
+// claim takes the partition as any new owner does: it makes the last owner's next commit fail, and finishes or withdraws that owner's removals.
 func (r *rescuer) claim(ctx context.Context) error {
 	if r.claimed {
 		return nil
@@ -117,21 +117,20 @@ func (s *sweep) announce(ctx context.Context, r *store.Removal) error {
 	return s.rescuer.withRoom(ctx, write)
 }
 
-// KeepReserve lets the reserve grow with the log, until ctx ends. If the workers have a retention of their
-// own, only the first partition does this. Otherwise each partition does whose pipelines have a retention.
+// KeepReserve grows the reserve (space set aside for when the store is full) with the log, until ctx ends. If Sweeper.After
+// is set, only partition 0 does this. Otherwise, every partition that has a pipeline with a retention period does.
 func (w *Sweeper) KeepReserve(ctx context.Context) {
 	if w.After > 0 && w.Partition != 0 {
 		return
 	}
-	for pause := time.Duration(0); retry.Sleep(ctx, pause) == nil; {
-		pause = time.Second
-		kept, err := w.periods(ctx)
-		if err != nil || kept.shortest() == 0 {
-			continue
+	for ctx.Err() == nil {
+		pause := time.Second
+		if kept, err := w.periods(ctx); err == nil && kept.shortest() > 0 {
+			pause = min(kept.interval(), pause)
+			if err := w.FillReserve(ctx); err != nil && ctx.Err() == nil {
+				w.Logger.Debug("the reserve for a full store was not filled", "error", err)
+			}
 		}
-		pause = min(kept.interval(), pause)
-		if err := w.FillReserve(ctx); err != nil && ctx.Err() == nil {
-			w.Logger.Debug("the reserve for a full store was not filled", "error", err)
-		}
+		_ = retry.Sleep(ctx, pause) // fails only when ctx ends
 	}
 }

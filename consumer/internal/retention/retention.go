@@ -18,11 +18,11 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// Owner is the partition's loop, as a function on Sweeper.Calls sees it.
+// Owner is what a function sent on Sweeper.Calls may ask of the partition's loop.
 type Owner interface {
 	Progress() Progress
-	// Confirm stores a checkpoint that names the removal, and then forgets the members. The checkpoint's
-	// compare-and-set proves that no other worker has read past it, and tells a later one to finish the removal.
+	// Confirm stores a checkpoint that names the removal, and then drops the members from memory. The compare-and-set
+	// proves that no other worker has taken over the partition. The name tells any later owner to finish the removal.
 	Confirm(ctx context.Context, removal string, members []Member) error
 }
 
@@ -32,7 +32,7 @@ type Progress struct {
 	// LogTime is when the last applied entry was stored, and Lag is how many entries follow it.
 	LogTime time.Time
 	Lag     uint64
-	// Pipelines are the settings in force there.
+	// Pipelines are the settings in force at Applied.
 	Pipelines map[string]aggregate.Pipeline
 }
 
@@ -46,7 +46,7 @@ type Sweeper struct {
 	Logger *slog.Logger
 	// Calls must be unbuffered. If a call fails, the owner must start again from its checkpoint.
 	Calls chan func(Owner) error
-	// Deleting is held for each sweep. Whoever else deletes from the partition must hold it too.
+	// Deleting is locked during each sweep. Anything else that deletes from the partition must lock it too.
 	Deleting sync.Mutex
 
 	// watched has the groups that a sweep means to remove. Only the owner's loop touches it.
@@ -67,17 +67,17 @@ func (w *Sweeper) Run(ctx context.Context) error {
 	const soon = time.Minute
 	longest := soon
 	last := time.Now()
-	for pause := time.Duration(0); retry.Sleep(ctx, pause) == nil; {
+	for ctx.Err() == nil {
 		kept, err := w.periods(ctx)
 		if err != nil {
-			return nil //nolint:nilerr // only the end of ctx fails it
+			return nil //nolint:nilerr // periods fails only when ctx ends
 		}
-		pause = step
-		if kept.shortest() == 0 {
-			continue
+		wait := step
+		if kept.shortest() > 0 {
+			wait = min(kept.interval(), longest) - time.Since(last)
 		}
-		if left := min(kept.interval(), longest) - time.Since(last); left > 0 {
-			pause = min(left, step)
+		if wait > 0 {
+			_ = retry.Sleep(ctx, min(wait, step)) // fails only when ctx ends
 			continue
 		}
 		s, err := w.sweepOnce(ctx, limit)
@@ -86,7 +86,6 @@ func (w *Sweeper) Run(ctx context.Context) error {
 		}
 		last = time.Now()
 		longest = soon
-		pause = 0
 		switch {
 		case ctx.Err() != nil:
 		case jsapi.IsFull(err):
@@ -109,7 +108,7 @@ func (w *Sweeper) sweepOnce(ctx context.Context, limit int) (*sweep, error) {
 	w.Deleting.Lock()
 	defer w.Deleting.Unlock()
 	s := &sweep{Sweeper: w, limit: limit, groups: map[Member]*group{}}
-	// An owner that is catching up may still have a retention that has since been made longer.
+	// Use the settings at the end of the log. An owner that is catching up may still have a period that has since been made longer.
 	kept, err := w.latestPeriods(ctx)
 	if err != nil || kept.shortest() == 0 {
 		return s, err
@@ -154,8 +153,8 @@ func (w *Sweeper) progress(ctx context.Context) (progress Progress, err error) {
 	return progress, err
 }
 
-// Guard saves from removal the reviews that the inputs name. If their removal
-// has already begun, it waits for the end, so that the inputs find nothing of them.
+// Guard stops the current sweep from removing the reviews that the inputs name. If their removal has already begun, it
+// waits until that is done, so that the inputs never see a half-removed review.
 func (w *Sweeper) Guard(ctx context.Context, inputs []*aggregate.Input) error {
 	if w.watched == nil {
 		return nil

@@ -15,12 +15,12 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// sweep is one round of retention in one partition. It runs beside the loop,
-// and touches the loop's state only through InLoop.
+// sweep is one round of retention in one partition. It runs in the Sweeper's goroutine, and touches the partition's
+// state only through InLoop.
 type sweep struct {
 	*Sweeper
 	kept periods
-	// cutoff is the time from which every pipeline's messages are kept.
+	// Nothing that was stored at or after cutoff is removed, whatever its pipeline.
 	now, cutoff time.Time
 	// neededDecision and neededNotice are the lowest sequences that a publisher has yet to deliver.
 	neededDecision, neededNotice uint64
@@ -31,7 +31,7 @@ type sweep struct {
 	behind bool
 	// read is the log sequence up to which the sweep has looked for entries that name its groups.
 	read uint64
-	// committed is the owner's checkpoint as the sweep began. Nothing beyond it may go.
+	// committed is the position of the owner's checkpoint when the sweep began. No later entry may be removed.
 	committed uint64
 
 	all     []*group
@@ -41,7 +41,7 @@ type sweep struct {
 
 func (s *sweep) run(ctx context.Context) error {
 	progress, err := s.progress(ctx)
-	// After a lost bucket, the committed position says little until the log has been read again.
+	// Wait while the owner is still reading entries older than the cutoff, as it does after the bucket was lost.
 	s.behind = progress.Lag > 0 && progress.LogTime.Before(s.cutoff)
 	if err != nil || s.behind {
 		return err
@@ -72,7 +72,7 @@ func (s *sweep) removeInSteps(ctx context.Context, groups []*group) error {
 	if err := s.CheckDeletable(ctx); err != nil {
 		return err
 	}
-	// An input for a group that is being removed holds up its partition, so each step is short.
+	// An input for a group that is being removed blocks the whole partition, so remove only a little at a time.
 	const stepEntries = 500
 	var start, size int
 	for i, g := range groups {
@@ -89,7 +89,7 @@ func (s *sweep) removeInSteps(ctx context.Context, groups []*group) error {
 	return nil
 }
 
-// stays reports whether a group must be left out of the removal. One that has been joined to another is empty.
+// stays reports whether a group must be left out of the removal: it is kept, or it is empty because it was merged into another.
 func (g *group) stays() bool { return g.kept.Load() || len(g.Log)+len(g.Notices) == 0 }
 
 // askPublishers moves the cutoff back to the oldest output that is still needed.
@@ -119,7 +119,7 @@ func (s *sweep) askAbout(ctx context.Context, stream *logreader.Stream) (needed 
 	return needed, logreader.IgnoreNotFound(err)
 }
 
-// watch has the loop guard the groups from now on, and reads what it has applied meanwhile.
+// watch makes Guard protect the groups from now on. It then checks the entries that the loop has applied since gather read the log.
 func (s *sweep) watch(ctx context.Context) error {
 	var position uint64
 	err := s.InLoop(ctx, func(owner Owner) error {
@@ -133,7 +133,7 @@ func (s *sweep) watch(ctx context.Context) error {
 	return s.keepThrough(ctx, position)
 }
 
-// keepThrough reads on in the log up to end, and keeps each group that an entry names.
+// keepThrough reads on in the log up to end, and marks as kept each group that an entry names.
 func (s *sweep) keepThrough(ctx context.Context, end uint64) error {
 	for entry, err := range s.Log.Through(ctx, s.LogFilter(s.Partition), s.read+1, end) {
 		if err != nil {
@@ -152,7 +152,7 @@ func (s *sweep) unwatch(ctx context.Context) {
 	})
 }
 
-// remove takes out those of the groups that may go.
+// remove deletes the groups, except those that turn out to be still needed.
 func (s *sweep) remove(ctx context.Context, groups []*group) error {
 	if err := errors.Join(s.examine(ctx, groups), s.CheckHold(ctx)); err != nil {
 		return err
@@ -167,7 +167,7 @@ func (s *sweep) remove(ctx context.Context, groups []*group) error {
 		r.Add(g.Places)
 		members = append(members, g.members...)
 	}
-	// A reader takes its hold and then looks for a removal, so one of the two sees the other.
+	// An audit or backup blocks deletions and then looks for announced removals. The sweep does the reverse, so at least one notices the other.
 	err := s.announce(ctx, r)
 	if err == nil {
 		err = s.CheckHold(ctx)

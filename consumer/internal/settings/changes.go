@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// logChanges says what a new rulebook changes. Whatever lets more through a gate, or turns reviews away, is a warning.
+// logChanges logs what a new rulebook changes. A change that could weaken a gate or cause refusals is logged as a warning.
 func logChanges(logger *slog.Logger, before, after aggregate.Rulebook) {
 	// A log's first rulebook changes no rules.
 	if before.Versions != nil && after.Versions != nil {
@@ -65,7 +65,7 @@ func fieldsOf(pipeline aggregate.Pipeline) map[string]string {
 
 func membersOf(object any) map[string]string {
 	var members map[string]json.RawMessage
-	body, _ := json.Marshal(object) // it was read from JSON
+	body, _ := json.Marshal(object) // cannot fail: the object was read from JSON
 	_ = json.Unmarshal(body, &members)
 	texts := map[string]string{}
 	for name, value := range members {

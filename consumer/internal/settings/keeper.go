@@ -23,8 +23,8 @@ import (
 
 // Keeper writes and follows the rulebooks for one worker. Set the exported fields, then call Start and Run once each.
 //
-// It records its worker's pipelines at the start and at each Reload. In between it logs each change, and puts
-// in force the latest rules that all live workers have. Each write is a compare-and-set, so no write undoes one that it has not seen.
+// It writes its worker's pipelines to the log at the start and at each Reload. In between, it logs each change that it sees, and puts in
+// force the latest rules that all live workers have. Each write is a compare-and-set, so it never overwrites a change that it has not seen.
 type Keeper struct {
 	store.Store
 	// Latest has this worker's rules and policy versions, and no pipelines.
@@ -43,11 +43,11 @@ type Keeper struct {
 	followed uint64
 	// restoring is set from when the log loses this worker's pipelines until they are all back.
 	restoring bool
-	// waiting is set while a peer holds back this worker's latest rules.
+	// waiting is set while this worker's latest rules cannot be put in force because a peer lacks them.
 	waiting bool
 }
 
-// Start records this worker's pipelines. Unless the worker is alone, it leaves the raising of the rules to Run.
+// Start records this worker's pipelines. If other workers are running, it does not upgrade the rules: Run does that later.
 func (k *Keeper) Start(ctx context.Context) error {
 	if err := election.Await(ctx, k.Logger, k.load, election.ForAMinute); err != nil {
 		return store.Explain("read the pipelines' settings from the log", err)
@@ -137,7 +137,7 @@ func (k *Keeper) catchUp(ctx context.Context, batch logreader.Batch) error {
 
 // reconcile writes whatever the log lacks: the rules that the live workers share, and pipelines that were lost by accident.
 func (k *Keeper) reconcile(ctx context.Context) error {
-	// Only a worker that names no pipelines drops them all. It is of an older release, or could not see this worker as it started.
+	// All pipelines vanish only when a worker with none overwrites them: one of an older release, or one that started without seeing this worker.
 	if len(k.Pipelines) > 0 && !k.restoring && !k.anyPipelines() {
 		k.Logger.Warn("a worker that names no pipelines has dropped them all, so this worker restores its own")
 		k.restoring = true
@@ -179,7 +179,7 @@ func (k *Keeper) shared(current aggregate.Rulebook, peers []json.RawMessage) agg
 	for _, announced := range peers {
 		var peer aggregate.Rulebook
 		if json.Unmarshal(announced, &peer) != nil {
-			// The first release announces nothing. It has rules 1, and the policies that it recorded as it started.
+			// A worker of the first release announces no abilities. Assume rules 1, and the policy versions that it recorded when it started.
 			peer = aggregate.Rulebook{Versions: current.Versions}
 		}
 		// A peer that lacks the rules in force stops by itself as soon as it reads the log.

@@ -35,8 +35,8 @@ func (k *Keeper) Reload(ctx context.Context, pipelines map[string]aggregate.Pipe
 	return nil
 }
 
-// Edit has edit change a copy of the rulebook of a pipeline's partition, puts the result in force, and returns it.
-// If another writer comes first, edit is called again with a copy of that writer's rulebook.
+// Edit calls edit on a copy of the rulebook of a pipeline's partition, puts the result in force, and returns it. If
+// another writer comes first, edit is called again with a copy of that writer's rulebook.
 func (k *Keeper) Edit(ctx context.Context, pipeline string, edit func(*aggregate.Rulebook) error) (aggregate.Rulebook, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -72,7 +72,7 @@ func (k *Keeper) share(partition int) map[string]aggregate.Pipeline {
 	return share
 }
 
-// withRules returns the rules and the policy versions of one rulebook, with the pipelines of the current one.
+// withRules returns a rulebook with the rules and policy versions of rules, and the pipelines of current.
 func withRules(current, rules aggregate.Rulebook) aggregate.Rulebook {
 	rules.Pipelines = current.Pipelines
 	rules.Edits = current.Edits

@@ -72,7 +72,7 @@ func (k *Keeper) note(entry logreader.Entry) error {
 	return nil
 }
 
-// SameJSON reports whether two values would be stored alike.
+// SameJSON reports whether two values have the same JSON encoding.
 func SameJSON[T any](a, b T) bool {
 	first, firstErr := json.Marshal(a)
 	second, secondErr := json.Marshal(b)

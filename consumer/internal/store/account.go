@@ -11,11 +11,11 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// Every sequence of the decision stream has held a decision, and none is used twice. So the server's own counts say how
-// many decisions were deleted. An audit compares that with the number that the accounts and the tombstones explain.
+// An account (aggregate.Account) is a running count of the decisions that retention has removed from a pipeline. The stream's own
+// counters show how many decisions were deleted in all, and an audit checks that the accounts and tombstones add up to that number.
 
-// Deletions returns how many decisions have been deleted, and the tombstones and accounts of every pipeline.
-// A record is written before the deletions that it explains, so the records are read last.
+// Deletions returns how many decisions have been deleted, and the tombstones and accounts of every pipeline. Each of
+// those is written before the deletions that it explains, so reading them after the count misses none.
 func (s Store) Deletions(ctx context.Context) (deleted int, records []aggregate.Entry, err error) {
 	info, err := s.Info(ctx, s.Decisions)
 	if err != nil {
@@ -32,7 +32,7 @@ func (s Store) Deletions(ctx context.Context) (deleted int, records []aggregate.
 	return int(info.State.LastSeq - info.State.Msgs), records, nil
 }
 
-// Accounted reports whether these settings show that every worker accounts for what it removes.
+// Accounted reports whether the rules are later than version 1, which means that every worker counts the decisions that it removes.
 func (b *Rulebooks) Accounted() bool { return b.Intended.RulesVersion() > 1 }
 
 // KeepsAccounts reports whether any partition's settings are Accounted.
@@ -46,8 +46,8 @@ func (s Store) KeepsAccounts(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// OpenAccounts records how many decisions the first release, which kept no account, has removed.
-// Call it when no worker of that release is left, and before later rules are put in force.
+// OpenAccounts records how many decisions were removed by the first release, which did not count them. Call it when no
+// worker of that release is left, and before later rules are put in force.
 func (s Store) OpenAccounts(ctx context.Context) error {
 	deleted, records, err := s.Deletions(ctx)
 	if err != nil {
@@ -58,7 +58,7 @@ func (s Store) OpenAccounts(ctx context.Context) error {
 		return err
 	}
 	for _, r := range unfinished {
-		// The first release's removals name no pipelines, so finishing one adds to no account.
+		// A removal that the first release began names no pipelines, so no account will count it. Count its remaining decisions here.
 		for _, sequence := range r.Decisions[min(len(r.Pipelines), len(r.Decisions)):] {
 			yetToGo, err := s.Decisions.Has(ctx, sequence)
 			if err != nil {
@@ -91,8 +91,8 @@ func (s Store) account(ctx context.Context, r *Removal) error {
 	return nil
 }
 
-// addToAccount replaces a pipeline's account. An account that this worker cannot verify stays
-// beside the new one, or else the worker would put its signature on a forged count.
+// addToAccount adds to a pipeline's count by replacing its account. If this worker cannot verify the old account's
+// signature, it leaves that one in place and starts a new count. Otherwise it could be signing a forged number.
 func (s Store) addToAccount(ctx context.Context, next *aggregate.Account) error {
 	subject := s.pipelineSubject(next.Pipeline, accountToken)
 	last, err := s.Log.Last(ctx, subject)

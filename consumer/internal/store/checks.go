@@ -22,8 +22,8 @@ func checkServer(conn *nats.Conn) error {
 	return nil
 }
 
-// CheckPermissions tries the workers' private subjects, because a call that the server denies gets no answer.
-// The probes expect a stream that does not exist, so none of them is stored.
+// CheckPermissions tests at startup that the workers' private subjects are allowed, because later a denied call would
+// only time out. The test messages name a stream that does not exist, so none of them is stored.
 func CheckPermissions(ctx context.Context, js jetstream.JetStream, l Layout) error {
 	conn := js.Conn()
 	denials := denial.Watch(conn)

@@ -24,10 +24,9 @@ type Commit struct {
 
 // Commit must run once every earlier output is stored. It writes the checkpoint last.
 //
-// The streams cannot commit together, so the order is what keeps a crash safe.
-// Outputs come first: a record that said "finished" before its decision was
-// stored would stop the timer that could have emitted it. The checkpoint comes
-// last: after a crash, all that is beyond it is done again, which changes nothing.
+// The streams cannot be written atomically together, so the order of writes is what makes a crash safe. Outputs come
+// first: if a record said "finished" and its decision was then lost, no timer would fire to emit it again. The
+// checkpoint comes last: after a crash, the entries past it are applied again, which is harmless.
 func (s Store) Commit(ctx context.Context, w *Writer, partition int, c *Commit) (err error) {
 	if err := s.CheckOwner(ctx, partition, c.Checkpoint.Revision); err != nil {
 		return err
@@ -46,8 +45,8 @@ func (s Store) Commit(ctx context.Context, w *Writer, partition int, c *Commit) 
 	return s.PutCheckpoint(ctx, w, partition, &c.Checkpoint)
 }
 
-// putRecords sends only new keys as a batch. The server may drop a replaced value
-// from the disk before it syncs a batch, so a power cut could leave a key with neither.
+// putRecords sends new records as one atomic batch, and updates one by one. In a batch, the server may delete a key's
+// old value from the disk before it syncs the new one, so a power cut could lose both.
 func (s Store) putRecords(ctx context.Context, w *Writer, records []Record) error {
 	var creations []*nats.Msg
 	var created []int
@@ -100,8 +99,8 @@ func (s Store) CheckOwner(ctx context.Context, partition int, revision uint64) e
 	return s.checkRevision(ctx, partition, revision, revision)
 }
 
-// CheckBucket fails if the bucket has been emptied since the checkpoint had this revision. A missing
-// record would then pass for a new review, and a late verdict would open a finished one again.
+// CheckBucket fails if the bucket has been emptied since the checkpoint had this revision. A finished review would then
+// have no record and look new, so a late verdict would open it again.
 func (s Store) CheckBucket(ctx context.Context, partition int, revision uint64) error {
 	return s.checkRevision(ctx, partition, revision, math.MaxUint64)
 }

@@ -13,7 +13,7 @@ import (
 // ErrHeld means that nothing may be deleted for now.
 var ErrHeld = errors.New("an audit or a backup is reading the log")
 
-// CheckHold returns ErrHeld while an audit or a backup is reading.
+// CheckHold returns ErrHeld while an audit or a backup is reading the log and has blocked deletions.
 func (s Store) CheckHold(ctx context.Context) error {
 	held, err := s.Log.Held(ctx)
 	if held {
@@ -35,7 +35,7 @@ func (s Store) CheckDeletable(ctx context.Context) error {
 			}
 			return errors.New("it forbids deleting, which retention and erasure need")
 		})
-		// There is no such message, so this error is the answer of a server that allows the call.
+		// The message does not exist, so ErrMsgDeleteUnsuccessful means that the server allowed the call.
 		if err != nil && !errors.Is(err, jetstream.ErrMsgDeleteUnsuccessful) {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Attempts returns the summaries of a review and of every attempt that it is linked to, its own first.
-// The summary of an id that nothing has opened has only its key. The attempts that skip accepts are left out.
+// Attempts returns the summaries of a review and of every attempt that it is linked to, its own first. The summary of
+// an id that nothing has opened has only its key. Attempts for which skip returns true are left out.
 func (s Store) Attempts(ctx context.Context, key aggregate.Key, skip func(aggregate.Key) bool) (attempts []aggregate.Summary, err error) {
 	seen := map[string]bool{"": true, key.Review: true}
 	for queue := []aggregate.Key{key}; len(queue) > 0; queue = queue[1:] {
@@ -40,8 +40,8 @@ func (s Store) DecisionsOf(ctx context.Context, keys []aggregate.Key) ([]uint64,
 	return slices.DeleteFunc(sequences, func(sequence uint64) bool { return sequence == 0 }), err
 }
 
-// EntriesOf returns the sequences of the log entries about these reviews of one pipeline, up to through.
-// A record lacks refused and repeated entries, so it reads the whole partition.
+// EntriesOf returns the sequences of the log entries about these reviews of one pipeline, up to the sequence through.
+// It reads the whole partition, because records do not list refused and duplicate entries.
 func (s Store) EntriesOf(ctx context.Context, keys []aggregate.Key, through uint64) (sequences []uint64, err error) {
 	partition := s.PartitionOf(keys[0].Pipeline)
 	wanted := setOf(keys)
@@ -61,7 +61,7 @@ func (s Store) EntriesOf(ctx context.Context, keys []aggregate.Key, through uint
 			successors[in.Sequence] = in.Key
 		}
 	}
-	// An attempt that was refused as a successor would be accepted once the review is gone, so it goes too.
+	// Include refused events that tried to supersede one of the reviews. With that review gone, a replay would accept them.
 	for sequence, key := range successors {
 		record, err := s.Record(ctx, key)
 		if err != nil {

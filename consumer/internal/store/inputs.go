@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// readsAtOnce bounds the entries that one store has asked the server for. A reply may have 1.4 MB,
-// and a server drops a connection that has 64 MiB waiting.
+// readsAtOnce limits how many log entries a Store requests at a time. A reply may have 1.4 MB, and the server drops a
+// connection that has 64 MiB waiting.
 const readsAtOnce = 16
 
 // Inputs returns the log's entries at these sequences, parsed. For a review's entries, which may be many, use EachInput.
@@ -54,7 +54,7 @@ func (s Store) firstRun(sequences []uint64) (start, end int) {
 	const leastRun, cheaper = 32, 8
 	for ; start < len(sequences); start = end {
 		end = start + 1
-		// The mean gap must stay small, and a run may start with a few wide ones.
+		// Extend the run while its sequences are close together on average. The extra allowance lets it start with a few that are far apart.
 		for end < len(sequences) && sequences[end]-sequences[start] <= uint64((end-start+cheaper)*cheaper*min(s.Partitions, defaultPartitions)) {
 			end++
 		}

@@ -75,7 +75,7 @@ func checkFormat(what string, format, latest int) error {
 	return nil
 }
 
-// PartitionOf is the server's partition function.
+// PartitionOf returns a pipeline's partition. It must match the hash in the server's subject transform.
 func (l Layout) PartitionOf(pipeline string) int {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(pipeline))

@@ -10,8 +10,8 @@ import (
 
 // An orphan is a record of a review that retention has removed.
 //
-// The server does not note on disk that it has dropped a replaced value. After it is killed, it works that out again
-// from the values that are left. So if a key's last value was purged, an earlier value comes back.
+// The server does not write to disk that it has dropped a key's replaced value. After a crash, it works that out from
+// the values that are left. So if the key's last value was purged, an earlier value can reappear.
 
 // Orphaned reports whether a record's entries are all gone from the log, apart from the settings, which reviews share.
 func (s Store) Orphaned(ctx context.Context, sequences []uint64) (bool, error) {

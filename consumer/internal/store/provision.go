@@ -24,7 +24,7 @@ const (
 	maxWaiters = 100_000
 )
 
-// These are the streams' shares of the storage of an account that demands sizes. The publishers' bucket has one more.
+// Each stream's share of the storage, for a NATS account that requires size limits. The publishers' bucket gets a share too.
 const (
 	logPercent      = 45
 	decisionPercent = 25
@@ -84,7 +84,7 @@ func (s Config) Provision(ctx context.Context, js jetstream.JetStream) (Layout, 
 	return l, err
 }
 
-// logStream leaves off every feature that lets a sender's header remove or disguise a message.
+// logStream returns the log's configuration. It leaves off every feature that lets a sender's header remove or disguise a message.
 func logStream(l Layout) jsapi.Stream {
 	in := l.NS.String() + ".in.*.>"
 	return jsapi.Stream{StreamConfig: jetstream.StreamConfig{
@@ -94,7 +94,7 @@ func logStream(l Layout) jsapi.Stream {
 			Source: in, Destination: fmt.Sprintf("%s.log.{{partition(%d,1)}}.{{wildcard(1)}}.>", l.NS, l.Partitions),
 		},
 		Discard: jetstream.DiscardNew,
-		// This is the shortest allowed. A Nats-Msg-Id holds for the whole stream, so one sender could use it to drop another's event.
+		// This is the shortest window allowed. A Nats-Msg-Id applies to the whole stream, so one sender could use it to drop another's event.
 		Duplicates: 100 * time.Millisecond,
 		Metadata:   map[string]string{formatKey: strconv.Itoa(Format), partitionsKey: strconv.Itoa(l.Partitions)},
 	}}

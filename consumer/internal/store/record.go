@@ -12,12 +12,12 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// Record is a review's value in the bucket. It holds no bodies, only where they
-// are in the log, so that the largest review still fits one message.
+// Record is a review's value in the bucket. It holds the log sequences of the review's events, not the events
+// themselves, so that even the largest review fits in one message.
 type Record struct {
 	Format  int               `json:"format"`
 	Summary aggregate.Summary `json:"summary"`
-	// Gaps are the differences between the review's log sequences, as varints.
+	// Gaps encodes the review's log sequences. Each is stored as a varint of its difference from the one before.
 	Gaps []byte `json:"gaps"`
 
 	Revision uint64 `json:"-"`
@@ -59,7 +59,7 @@ func (r Record) Each(through uint64) iter.Seq[uint64] {
 	}
 }
 
-// usageFormat is the format of a checkpoint that has Usage. It stops the first release, which would write the checkpoint back without it.
+// usageFormat is the format of a checkpoint that has Usage. The first release stops at this format, instead of rewriting the checkpoint without Usage.
 const usageFormat = 2
 
 // Checkpoint is a partition's value in the bucket.
@@ -67,7 +67,7 @@ type Checkpoint struct {
 	Format int `json:"format"`
 	// Position is the log sequence up to which every output and record is stored.
 	Position uint64 `json:"position"`
-	// Rulebook is the log sequence of the settings in force there.
+	// Rulebook is the log sequence of the settings in force at Position.
 	Rulebook uint64 `json:"rulebook"`
 	// Floor is a bucket revision below which no unfinished review has its record,
 	// so that a new owner need not read the partition's whole history.
@@ -80,8 +80,8 @@ type Checkpoint struct {
 	Revision uint64 `json:"-"`
 }
 
-// BatchRecord is a batch's value in the bucket. It is a snapshot, so it cannot be
-// wound back as a review's record is: the core skips the entries that it has counted.
+// BatchRecord is a batch's value in the bucket. It is a snapshot, so unlike a review's record it cannot be rebuilt for
+// an earlier position. Instead, the core skips the entries that the snapshot has already counted.
 type BatchRecord struct {
 	Format int                  `json:"format"`
 	State  aggregate.BatchState `json:"state"`

@@ -17,7 +17,7 @@ type Places struct {
 	Log       []uint64    `json:"log,omitempty"`
 	Decisions []uint64    `json:"decisions,omitempty"`
 	Notices   []uint64    `json:"notices,omitempty"`
-	// Pipelines has the pipeline of each of the Decisions, for the accounts.
+	// Pipelines has the pipeline of each of the Decisions, so that removed decisions can be counted by pipeline.
 	Pipelines []string `json:"pipelines,omitempty"`
 }
 
@@ -36,19 +36,19 @@ func (p *Places) Add(more Places) {
 	p.Pipelines = append(p.Pipelines, more.Pipelines...)
 }
 
-// Removal is announced in the log before it starts, and the announcement is withdrawn when it is
-// done. The four streams cannot change together, so the announcement is what makes it atomic: a
-// new owner finishes it before it reads the log, and an audit skips what it lists.
+// Removal is a set of messages that retention deletes together. It is announced in the log before it starts, and the
+// announcement is deleted when it is done. The four streams cannot change atomically, so the announcement stands in for
+// that: a new owner finishes the removal before it reads the log, and an audit skips the messages that it lists.
 type Removal struct {
 	Places
 	// Run is the removal's id.
 	Run string
-	// parts are the sequences of the announcement's messages, of which there should be as many as expected.
+	// parts are the log sequences of the announcement's messages. expected is how many a complete announcement has.
 	parts    []uint64
 	expected int
 }
 
-// removalPart has no member named format, so the core ignores it.
+// removalPart is one message of an announcement. It has no JSON member named format, so the core ignores it.
 type removalPart struct {
 	Run   string `json:"run"`
 	Parts int    `json:"parts"`
@@ -95,7 +95,7 @@ func (s Store) removalsOn(ctx context.Context, subject string) (all []*Removal, 
 			return nil, err
 		}
 		var part removalPart
-		_ = json.Unmarshal(entry.Body, &part) // Junk never makes a whole announcement, so it is only withdrawn.
+		_ = json.Unmarshal(entry.Body, &part) // An unreadable message never counts as Whole, so it is just deleted.
 		i := slices.IndexFunc(all, func(r *Removal) bool { return r.Run == part.Run })
 		if i < 0 {
 			i = len(all)
@@ -160,7 +160,7 @@ func (s Store) Finish(ctx context.Context, r *Removal) error {
 	if err := s.delete(ctx, s.Notices, r.Notices...); err != nil {
 		return err
 	}
-	// The account comes after the deletions that make room for it, and before those that it explains.
+	// Update the count of removed decisions here: the deletions above have made room for it, and it must be stored before the decisions go.
 	if err := s.account(ctx, r); err != nil {
 		return err
 	}

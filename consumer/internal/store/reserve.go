@@ -10,9 +10,9 @@ import (
 	"github.com/gavel/gavel/internal/broker/jsapi"
 )
 
-// The reserve is filler in the log. A removal must write before it deletes, so on a full store it
-// first deletes some of the reserve. A server accepts the message that crosses its limit, so
-// the largest reserve is twice the largest message.
+// The reserve is filler messages in the log, which set space aside. A removal must write before it deletes, so on a
+// full store it first deletes some of the reserve. The server accepts the message that crosses its limit, so a full
+// store may be over by one message. The largest reserve is therefore twice the largest message.
 const (
 	reservePiece = 8 << 10
 	reserveMost  = 2 << 20

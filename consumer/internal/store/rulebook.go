@@ -12,8 +12,8 @@ import (
 type Rulebooks struct {
 	// Ledger has the rulebook in force.
 	Ledger *aggregate.Ledger
-	// Intended is the latest rulebook that a worker has put in force. It has no Versions before the first.
-	// It differs from the ledger's only under rules 1, where a stray message can pass for settings.
+	// Intended is the latest rulebook that a worker has put in force. Its Versions are nil if there is none yet. It
+	// differs from the ledger's only under rules 1, which can mistake a stray message for settings.
 	Intended aggregate.Rulebook
 	// Read is the sequence of the last message that has been applied.
 	Read uint64
@@ -40,7 +40,7 @@ func (s Store) Rulebooks(ctx context.Context, partition int) (*Rulebooks, error)
 	if err != nil {
 		return books, logreader.IgnoreNotFound(err)
 	}
-	// A record of the latest rules is in force whatever came before it.
+	// A rulebook with the latest rules is in force whatever came before it, so there is no need to read further back.
 	err = books.Apply(last)
 	if err != nil || books.Intended.Rules == aggregate.RulesVersion {
 		return books, err
@@ -49,8 +49,8 @@ func (s Store) Rulebooks(ctx context.Context, partition int) (*Rulebooks, error)
 	return books, s.ReadSettings(ctx, partition, books.Read, last.Sequence, books.Apply)
 }
 
-// checkpointRulebooks returns the settings at the checkpoint, which saves a search through the whole log.
-// If in doubt, it returns the settings before the first entry.
+// checkpointRulebooks returns the settings at the checkpoint, which saves a search through the whole log. After any
+// error it returns empty settings, so that the caller reads the log from the start.
 func (s Store) checkpointRulebooks(ctx context.Context, partition int) *Rulebooks {
 	from, _ := s.Checkpoint(ctx, partition)
 	if from.Rulebook == 0 {
@@ -68,7 +68,7 @@ func (s Store) checkpointRulebooks(ctx context.Context, partition int) *Rulebook
 	return books
 }
 
-// ReadSettings visits the messages on a partition's settings subject that come after one sequence, through another.
+// ReadSettings visits the messages on a partition's settings subject whose sequences are from after+1 to through.
 func (s Store) ReadSettings(ctx context.Context, partition int, after, through uint64, visit func(logreader.Entry) error) error {
 	for entry, err := range s.Log.Through(ctx, s.SettingsSubject(partition), after+1, through) {
 		if err == nil {

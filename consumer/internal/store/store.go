@@ -26,7 +26,7 @@ type Store struct {
 	// Key, if set, signs tombstones, their notices and retention's accounts.
 	Key ed25519.PrivateKey
 
-	// reads has one element for each entry that is on its way from the server.
+	// reads is a semaphore that limits concurrent requests for log entries to readsAtOnce.
 	reads chan struct{}
 }
 
@@ -70,8 +70,8 @@ func (s Store) Checkpoint(ctx context.Context, partition int) (Checkpoint, error
 	return c, nil
 }
 
-// Parse reads an entry of a partition. A stray tick for another partition's review is emptied,
-// or two owners would decide that review, each from its own part of the log.
+// Parse parses an entry of a partition. If it is a stray tick for another partition's review, its body is ignored.
+// Otherwise two owners would decide that review, each from its own part of the log.
 func (s Store) Parse(entry logreader.Entry, partition int) *aggregate.Input {
 	in := aggregate.Read(aggregate.Entry(entry))
 	if in.Sender == "" && in.Key.Review+in.Batch != "" && s.PartitionOf(in.Key.Pipeline) != partition {
@@ -103,7 +103,7 @@ func (s Store) Info(ctx context.Context, stream *logreader.Stream) (info jetstre
 	return info, err
 }
 
-// manage gives work the client library's handle on a stream, and explains a failure of the action.
+// manage calls work with nats.go's handle on a stream. An error says which action failed, and why.
 func (s Store) manage(ctx context.Context, stream *logreader.Stream, action string, work func(jetstream.Stream) error) error {
 	denials := denial.Watch(s.JS.Conn())
 	found, err := s.JS.Stream(ctx, stream.Name())

@@ -78,7 +78,7 @@ func ReadErased(entry logreader.Entry) *events.Erased {
 	return erased
 }
 
-// AnnounceErasure writes the notices that a tombstone's reviews lack. The first review's notice comes last, and marks the erasure as complete.
+// AnnounceErasure writes a notice for each erased review that has none yet. The first review's comes last, and marks the erasure as complete.
 func (s Store) AnnounceErasure(ctx context.Context, t *aggregate.Tombstone) error {
 	for i := range slices.Backward(t.Reviews) {
 		notice := t.Notice(i)
@@ -114,7 +114,7 @@ func (s Store) putSigned(ctx context.Context, msg *nats.Msg) (uint64, error) {
 	return ack.Sequence, nil
 }
 
-// signedAlike reports whether a message is signed as putSigned would sign it.
+// signedAlike reports whether a message has a valid signature from this store's key, or is unsigned if the store has no key.
 func (s Store) signedAlike(entry logreader.Entry) bool {
 	signature := nats.Header(entry.Header).Get(signing.Header)
 	if s.Key == nil {

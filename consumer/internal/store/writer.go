@@ -137,8 +137,8 @@ func (w *Write) awaitStored(ctx context.Context) error {
 	return nil
 }
 
-// wait returns the message's sequence, and tries again if it must. Only error
-// 10071 proves a conflict: error 10164 means that another write is in flight, and that one may yet fail.
+// wait returns the message's sequence once it is stored, and resends it after a temporary failure. Only error 10071
+// (wrong last sequence) proves a conflict. Error 10164 means that another write is in flight, and that one may yet fail.
 func (w *Write) wait(ctx context.Context) (uint64, error) {
 	var sequence uint64
 	resend := false
@@ -152,7 +152,7 @@ func (w *Write) wait(ctx context.Context) (uint64, error) {
 			return backoff.Permanent(errTaken)
 		}
 		if jsapi.IsFull(err) {
-			return backoff.Permanent(err) // only a removal or an operator makes room
+			return backoff.Permanent(err) // retrying is useless until retention or an operator frees space
 		}
 		if err := w.denials.Explain(err); errors.Is(err, nats.ErrPermissionViolation) {
 			return backoff.Permanent(err)
