@@ -40,8 +40,8 @@ type Scorer interface {
 	// Truth returns the right answer according to a review's label, which has been through
 	// events.Fold. It returns "" to have the label read as pass or fail.
 	Truth(label string) string
-	// Result returns the answer that a decision gave, in the words of Truth.
-	// It may read the outcome, the gate and the detail.
+	// Result returns the answer that a decision gave, in the same terms that Truth uses. It may read the outcome, the
+	// gate and the detail.
 	Result(*events.Decision) string
 	// Vote returns what a verdict chose, which is compared with the other
 	// judges' votes, and its answer, which is compared with the truth. Either may be "".
@@ -51,7 +51,7 @@ type Scorer interface {
 // VoteCounter is implemented by rules whose outcome never depends on the judges' findings or reasoning.
 // Their scorecards are quicker, and gavel calibrate can learn weights from their reviews.
 type VoteCounter interface {
-	// CountsVotes only marks the rules. It is never called.
+	// CountsVotes is a marker method. It is never called.
 	CountsVotes()
 }
 

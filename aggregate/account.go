@@ -7,9 +7,9 @@ import (
 // Account is the log's running count of the decided reviews that retention has removed from one pipeline.
 // A later account of the same series replaces an earlier one. It is for drivers, not for users.
 type Account struct {
-	// Pipeline is empty for the count of all that was removed before gavel kept accounts.
+	// Pipeline is empty in the one account that counts what was removed before gavel began counting.
 	Pipeline string `json:"pipeline,omitempty"`
-	// Series changes when a worker cannot verify the last account, as after a change of key.
+	// Series identifies one running count. A worker starts a new one when it cannot verify the last account, as after a change of key.
 	Series string `json:"series"`
 	// Removal names the latest removal that is counted, so that none is counted twice.
 	Removal   string    `json:"removal,omitempty"`
@@ -32,7 +32,7 @@ func ReadAccount(entry Entry) *Account {
 // Removed counts the decisions that erasure and retention have removed from a log. It is for drivers, not for users.
 type Removed struct {
 	Erased, Expired int
-	// Earlier were removed before gavel kept accounts.
+	// Earlier counts those that were removed before gavel began counting.
 	Earlier int
 }
 

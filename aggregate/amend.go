@@ -24,7 +24,7 @@ func (s *step) override(o *events.Override) error {
 	return nil
 }
 
-// dismiss accepts any finding, also one that no decision has listed yet.
+// dismiss applies a dismissal or its undo. It accepts any finding, even one that no decision has listed yet.
 func (s *step) dismiss(d *events.Dismissal) error {
 	r := s.review
 	if err := r.checkAmendable(); err != nil {
@@ -93,8 +93,8 @@ func (r *Review) dismissalsOf(findings []events.Point) []*events.Dismissed {
 	return dismissals
 }
 
-// undismissedPrevious returns the earlier attempt's findings that nobody meant to dismiss. It is stricter than
-// standingPrevious: it also leaves out a finding that was dismissed in other words after that attempt was decided.
+// undismissedPrevious returns the earlier attempt's findings that nobody meant to dismiss. Unlike standingPrevious, it
+// also leaves out a finding that matches a differently worded dismissal made after that attempt was decided.
 func (r *Review) undismissedPrevious() []events.Point {
 	var late []events.Point
 	for _, d := range r.dismissed {
@@ -114,8 +114,8 @@ func (r *Review) undismissedPrevious() []events.Point {
 	return rest
 }
 
-// setAside moves the dismissed findings to a list of their own. The outcome
-// stays as the votes gave it, because the match is by wording, and may be wrong.
+// setAside moves the dismissed findings to Decision.Dismissed. It does not change the outcome, because dismissals are
+// matched by wording and a match may be wrong.
 func (r *Review) setAside(d *events.Decision) {
 	if len(r.dismissed) == 0 {
 		return

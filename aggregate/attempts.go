@@ -15,8 +15,8 @@ func (in *Input) earlierKey() (Key, bool) {
 	return Key{in.Key.Pipeline, in.supersedes}, true
 }
 
-// inheritSettings copies the earlier attempt's settings to an attempt that states none, so that a re-run is as strict.
-// An attempt at the same revision also keeps its changes.
+// inheritSettings copies the earlier attempt's settings to an attempt that states none, so that a re-run is just as
+// strict. An attempt at the same revision also inherits the diff (Changes).
 func (s *step) inheritSettings(opened *events.Opened) *events.Opened {
 	key, _ := s.in.earlierKey()
 	earlier := s.ledger.reviews[key]
@@ -62,7 +62,7 @@ func (s *step) supersedeEarlier() {
 	}
 	r := s.review
 	earlier := s.ledger.reviews[key]
-	// The notice is written even if the earlier attempt is not open. It may be opened later, and must not look like the latest.
+	// Write the notice even if the earlier attempt does not exist yet. If it is opened later, it must not look like the latest attempt.
 	notice := &events.Superseded{Amendment: s.amendment(key, key.Review), By: r.key.Review}
 	s.result.Outputs = append(s.result.Outputs, Output{ID: r.outputID("supersedes"), Key: key, Time: s.in.Time, Data: notice})
 	if earlier == nil {
@@ -89,7 +89,7 @@ func (s *step) supersedeEarlier() {
 	}
 }
 
-// retire ends a review because the input opens its successor. A decision that it has made stands.
+// retire ends a review because the input opens the attempt that supersedes it. If it has a decision already, that does not change.
 func (s *step) retire() {
 	r := s.review
 	note := "superseded by " + s.in.Key.Review
@@ -107,8 +107,8 @@ func (s *step) retire() {
 	r.history[len(r.history)-1].Type = events.TypeSuperseded
 }
 
-// inherit seats the earlier attempt's verdicts, if this review's rules accept them. Failures are not inherited.
-// The vote of a judge that did not finish is inherited, but the review waits for that judge to replace it.
+// inherit copies the earlier attempt's verdicts into this review's seats, if its rules accept them. Failures are not
+// copied. A partial verdict is copied, but the review still waits for that judge to replace it.
 func (s *step) inherit(earlier *Review) {
 	r := s.review
 	var judges []string

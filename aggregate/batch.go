@@ -14,10 +14,10 @@ import (
 type Batch struct {
 	opening  *Input
 	settings events.Settings
-	// rulebook is the one in force when the batch opened. Its reviews keep to it.
+	// rulebook is the one in force when the batch opened. All of its reviews use it.
 	rulebook *Rulebook
 	state    BatchState
-	// restored is the position of the state that the batch was restored from. Inputs up to it are already counted.
+	// restored is the Through of the snapshot that the batch was restored from. Inputs up to that sequence are already counted.
 	restored uint64
 }
 
@@ -63,7 +63,7 @@ func (state *BatchState) clone() BatchState {
 	return copied
 }
 
-// batchAt returns a batch only if it was opened by the time of the input. A restored batch may be newer.
+// batchAt returns a batch, or nil if it had not been opened when the input was stored. A restored snapshot may be later than the input.
 func (l *Ledger) batchAt(in *Input, id string) *Batch {
 	if b := l.batches[Key{in.Key.Pipeline, id}]; b != nil && b.opening.Sequence <= in.Sequence {
 		return b
@@ -110,7 +110,7 @@ func (s *step) openBatch(opened *events.BatchOpened) error {
 	if err != nil {
 		return err
 	}
-	// Without a number, a batch could pass although the limits refused some of its reviews.
+	// Without an expected count, a batch could pass although the limits refused some of its reviews.
 	if model.limited() && opened.Reviews == 0 {
 		return events.Invalid.Errorf("this pipeline has limits, so a batch must say how many reviews it has; set reviews, or give --reviews")
 	}
@@ -198,14 +198,14 @@ func (state *BatchState) decided(d *events.Decision) {
 		if judge.Status != events.Counted {
 			state.judge(judge.Judge).Missing++
 		}
-		// A judge is counted as heard when its verdict comes, but a person sends none.
+		// Judges are counted as heard when their verdicts arrive. A person sends an answer instead, so count that here.
 		if judge.Judge == PersonSeat && judge.Status != events.Missing {
 			state.judge(PersonSeat).Heard++
 		}
 	}
 }
 
-// judge returns a judge's counts. A judge beyond the limit of seats gets counts that are thrown away.
+// judge returns a judge's counts, and adds the judge if it is new. Once there are MaxSeats judges, a new one's counts are discarded.
 func (state *BatchState) judge(name string) *events.BatchJudge {
 	judges := &state.Progress.Judges
 	i := slices.IndexFunc(*judges, func(j events.BatchJudge) bool { return strings.EqualFold(j.Judge, name) })

@@ -43,7 +43,7 @@ func (r *Review) outcomeIsCertain() bool {
 	return ok && r.rule == nil && r.shortfall(Seat.Voted) == "" && forecaster.Certain(r.hearing())
 }
 
-// shortfall says which votes are lacking for a decision, or returns "". counts says whether a seat is taken to have voted.
+// shortfall says which votes a decision still needs, or returns "". The function counts says which seats to treat as having voted.
 func (r *Review) shortfall(counts func(Seat) bool) string {
 	votes := lists.Count(r.seats, counts)
 	if votes < r.settings.Quorum {

@@ -29,8 +29,8 @@ type Tick struct {
 // readControl reads a worker's own record. On a server without accounts, anyone can publish on these
 // subjects by mistake. Such a stray message is read as a tick for no review, which does nothing.
 //
-// From format 2 on, a record ends with its checksum. That tells a newer gavel's record, at which this
-// program must stop, from a stray message that happens to have a member named format.
+// From format 2 on, a record ends with its checksum. This distinguishes a newer gavel's record, at which this program
+// must stop, from a stray message that happens to have a member named format.
 func (in *Input) readControl(token string, body []byte) error {
 	var head struct {
 		Format int `json:"format"`
@@ -84,8 +84,8 @@ func (in *Input) readRulebookV1(body []byte) {
 	in.rulebook = &Rulebook{Format: 1, Versions: book.Versions, Pipelines: book.Pipelines}
 }
 
-// checksumMember starts a record's last member, which holds the SHA-256 of every byte before it.
-// Every later format must keep this, or an older gavel would take its records for stray messages.
+// checksumMember starts a record's last member, which holds the SHA-256 of every byte before it. Every later format
+// must keep this, or an older gavel would mistake its records for stray messages.
 const checksumMember = `,"checksum":"`
 
 // sealRecord writes a record as a JSON object that ends with its checksum.
@@ -105,7 +105,7 @@ func openRecord(body []byte, record any) error {
 	return json.Unmarshal(body, record)
 }
 
-// withChecksum ends a JSON object that lacks its closing brace.
+// withChecksum appends the checksum member and the closing brace to an unclosed JSON object.
 func withChecksum(open []byte) []byte {
 	return fmt.Appendf(nil, `%s%s%x"}`, open, checksumMember, sha256.Sum256(open))
 }

@@ -59,7 +59,7 @@ func (r *Review) newDecision(ruling Ruling, at time.Time) *events.Decision {
 	}
 	r.applyRule(d)
 	resolved := r.core.compareWithPrevious(d.Findings, r.standingPrevious())
-	// Without a result, a finding that nobody raised again may only have lacked its judge.
+	// With no result, do not report findings as resolved: the judge who raised one before may simply be missing this time.
 	if d.Gate != events.GateNone {
 		d.Resolved = resolved
 	} else {

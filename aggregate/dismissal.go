@@ -10,8 +10,8 @@ import (
 
 // matchDismissals gives, for each finding, the index of the dismissed point that sets it aside, or -1.
 //
-// A dismissal sets aside at most one finding. The findings of the earlier attempt that were not dismissed take part in
-// the pairing, so that a scanner's second result with the same message is not mistaken for the first after that is fixed.
+// A dismissal sets aside at most one finding. The earlier attempt's undismissed findings (standing) are matched too. So
+// if a scanner gave the same message twice and the dismissed one is fixed, the dismissal does not move to the other.
 func matchDismissals(merger merge.Rules, dismissed, standing, findings []events.Point) []int {
 	matches := merger.Match(mergeItems(slices.Concat(dismissed, standing)), mergeItems(findings))
 	dismissalOf := slices.Repeat([]int{-1}, len(findings))
@@ -23,8 +23,8 @@ func matchDismissals(merger merge.Rules, dismissed, standing, findings []events.
 	return dismissalOf
 }
 
-// covers reports whether a dismissal holds for every source of a finding. One source that says something new or
-// worse keeps the finding listed, however well the others match.
+// covers reports whether a dismissal applies to every source of a finding. If one source says something new or more
+// severe, the finding stays listed, however well the others match.
 func covers(dismissed, finding *events.Point) bool {
 	known := []merge.Item{{Title: dismissed.Title, Path: dismissed.Path, Line: dismissed.Line}}
 	if len(dismissed.Sources) > 0 {
@@ -49,8 +49,8 @@ func placedSources(p *events.Point) []merge.Item {
 	return items
 }
 
-// withListedPlace completes a point that was dismissed by its title alone with the place and severity of the finding
-// that has this title. Without them the dismissal would also hold for the same words in any other file.
+// withListedPlace takes a point that was dismissed by title alone, and adds the place and severity of the finding with
+// that title. Without them the dismissal would also apply to the same words in any other file.
 func withListedPlace(dismissed events.Point, findings []events.Point) events.Point {
 	i := slices.IndexFunc(findings, func(p events.Point) bool { return sameFinding(&dismissed, &p) })
 	if i < 0 || dismissed.Path != "" || len(dismissed.Sources) > 0 {

@@ -92,7 +92,7 @@ func (e *Engine) Check(p Pipeline) error {
 		_, err = e.prepare(&book, p, &events.Opened{})
 	}
 	if errors.Is(err, errNoNames) && !p.Locked {
-		// The quorum and the required judges can be checked only against a review's own judges.
+		// The pipeline names no judges, so its quorum and required judges cannot be checked yet. Check the rest with a placeholder judge.
 		_, err = e.prepare(&book, p, &events.Opened{Settings: events.Settings{Judges: []string{"any"}, Quorum: 1, Require: []string{}}})
 	}
 	return err

@@ -12,11 +12,11 @@ import (
 
 // Tombstone is the log's lasting record of one erasure. It is for drivers, not for users.
 //
-// The entries that it stands for came before it and are deleted. So it is not applied in the log's
-// order: a driver gives every tombstone to Ledger.Erase first, and then applies the entries that are left.
+// The deleted entries came before the tombstone in the log, so it cannot be applied in log order. A driver gives every
+// tombstone to Ledger.Erase first, and then applies the entries that are left.
 type Tombstone struct {
 	Pipeline string `json:"pipeline"`
-	// Reviews has the one that was asked for, and then its other attempts.
+	// Reviews lists the review that the request named, and then its other attempts.
 	Reviews []string  `json:"reviews"`
 	By      string    `json:"by"`
 	Reason  string    `json:"reason"`
@@ -25,9 +25,9 @@ type Tombstone struct {
 	Through uint64 `json:"through"`
 	// Decisions is how many of the reviews had a decision.
 	Decisions int `json:"decisions"`
-	// Batches are those that the reviews were in, because their counts no longer follow from the log.
+	// Batches are snapshots of the batches that the reviews were in, because their counts can no longer be rebuilt from the log.
 	Batches []BatchState `json:"batches,omitempty"`
-	// Usage is what the reviews took of the pipeline's limits. Without it, a replay would let in the events that they kept out.
+	// Usage is how much of the pipeline's limits the reviews used. Without it, a replay would accept events that the limits had refused.
 	Usage []UsageChange `json:"usage,omitempty"`
 
 	// Sequence is its own place in the log.
@@ -72,7 +72,7 @@ type erasures struct {
 	reviews map[Key]*Tombstone
 	// batches has each batch's counts as of its latest tombstone.
 	batches map[Key]BatchState
-	// usage has each pipeline's erased changes, in the log's order.
+	// usage has the changes that erased reviews made to each pipeline's Usage, in log order.
 	usage map[string][]UsageChange
 }
 
@@ -134,7 +134,7 @@ func (l *Ledger) HasUsage(pipeline string) bool {
 	return counted
 }
 
-// UsageOfErased returns the Usage for a tombstone. If HasUsage is true of the pipeline, the reviews must be in memory.
+// UsageOfErased returns the Usage for a tombstone. If HasUsage is true for the pipeline, the reviews must be in memory.
 // An undecided review stops counting as open when it is erased.
 func (l *Ledger) UsageOfErased(t *Tombstone) (changes []UsageChange) {
 	for _, key := range t.Keys() {
@@ -150,8 +150,8 @@ func (l *Ledger) UsageOfErased(t *Tombstone) (changes []UsageChange) {
 	return changes
 }
 
-// erasedUsage returns the changes that erased reviews made after one sequence, and up to another.
-// A driver that applied the reviews' own entries is past those changes, so it does not count them twice.
+// erasedUsage returns the changes that erased reviews made at sequences from after+1 to through. A driver that applied
+// the reviews' own entries before the erasure is already past those sequences, so it does not count them twice.
 func (l *Ledger) erasedUsage(pipeline string, after, through uint64) []UsageChange {
 	changes := l.erasures.usage[pipeline]
 	changes = changes[:countThrough(changes, through)]
@@ -165,7 +165,7 @@ func countThrough(changes []UsageChange, sequence uint64) int {
 
 // takeErasedCounts gives a batch the counts from its latest tombstone, unless its own are later.
 func (l *Ledger) takeErasedCounts(b *Batch) {
-	// A batch that reuses the id after retention has other sequences.
+	// After retention, a new batch may reuse the id. Its Sequences differ, so it does not get the old batch's counts.
 	state, found := l.erasures.batches[b.Key()]
 	if !found || state.Through < b.state.Through || !slices.Equal(state.Sequences, b.state.Sequences) {
 		return

@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// The patterns list every word that a filler may have. Any other word makes the text a finding, so an unusual filler
-// is listed by mistake, but a problem is never dropped.
+// A filler is a finding that only says that there is nothing to report. The patterns list every word that one may have. Any
+// other word makes the text a real finding, so an unusual filler may be listed by mistake, but a problem is never dropped.
 const (
 	fillerDegree = `(?:major|minor|significant|serious|blocking|critical|real|other|further|additional|new|notable|obvious|` +
 		`apparent|immediate|substantive|specific|particular|known|outstanding|remaining|big|key|actionable|security|performance|correctness|or|and)`
@@ -31,7 +31,7 @@ var (
 	denial = regexp.MustCompile(`^(?:(?:none|nothing|not much|nil|n/a|not applicable|lgtm|looks good(?: to me)?)(?: else)?(?: ` + fillerDegree + `)*` +
 		`|(?:(?:there are|there were|i (?:have|see|found)|found) )?no(?: ` + fillerDegree + `)* ` + fillerNoun + `(?: (?:or|and) ` + fillerNoun + `)?` +
 		`|no)` + fillerTail + `$`)
-	// remark matches a clause of the small talk that may come with a denial.
+	// remark matches a clause of general praise, such as "simple change", which may come with a denial.
 	remark = regexp.MustCompile(`^` + fillerPraise + `(?: ` + fillerPraise + `)*$`)
 )
 

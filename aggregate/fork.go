@@ -24,8 +24,8 @@ const (
 // Claims returns the state that applying an input may read or change, apart from the rulebook.
 // Two inputs with no claim in common give the same results in either order.
 //
-// An earlier input with a claim in common can change the answer. So a driver that holds an input
-// back must ask again, and must hold back every later input that shares a claim with it.
+// Applying an earlier input with a claim in common can change this input's claims. So a driver that delays an input
+// must call Claims again later, and must also delay every later input that shares a claim with it.
 func (l *Ledger) Claims(in *Input) []Claim {
 	var claims []Claim
 	claimBatch := func(id string) {
@@ -90,8 +90,8 @@ const (
 	Huge
 )
 
-// Effort estimates the work of applying an input. A wrong estimate changes no result.
-// No fork may have any of the input's claims.
+// Effort estimates the work of applying an input. A wrong estimate changes no result. Do not call it while a fork holds
+// any of the input's claims.
 func (l *Ledger) Effort(in *Input) Effort {
 	const heavyBytes, hugeBytes = 64 << 10, 512 << 10
 	bytes := len(in.entry.Body)

@@ -34,7 +34,7 @@ type Input struct {
 	Time     time.Time
 	// Key's Review is empty if the entry names no review.
 	Key Key
-	// Batch is the id of the batch that the entry is about, or that it would have its review join.
+	// Batch is the id of the batch that the entry is about, or that it asks for its review to join.
 	Batch  string
 	Sender string
 	// Event holds whichever attributes could be read. Its data is in Data.
@@ -47,7 +47,7 @@ type Input struct {
 	hash  [sha256.Size]byte
 	// supersedes is the id of the attempt that an opened event would replace.
 	supersedes string
-	// refusal says why no review could accept the event, and fatal why this program cannot read the log.
+	// refusal is set if no review could accept the event. fatal is set if this program cannot read the log.
 	refusal, fatal error
 	tick           *Tick
 	rulebook       *Rulebook
@@ -69,7 +69,7 @@ func Read(entry Entry) *Input {
 	return in
 }
 
-// under returns the input as these rules read it.
+// under returns the input as parsed by the given version of the rules.
 func (in *Input) under(rules *ruleset) *Input {
 	if rules == latestRules || in.tick != nil {
 		return in
@@ -169,8 +169,8 @@ func (in *Input) checkSender(rules *ruleset, data events.Data, token string) err
 	return nil
 }
 
-// checkAuthority also checks token, the sender as the subject spells it. Otherwise a sender who is denied
-// "authority.>" could get past that permission by writing a letter or the dot as %XX.
+// checkAuthority checks the sender of an override or a dismissal. It also checks token, which is the sender before unescaping.
+// Otherwise someone who is denied "authority.>" could get past that permission by writing a letter or the dot as %XX.
 func (in *Input) checkAuthority(token, by string) error {
 	name := events.AuthorityName(in.Sender)
 	if events.AuthorityName(token) == "" || name == "" {
@@ -182,7 +182,7 @@ func (in *Input) checkAuthority(token, by string) error {
 	return nil
 }
 
-// hashEntry covers all that the server stored. Each part has its length before it, so that no two entries give the same bytes.
+// hashEntry hashes all that the server stored. Each part is prefixed with its length, so that no two entries give the same bytes.
 func hashEntry(entry Entry) (sum [sha256.Size]byte) {
 	head := make([]byte, 0, 256)
 	text := func(s string) { head = append(binary.BigEndian.AppendUint64(head, uint64(len(s))), s...) }

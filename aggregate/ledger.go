@@ -61,7 +61,7 @@ func (l *Ledger) Apply(in *Input) (Result, error) {
 		return Result{}, fmt.Errorf("log sequence %d: %w", in.Sequence, in.fatal)
 	}
 	if in.rulebook != nil {
-		// The rules never go back, so neither an older worker nor a stray message can weaken a gate.
+		// Ignore a rulebook with earlier rules, so that neither an older worker nor a stray message can weaken a gate.
 		if in.rulebook.RulesVersion() >= l.rulebook.RulesVersion() {
 			l.rulebook = in.rulebook
 			l.rulebookFrom = in.Sequence
@@ -97,7 +97,7 @@ func (l *Ledger) Review(key Key) *Review { return l.reviews[key] }
 // Rulebook returns the rulebook in force. Its maps must not be changed.
 func (l *Ledger) Rulebook() Rulebook { return *l.rulebook }
 
-// RulebookSequence is the place of the rulebook in force, or 0 before the first.
+// RulebookSequence is the log sequence of the rulebook in force, or 0 before the first.
 func (l *Ledger) RulebookSequence() uint64 { return l.rulebookFrom }
 
 // Forget drops a review from memory.

@@ -27,8 +27,8 @@ func (l Limits) check() error {
 // Usage is how much of its Limits a pipeline has used. It counts only the reviews that opened under limits.
 // It is for drivers, not for users.
 //
-// Minutes are those of the clock, and not a sliding window, so a count depends on nothing before its minute.
-// An export or retention may leave some reviews out of a log, and a replay must still let the others open.
+// The rate is counted per calendar minute, not over a sliding window, so a count depends on nothing before its minute. That
+// matters because an export or retention may leave some reviews out of a log, and a replay must still let the others open.
 type Usage struct {
 	Open int `json:"open"`
 	// Opened counts the reviews that opened in the minute that starts at Minute.
@@ -93,7 +93,7 @@ func (s *step) usageNow() Usage {
 	return usage.at(s.in.Time)
 }
 
-// checkLimits refuses a drafted review for which its pipeline has no room. A review that is being restored had room.
+// checkLimits refuses a new review if its pipeline is at a limit. A review that is being restored has passed this check before.
 func (s *step) checkLimits(r *Review) error {
 	// Nobody knows when a review will be decided, so this is only a hint.
 	const retryWhenFull = 5 * time.Second

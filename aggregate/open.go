@@ -48,7 +48,7 @@ func (s *step) openExplicitly(opened *events.Opened) error {
 }
 
 func (s *step) openByVerdict(verdict *events.Verdict) error {
-	// A restore skips this check. A batch's review has the batch's rulebook in its record, and not the one that was in force.
+	// A restore skips this check, because a batch's review is restored under the batch's rulebook, which may not be the one that applied here.
 	if !s.ledger.restoring && s.ledger.rulebook.Pipelines[s.in.Key.Pipeline].Open == OpenExplicit {
 		return events.NotOpen.Errorf("the review has not been opened, and this pipeline has open: explicit; send %s first", events.TypeOpened)
 	}

@@ -34,8 +34,8 @@ func (b Brief) ReadParams(into any) error {
 	return readJSON("params", b.Settings.Params, into, jsonv2.RejectUnknownMembers(true))
 }
 
-// ReadFields reads a sender's JSON, such as an item's fields, into a pointer to
-// a struct, and ignores unknown names. field is what an error calls the whole.
+// ReadFields reads a sender's JSON, such as an item's fields, into a pointer to a struct, and ignores unknown names.
+// field is the name that error messages use for the JSON value.
 func ReadFields(field string, data json.RawMessage, into any) error {
 	return readJSON(field, data, into, jsonv2.RejectUnknownMembers(false))
 }

@@ -20,11 +20,11 @@ const PersonSeat = string(events.RoleUser)
 
 const maxChoices = 100
 
-// Overruler is implemented by the rules of a Stager, so that a person can be the last stage. The hearing has only the judges.
+// Overruler is implemented by the rules of a Stager, so that a person can be the last stage. Its Hearing has no seat for the person.
 type Overruler interface {
 	// Choices returns the words that the person may answer with, unless the stage lists its own.
 	Choices(Hearing) []string
-	// Overrule gives the ruling under which the person's choice, one of choices, is the result.
+	// Overrule returns a ruling that makes the person's choice the result. choices are all the words that were offered.
 	Overrule(h Hearing, choice string, choices []string) Ruling
 }
 

@@ -25,7 +25,7 @@ func (h Hearing) FindingsOf(seat Seat) []events.Source {
 	return Hearing{Seats: []Seat{seat}, rules: h.rules}.Findings()
 }
 
-// origin is a finding's place in its judge's list.
+// origin identifies a finding by its judge and its index in that judge's list.
 type origin struct {
 	judge string
 	index int
@@ -73,23 +73,23 @@ func (h Hearing) sources(list func(*events.Verdict) []events.Finding) []events.S
 	return sources
 }
 
-// Merge groups the sources that say the same thing in different words. Each
-// point has its id, title, place and judges; its theme is its sources' first
-// category and its priority their worst severity, for the policy to refine.
+// Merge groups the sources that say the same thing in different words. It sets each point's id, title, place and
+// judges. A point's theme is the first category among its sources, and its priority is their worst severity. The policy
+// may change both.
 //
 // The grouping follows the rules that the review opened under, so a replay gives the same points.
 func (h Hearing) Merge(sources []events.Source) []events.Point {
 	return h.core().merge(h.core().merger, sources)
 }
 
-// MergeLoosely is like Merge, but joins long findings on less evidence. It suits a policy that sets aside what too few
-// judges raised, because there a missed merge hides a problem too.
+// MergeLoosely is like Merge, but joins long findings more readily. Use it in a policy that sets aside findings that
+// too few judges raised, because there a missed merge can hide a real problem.
 func (h Hearing) MergeLoosely(sources []events.Source) []events.Point {
 	return h.core().merge(h.core().looseMerger, sources)
 }
 
-// Merge is Hearing.Merge for sources that a Hearing gave. If none of them came from one, it uses the latest
-// rules, which change with a release. So a policy that makes its own sources should call Hearing.Merge.
+// Merge is like Hearing.Merge, for sources that came from a Hearing. If none did, it uses the latest rules, which may
+// change in a new release and so break replay. A policy that builds its own sources should call Hearing.Merge.
 func Merge(sources []events.Source) []events.Point {
 	for _, source := range sources {
 		if source.EarlierRules != 0 {

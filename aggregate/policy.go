@@ -10,9 +10,8 @@ import (
 
 // Policy turns a review's verdicts into its decision.
 //
-// A policy must be a pure function of what it is given: no I/O, clock,
-// randomness or map order. A change to an outcome or to a figure in the detail
-// needs a new Version, with the old one kept for replay.
+// A policy must be a pure function of what it is given: no I/O, clock, randomness or map order. If a change can alter
+// an outcome, or a figure in the detail, it needs a new Version. Keep the old one for replay.
 type Policy interface {
 	// Describe returns the policy's name, version and default seats.
 	Describe() Description
@@ -36,7 +35,7 @@ type Description struct {
 	// Judges or Size are the default seats. With neither, every review must give its own.
 	Judges []string
 	Size   int
-	// NeedsEverySeat says that the policy wants every seat's vote unless a quorum is stated. gavel then never states one itself.
+	// NeedsEverySeat says that the policy needs every seat's vote unless the user states a quorum. gavel then never fills in a quorum for the user.
 	NeedsEverySeat bool
 	// Wording lists the members of the detail that are prose, at any depth. Replay does not compare them.
 	Wording []string
@@ -52,7 +51,7 @@ type Brief struct {
 	Changes *events.Changes
 	// QuorumStated says that Settings.Quorum is somebody's choice, and not the default.
 	QuorumStated bool
-	// Locked says that no rule may be taken from Context.
+	// Locked says that the pipeline is locked, so the policy must not let Context change its rules.
 	Locked bool
 }
 
@@ -63,48 +62,48 @@ type Rules interface {
 	// returns its word in the tally, or "" for none. An error refuses the event,
 	// except for a *NoVote, which seats the judge without a vote.
 	Check(*events.Verdict) (word string, err error)
-	// Decide gives the ruling. It must not change the hearing.
+	// Decide returns the ruling. It must not change the Hearing.
 	Decide(Hearing) Ruling
 }
 
 // Itemizer is implemented by rules under which judges give verdicts on items.
 type Itemizer interface {
-	// Pending returns the ids of the items that a judge must cover to be heard.
-	// With none, the review is decided as it opens.
+	// Pending returns the ids of the items that a judge's verdicts must cover before its seat counts as heard. If there
+	// are none, the review is decided as soon as it opens.
 	Pending() []string
 }
 
 // Forecaster is implemented by rules that allow close: certain.
 type Forecaster interface {
-	// Certain reports whether the outcome and the gate are the same whatever the
-	// unheard seats do. It is asked only once the quorum and the required judges are in.
+	// Certain reports whether the outcome and the gate are the same whatever the unheard seats do. It is called only
+	// once the quorum is met and the required judges have voted.
 	Certain(Hearing) bool
 }
 
 // Consulter is implemented by rules that may ask a role before they decide.
 type Consulter interface {
-	// Consult returns nil to decide at once. It is not asked when the hearing is short.
+	// Consult returns nil to decide at once. It is not called if the review lacks its quorum or a required judge, or was cancelled.
 	Consult(Hearing) Consultation
 }
 
 // FollowUpper is implemented by rules that may ask roles after they have decided.
 type FollowUpper interface {
-	// FollowUp returns nil for none. It is not asked after no_decision or cancelled.
+	// FollowUp returns nil if there is nothing to ask. It is not called after the outcomes no_decision and cancelled.
 	FollowUp(Hearing) FollowUp
 }
 
-// Hearing is a review's seats at one moment.
+// Hearing is what a policy decides on: a review's seats and their verdicts at one moment.
 type Hearing struct {
 	// Seats has every seat, in order. One that nobody took has no Judge.
 	Seats []Seat
-	// Short says that the review lacks its quorum or a required judge, or was
-	// cancelled. The ruling's outcome, gate and reason are then replaced, and
-	// its detail and next steps must claim no result.
+	// Short says that the review is ending without a result, as when it lacks its quorum or a required judge, or was
+	// cancelled. The core then replaces the ruling's outcome, gate and reason, so the detail and next steps must not
+	// claim a result.
 	Short bool
 	// OpenedAt is when the log stored the event that opened the review.
 	OpenedAt time.Time
 
-	// rules are the review's. They are nil in a hearing that a test has built.
+	// rules are the version of the core's rules that the review uses. They are nil in a Hearing that a test has built.
 	rules *ruleset
 	// dismissed are the findings that Findings leaves out.
 	dismissed map[origin]bool
@@ -112,8 +111,8 @@ type Hearing struct {
 	review *Review
 }
 
-// Dismissals gives, for each merged finding, the dismissal that stands against it, or nil.
-// It is for a policy that sets Ruling.WeighsDismissals.
+// Dismissals returns, for each merged finding, the dismissal that applies to it, or nil. It is for a policy that sets
+// Ruling.WeighsDismissals.
 func (h Hearing) Dismissals(findings []events.Point) []*events.Dismissed {
 	if h.review == nil || len(h.review.dismissed) == 0 {
 		return make([]*events.Dismissed, len(findings))
@@ -143,7 +142,7 @@ type Seat struct {
 	inheritedFrom string
 	// bytes is the size of the events that make up the verdict.
 	bytes int
-	// spent is what the seat's verdicts in this attempt took.
+	// spent is the tokens, time and cost of the seat's verdicts in this attempt.
 	spent events.UsageSum
 }
 
@@ -158,10 +157,10 @@ type Ruling struct {
 	// Outcome may be events.OutcomeNoDecision, with the gate events.GateNone.
 	Outcome string
 	Gate    events.Gate
-	// Reason is a sentence that says which rule gave the outcome. The core puts who is missing before it.
+	// Reason is a sentence that says which rule gave the outcome. If votes are missing, the core puts a sentence about that first.
 	Reason string
-	// Tally gives the words to list even when nobody used them, or counts that
-	// are not one per seat. The core adds one for each seat's Word.
+	// Tally gives starting counts: zero for a word that must be listed even if unused, or counts that are not one per
+	// seat. The core then adds one for each seat's Word.
 	Tally       map[string]int
 	Findings    []events.Point
 	Suggestions []events.Point
@@ -169,14 +168,14 @@ type Ruling struct {
 	NextSteps   []string
 	// Detail is a struct of the policy's own, which is written as a JSON object.
 	Detail any
-	// Agreeing is the number of judges who voted for the outcome, and Confidence the chance that it is right, or 0
-	// if that is not known. A Stager sets them, and they say whether a stage is the last that is needed.
+	// Agreeing is the number of judges who voted for the outcome. Confidence is the chance that it is right, or 0 if
+	// that is not known. A Stager sets them, and the core uses them to decide whether to ask the next stage.
 	Agreeing   int
 	Confidence float64
-	// Conclusive says that no missing vote could change the ruling, so it stands even if the hearing is short of votes.
+	// Conclusive says that no missing vote could change the ruling, so it stands even if the review lacks its quorum or a required judge.
 	Conclusive bool
-	// WeighsDismissals says that the ruling allows for dismissals, and has moved their findings to Dismissed.
-	// Otherwise the core moves them, and leaves the outcome as it is.
+	// WeighsDismissals says that the policy has taken dismissals into account, and has moved their findings to
+	// Dismissed. Otherwise the core moves them, and leaves the outcome as it is.
 	WeighsDismissals bool
 	Dismissed        []events.Dismissed
 }

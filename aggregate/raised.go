@@ -8,7 +8,7 @@ import (
 // Raised is one finding of a decision, in the words of that attempt's judges, with the dismissal that applies to it now.
 type Raised struct {
 	Finding *events.Point
-	// Dismissal is the one that now sets it aside, or nil. Its own finding may have an earlier attempt's words.
+	// Dismissal is the one that now sets the finding aside, or nil. It may quote the finding as an earlier attempt worded it.
 	Dismissal *events.Dismissed
 	// Restored says that the decision set it aside, and that the dismissal has since been taken back.
 	Restored bool

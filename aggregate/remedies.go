@@ -5,7 +5,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// linkSuggestions marks each suggestion that answers a finding, so that a report can show the two as one point.
+// linkSuggestions marks each suggestion that proposes a fix for a finding, so that a report can show the two as one point.
 func (rs *ruleset) linkSuggestions(findings, suggestions []events.Point) {
 	if len(findings) == 0 || len(suggestions) == 0 {
 		return

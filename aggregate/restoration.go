@@ -15,7 +15,7 @@ type Restoration struct {
 	scratch *Ledger
 	// records has the sequences of the reviews that are not rebuilt yet.
 	records map[Key]iter.Seq[uint64]
-	// named counts the records that name each sequence, and endsAt lists those that end there.
+	// named counts the records that list each sequence. endsAt has, for each sequence, the records whose list ends with it.
 	named  map[uint64]int
 	endsAt map[uint64][]Key
 	// first has the sequence of the first input for each review that is not rebuilt yet.
@@ -32,8 +32,8 @@ func (e *Engine) Restoration() *Restoration {
 	}
 }
 
-// Add asks for a review. The sequences are its Review.Sequences or a prefix of them, and may be read several times.
-// A second record for one key is ignored.
+// Add asks for a review to be rebuilt. The sequences are its Review.Sequences or a prefix of them, and may be iterated
+// several times. A second record for one key is ignored.
 func (r *Restoration) Add(key Key, sequences iter.Seq[uint64]) {
 	if r.records[key] != nil {
 		return
@@ -50,8 +50,8 @@ func (r *Restoration) Add(key Key, sequences iter.Seq[uint64]) {
 // Sequences returns every sequence that a record names, in order.
 func (r *Restoration) Sequences() []uint64 { return slices.Sorted(maps.Keys(r.named)) }
 
-// Apply returns the reviews whose records end at this input. A prefix that ends before its review opens gives none.
-// It returns ErrBadRecord if a record names an entry that had no effect on its review.
+// Apply returns the reviews whose records end at this input. A record that ends before its review opens gives no
+// review. It returns ErrBadRecord if a record lists an entry that had no effect on its review.
 //
 // If the restoration also has a later attempt, the next call may change a review that this one has returned.
 func (r *Restoration) Apply(in *Input) ([]*Review, error) {
@@ -59,7 +59,7 @@ func (r *Restoration) Apply(in *Input) ([]*Review, error) {
 		r.first[in.Key] = in.Sequence
 	}
 	earlier, supersedes := in.earlierKey()
-	// Only the earlier attempt's record names the input, so the later attempt's other entries are not here.
+	// If only the earlier attempt's record lists this input, the later attempt is not being rebuilt. So only retire the earlier one.
 	alone := supersedes && r.named[in.Sequence] == 1 && r.names(earlier, in.Sequence)
 	if err := r.scratch.reapply(in, alone); err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (r *Restoration) Apply(in *Input) ([]*Review, error) {
 			continue
 		}
 		rebuilt = append(rebuilt, review)
-		// Another record that names the input may be that of a later attempt, which will take over from this one.
+		// Keep the review in memory if another record lists this input: that may be a later attempt, which will inherit from it.
 		if r.named[in.Sequence] == 1 || review.supersededBy != "" {
 			r.scratch.Forget(key)
 		}
@@ -87,7 +87,7 @@ func (r *Restoration) Apply(in *Input) ([]*Review, error) {
 	return rebuilt, nil
 }
 
-// names reports whether a review's record has a sequence.
+// names reports whether a review's record lists a sequence.
 func (r *Restoration) names(key Key, sequence uint64) bool {
 	if r.records[key] == nil {
 		return false
@@ -103,7 +103,7 @@ func (r *Restoration) names(key Key, sequence uint64) bool {
 // lost returns a sequence that the record names and the rebuilt review lacks, or 0.
 func (r *Restoration) lost(key Key, review *Review) uint64 {
 	if review == nil {
-		// A prefix may end among the entries that come before the review's own, such as its rulebook.
+		// That is fine (0) if the record ends before the review's first own entry, as when it lists only the rulebook.
 		return r.first[key]
 	}
 	used := review.Sequences()

@@ -37,13 +37,13 @@ func (l *Ledger) reapply(in *Input, retireOnly bool) error {
 		_, err := l.Apply(in)
 		return err
 	}
-	// The later attempt was accepted. It is not checked again, because that may take entries that the earlier one lacks.
+	// The later attempt was accepted when it was first applied. Checking it again may need entries that the earlier one's record does not list.
 	retiring := step{in: in, ledger: l, review: earlier}
 	retiring.retire()
 	return nil
 }
 
-// Adopt puts in memory a review that a Restoration with no other record has rebuilt.
+// Adopt puts a rebuilt review in memory. It must come from a Restoration to which only that review was added.
 func (l *Ledger) Adopt(review *Review) { l.reviews[review.key] = review }
 
 // RestoreBatch brings a batch back from a snapshot and the inputs at its Sequences. The

@@ -28,14 +28,14 @@ type Review struct {
 	title    string
 	opened   *events.Opened
 	openedAt time.Time
-	// basis lists the other log entries that the review depends on: its rulebook, its batch's opening, and the earlier attempts.
+	// basis lists the other log entries that the review depends on: its rulebook, its batch's opening event, and those of earlier attempts.
 	basis []uint64
 
 	batch, revision string
 	previous        []events.Point
 	// previousEvidence is the sequences of the events that the earlier attempt was decided on.
 	previousEvidence []uint64
-	// unconfirmed are the previous findings that nobody raised again. The review had no result, so they are not known to be gone.
+	// unconfirmed are the previous findings that nobody raised again, in a review with no result. They cannot be called resolved.
 	unconfirmed  []events.Point
 	supersededBy string
 	overrides    []*events.Overridden
@@ -54,7 +54,7 @@ type Review struct {
 	usageChanges []UsageChange
 
 	phase    Phase
-	due      time.Time // zero when no time is running
+	due      time.Time // zero while no timeout is running
 	seats    []Seat
 	stages   *stages // nil unless the judges are asked in stages
 	trigger  events.Trigger

@@ -53,8 +53,8 @@ func checkRuleKept(pipeline, opened events.Settings) error {
 	return events.Invalid.Errorf("policy is %q, but this pipeline has a rule for the %s policy; leave policy out", opened.Policy, policy)
 }
 
-// applyRule records what the review's rule says of a decision, and takes away a pass if it does not hold.
-// It also evaluates the rule for a gate that fails, because the follow-ups may yet turn that into a pass.
+// applyRule evaluates the team's rule on a decision, records the result, and takes away a pass if the rule does not
+// hold. It also evaluates the rule for a failed gate, because the follow-ups may yet turn that into a pass.
 func (r *Review) applyRule(d *events.Decision) {
 	if r.rule == nil || d.Gate == events.GateNone {
 		return

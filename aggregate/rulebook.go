@@ -10,8 +10,8 @@ import (
 // rulebookFormat is the latest. A rulebook that names its rules has format 2, which stops a worker that knows only rules 1.
 const rulebookFormat = 2
 
-// Rulebook is the log's record of the settings in force from its place onwards.
-// Write it with encoding/json, which adds the checksum that a record of format 2 needs. It is for drivers, not for users.
+// Rulebook is a log entry that puts settings in force from that point in the log onwards. Write it with encoding/json,
+// which adds the checksum that a record of format 2 needs. It is for drivers, not for users.
 type Rulebook struct {
 	Format int `json:"format"`
 	// Rules is the version of the core's rules that new reviews get. Zero stands for 1.
@@ -35,8 +35,8 @@ type Edit struct {
 
 // MarshalJSON writes the record as the log holds it.
 //
-// A worker that has only rules 1 would ignore a pipeline's rule and limits. So a record
-// with either puts rules 2 in force, and such a worker stops at it.
+// A worker that has only rules 1 would ignore a pipeline's rule and limits. So a rulebook with either is written with
+// at least rules 2, which makes such a worker stop.
 func (b Rulebook) MarshalJSON() ([]byte, error) {
 	for _, p := range b.Pipelines {
 		if p.Settings.Rule != "" || p.Limits != (Limits{}) {
@@ -54,8 +54,8 @@ func (b Rulebook) MarshalJSON() ([]byte, error) {
 // RulesVersion returns the version of the core's rules that the rulebook puts in force.
 func (b Rulebook) RulesVersion() int { return max(b.Rules, 1) }
 
-// Within returns the rulebook lowered to what another program can follow, given that program's latest
-// rules and policy versions. It leaves out a policy that the other lacks, and keeps the pipelines and their edits.
+// Within returns the rulebook with its rules and policy versions lowered to those of other, wherever other's are
+// earlier. It leaves out a policy that other lacks, and keeps the pipelines and their edits.
 func (b Rulebook) Within(other Rulebook) Rulebook {
 	shared := Rulebook{Format: 1, Versions: map[string]int{}, Pipelines: b.Pipelines, Edits: b.Edits}
 	if rules := min(b.Rules, other.Rules); rules > 1 {

@@ -35,7 +35,7 @@ type ruleset struct {
 	looseMerger merge.Rules
 	// pointTitle gives the title of a point with these sources.
 	pointTitle func([]events.Source) string
-	// sameFinding reports whether two points are the very same finding, so that a dismissal of one is that of the other.
+	// sameFinding reports whether two points are the very same finding, so that dismissing one dismisses the other.
 	sameFinding func(a, b *events.Point) bool
 	// placesDismissals is whether a dismissal by title alone is tied to the place of the finding that has the title.
 	placesDismissals bool

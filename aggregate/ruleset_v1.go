@@ -51,7 +51,7 @@ var fillerWordsV1 = strings.Fields(`major significant serious blocking critical 
 	concern concerns issue issues finding findings problem problems suggestion suggestions blockers objections
 	found identified noted needed really to add report note of at this time so far from me`)
 
-// matchDismissalsV1 matches a dismissal as loosely as a finding of the previous attempt, or by an equal id alone.
+// matchDismissalsV1 matches dismissals as loosely as findings are matched between attempts. Failing that, an equal id is enough.
 func matchDismissalsV1(merger merge.Rules, dismissed, _, findings []events.Point) []int {
 	matches := merger.Match(mergeItems(dismissed), mergeItems(findings))
 	dismissalOf := make([]int, len(findings))

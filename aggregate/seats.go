@@ -36,7 +36,7 @@ func CheckVoted(word string) error {
 	return nil
 }
 
-// ballot is a verdict that has passed every check.
+// ballot is a verdict that has passed every check, with the seat that it will take.
 type ballot struct {
 	seat    *Seat
 	judge   string
@@ -163,7 +163,7 @@ func (r *Review) covered(v *events.Verdict) bool {
 	})
 }
 
-// seatOf returns a judge's seat, or for "" the first that nobody has taken.
+// seatOf returns a judge's seat, or nil. For "" it returns the first free seat.
 func (r *Review) seatOf(judge string) *Seat {
 	seat := seatAmong(r.seats, judge)
 	if seat == nil && r.stages != nil {

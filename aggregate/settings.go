@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// The defaults are the same under every version of the rules, so replay depends on them.
+// These defaults are the same under every version of the rules. Changing one would change replays.
 const (
 	// DefaultPolicy decides a review whose settings name no policy.
 	DefaultPolicy = "panel"
@@ -22,7 +22,7 @@ const (
 
 func defaultQuorum(seats int) int { return seats/2 + 1 }
 
-// errNoSeats follows the name of a policy in a message.
+// errNoSeats is the end of a sentence that starts with the policy's name.
 var errNoSeats = errors.New("has no default seats; set judges or size in the opened event or the pipeline's configuration")
 
 // overlay returns a pipeline's settings, with those that an opened event sets in their place.

@@ -16,7 +16,7 @@ const (
 // Size estimates the bytes of memory that the review holds. Replaced and refused events add little.
 func (r *Review) Size() int { return r.size + 8*len(r.basis) }
 
-// LogBytes is the bytes of the events that a restore reads, with those of earlier attempts and those that were replaced.
+// LogBytes is the total size of the events that a restore reads, including replaced ones and those of earlier attempts.
 func (r *Review) LogBytes() int { return r.logBytes }
 
 // load is how much a decision has to merge.
@@ -51,7 +51,7 @@ func (r *Review) checkLoad(seat *Seat, verdict *events.Verdict, bytes int) error
 	return nil
 }
 
-// overflow ends a review that has no room for the input's verdict. It cannot go on to a result, because that verdict may have changed it.
+// overflow ends a review that has no room for the input's verdict. It gives no decision, because that verdict might have changed the result.
 func (s *step) overflow(seat *Seat, judge string, cause error) {
 	r := s.review
 	s.changed = true

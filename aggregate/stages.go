@@ -13,12 +13,12 @@ import (
 // stages is how far a staged review has come.
 //
 // Review.seats has only the seats that have been asked, so neither the core nor a policy can count any other as
-// missing. A verdict that comes before its stage waits in a seat of unasked, so the order of arrival changes nothing.
+// missing. A verdict that arrives before its stage is asked waits in unasked, so the order of arrival changes nothing.
 type stages struct {
 	// list has the stages of judges, and at is the index of the current one.
 	list []DealtStage
 	at   int
-	// final is the params' last stage of judges. Its thresholds apply to the last of list, since a review may run out of judges sooner.
+	// final is the last stage of judges in the params. If a review has too few judges to reach it, its thresholds apply to the last stage in list.
 	final  Stage
 	person *DealtStage
 	// personAsked says that the last of Review.seats is the person's.
@@ -33,7 +33,7 @@ type stages struct {
 	deadline time.Time
 }
 
-// DealtStage is a stage as one review has it: with its place in the params, counted from 1, and its judges by name.
+// DealtStage is a Stage with one review's judges filled in by name. Number is its position in the params, counted from 1.
 type DealtStage struct {
 	Stage
 	Number int
@@ -92,7 +92,7 @@ func (r *Review) allSeats() []Seat {
 	return slices.Concat(r.seats, r.stages.unasked)
 }
 
-// startStages sets every seat aside but those of the first stage.
+// startStages assigns the judges to stages, and seats only those of the first.
 func (r *Review) startStages(staging Staging, quorumStated bool) (err error) {
 	r.stages, err = staging.assign(r.settings)
 	if err != nil {
@@ -107,7 +107,7 @@ func (r *Review) startStages(staging Staging, quorumStated bool) (err error) {
 	return nil
 }
 
-// seatStage seats the current stage. The quorum is that of the seats asked so far.
+// seatStage moves the current stage's judges into Review.seats, and works out the quorum for all the seats asked so far.
 func (r *Review) seatStage() {
 	st := r.stages
 	judges := st.list[st.at].Judges
@@ -203,16 +203,16 @@ func (r *Review) stageTrigger() events.Trigger {
 	return events.TriggerAll
 }
 
-// stageSilent reports whether a stage after the first has no vote. Such a stage settles nothing,
-// because its lower thresholds would be met by the very votes that were not enough before.
+// stageSilent reports whether the current stage comes after the first and has no vote. Such a stage must not settle the
+// review: its thresholds may be lower, and would then be met by the same votes that were not enough before.
 func (r *Review) stageSilent() bool {
 	st := r.stages
 	own := r.seats[len(r.seats)-len(st.list[st.at].Judges):]
 	return st.at > 0 && !slices.ContainsFunc(own, Seat.Voted)
 }
 
-// whyOpen says why the votes so far do not meet a stage's thresholds, or returns "".
-// Agreement is out of every seat that was asked, so a judge who failed or stayed silent counts against it.
+// whyOpen says why the votes so far do not meet a stage's thresholds, or returns "". Agreement is a share of all the
+// seats asked, so a judge who failed or never answered lowers it.
 func (r *Review) whyOpen(stage Stage) string {
 	if r.stageSilent() {
 		return "The earlier stages left the result open, and the last stage gave no vote."

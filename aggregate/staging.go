@@ -15,7 +15,7 @@ import (
 // MaxStages is the most stages that a review may have.
 const MaxStages = 32
 
-// errNoNames follows the name of a stage in a message.
+// errNoNames is the end of a sentence that starts with the stage's name.
 var errNoNames = errors.New("has a size, which takes seats from judges; name the review's judges")
 
 // Stager is a Policy whose params may ask the judges in stages. The core runs the stages, and reads
@@ -28,7 +28,7 @@ type Stager interface {
 // Staging says in which order a review asks its judges.
 type Staging struct {
 	Stages []Stage
-	// Order ranks the judges for the stages that have a Size. Those that it lacks follow, in seat order.
+	// Order ranks the judges for the stages that have a Size. Judges that it does not list come last, in seat order.
 	Order []string
 	// SkipOthers allows seats that are in no stage. They are never asked.
 	SkipOthers bool
@@ -43,8 +43,8 @@ type Stage struct {
 	Person  bool     `json:"person,omitzero"`
 	Choices []string `json:"choices,omitempty"`
 
-	// The review stops here if the ruling has this Confidence, and if this share of all
-	// the judges asked so far voted for it. A stage that sets both needs both.
+	// The review stops after this stage if the ruling has at least this Confidence, and at least this share (Agreement)
+	// of all the judges asked so far voted for it. A stage may set one or both.
 	Confidence *float64 `json:"confidence,omitempty"`
 	Agreement  float64  `json:"agreement,omitzero"`
 	// Timeout is the review's by default.
@@ -58,8 +58,8 @@ func (s Staging) TakesSeats() bool {
 	return slices.ContainsFunc(s.Stages, func(stage Stage) bool { return stage.Size > 0 })
 }
 
-// Staging returns the stages that the latest version of the settings' policy reads in their params.
-// It has none if the params are wrong, since opening the review reports that.
+// Staging returns the stages in the settings' params, as the latest version of their policy reads them. If the params
+// are invalid it returns no stages and no error, because opening the review reports that.
 func (e *Engine) Staging(settings events.Settings) Staging {
 	name := cmp.Or(events.Fold(settings.Policy), DefaultPolicy)
 	staging, _ := stagingOf(e.Policy(name, e.latest()[name]), settings.Params)
@@ -171,7 +171,7 @@ func (s Staging) assign(settings events.Settings) (*stages, error) {
 
 // rank sorts judges by Order.
 func (s Staging) rank(judges []string) {
-	// Places are below zero, so that a judge without one comes last.
+	// Number the listed judges below zero, so that an unlisted one, which gets 0, sorts last.
 	places := make(map[string]int, len(s.Order))
 	for i, judge := range slices.Backward(s.Order) {
 		places[events.Fold(judge)] = i - len(s.Order)

@@ -42,7 +42,7 @@ type Summary struct {
 	Override events.Gate `json:"override,omitempty"`
 	// FollowUpGate is the gate that the follow-ups ended with, if it differs from the decision's.
 	FollowUpGate events.Gate `json:"follow_up_gate,omitempty"`
-	// Dismissals counts the dismissals that stand, those of earlier attempts too.
+	// Dismissals counts the dismissals in force, including those of earlier attempts.
 	Dismissals int `json:"dismissals,omitzero"`
 }
 
@@ -69,13 +69,13 @@ type Status struct {
 	History []Moment `json:"history"`
 	// Request is the one that is waiting for an answer.
 	Request *events.Request `json:"request,omitempty"`
-	// Decision is whole, also when the stored one was truncated.
+	// Decision is complete, even if the stored one was truncated.
 	Decision *events.Decision `json:"decision,omitempty"`
 	// FollowUps are the items settled so far. Once the review is finished, this is its closed event.
 	FollowUps *events.Closed `json:"follow_ups,omitempty"`
-	// Overrides are in order, and the last one stands.
+	// Overrides are in order. The last one is in force.
 	Overrides []*events.Overridden `json:"overrides,omitempty"`
-	// Dismissed are the dismissals that stand, those of earlier attempts too.
+	// Dismissed are the dismissals in force, including those of earlier attempts.
 	Dismissed []*events.Dismissed `json:"dismissed,omitempty"`
 
 	// The rest is for a Go program that resumes or shows the review. It is not written as JSON.
@@ -88,11 +88,11 @@ type Status struct {
 	Answers []*events.Answer `json:"-"`
 	// Rules are the policy's rules for this review.
 	Rules Rules `json:"-"`
-	// Raised are the decision's findings, those that it set aside too, with the dismissals that now stand.
+	// Raised are the decision's findings, including those that it set aside, each with the dismissal that now applies to it.
 	Raised []Raised `json:"-"`
-	// Usage is what the review has taken so far, or nil if nobody has reported any.
+	// Usage is the review's tokens, time and cost so far, or nil if nobody has reported any.
 	Usage *events.Usage `json:"-"`
-	// Stages are all of a staged review's, asked or not.
+	// Stages lists every stage of a staged review, whether or not it has been asked.
 	Stages []DealtStage `json:"-"`
 }
 

@@ -2,11 +2,11 @@ package aggregate
 
 import "github.com/gavel/gavel/events"
 
-// Usage is what the seat's verdicts in this attempt took, with those that were replaced. It is nil if none reported it.
+// Usage is the tokens, time and cost of the seat's verdicts in this attempt, including replaced ones. It is nil if none reported any.
 func (s Seat) Usage() *events.Usage { return s.spent.Total() }
 
-// usage is what the review has taken so far. A verdict without a usage leaves the cost
-// incomplete. An answer without one does not, because it is most often a person's.
+// usage is the review's tokens, time and cost so far. A verdict that reports no usage makes the cost incomplete. An
+// answer that reports none does not, because most answers come from people.
 func (r *Review) usage() *events.Usage {
 	var sum events.UsageSum
 	for i := range r.seats {

@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// shortRuling asks the policy for a ruling that claims no result. It still has the judges' findings.
+// shortRuling calls the policy with Hearing.Short set. The ruling claims no result, but still has the judges' findings.
 func (r *Review) shortRuling() Ruling {
 	hearing := r.hearing()
 	hearing.Short = true
@@ -30,8 +30,8 @@ func (r *Review) withhold(reason, nextStep string) Ruling {
 	return ruling
 }
 
-// withholdIfIncomplete turns a ruling into no decision if it could lead to a pass that rests on
-// incomplete verdicts. A gate that fails could too, because follow-ups may turn it into a pass.
+// withholdIfIncomplete turns a ruling into no decision if it could lead to a pass that rests on incomplete verdicts.
+// That includes a failed gate under a policy with follow-ups, because they may turn it into a pass.
 func (r *Review) withholdIfIncomplete(ruling Ruling) Ruling {
 	_, followsUp := r.rules.(FollowUpper)
 	mayPass := ruling.Gate == events.GatePass || ruling.Gate == events.GateFail && followsUp
@@ -52,7 +52,7 @@ func (r *Review) withholdIfIncomplete(ruling Ruling) Ruling {
 
 // mayLackRefusedVerdict reports whether a verdict that a limit refused could change the result.
 //
-// A refused event opens nothing, so a review has no trace of one. Any seat that is silent may belong to a judge who was refused.
+// A refused event opens no review, so the review has no record of it. Any judge who has not been heard may have been refused.
 func (r *Review) mayLackRefusedVerdict() bool {
 	silent := func(seat Seat) bool { return seat.Status == events.Missing }
 	return r.limited() && !r.nothingToJudge() && slices.ContainsFunc(r.seats, silent) && !r.outcomeIsCertain()

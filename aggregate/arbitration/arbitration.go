@@ -1,5 +1,5 @@
-// Package arbitration is the policy that answers "which solution wins?". Each
-// approved candidate is scored out of 100, by the judges and from its package.
+// Package arbitration is the policy that answers "which solution wins?". Each approved candidate is scored out of 100.
+// Some points come from the judges, and some from the measurements in its solution package.
 package arbitration
 
 import (
@@ -91,7 +91,7 @@ type rules struct {
 
 func (r *rules) Pending() []string { return r.pending }
 
-// Check allows scores for a blocked candidate, which then count for nothing.
+// Check validates a verdict's scores. It accepts scores for a blocked candidate, but they are not used.
 func (r *rules) Check(v *events.Verdict) (string, error) {
 	if err := r.checkVoted(v.Verdict); err != nil {
 		return "", err

@@ -32,7 +32,7 @@ var categories = [...]Category{
 // Categories returns the seven categories, in a report's order.
 func Categories() []Category { return slices.Clone(categories[:]) }
 
-// bands give points from a figure up, highest first.
+// bands map a figure to points: the first band whose from is at most the figure applies. They are listed highest first.
 type bands []struct{ from, points float64 }
 
 var (
@@ -50,7 +50,7 @@ func (b bands) points(figure float64) float64 {
 	return 0
 }
 
-// measure returns the points that the package gives in a category, and why. It has no note if it gives none.
+// measure returns the package's points in a category, and a note on why. The note is empty if the package has no figure for it.
 func (p Package) measure(category string) (points float64, note string) {
 	switch {
 	case category == tddCompliance && p.TDDWorkflow != Workflow{}:

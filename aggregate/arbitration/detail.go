@@ -20,10 +20,10 @@ type Detail struct {
 	Scores           map[string]Score `json:"scores"`
 	Winner           *string          `json:"winner"`
 	WinningScore     *float64         `json:"winning_score"`
-	// Margin is the winner's total less the best other total. It is negative after some ties.
+	// Margin is the winner's total minus the best other total. It is negative if a tie-breaker chose a slightly lower total.
 	Margin         *float64 `json:"margin"`
 	TieBreakerUsed bool     `json:"tie_breaker_used"`
-	// TieBreaker is the step that left one of the Tied.
+	// TieBreaker is the tie-breaker that chose the winner from among Tied.
 	TieBreaker *string  `json:"tie_breaker"`
 	Tied       []string `json:"tied,omitempty"`
 	Rationale  string   `json:"rationale"`

@@ -29,7 +29,7 @@ func (*rules) Result(d *events.Decision) string {
 	return cmp.Or(events.Fold(detail.Winner), Returned)
 }
 
-// Vote gives an answer only when the truth is a candidate. A judge ranks them, and does not say whether any is good enough.
+// Vote gives an answer only when the truth is a candidate, because a judge ranks candidates and does not say whether any is good enough.
 func (r *rules) Vote(v *events.Verdict, truth string) (vote, answer string) {
 	vote = favourite(v)
 	if truth == Returned || r.Truth(truth) == "" {

@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// tieMargin is how far behind the best total a candidate is still tied with it.
+// tieMargin is how many points behind the best total a candidate may be and still count as tied.
 const tieMargin = 2
 
 func (r *rules) Decide(h aggregate.Hearing) aggregate.Ruling {

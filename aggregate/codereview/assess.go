@@ -14,9 +14,9 @@ type assessment struct {
 	*rules
 	hearing aggregate.Hearing
 	panel   int
-	// meanPrecision is as in support.
+	// meanPrecision is explained at support.meanPrecision.
 	meanPrecision float64
-	// listed counts the findings in scope of each judge who is no scanner.
+	// listed counts the in-scope findings of each judge, except scanners.
 	listed    map[string]int
 	findings  []events.Point
 	dismissed []events.Dismissed
@@ -26,8 +26,8 @@ type assessment struct {
 	verification *Verification
 }
 
-// assess sets findings aside one source at a time, and merges only those that are set aside for the same reason.
-// So a finding that blocks can never be lost under the title of one that is out of scope or ignored.
+// assess gives each finding its standing. It sets sources aside before merging, and merges those only if they were set
+// aside for the same reason. So a blocking finding can never be hidden inside one that is out of scope or ignored.
 func (r *rules) assess(h aggregate.Hearing) *assessment {
 	panel := panelOf(h)
 	a := &assessment{
@@ -98,7 +98,7 @@ func (a *assessment) addAll(r reasons, standing events.Standing) {
 	}
 }
 
-// addExcused ignores a merged finding, apart from the sources that its excuse does not cover.
+// addExcused adds a merged finding that an ignore rule names. Blocking sources that the rule does not cover are split off and weighed as usual.
 func (a *assessment) addExcused(point events.Point, e *excuse) {
 	var covered, others []events.Source
 	for _, source := range point.Sources {
@@ -178,7 +178,7 @@ func (a *assessment) support(point *events.Point) support {
 	return s
 }
 
-// panelOf names the judges who could have seconded a finding. A scanner reports only what its rules cover.
+// panelOf names the judges who could have confirmed another's finding. Scanners are left out, because they report only what their rules cover.
 func panelOf(h aggregate.Hearing) []string {
 	var judges []string
 	for _, seat := range h.Seats {

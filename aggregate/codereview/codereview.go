@@ -33,7 +33,7 @@ const (
 	wordReject   = "reject"
 )
 
-// abstention picks the words with which a judge chooses not to review. Others, such as "pending", mean a lost judge.
+// abstention matches the words with which a judge declines to review. Other non-votes, such as "pending", count as a judge that failed.
 var abstention = regexp.MustCompile(`abst|n/a|applicable|opinion|no.?vote`)
 
 // New returns the policy.

@@ -20,7 +20,7 @@ type Detail struct {
 	Expired []Ignore `json:"expired,omitempty"`
 }
 
-// Counts are the numbers of merged findings by standing. They stay whole when the decision is cut to fit a message.
+// Counts are the numbers of merged findings by standing. They include findings that were cut to fit the decision in a message.
 type Counts struct {
 	// Blocking counts the reported findings that fail the gate.
 	Blocking    int `json:"blocking"`

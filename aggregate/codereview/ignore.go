@@ -45,7 +45,7 @@ func (rules ignoreRules) excuse(source *events.Source) string {
 	return ""
 }
 
-// excuseMerged returns the excuse of a merged finding that rules name by id or title, or nil.
+// excuseMerged returns which sources of a merged finding are named, by id or title, in an ignore rule. It returns nil if none is.
 func (rules ignoreRules) excuseMerged(point *events.Point) *excuse {
 	var found *excuse
 	for i := range point.Sources {
@@ -77,8 +77,8 @@ type excuse struct {
 	named []events.Source
 }
 
-// covers reports whether the excuse extends to a source that could block. Merging goes by wording and may be wrong,
-// so the source must be no more severe than one that is named, and must not be somewhere else.
+// covers reports whether a blocking source is ignored along with the named ones. Merging goes by wording and may be wrong,
+// so the source must be no more severe than a named one, and must not be in a different file or on different lines.
 func (e *excuse) covers(source events.Source) bool {
 	return slices.ContainsFunc(e.named, func(named events.Source) bool {
 		switch {

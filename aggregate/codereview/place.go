@@ -9,12 +9,12 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// A scanner's path is a file's. A model or a person may write "cart.go (Total)" or "the checkout handler" instead.
-// That must not put a finding out of scope, so the functions here look for the files that such a text names.
+// A scanner's path is always a file name. A model or a person may write "cart.go (Total)" or "the checkout handler"
+// instead. That must not put a finding out of scope, so the functions here look for the files that such a text names.
 
 var (
 	pathWord = regexp.MustCompile("[^\\s:@#()\\[\\]<>,;`'\"*]+")
-	// checkoutFolder matches the start of a path from a home folder, a variable or a host, as in a Go import path.
+	// checkoutFolder matches a path that starts with a home folder, a variable, or a host name as in a Go import path.
 	checkoutFolder = regexp.MustCompile(`^(~|\$[\w{}]+|%\w+%|[\w-]+\.(com|org|io|net))[/\\]`)
 	// bareRelativePath matches a folder, or a file with no extension.
 	bareRelativePath = regexp.MustCompile(`^[^/\s]+/\S*$`)

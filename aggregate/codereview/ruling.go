@@ -68,8 +68,8 @@ func (a *assessment) blocking(p *events.Point) bool {
 	return p.Standing == events.StandingReported && a.params.blocks(p.Priority)
 }
 
-// lostJudge reports whether a judge failed or never answered. A majority cannot stand in for it, because a single
-// finding is enough to block. An abstention is a judge's own answer, so it is no loss.
+// lostJudge reports whether a judge failed or never answered, unless the user has allowed that. The other judges cannot
+// make up for it, because a single finding is enough to block. An abstention is a deliberate answer, so it does not count.
 func (a *assessment) lostJudge() bool {
 	return !a.toleratesLoss && slices.ContainsFunc(a.hearing.Seats, func(seat aggregate.Seat) bool {
 		return seat.Status == events.Failed || seat.Status == events.Missing

@@ -31,7 +31,7 @@ func (s Scope) OutOfScope(changes *events.ChangeIndex, f events.Finding) string 
 	}
 }
 
-// isAboutWholeFile includes a vulnerability on line 1, where many scanners put every package of a lock file.
+// isAboutWholeFile is true of a finding with no line, and of a vulnerability on line 1, where many scanners report all of a lock file's packages.
 func isAboutWholeFile(f events.Finding) bool {
 	return f.Line <= 0 || f.Line == 1 && len(merge.Item{Rule: f.Rule, Title: f.Title}.Advisories()) > 0
 }

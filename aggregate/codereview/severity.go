@@ -33,8 +33,8 @@ func (r *rules) sources(h aggregate.Hearing) []events.Source {
 	return sources
 }
 
-// explainRejection keeps a rejection from getting lost. A judge that sent no finding counts as having raised a high one.
-// If it sent findings and called none high, it must have rejected over those that it left unrated, so they become high.
+// explainRejection makes sure that a rejection shows up as a finding. A judge that rejects with no findings is given a high
+// one. If it sent findings but rated none high or worse, its unrated ones are taken to be the reason, and become high.
 func explainRejection(seat aggregate.Seat, found []events.Source) []events.Source {
 	if len(found) == 0 {
 		return []events.Source{rejection(seat)}

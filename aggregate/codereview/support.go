@@ -12,7 +12,7 @@ const smallPanel = 2
 const (
 	// weightPerReviewer is the weight that a finding needs for each judge who listed anything.
 	weightPerReviewer = 0.18
-	// leastWeight makes half of those judges enough, however long their lists are.
+	// leastWeight is the least that a finding weighs. With it, half of those judges are enough, however many findings they list.
 	leastWeight = 2 * weightPerReviewer
 	// typicalPrecision is assumed of a judge whose own has not been measured.
 	typicalPrecision = 0.4
@@ -20,7 +20,7 @@ const (
 	oddsScale = 3
 )
 
-// trustedPrecision is the precision from which a judge needs no second judge. It is assumed of a scanner.
+// trustedPrecision is the precision at which a judge's finding needs no second judge. Scanners are assumed to have it.
 const trustedPrecision = 0.8
 
 // support is who raised one merged finding.
@@ -29,8 +29,8 @@ type support struct {
 	panel int
 	// reviewers is how many of them listed any finding.
 	reviewers int
-	// meanPrecision is that of the panel's judges, or zero if none is measured. Each judge is weighed against it, because
-	// people check mostly the reported findings, which makes every judge look more precise than it is.
+	// meanPrecision is the mean of the panel's judges, or zero if none is measured. Each judge is weighed relative to
+	// it, because people mostly check reported findings, which makes every judge's measured precision too high.
 	meanPrecision float64
 	// supporters has one entry for each judge who raised the finding, however often it did.
 	supporters []supporter

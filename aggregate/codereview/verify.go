@@ -22,7 +22,7 @@ const (
 const (
 	// maxVerified bounds what one review can cost. Blocking findings are asked about first.
 	maxVerified = 100
-	// perRequest keeps a request within one message, and within what a model reads with care.
+	// perRequest limits the findings in one request, so that it fits in one message and a model can read each with care.
 	perRequest = 20
 	// A confirmed finding has at least verifiedConfidence, and a refuted one at most refutedConfidence.
 	verifiedConfidence = 0.95

@@ -14,7 +14,7 @@ import (
 // count is all that the outcome depends on.
 type count struct {
 	approve, reject, unheard int
-	// Of the judges with a veto, vetoes are those who reject, and silent are those without a vote.
+	// vetoes are the judges with a veto who rejected. silent are the judges with a veto who have not voted.
 	vetoes, silent []string
 	// awaited is how many of the silent can still vote.
 	awaited int

@@ -43,7 +43,7 @@ const (
 type Params struct {
 	// Veto lists the judges without whose approval a proposal is not approved.
 	Veto []string `json:"veto,omitempty"`
-	// Stages ask the judges a few at a time, and stop at an agreement.
+	// Stages ask the judges a few at a time, and stop once enough of them agree.
 	Stages []aggregate.Stage `json:"stages,omitempty"`
 }
 
@@ -57,9 +57,9 @@ type Detail struct {
 	Conditional []string `json:"conditional"`
 	// VetoedBy are the judges whose veto stopped an approval.
 	VetoedBy []string `json:"vetoed_by,omitempty"`
-	// Dissent is the view of each judge on the smaller side; of those who reject, when the sides are level.
+	// Dissent is the view of each judge in the minority. In a tie, it has those who reject.
 	Dissent []Dissent `json:"dissent"`
-	// Stage is the last stage that was needed, counted from 1, and Asked the seats up to it. Both need Params.Stages.
+	// Stage is the last stage that was asked, counted from 1. Asked lists every seat asked so far. Both are set only with Params.Stages.
 	Stage int      `json:"stage,omitzero"`
 	Asked []string `json:"asked,omitempty"`
 }

@@ -14,7 +14,7 @@ const (
 	unlisted = -1
 	// mostPraise is how many strengths one reasoning or suggestion may yield.
 	mostPraise = 5
-	// longestPraise is the length past which a clause says more than one thing.
+	// longestPraise is the longest clause, in bytes, that can be praise. A longer one probably says other things too.
 	longestPraise = 240
 )
 
@@ -22,8 +22,8 @@ type tone uint8
 
 const (
 	subject tone = iota // any word that is not in the lexicon
-	empty               // praise with only such words names nothing: "Looks good to me"
-	warm                // praise wherever it stands
+	empty               // says nothing specific, as in "Looks good to me"
+	warm                // praise in any text
 	mild                // praise in reasoning, but a wish in a suggestion: "clear error messages"
 	cold                // a denial, a fault or a wish
 	command             // a verb that makes a clause an instruction when it comes first
@@ -91,7 +91,7 @@ func praises(clause string, faintest tone) bool {
 	return kind && specific
 }
 
-// turns are the words at which a sentence goes from praise to a reservation.
+// turns are the words at which a sentence may switch from praise to criticism.
 var turns = []string{" but ", " however", " though ", " although ", " yet ", " except "}
 
 // clauses yields a text's sentences, split again at semicolons and turns.

@@ -32,8 +32,8 @@ func (r ranker) suggestions(sources []events.Source) []events.Point {
 
 func urgent(p *events.Point) bool { return p.Priority.Rank() >= events.High.Rank() }
 
-// rank merges and sorts. agreement is how many judges make a point high. Among points of one
-// priority, those about security and data come first, and then those that more judges made.
+// rank merges the sources and sorts the points. A point that at least agreement judges raised is high or above. Within
+// one priority, points about security and data come first, and then those that more judges made.
 func (r ranker) rank(sources []events.Source, agreement int) []events.Point {
 	points := r.hearing.Merge(sources)
 	sensitive := map[string]int{} // It is 1 for the id of a sensitive point.

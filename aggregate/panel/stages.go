@@ -36,7 +36,7 @@ func (c count) agreeing() int {
 // Choices implements aggregate.Overruler.
 func (rules) Choices(aggregate.Hearing) []string { return []string{Approve, Reject} }
 
-// Overrule implements aggregate.Overruler. The person takes the place of the count, but a veto still holds.
+// Overrule implements aggregate.Overruler. The person's choice replaces the vote count, but a veto still applies.
 func (r rules) Overrule(h aggregate.Hearing, choice string, _ []string) aggregate.Ruling {
 	votes := r.count(h)
 	outcome, objection := votes.applyVetoes()

@@ -79,7 +79,7 @@ func appendAdvice(steps []string, lead string, suggestions []events.Point) []str
 	return append(steps, lead+prose.List(judges)+".")
 }
 
-// appendUnexplained points to the rejections that no finding accounts for.
+// appendUnexplained adds a step about the judges who rejected but raised no high or critical finding.
 func appendUnexplained(steps []string, pressing []events.Point, d *Detail) []string {
 	judges := lists.Filter(d.Rejecting, func(judge string) bool {
 		return !slices.ContainsFunc(pressing, func(p events.Point) bool { return slices.Contains(p.Judges, judge) })

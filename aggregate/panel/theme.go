@@ -22,7 +22,7 @@ const (
 
 var themes = [topics]string{"general", "security", "data", "architecture", "performance", "scope", "innovation"}
 
-// lenses are the judges who each look at one topic.
+// lenses has, for each topic, the name of the judge who specialises in it.
 var lenses = [topics]string{security: "Skeptic", architecture: "Purist", performance: "Optimizer", scope: "Pragmatist", innovation: "Innovator"}
 
 func lens(judge string) topic {
@@ -36,7 +36,7 @@ func lens(judge string) topic {
 
 func (t topic) sensitive() bool { return t == security || t == data }
 
-// cue is a word's evidence for a topic. It takes one plain word, or two hints, to name a theme.
+// cue is a word's evidence for a topic. A theme needs one word of weight plain, or two of weight hint.
 type cue struct {
 	topic  topic
 	weight uint8
@@ -73,7 +73,7 @@ var cues = new(lexicon[cue]).
 	define(cue{innovation, plain}, `innovation* innovative novel novelty outdated cutting-edge forward-thinking`).
 	define(cue{innovation, hint}, `modern modernize* legacy technology* tech creative experiment* conventional`)
 
-// topicOf returns the topic with the most evidence in a text, or general if none has at least that much.
+// topicOf returns the topic with the most evidence in a text, or general if no topic's evidence reaches least.
 func topicOf(text string, least int) topic {
 	var evidence [topics]int
 	for c := range cues.read(text) {
@@ -104,7 +104,7 @@ type theme struct {
 	ground ground
 }
 
-// themeOf returns a source's own category, else what its words say, else its judge's lens.
+// themeOf returns a source's own category. Without one it goes by the source's words, and then by its judge's speciality in lenses.
 func themeOf(s *events.Source) theme {
 	if category := events.Fold(s.Category); category != "" {
 		return theme{category, topicOf(category, hint), byCategory}

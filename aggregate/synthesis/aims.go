@@ -9,7 +9,7 @@ var (
 	productionGoal = regexp.MustCompile(`\b(?:production[- ](?:ready|grade|quality)|ready for production)\b`)
 	prototypeGoal  = regexp.MustCompile(`\b(?:throw[- ]?away|disposable|weekend|quick[- ]and[- ]dirty),? (?:[\w-]+ )?(?:prototype|proof[- ]of[- ]concept|poc|spike)\b`)
 
-	// clauseBreak ends the reach of a negation or a hedge.
+	// clauseBreak matches where a clause ends. A word such as "not" or "maybe" applies only within its clause.
 	clauseBreak = regexp.MustCompile(`;|[—–]| --? |\bbut\b|, (?:just|only|so|this is|it is|it's)\b`)
 	// denied matches words that, before a phrase in the same clause, show that the phrase is not the goal.
 	denied = regexp.MustCompile(`\b(?:not|no|never|neither|nor|non|nothing|none|cannot|without|avoid\w*|un(?:like|til|less)|rather than|instead of|` +
@@ -22,8 +22,8 @@ var (
 		`\b(?:non-?goal|out[- ]of[- ]scope|later|eventually|some ?day|can wait|future|optional|unnecessary|next (?:year|quarter|phase))\b)|^: (?:no|false)\b`)
 )
 
-// barOf returns the bar that the aims' goal sets and the sentence that sets it,
-// or nothing if the goal names no bar or both.
+// barOf returns the bar that the goal in the aims asks for, and the sentence that says so. It returns nothing if the
+// goal names neither production nor a prototype, or both.
 func barOf(aims string) (bar Bar, quote string) {
 	for _, paragraph := range goalText(aims) {
 		for _, sentence := range sentences(paragraph) {
@@ -57,7 +57,7 @@ func barsIn(sentence string) (bars []Bar) {
 	return bars
 }
 
-// affirms reports whether a clause has the phrase and means it, and returns what comes before it.
+// affirms reports whether a clause has the phrase and does not deny or postpone it. It also returns the text before the phrase.
 func affirms(clause string, phrase *regexp.Regexp) (before string, ok bool) {
 	at := phrase.FindStringIndex(clause)
 	if at == nil {

@@ -33,6 +33,6 @@ type citation struct {
 //go:embed answer.schema.json
 var answerSchema string
 
-// AnswerSchema returns the JSON Schema of an answer's synthesis. It keeps to what models'
-// structured output takes: every field is required, and no other is allowed.
+// AnswerSchema returns the JSON Schema of an answer's synthesis. It follows the limits of models' structured output:
+// every field is required, and no other is allowed.
 func AnswerSchema() json.RawMessage { return json.RawMessage(answerSchema) }

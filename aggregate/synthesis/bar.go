@@ -6,7 +6,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Bar is what the work is held to.
+// Bar is the standard that the work must meet.
 type Bar string
 
 // The bars.
@@ -27,7 +27,7 @@ func (b Bar) severity(f events.Source) events.Level {
 	return f.Severity
 }
 
-// These words change outcomes, so they belong to the policy's version and are shared with nothing else.
+// These words affect outcomes, so changing them needs a new version of the policy. Do not share them with other code.
 const attacks = `secur(?:e|ity)|insecure|vulnerab\w+|xss|csrf|ssrf|xxe|rce|cwe|cve|owasp|(?:sql|command|shell|code|prompt|header)[ _-]injection|` +
 	`(?:path|directory)[ _-]traversal|cross[ _-]site|privilege[ _-]escalation|auth\w*[ _-]bypass`
 
@@ -44,8 +44,8 @@ func wordsOf(alternatives string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:^|[^a-z])(?:` + alternatives + `)(?:$|[^a-z])`)
 }
 
-// isSecurity goes by a finding's category, and without one by unmistakable words in its title.
-// A security reviewer's own categories, such as input-validation, count unless they name another lens.
+// isSecurity goes by a finding's category or, if it has none, by unmistakable words in its title. Any category from a
+// security reviewer counts, such as input-validation, unless it names another subject (otherLens).
 func isSecurity(f events.Source) bool {
 	if f.Category == "" {
 		return securityTitle.MatchString(f.Text)

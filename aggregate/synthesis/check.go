@@ -48,7 +48,7 @@ func (c *committee) mostScore() float64 {
 	return bestScore
 }
 
-// leastBullets uses the longest list from one judge, because several judges may have made the same point.
+// leastBullets returns how many bullets each list needs. It counts one judge's longest list, because several judges may have made the same point.
 func (c *committee) leastBullets() (good, concerning int) {
 	for _, m := range c.voters {
 		good = max(good, len(m.Verdict.Strengths))

@@ -11,8 +11,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// committee is a hearing as the rules weigh it. It holds each judge's own
-// findings and no merged ones, so no outcome or figure can depend on their grouping.
+// committee is a Hearing, prepared for this policy's rules. It holds each judge's own findings and no merged ones, so
+// no outcome or figure can depend on how they are merged.
 type committee struct {
 	*rules
 	hearing aggregate.Hearing

@@ -40,7 +40,7 @@ type Quote struct {
 type Member struct {
 	Judge string `json:"judge"`
 	Stage int    `json:"stage"`
-	// CountsAs is the verdict, but Concerns for a block that is not backed, and empty for no vote.
+	// CountsAs is the verdict, or empty for no vote. A block whose findings are all medium or low counts as Concerns.
 	CountsAs string `json:"counts_as"`
 }
 

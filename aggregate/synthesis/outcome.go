@@ -60,7 +60,7 @@ func (c *committee) groundsToBlock() (grounds []string) {
 	return grounds
 }
 
-// conditions are what stands between a change that is not blocked and approval.
+// conditions lists the reasons why a change that is not blocked gets only conditional approval.
 func (c *committee) conditions() (conditions []string) {
 	if blocks := lists.Filter(c.voters, (*member).blocks); len(blocks) > 0 {
 		conditions = append(conditions, "a backed block"+named(blocks))
@@ -84,7 +84,7 @@ func (c *committee) graded() string {
 	return fmt.Sprintf("an aim grade of %g/10 (%s)", *c.aimGrade(), c.grader.Judge)
 }
 
-// adjustments says where the rules counted something as other than its judge called it.
+// adjustments explains where the rules changed a finding's severity, or counted a block as concerns.
 func (c *committee) adjustments() string {
 	var text strings.Builder
 	if moved := lists.Filter(c.findings, func(f finding) bool { return f.level != f.Severity }); len(moved) > 0 {

@@ -96,7 +96,7 @@ func (o *outline) read(line string) {
 		o.flush()
 	}
 	if m := labelled.FindStringSubmatch(line); m != nil {
-		// Under an aside, a bullet's own label does not end it.
+		// Inside an aside such as "Non-goals:", a bullet with a label of its own does not end the aside, unless that label is a goal.
 		if title := m[1] + m[2] + m[3]; topicOf(title) != general && (mark == "" || o.open[labelLevel] != aside || topicOf(title) == goal) {
 			o.enter(labelLevel, title)
 			line = m[4]

@@ -16,7 +16,7 @@ var (
 		`unless|until|once|only|less|hardly|barely|rather|instead|recommend\w*|consider|add|use|as well|risks?|bugs?|fails?|violat\w+|gaps?|clean up|` +
 		`no (?:[\w-]+ )?(?:good|clear|clean|solid|sound|strong|consistent|robust|correct)|far from|nothing|none`)
 	clauseEnd = regexp.MustCompile(`; |,? but | — `)
-	// lead is what ties a clause to the one before, and vague is praise that names nothing.
+	// lead matches a linking word at the start of a clause. vague matches praise that names nothing in particular.
 	lead  = regexp.MustCompile(`(?i)^(?:otherwise|overall|also|and|that said),? `)
 	vague = regexp.MustCompile(`(?i)^(?:all else|everything else|the rest|looks? good|lgtm)\b`)
 )

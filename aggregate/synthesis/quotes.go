@@ -58,7 +58,7 @@ func worstFirst(a, b finding) int {
 // highSignal is the signal of a high finding.
 const highSignal = 4
 
-// signal is how much a judge's view bears on the outcome; 0 for a plain approval.
+// signal is how strongly a judge's view affects the outcome. It is 0 for a plain approval.
 func (m *member) signal() int {
 	signal := 0
 	if len(m.findings) > 0 {

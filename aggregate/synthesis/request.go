@@ -27,7 +27,7 @@ type opinion struct {
 	Verdict   string   `json:"verdict"`
 	Score     *float64 `json:"score"`
 	Reasoning string   `json:"reasoning"`
-	// Findings are cited by their judge and index. Their severity is the one at the bar.
+	// Findings are cited by their judge and index. Their severity has been adjusted for the Bar.
 	Findings    []events.Source `json:"findings"`
 	Suggestions []string        `json:"suggestions"`
 	Strengths   []string        `json:"strengths"`

@@ -54,7 +54,7 @@ func (c *committee) demandsFix(s events.Source) bool {
 	return m.Voted() && (level.Rank() >= events.High.Rank() || level == "" && m.blocks())
 }
 
-// rankedFindings orders by priority at the bar, then by agreement, then by the weight of the judge.
+// rankedFindings orders the merged findings by priority under the review's Bar, then by how many judges agree, then by the judge's weight.
 func (c *committee) rankedFindings() []events.Point {
 	points := c.hearing.Merge(c.hearing.Findings())
 	weights := make(map[string]int, len(points))

@@ -17,22 +17,22 @@ type ceiling struct {
 	signal string
 }
 
-// byStage is a figure for a peer, a specialist and a lead.
+// byStage has one figure each for a peer, a specialist and a lead.
 type byStage [leads]float64
 
 func (b byStage) at(stage int) float64 { return b[stage-1] }
 
 const (
-	// decisiveCap is the most for a critical finding or missed aims.
+	// decisiveCap is the highest score for a change that has a critical finding or misses its aims.
 	decisiveCap = 4
-	// The findings other than the heaviest lower the score by at most breadthShare of its distance to breadthFloor.
-	// At a total weight of breadthHalf they lower it by half of that. So small findings never add up to a serious one.
+	// Apart from the most serious one, findings lower the score by at most breadthShare of its distance above breadthFloor. At
+	// a total weight of breadthHalf they lower it by half of that. So many small findings never count as much as a serious one.
 	breadthShare = 0.35
 	breadthFloor = 2.5
 	breadthHalf  = 8
 )
 
-// score is the lowest ceiling, less a little for the number and weight of the other findings.
+// score is the lowest ceiling, minus a little for the number and weight of the other findings.
 func (c *committee) score() (score float64, reason string) {
 	worst := slices.MinFunc(c.ceilings(), func(a, b ceiling) int { return cmp.Compare(a.score, b.score) })
 	top := math.Floor(worst.score*2) / 2
@@ -120,7 +120,7 @@ func (c *committee) patternCeilings() (all []ceiling) {
 	return all
 }
 
-// breadth weighs every finding but the heaviest, which has set a ceiling. The
+// breadth adds up the weights of all findings except the heaviest, which already counts through its ceiling. The
 // weights are exact in binary, so the sum does not depend on their order.
 func (c *committee) breadth() float64 {
 	var sum, heaviest float64

@@ -30,7 +30,7 @@ func (c *committee) spread(findings []events.Point) []events.Point {
 	heard := map[string]bool{}
 	unheard := func(s events.Source) bool { return !heard[s.Judge] }
 	for _, p := range findings {
-		// A judge's lesser remark that was merged into the finding does not use up that judge's turn.
+		// Only a high or critical source counts as its judge's place on the list, not a lesser remark that was merged in.
 		grave := lists.Filter(p.Sources, func(s events.Source) bool { return c.bar.severity(s).Rank() >= events.High.Rank() })
 		wanted := p.Priority == events.Critical || slices.ContainsFunc(grave, unheard)
 		if !wanted || len(picked) == mostBullets {
@@ -49,7 +49,7 @@ func (c *committee) spread(findings []events.Point) []events.Point {
 	return lists.Filter(findings, func(p events.Point) bool { return picked[p.ID] })
 }
 
-// concerning falls back on the reasoning of those who objected without listing a finding.
+// concerning returns the bullets of what_is_concerning. For a judge who objected but listed no finding, it uses the judge's reasoning.
 func (c *committee) concerning(findings []events.Point) []string {
 	if c.spreadsConcerns {
 		findings = c.spread(findings)
@@ -63,7 +63,7 @@ func (c *committee) concerning(findings []events.Point) []string {
 	return texts
 }
 
-// summary is made only of counts and of the judges' own words: where the committee stands, and then why.
+// summary writes the executive summary from counts and the judges' own words: first the committee's position, and then why.
 func (c *committee) summary(ruling aggregate.Ruling) string {
 	stand := []string{headline(ruling.Outcome)}
 	if len(c.voters) > 0 {
@@ -117,7 +117,7 @@ func headline(outcome string) string {
 	return "The committee reached no decision, which says nothing of the change itself."
 }
 
-// standing says how the votes fell.
+// standing says how many judges voted each way.
 func (c *committee) standing() string {
 	var parts []string
 	for _, vote := range [][2]string{{Approve, "approved"}, {Concerns, "had concerns"}, {Block, "blocked"}} {

@@ -1,5 +1,5 @@
-// Package synthesis is the policy for a committee of peers, specialists and
-// leads. The worst signals decide, and the project's aims set the bar.
+// Package synthesis is the policy for a committee of peers, specialists and leads. The most serious findings and
+// verdicts decide, and the project's aims set the standard.
 package synthesis
 
 import (
@@ -45,7 +45,7 @@ const (
 type Params struct {
 	// Stages gives judges their stage, from 1 (peers) to 3 (leads), whatever their verdicts say.
 	Stages map[string]int `json:"stages,omitempty"`
-	// Bar is what the work is held to. Without it, the goal in the aims may set it.
+	// Bar is the standard that the work must meet. If it is empty, the goal in the aims may set it.
 	Bar Bar `json:"bar,omitempty"`
 	// Synthesizer asks that role to reason out the outcome, the score and the texts.
 	Synthesizer bool `json:"synthesizer,omitzero"`

@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Who can decide an item, besides the roles. A closed event's summary counts the items by
-// these and by role. Each of its items has the answer's own "by", if the answer gave one.
+// Besides the roles, these can decide an item. A closed event's summary counts the items under these names and under
+// each role. An item's own "by" is the one that its answer gave, if any.
 const (
 	ByJudges    = "judges"    // a unanimous vote
 	ByEarlier   = "earlier"   // the item was settled before the review opened
@@ -91,7 +91,7 @@ func (f *followUp) Next() *aggregate.Question {
 	return q
 }
 
-// nextBatch gives the first item that waits for the implementer or the owner, and the user's only when there is none.
+// nextBatch returns the first item that waits for the implementer or the owner. If there is none, it returns up to batchSize items for the user.
 func (f *followUp) nextBatch() (events.Role, []*task) {
 	var batch []*task
 	for i := range f.tasks {

@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Truth leaves every label to be compared with the gate.
+// Truth implements aggregate.Scorer. It returns "", so that every label is read as pass or fail and compared with the gate.
 func (*rules) Truth(string) string { return "" }
 
 // Result lists the items' routes, so that a judge who changes one counts as decisive.

@@ -58,7 +58,7 @@ func (s Suggestion) Pending() bool {
 	return true
 }
 
-// blocks reports whether the item fails the gate when it has a status.
+// blocks reports whether the item fails the gate if it has this status.
 func (s Suggestion) blocks(status string) bool {
 	return s.Tag == TagBlock && status != StatusImplemented
 }

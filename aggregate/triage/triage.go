@@ -35,7 +35,7 @@ type Route string
 const (
 	RouteImplement Route = "implement" // every seat said yes
 	RouteOwner     Route = "owner"     // more than half did
-	RouteUser      Route = "user"      // fewer did; or none, but a vote is missing or the item blocks
+	RouteUser      Route = "user"      // half or fewer did; or none did, but a vote is missing or the item is tagged block
 	RouteSkip      Route = "skip"      // every seat said no
 	RouteDone      Route = "done"      // the item was not pending
 )
@@ -144,8 +144,8 @@ type rules struct {
 
 func (r *rules) Pending() []string { return r.pending }
 
-// Check allows votes on items that are not pending, so that a vote file still serves when a run is resumed.
-// A judge may abstain on an item, which covers it without a vote.
+// Check allows votes on items that are not pending, so that the same vote file works when a run is resumed. A judge may
+// abstain on an item: the judge has then answered for it, but not voted.
 func (r *rules) Check(v *events.Verdict) (string, error) {
 	if err := r.checkVoted(v.Verdict); err != nil {
 		return "", err

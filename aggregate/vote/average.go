@@ -67,8 +67,8 @@ func (r average) Decide(h aggregate.Hearing) aggregate.Ruling {
 	return ruling
 }
 
-// Certain holds when the lowest and the highest scores that the unheard can
-// send give the same gate or, without a threshold, the same result.
+// Certain reports whether the lowest and the highest scores that the unheard judges could send give the same gate or,
+// without a threshold, the same score.
 func (r average) Certain(h aggregate.Hearing) bool {
 	samples := r.samples(h)
 	unheard := r.unheardWeight(h)

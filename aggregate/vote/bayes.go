@@ -54,18 +54,18 @@ func (r bayes) odds(h aggregate.Hearing) []*big.Rat {
 	return odds
 }
 
-// Decide treats each label's probability as its weight in a poll.
+// Decide treats each label's probability as its weight, and then rules as plurality does.
 func (r bayes) Decide(h aggregate.Hearing) aggregate.Ruling {
-	p := poll{total: new(big.Rat)}
+	p := voteCount{total: new(big.Rat)}
 	odds := r.odds(h)
 	for _, each := range odds {
 		p.total.Add(p.total, each)
 	}
 	for k, each := range odds {
-		p.piles = append(p.piles, pile{label: r.Labels[k], weight: each.Quo(each, p.total)})
+		p.byLabel = append(p.byLabel, labelVotes{label: r.Labels[k], weight: each.Quo(each, p.total)})
 		for _, seat := range h.Seats {
 			if seat.Voted() && seat.Word == r.Labels[k] {
-				p.piles[k].judges = append(p.piles[k].judges, seat.Judge)
+				p.byLabel[k].judges = append(p.byLabel[k].judges, seat.Judge)
 			}
 		}
 	}
@@ -74,8 +74,8 @@ func (r bayes) Decide(h aggregate.Hearing) aggregate.Ruling {
 	return r.rule(h, p)
 }
 
-// Certain holds when the leader wins, with its least share, even if each of the unheard sends
-// the vote that is best for each rival. It may wait longer than it must, and never less.
+// Certain reports whether the leading label still wins, with at least MinShare, if the unheard judges vote as
+// favourably as possible for each rival. It is cautious: it may return false when the result is in fact certain.
 func (r bayes) Certain(h aggregate.Hearing) bool {
 	const rounding = 1 + 1e-9
 	odds := r.odds(h)
@@ -106,8 +106,8 @@ func (r bayes) Certain(h aggregate.Hearing) bool {
 	return exact.Ratio(odds[lead], total) >= r.MinShare
 }
 
-// gains returns the most by which a judge can multiply each label's odds against the leader's.
-// A seat that nobody has taken may go to any judge.
+// gains returns, for each label, the largest factor by which a judge's vote can raise its odds against the leading
+// label. A free seat may go to any judge.
 func (r bayes) gains(judge string, lead int) []float64 {
 	tables := []Likelihoods{r.Likelihoods[events.Fold(judge)]}
 	if judge == "" {

@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Curve turns a winner's lead into the chance that it is right. The lead is its weight less that of the
-// runner-up or, under Bayes, the logarithm of its odds against all the other labels, up to MaxLead.
+// Curve turns a winner's lead into the chance that it is right. The lead is its weight minus the runner-up's. Under
+// Bayes it is the logarithm of its odds against all the other labels, up to MaxLead.
 type Curve struct {
 	Intercept float64 `json:"intercept"`
 	Slope     float64 `json:"slope"`
@@ -19,23 +19,23 @@ type Curve struct {
 // MaxLead bounds the lead under Bayes, where many judges who repeat one another give absurd odds.
 const MaxLead = 40
 
-// At returns the confidence, from 0.001 to 0.999, since no labels can show certainty.
-// It has three decimals, so that machines whose logarithms differ in the last bit replay the same.
+// At returns the confidence for a lead, from 0.001 to 0.999, because no labelled sample can prove certainty. It has
+// three decimals, so that machines whose logarithms differ in the last bit replay the same.
 func (c Curve) At(lead float64) float64 {
 	chance := 1 / (1 + math.Exp(-c.Intercept-float64(c.Slope*lead)))
 	return min(max(math.Round(chance*1000), 1), 999) / 1000
 }
 
-// confidence is that of the poll's winner, or 0 if the params have no calibration.
-func (p Params) confidence(h aggregate.Hearing, votes poll) float64 {
+// confidence returns the chance that the winning label is right, or 0 if the params have no calibration.
+func (p Params) confidence(h aggregate.Hearing, votes voteCount) float64 {
 	if len(p.Calibration) == 0 {
 		return 0
 	}
 	curve := p.Calibration[min(max(h.Stage(), 1), len(p.Calibration))-1]
 	if p.Method != Bayes {
-		return curve.At(exact.Float(new(big.Rat).Sub(votes.place(0), votes.place(1))))
+		return curve.At(exact.Float(new(big.Rat).Sub(votes.weightAt(0), votes.weightAt(1))))
 	}
-	odds := exact.Ratio(votes.place(0), new(big.Rat).Sub(votes.total, votes.place(0)))
+	odds := exact.Ratio(votes.weightAt(0), new(big.Rat).Sub(votes.total, votes.weightAt(0)))
 	return curve.At(min(math.Log(odds), MaxLead))
 }
 

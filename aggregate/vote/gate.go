@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/aggregate/internal/exact"
 )
 
-// passList is params.pass by spelling. It is nil if the params have no such list.
+// passList is the set of labels in params.pass, in the form that spelling returns. It is nil if the params have no such list.
 type passList map[string]bool
 
 func passListOf(p Params) passList {
@@ -24,17 +24,17 @@ func passListOf(p Params) passList {
 
 func (l passList) has(label string) bool { return l != nil && l[spelling(label)] }
 
-// sides has a poll's labels, heaviest first, with what each means for the gate. Labels without any weight are left out.
+// sides has a vote's labels, heaviest first, with what each means for the gate. Labels without any weight are left out.
 type sides struct {
 	labels   []string
 	meanings []meaning
-	// favour is the weight of the labels that pass, and against that of the refusals and unclear answers.
+	// favour is the total weight of the labels that pass. against is the total weight of the refusals and unclear answers.
 	favour, against *big.Rat
 }
 
-func (l passList) sides(p poll) sides {
+func (l passList) sides(p voteCount) sides {
 	s := sides{favour: new(big.Rat), against: new(big.Rat)}
-	for _, each := range p.piles {
+	for _, each := range p.byLabel {
 		if each.weight.Sign() > 0 {
 			s.labels = append(s.labels, each.label)
 		}
@@ -46,9 +46,9 @@ func (l passList) sides(p poll) sides {
 		}
 		switch s.meanings[i] {
 		case approval:
-			s.favour.Add(s.favour, p.piles[i].weight)
+			s.favour.Add(s.favour, p.byLabel[i].weight)
 		case refusal, unclear:
-			s.against.Add(s.against, p.piles[i].weight)
+			s.against.Add(s.against, p.byLabel[i].weight)
 		case class:
 		}
 	}
@@ -66,7 +66,7 @@ func (l passList) meaningOf(label string) meaning {
 	return class
 }
 
-// objection says why a poll's winner is not a label that passes, or returns "".
+// objection says why the winning label does not pass the gate, or returns "".
 func (l passList) objection(s sides) string {
 	const remedy = "; if it should pass, list it in params.pass"
 	verdict := slices.IndexFunc(s.meanings, func(m meaning) bool { return m == approval || m == refusal })
@@ -86,10 +86,10 @@ func (l passList) objection(s sides) string {
 // outweighed reports whether an approval leads only because the votes against it are worded in different ways.
 func (s sides) outweighed() bool { return s.meanings[0] == approval && s.against.Cmp(s.favour) >= 0 }
 
-// settled reports whether the gate stays as it is, if the leader wins and the unheard cast any labels at all.
+// settled reports whether the gate stays the same whatever labels the unheard judges send, given that the leading label wins.
 func (l passList) settled(s sides, unheard *big.Rat) bool {
 	if l == nil && slices.ContainsFunc(s.labels, func(label string) bool { return meaningOf(label) == class }) {
-		// One more label can turn a classification into a verdict, or 0 and 1 into classes.
+		// One more label could change how these are read: a 2 would turn 0 and 1 from no and yes into classes.
 		winner := meaningOf(s.labels[0])
 		return winner == refusal || winner == unclear
 	}

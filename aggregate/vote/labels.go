@@ -17,7 +17,7 @@ type labelRules struct {
 
 func newLabelRules(params Params) labelRules {
 	pass := passListOf(params)
-	objection := func(p poll) string {
+	objection := func(p voteCount) string {
 		s := pass.sides(p)
 		if s.outweighed() {
 			return "but the refusals and unclear answers together weigh at least as much as the approvals"
@@ -38,7 +38,7 @@ func (r labelRules) Check(v *events.Verdict) (string, error) {
 // exceptionName matches the errors of a call to a model. It leaves out names such as "typeerror", which may be classes.
 var exceptionName = regexp.MustCompile(`^(?:\w+\.)*(?:api|http|ratelimit|timeout|connection|jsondecode|internalserver|badrequest|authentication)[a-z]*(?:error|exception)\b`)
 
-// checkVoted also takes an error's own message, such as "error: rate limit", for a judge that failed.
+// checkVoted is aggregate.CheckVoted, but also treats an error message, such as "error: rate limit", as a judge that failed.
 func checkVoted(label string) error {
 	if exception := exceptionName.FindString(label); exception != "" {
 		return &aggregate.NoVote{Cause: fmt.Sprintf("It answered %.60q, which is read as a judge that failed.", exception)}
@@ -58,12 +58,12 @@ func (r labelRules) Certain(h aggregate.Hearing) bool {
 	if !r.plurality.Certain(h) {
 		return false
 	}
-	votes := r.poll(h)
+	votes := r.countVotes(h)
 	unheard := r.unheardWeight(h)
 	return unheard.Sign() == 0 || !r.canWin(votes, unheard) || r.pass.settled(r.pass.sides(votes), unheard)
 }
 
-// pool names the labels that count as one.
+// pool identifies a set of labels that are counted as one, such as all the wordings of a refusal.
 type pool struct {
 	stance   events.Stance
 	spelling string
@@ -85,7 +85,7 @@ func (r labelRules) poolOf(label string) pool {
 func (r labelRules) pooled(h aggregate.Hearing) aggregate.Hearing {
 	heaviest := map[pool]string{}
 	names := map[string]string{}
-	for _, each := range r.poll(h).piles {
+	for _, each := range r.countVotes(h).byLabel {
 		key := r.poolOf(each.label)
 		if heaviest[key] == "" {
 			heaviest[key] = each.label

@@ -32,8 +32,8 @@ var (
 	numeral   = regexp.MustCompile(`^[+-]?\d{1,9}(?:\.0+)?$`)
 )
 
-// meaningOf reads a label in lower case. A label approves only if all of it does,
-// but a sentence that opens with a refusal, as "no, the answer is wrong" does, refuses.
+// meaningOf reads a label in lower case. A label is an approval only if every clause of it approves. It is a refusal if
+// its first clause is, as in "no, the answer is wrong".
 func meaningOf(label string) meaning {
 	switch stance := stanceOf(label); {
 	case stance.Approves():
@@ -50,14 +50,14 @@ func meaningOf(label string) meaning {
 	return class
 }
 
-// soundsLikeVerdict reports whether a label that is not in the lexicon is still more than the name of a class.
+// soundsLikeVerdict reports whether an unknown label reads like a sentence or a verdict, and not like the name of a class.
 func soundsLikeVerdict(label string) bool {
 	words := wordRun.FindAllString(label, longestClass+1)
 	if len(words) > longestClass || strings.ContainsAny(label, "?|{") {
 		return true
 	}
 	for i, word := range words {
-		// Two words, as in "not spam", name the other class of a pair.
+		// A negation in a label of two words, as in "not spam", is just the name of a class.
 		if len(words) > 2 && negation.MatchString(word) {
 			return true
 		}
@@ -70,8 +70,8 @@ func soundsLikeVerdict(label string) bool {
 	return false
 }
 
-// spelling is the form in which labels are compared. Separators and trailing punctuation do not count in a verdict word,
-// and neither does the ".0" that a spreadsheet gives a whole number. A class keeps its marks, as "c" and "c++" differ.
+// spelling returns the form in which labels are compared. It drops separators and punctuation from a verdict word, and
+// the ".0" that a spreadsheet adds to a whole number. A class keeps its punctuation, because "c" and "c++" differ.
 func spelling(label string) string {
 	if numeral.MatchString(label) {
 		whole, _, _ := strings.Cut(label, ".")
@@ -115,7 +115,7 @@ func meaningsOf(labels []string) []meaning {
 	return meanings
 }
 
-// read applies the shorthand, if it fits. Where both its yes and its no occur, a stray label such as "maybe" does not undo it.
+// read applies the shorthand to the labels, if it fits them. If both its yes and its no occur, it fits even with a stray label such as "maybe".
 func (s shorthand) read(labels []string, meanings []meaning) (read []meaning, ok bool) {
 	read = slices.Clone(meanings)
 	found := map[meaning]bool{}

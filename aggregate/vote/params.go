@@ -35,7 +35,7 @@ type Params struct {
 	Pass []string `json:"pass,omitzero"`
 	// Threshold is the least mean or median that passes the gate. If it is nil, any does.
 	Threshold *float64 `json:"threshold,omitempty"`
-	// Scale is the lowest and the highest score. A judge whose score is off it has failed.
+	// Scale is the lowest and the highest score. A judge who sends a score outside it counts as failed.
 	Scale []float64 `json:"scale,omitzero"`
 
 	// The rest is for Bayes. Each label starts at its Prior, 1 by default, and each vote multiplies it by a

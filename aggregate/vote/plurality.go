@@ -18,8 +18,8 @@ import (
 // plurality does the counting under which the heaviest label wins. Version 1 uses it alone, and version 2 through labelRules.
 type plurality struct {
 	Params
-	// objection says why the winner of a poll does not pass the gate, as the end of a sentence, or returns "".
-	objection func(poll) string
+	// objection says why the winning label does not pass the gate, as the end of a sentence, or returns "".
+	objection func(voteCount) string
 }
 
 const notPassing = "and is not a label that passes"
@@ -31,60 +31,59 @@ func (plurality) Check(v *events.Verdict) (string, error) {
 	return "", events.Invalid.Errorf("verdict is missing; send a label, or set params.method to mean or median to vote with scores")
 }
 
-// pile is the votes for one label.
-type pile struct {
+type labelVotes struct {
 	label  string
 	weight *big.Rat
 	judges []string
 }
 
-// poll is the piles, heaviest first, and their weight together.
-type poll struct {
-	piles []pile
-	total *big.Rat
+// voteCount has the votes for each label, heaviest first, and their total weight.
+type voteCount struct {
+	byLabel []labelVotes
+	total   *big.Rat
 }
 
-func (r plurality) poll(h aggregate.Hearing) poll {
-	p := poll{total: new(big.Rat)}
+func (r plurality) countVotes(h aggregate.Hearing) voteCount {
+	p := voteCount{total: new(big.Rat)}
 	for _, seat := range h.Seats {
 		if !seat.Voted() {
 			continue
 		}
-		i := slices.IndexFunc(p.piles, func(each pile) bool { return each.label == seat.Word })
+		i := slices.IndexFunc(p.byLabel, func(each labelVotes) bool { return each.label == seat.Word })
 		if i < 0 {
-			i = len(p.piles)
-			p.piles = append(p.piles, pile{label: seat.Word, weight: new(big.Rat)})
+			i = len(p.byLabel)
+			p.byLabel = append(p.byLabel, labelVotes{label: seat.Word, weight: new(big.Rat)})
 		}
 		weight := r.weight(seat.Judge)
 		p.total.Add(p.total, weight)
-		p.piles[i].weight.Add(p.piles[i].weight, weight)
-		p.piles[i].judges = append(p.piles[i].judges, seat.Judge)
+		p.byLabel[i].weight.Add(p.byLabel[i].weight, weight)
+		p.byLabel[i].judges = append(p.byLabel[i].judges, seat.Judge)
 	}
 	p.sort()
 	return p
 }
 
-// evenPoll returns a poll in which each of the labels has one vote, in the order given.
-func evenPoll(labels ...string) poll {
-	piles := lists.Map(labels, func(label string) pile { return pile{label: label, weight: exact.Of(1)} })
-	return poll{piles: piles, total: exact.Of(float64(len(labels)))}
+// oneVoteEach returns a count in which each of the labels has one vote, in the order given.
+func oneVoteEach(labels ...string) voteCount {
+	byLabel := lists.Map(labels, func(label string) labelVotes { return labelVotes{label: label, weight: exact.Of(1)} })
+	return voteCount{byLabel: byLabel, total: exact.Of(float64(len(labels)))}
 }
 
-func (p poll) sort() {
-	slices.SortFunc(p.piles, func(a, b pile) int { return cmp.Or(b.weight.Cmp(a.weight), cmp.Compare(a.label, b.label)) })
+func (p voteCount) sort() {
+	slices.SortFunc(p.byLabel, func(a, b labelVotes) int { return cmp.Or(b.weight.Cmp(a.weight), cmp.Compare(a.label, b.label)) })
 }
 
-// place returns the weight of the label in a place, counted from 0. A label that nobody has used has none.
-func (p poll) place(n int) *big.Rat {
-	if n < len(p.piles) {
-		return p.piles[n].weight
+// weightAt returns the weight of the label at rank n, where 0 is the leader. It is zero if there are not that many labels.
+func (p voteCount) weightAt(n int) *big.Rat {
+	if n < len(p.byLabel) {
+		return p.byLabel[n].weight
 	}
 	return new(big.Rat)
 }
 
-func (p poll) labels() []Label {
-	labels := make([]Label, len(p.piles))
-	for i, each := range p.piles {
+func (p voteCount) labels() []Label {
+	labels := make([]Label, len(p.byLabel))
+	for i, each := range p.byLabel {
 		labels[i] = Label{Label: each.label, Weight: exact.Float(each.weight), Judges: each.judges}
 		if p.total.Sign() > 0 {
 			labels[i].Share = exact.Ratio(each.weight, p.total)
@@ -93,36 +92,36 @@ func (p poll) labels() []Label {
 	return labels
 }
 
-func (p poll) leaders() []string {
+func (p voteCount) leaders() []string {
 	var labels []string
-	for _, each := range p.piles {
-		if each.weight.Cmp(p.place(0)) == 0 {
+	for _, each := range p.byLabel {
+		if each.weight.Cmp(p.weightAt(0)) == 0 {
 			labels = append(labels, fmt.Sprintf("%q", each.label))
 		}
 	}
 	return labels
 }
 
-func (r plurality) Decide(h aggregate.Hearing) aggregate.Ruling { return r.rule(h, r.poll(h)) }
+func (r plurality) Decide(h aggregate.Hearing) aggregate.Ruling { return r.rule(h, r.countVotes(h)) }
 
-func (r plurality) rule(h aggregate.Hearing, p poll) aggregate.Ruling {
+func (r plurality) rule(h aggregate.Hearing, p voteCount) aggregate.Ruling {
 	detail := r.newDetail(h)
 	detail.Labels = p.labels()
 	ruling := policykit.NewRuling(h, weightless)
 	switch {
 	case h.Short || p.total.Sign() == 0:
-	case p.place(0).Cmp(p.place(1)) == 0:
+	case p.weightAt(0).Cmp(p.weightAt(1)) == 0:
 		ruling.Reason = "The vote is tied between " + prose.List(p.leaders()) + "."
 		ruling.NextSteps = []string{"Have a person choose, or run the review again with another judge to break the tie."}
 	case detail.Labels[0].Share < r.MinShare:
-		ruling.Reason = fmt.Sprintf("%q leads with %s, which is under the share of %v that it needs.", p.piles[0].label, r.support(p), r.MinShare)
+		ruling.Reason = fmt.Sprintf("%q leads with %s, which is under the share of %v that it needs.", p.byLabel[0].label, r.support(p), r.MinShare)
 		ruling.NextSteps = []string{"Have a person choose: the judges are too divided."}
 	default:
 		detail.Label = detail.Labels[0].Label
 		detail.Share = detail.Labels[0].Share
 		detail.Confidence = r.confidence(h, p)
 		ruling.Confidence = detail.Confidence
-		ruling.Agreeing = len(p.piles[0].judges)
+		ruling.Agreeing = len(p.byLabel[0].judges)
 		ruling.Outcome = Decided
 		ruling.Gate = events.GatePass
 		ruling.Reason = fmt.Sprintf("%q wins with %s.", detail.Label, r.support(p))
@@ -135,35 +134,35 @@ func (r plurality) rule(h aggregate.Hearing, p poll) aggregate.Ruling {
 	return ruling
 }
 
-func (r plurality) support(p poll) string {
+func (r plurality) support(p voteCount) string {
 	if r.Method == Bayes && len(r.Calibration) > 0 {
-		// The probability is not the chance of being right, and would be mistaken for the confidence.
-		return fmt.Sprintf("the votes of %s, as the learned rule weighs them", wording.Count(len(p.piles[0].judges), "judge"))
+		// Leave the probability out. It is not the chance of being right, and readers would mistake it for the confidence.
+		return fmt.Sprintf("the votes of %s, as the learned rule weighs them", wording.Count(len(p.byLabel[0].judges), "judge"))
 	}
 	if r.Method == Bayes {
-		return fmt.Sprintf("a probability of %.3g", exact.Float(p.place(0)))
+		return fmt.Sprintf("a probability of %.3g", exact.Float(p.weightAt(0)))
 	}
 	if len(r.Weights) > 0 {
-		return fmt.Sprintf("a weight of %.6g out of %.6g", exact.Float(p.place(0)), exact.Float(p.total))
+		return fmt.Sprintf("a weight of %.6g out of %.6g", exact.Float(p.weightAt(0)), exact.Float(p.total))
 	}
-	return fmt.Sprintf("%d of %s", len(p.piles[0].judges), wording.Count(int(exact.Float(p.total)), "vote"))
+	return fmt.Sprintf("%d of %s", len(p.byLabel[0].judges), wording.Count(int(exact.Float(p.total)), "vote"))
 }
 
-// Certain holds when the leader wins even if all the unheard back its nearest
-// rival, or when it misses the least share even if they all back it.
+// Certain reports whether the leading label wins even if all unheard judges vote for the runner-up, or misses MinShare
+// even if they all vote for it.
 func (r plurality) Certain(h aggregate.Hearing) bool {
-	p := r.poll(h)
+	p := r.countVotes(h)
 	unheard := r.unheardWeight(h)
 	if unheard.Sign() == 0 {
 		return true
 	}
-	lead := p.place(0)
+	lead := p.weightAt(0)
 	total := exact.Sum(p.total, unheard)
-	safe := lead.Cmp(exact.Sum(p.place(1), unheard)) > 0 && exact.Ratio(lead, total) >= r.MinShare
+	safe := lead.Cmp(exact.Sum(p.weightAt(1), unheard)) > 0 && exact.Ratio(lead, total) >= r.MinShare
 	return safe || !r.canWin(p, unheard)
 }
 
-// canWin reports whether the leader reaches the least share if all the unheard back it.
-func (r plurality) canWin(p poll, unheard *big.Rat) bool {
-	return exact.Ratio(exact.Sum(p.place(0), unheard), exact.Sum(p.total, unheard)) >= r.MinShare
+// canWin reports whether the leading label reaches MinShare if all unheard judges vote for it.
+func (r plurality) canWin(p voteCount, unheard *big.Rat) bool {
+	return exact.Ratio(exact.Sum(p.weightAt(0), unheard), exact.Sum(p.total, unheard)) >= r.MinShare
 }

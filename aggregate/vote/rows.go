@@ -10,8 +10,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// bayesRules are the method Bayes: they find each vote's row, and leave the arithmetic to bayes.
-// The gate depends only on the winner and on params.labels, so it is certain when the winner is.
+// bayesRules are the method Bayes: they find each vote's row of likelihoods, and leave the arithmetic to bayes. The
+// gate depends only on the winner and on params.labels, so once the winner is certain, the gate is too.
 type bayesRules struct {
 	bayes
 	pass passList
@@ -26,12 +26,12 @@ func newBayesRules(params Params) bayesRules {
 		known = slices.AppendSeq(known, maps.Keys(table))
 	}
 	slices.Sort(known)
-	objection := func(p poll) string { return pass.objection(pass.sides(p)) }
+	objection := func(p voteCount) string { return pass.objection(pass.sides(p)) }
 	return bayesRules{bayes: bayes{plurality{params, objection}}, pass: pass, known: slices.Compact(known)}
 }
 
-// Check returns the vote as the params spell it. A judge whose vote they do not know has failed.
-// Such a vote would change no odds, so it must not count towards the quorum.
+// Check returns the vote as the params spell it. If the params do not have the vote, its judge counts as failed. Such a
+// vote would change no odds, so it must not count towards the quorum.
 func (r bayesRules) Check(v *events.Verdict) (string, error) {
 	label, err := r.bayes.Check(v)
 	if _, found := slices.BinarySearch(r.known, label); found || err != nil {
@@ -50,7 +50,7 @@ func (r bayesRules) Check(v *events.Verdict) (string, error) {
 	return "", &aggregate.NoVote{Cause: fmt.Sprintf("It answered %.60q, for which the params have no row.", label)}
 }
 
-// synonym returns the known word that approves or refuses as a label does, if there is exactly one.
+// synonym returns the known word with the same meaning as the label (approval or refusal), if there is exactly one.
 func (r bayesRules) synonym(label string) (word string, ok bool) {
 	want := meaningOf(label)
 	if want != approval && want != refusal || want == approval && r.pass != nil {

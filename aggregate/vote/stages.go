@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Staging implements aggregate.Stager. It goes through Open, whose cache saves reading the params again.
+// Staging implements aggregate.Stager. It calls Open, which caches the parsed params.
 func (l latest) Staging(params json.RawMessage) (aggregate.Staging, error) {
 	rules, err := l.Open(aggregate.Brief{Settings: events.Settings{Params: params}})
 	if staged, ok := rules.(interface{ staging() aggregate.Staging }); ok {
@@ -42,13 +42,13 @@ func (p Params) checkStages() error {
 	return nil
 }
 
-// Choices implements aggregate.Overruler. The person can always pass the gate, and can always fail it unless the labels are classes.
+// Choices implements aggregate.Overruler. It always offers a choice that passes the gate, and one that fails it unless the labels are classes.
 func (r plurality) Choices(h aggregate.Hearing) []string {
 	if r.Method == Bayes {
 		return r.Labels
 	}
 	choices := slices.Clone(r.Pass)
-	for _, each := range r.poll(h).piles {
+	for _, each := range r.countVotes(h).byLabel {
 		choices = lists.AppendNew(choices, each.label)
 	}
 	passing := lists.Count(choices, func(choice string) bool { return r.objectionTo(choice, choices) == "" })
@@ -62,11 +62,11 @@ func (r plurality) Choices(h aggregate.Hearing) []string {
 	return choices
 }
 
-// objectionTo says why a person's choice does not pass the gate, or returns "". The other choices show what it means.
+// objectionTo says why a person's choice does not pass the gate, or returns "". The choice is read together with the others, as in meaningsOf.
 func (p Params) objectionTo(choice string, choices []string) string {
 	others := lists.Filter(choices, func(other string) bool { return other != choice })
 	pass := passListOf(p)
-	return pass.objection(pass.sides(evenPoll(slices.Insert(others, 0, choice)...)))
+	return pass.objection(pass.sides(oneVoteEach(slices.Insert(others, 0, choice)...)))
 }
 
 // Overrule implements aggregate.Overruler. The detail lists the judges' votes, and has no share or confidence.
@@ -80,7 +80,7 @@ func (r plurality) Overrule(h aggregate.Hearing, choice string, choices []string
 	}
 	detail := r.newDetail(h)
 	detail.Label = choice
-	detail.Labels = r.poll(h).labels()
+	detail.Labels = r.countVotes(h).labels()
 	ruling.Detail = detail
 	return passListOf(r.Params).warn(ruling, h)
 }

@@ -4,11 +4,11 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Stance says what the gate would do if this vote stood alone. A class such as "cat" leans neither way, unless params.pass is set.
+// Stance says what the gate would be if this were the only vote. A class such as "cat" is StanceUnknown, unless params.pass is set.
 func (r plurality) Stance(v *events.Verdict) events.Stance {
 	label := events.Fold(v.Verdict)
 	switch {
-	case r.objection(evenPoll(label)) != "":
+	case r.objection(oneVoteEach(label)) != "":
 		return events.StanceRejects
 	case r.Pass != nil || events.StanceOf(label).Approves():
 		return events.StanceApproves

@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// The range of a factor keeps a full panel's exact product small.
+// Factors are limited to this range, so that the exact product for a full panel stays small enough to compute.
 const minFactor, maxFactor = 1e-9, 1e9
 
 // foldTables validates the params of the method Bayes, and folds their names and labels.

@@ -44,8 +44,8 @@ func openV1(brief aggregate.Brief) (aggregate.Rules, error) {
 	}
 }
 
-func (p Params) objectionV1(votes poll) string {
-	winner := votes.piles[0].label
+func (p Params) objectionV1(votes voteCount) string {
+	winner := votes.byLabel[0].label
 	passes := slices.Contains(p.Pass, winner)
 	if p.Pass == nil {
 		passes = !slices.Contains([]string{"reject", "rejected", "no", "fail", "block", "false"}, winner)

@@ -27,7 +27,7 @@ type Detail struct {
 	Share float64 `json:"share,omitzero"`
 	// Confidence is the chance that Label is right. It needs Params.Calibration, and is absent when a person chose.
 	Confidence float64 `json:"confidence,omitzero"`
-	// Stage is the last stage that was needed, counted from 1, and Asked the seats up to it. Both need Params.Stages.
+	// Stage is the last stage that was asked, counted from 1. Asked lists every seat asked so far. Both are set only with Params.Stages.
 	Stage int      `json:"stage,omitzero"`
 	Asked []string `json:"asked,omitempty"`
 	// Labels are all that got a vote, or all of Params.Labels under Bayes, heaviest first, and then by name.

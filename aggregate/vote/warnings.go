@@ -32,7 +32,7 @@ func (l passList) warn(ruling aggregate.Ruling, h aggregate.Hearing) aggregate.R
 		const warning = `Beside "passed", note that "failed" means a judge that broke down, and is no vote; to vote against, send "fail".`
 		ruling = warned(ruling, warning)
 		if h.Short {
-			// The core replaces the reason of a review that lacks votes.
+			// The core replaces the reason of a review that lacks votes, so put the warning in the next steps too.
 			ruling.NextSteps = append(ruling.NextSteps, warning)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// stanceOf adds to events.StanceOf the labels that graders of data sets use. Replay depends on it in the same way.
+// stanceOf extends events.StanceOf with the labels that graders of data sets use. Replay depends on it, so a change needs a new version.
 func stanceOf(label string) events.Stance {
 	label = strings.Trim(label, "[]")
 	if stance := wordStance(label); stance != events.StanceUnknown {

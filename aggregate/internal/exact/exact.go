@@ -50,8 +50,8 @@ func Mean(samples []Sample) *big.Rat {
 	return sum.Quo(sum, weight(samples))
 }
 
-// Median returns the weighted median of one sample or more, which it sorts.
-// Where half of the weight lies on either side of a gap, it is the gap's middle.
+// Median returns the weighted median of one sample or more, which it sorts. If the weight splits exactly in half
+// between two neighbouring values, it returns their midpoint.
 func Median(samples []Sample) *big.Rat {
 	slices.SortFunc(samples, func(a, b Sample) int { return cmp.Compare(a.Value, b.Value) })
 	half := big.NewRat(1, 2)

@@ -19,7 +19,7 @@ var advisoryID = regexp.MustCompile(`(?i)^(?:` +
 // maxAdvisories bounds the cost of comparing two findings.
 const maxAdvisories = 64
 
-// advisories is a sorted set of advisory ids, each spelled as its publisher does.
+// advisories is a sorted set of advisory ids, each in the letter case that its publisher uses.
 type advisories []string
 
 // Advisories lists the ids of the vulnerabilities that a finding is about. The rule is trusted before the title, and

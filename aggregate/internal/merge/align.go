@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// align sets best for the earlier docs whose message recurs word for word in the same file. Scanners repeat one
-// message on many lines. Wording cannot tell those apart and their lines move, but their order stays.
+// align pairs earlier and later findings that have exactly the same message in the same file, and stores the pairs in best. A
+// scanner may repeat one message on many lines. Line numbers shift between attempts, so such findings are paired by their order.
 func (c *corpus) align(best []link) {
 	earlier, later := c.byMessage(0, len(best)), c.byMessage(len(best), len(c.docs))
 	for len(earlier) > 0 && len(later) > 0 {
@@ -48,7 +48,7 @@ func (c *corpus) runLength(docs []int32) int {
 	return n
 }
 
-// zip pairs two runs in order. The longer one skips a doc when its next is nearer.
+// zip pairs two lists of findings with one message, in order. A finding in the longer list is skipped if the one after it is on a nearer line.
 func (c *corpus) zip(earlier, later []int32, best []link) {
 	gap := func(a, b int32) int {
 		lines := c.docs[a].place.line - c.docs[b].place.line

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// blocks cuts the docs into sets of at most maxBlock, each ascending, such that docs which could merge share a set.
-// The strongest links are followed first, so a set that would grow too large is cut at its weakest links.
+// blocks splits the docs into sorted sets of at most maxBlock, so that docs that could merge are in the same set. The
+// most similar pairs are joined first, so a set that would grow too large is split between its least similar docs.
 func (c *corpus) blocks() [][]int32 {
 	all := span(0, len(c.docs))
 	if len(all) <= maxBlock {
@@ -36,7 +36,7 @@ func (c *corpus) blocks() [][]int32 {
 	return slices.DeleteFunc(blocks, func(block []int32) bool { return block == nil })
 }
 
-// strongLinks lists the neighbours that clear the bar, strongest first.
+// strongLinks lists the pairs of neighbouring docs that score above groupBar, highest first.
 func (c *corpus) strongLinks(docs []int32) []link {
 	x := newIndex(c, docs)
 	var links []link

@@ -2,7 +2,7 @@ package merge
 
 import "math"
 
-// sizeBonus scales a cluster's links by its size, because a mean over more wordings is less likely to be chance.
+// sizeBonus raises a cluster's scores as it grows, because a high mean over many findings is less likely to be chance.
 var sizeBonus = func() (sizeBonus [9]float64) {
 	for size := range sizeBonus {
 		sizeBonus[size] = max(1, 0.8*math.Pow(float64(size), 0.4))
@@ -10,7 +10,7 @@ var sizeBonus = func() (sizeBonus [9]float64) {
 	return sizeBonus
 }()
 
-// A linkage is the state of average-link clustering over one block. Clusters are named by their lowest position in it.
+// A linkage is the state of average-link clustering over one block. A cluster's number is the lowest position of its docs in the block.
 type linkage struct {
 	n       int
 	pairs   []float64 // n by n: the affinity of two docs
@@ -21,7 +21,7 @@ type linkage struct {
 	home    []int // each doc's cluster
 }
 
-// cluster groups the docs of a block and gives each its leader.
+// cluster groups the docs of a block, and sets each doc's leader: the doc that represents its group.
 func (c *corpus) cluster(block []int32) {
 	n := len(block)
 	l := &c.linkage
@@ -48,7 +48,7 @@ func (c *corpus) cluster(block []int32) {
 	}
 }
 
-// agglomerate joins the two closest clusters for as long as they clear the bar.
+// agglomerate keeps joining the two closest clusters while their score is above groupBar.
 func (l *linkage) agglomerate() {
 	l.links = append(l.links[:0], l.pairs...)
 	for i := range l.n {
@@ -70,8 +70,8 @@ func (l *linkage) agglomerate() {
 	}
 }
 
-// closeness scores two clusters as one group. A judge seldom makes a point twice, so the score falls with the share of
-// judges who are in both.
+// closeness scores how well two clusters would fit in one group. A judge seldom makes the same point twice, so the
+// score falls as more of their judges are in both.
 func (l *linkage) closeness(i, j int) float64 {
 	mean := l.links[i*l.n+j]
 	if mean <= 0 || mean > repeated/2 {

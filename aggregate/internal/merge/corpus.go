@@ -12,7 +12,7 @@ import (
 // maxPooled is the most terms that a corpus may have held and still be reused. Larger ones would pin their memory.
 const maxPooled = 1 << 14
 
-// Rarity is measured as if there were priorDocs more docs, priorCount of them with the term.
+// A term's rarity is smoothed by imagining priorDocs extra docs, of which priorCount have the term.
 const (
 	priorDocs  = 10
 	priorCount = 4
@@ -22,7 +22,7 @@ const (
 // more likely part of the judge's explanation than of its subject.
 const longDoc = 32
 
-// A doc is one distinct finding: items that are equal except for their judge share it.
+// A doc (document) is one distinct finding, prepared for comparison. Items that are equal except for their judge share one doc.
 type doc struct {
 	title, detail, category string
 	tool, rule              string
@@ -46,10 +46,10 @@ type doc struct {
 // A term is one stem, identifier or word pair in a doc.
 type term struct {
 	id           int32
-	weight, word float32 // word is the term's share of doc.words
+	weight, word float32 // word is how much the term adds to doc.words
 }
 
-// subjects is 1 for a word that says what a title is about, else 0.
+// subjects returns 1 if the term is a word that says what the title is about, and otherwise 0.
 func (t term) subjects() int {
 	if t.word > plainCredit {
 		return 1
@@ -93,7 +93,7 @@ type corpus struct {
 	rarity   []float32 // by the number of docs that have a term; filled as needed
 }
 
-// corpora keeps buffers between calls. Without it a typical review takes half as long again (BenchmarkGroup/panel).
+// corpora keeps buffers between calls. Without it a typical review takes about 50% longer (BenchmarkGroup/panel).
 var corpora = sync.Pool{New: func() any {
 	return &corpus{seen: map[Item]int32{}, judges: map[string]int{}}
 }}
@@ -162,8 +162,8 @@ func (c *corpus) judgeNumber(judge string) int {
 	return number
 }
 
-// weigh scales terms by their rarity in this corpus, and docs to unit length. The prior keeps a small corpus, where
-// counts say little, from discounting exactly the words that two findings share.
+// weigh scales each term by its rarity in this corpus, and each doc to unit length. Rarity is smoothed (see priorDocs),
+// because in a small corpus the words that two findings share would otherwise look common and lose their weight.
 func (c *corpus) weigh() {
 	c.minChance = 0.5 / float64(len(c.docs))
 	c.rarity = zeroed(c.rarity, len(c.docs)+1)

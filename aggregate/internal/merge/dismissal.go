@@ -25,7 +25,7 @@ func Covers(dismissed, items []Item) bool {
 	return len(items) > 0
 }
 
-// A statement is one wording of a finding, with its facts taken out of its words.
+// A statement is one wording of a finding, with its place, rule and advisory ids separated from its words.
 type statement struct {
 	place         place
 	tool, rule    string
@@ -84,8 +84,8 @@ func (s statement) keepsFacts(old statement) bool {
 	return s.advisories.shares(old.advisories) && !s.advisories.addsTo(old.advisories)
 }
 
-// restates reports whether s says what old said and no more. It may reorder and inflect the words, use synonyms, and
-// either drop a few words or add one. It may not do both, because a finding on another subject looks just like that.
+// restates reports whether s says what old said and no more. It may reorder and inflect the words, use synonyms, and either drop
+// a few words or add one. It may not both drop and add words, because that is also how a finding on another subject differs.
 func (s statement) restates(old statement) bool {
 	sameFile := s.place.sameFile(old.place)
 	if s.aggravates(old) || !s.detailAgrees(old, sameFile) {
@@ -111,7 +111,7 @@ func (s statement) restates(old statement) bool {
 	return 3*dropped.topical() <= kept
 }
 
-// aggravates reports whether s has a word of alarm that old did not have.
+// aggravates reports whether s has a word from alarms, such as "production", that old did not have.
 func (s statement) aggravates(old statement) bool {
 	for _, words := range []wordSet{s.title, s.detail} {
 		for word := range words.without(old.title).without(old.detail) {
@@ -123,8 +123,8 @@ func (s statement) aggravates(old statement) bool {
 	return false
 }
 
-// detailAgrees reports whether the detail is about the same thing. Judges reword details freely, so where the file
-// already shows that, any detail will do. Otherwise most of its words must be old ones.
+// detailAgrees reports whether the two details are about the same thing. Judges reword details freely, so any detail is
+// accepted for findings in the same file. Otherwise at least two thirds of s's topical words must appear in old.
 func (s statement) detailAgrees(old statement, sameFile bool) bool {
 	if sameFile || len(old.detail) == 0 {
 		return true

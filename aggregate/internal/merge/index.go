@@ -12,7 +12,7 @@ const (
 	maxVisits     = 768 // postings read to find one doc's neighbours
 	maxPerTerm    = 128 // postings read for one term
 	maxNeighbours = 12
-	maxNearby     = 4 // docs on either side, in order of place, that are neighbours whatever they say
+	maxNearby     = 4 // this many docs on each side, in order of file and line, are neighbours whatever their words
 )
 
 // An index finds the docs that share the most rare terms with a given one.
@@ -31,8 +31,8 @@ type posting struct {
 	weight float32
 }
 
-// candidates returns a function that lists which of the docs from one on are worth comparing with a given doc.
-// If there are few, all of them are.
+// candidates returns a function that, for a given doc, lists the docs worth comparing with it. It considers only those
+// at index from or later. If there are few, it lists them all.
 func (c *corpus) candidates(from int) func(d int32) []int32 {
 	docs := span(from, len(c.docs))
 	if len(docs) > maxBlock {
@@ -61,8 +61,8 @@ func (x *index) comparePlaces(i, j int32) int {
 	return cmp.Or(strings.Compare(a.title, b.title), cmp.Compare(i, j))
 }
 
-// neighbours lists the indexed docs most likely to resemble d, perhaps with d itself or one twice. The list is valid
-// until the next call.
+// neighbours lists the indexed docs most likely to resemble d. The list may include d itself and duplicates, and is
+// valid until the next call.
 func (x *index) neighbours(d int32) []int32 {
 	rank, _ := slices.BinarySearchFunc(x.byPlace, d, x.comparePlaces)
 	x.visit(d, int32(rank))
@@ -90,7 +90,7 @@ func (x *index) neighbours(d int32) []int32 {
 	return top
 }
 
-// visit sums partial cosines with d, rarest terms first. Of a common term it reads the postings nearest to d's place.
+// visit adds up each doc's partial cosine with d, rarest terms first. For a common term it reads only the docs nearest to d's place.
 func (x *index) visit(d, rank int32) {
 	x.touched = x.touched[:0]
 	x.rarest = append(x.rarest[:0], x.docs[d].terms...)

@@ -1,6 +1,6 @@
 package merge
 
-// rivalShare is how well a second earlier item must fit a later one to match it too, as a share of the best fit.
+// rivalShare lets a second earlier item match the same later one, if its score is at least this share of the best score.
 const rivalShare = 0.6
 
 // Match gives, for each of earlier, the index in later of the same point, even reworded, or -1. Judge is ignored, and
@@ -53,8 +53,8 @@ func (c *corpus) bestMatches(split int) []link {
 	return best
 }
 
-// taken reports whether l's later item belongs to another earlier one. That is so if the other fits it far better,
-// or has the same message at another place.
+// taken reports whether l's later item should go to the earlier item in claim instead. It should if that one fits it
+// far better, or has the same message as l's earlier item but another place.
 func (c *corpus) taken(l, claim link) bool {
 	mine, theirs := &c.docs[l.a], &c.docs[claim.a]
 	return l.score < rivalShare*min(1, claim.score) || mine.title == theirs.title && mine.place.differs(theirs.place)

@@ -29,8 +29,8 @@ func meaningOf(part string) meaning {
 	}
 }
 
-// A memo has the meanings of the words that were read last. A few thousand words make up most of any text, so it saves
-// most of the stemming: about 5% of BenchmarkReview in package panel. It changes no result.
+// A memo caches the meanings of recently read words. A few thousand words make up most of any text, so it saves most of
+// the stemming: about 5% of BenchmarkReview in package panel. It changes no result.
 type memo [1 << memoBits]struct {
 	spelling spelling
 	meaning  meaning
@@ -38,7 +38,7 @@ type memo [1 << memoBits]struct {
 
 const memoBits = 11
 
-// A spelling is all the bytes of a word that has at most 16.
+// A spelling is a word of at most 16 bytes, packed into two integers.
 type spelling struct{ high, low uint64 }
 
 func (m *memo) meaningOf(part string) meaning {

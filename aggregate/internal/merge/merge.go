@@ -1,8 +1,8 @@
 // Package merge finds the findings that make the same point in different words.
 //
-// Findings become weighted bags of stems (terms.go, corpus.go), pairs get a score (score.go), and groups form by
-// average link (cluster.go). Large inputs are first cut into blocks of likely neighbours (blocks.go). Everything is
-// deterministic and safe for concurrent use. docs/merging.md has the method and its measurements.
+// Each distinct finding becomes a "doc": a weighted bag of word stems (terms.go, corpus.go). Pairs get a score (score.go),
+// and groups form by average-link clustering (cluster.go). Large inputs are first cut into blocks of likely neighbours
+// (blocks.go). Everything is deterministic and safe for concurrent use. docs/merging.md has the method and its measurements.
 package merge
 
 import "slices"

@@ -42,7 +42,7 @@ func placeIn(text string) place {
 	}
 }
 
-// sameFile allows for one path being given from a deeper folder than the other.
+// sameFile reports whether the paths are equal, or one is the other with more folders in front.
 func (p place) sameFile(q place) bool {
 	long, short := p.path, q.path
 	if len(long) < len(short) {

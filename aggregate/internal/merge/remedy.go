@@ -1,7 +1,7 @@
 package merge
 
-// The least score at which a suggestion answers a finding. It is lower when both are from one judge, because a judge's
-// suggestions mostly answer its own findings.
+// The lowest scores at which a suggestion counts as the fix for a finding. The bar is lower when both are from one
+// judge, because a judge's suggestions are mostly about its own findings.
 const (
 	ownRemedyBar   = 0.18
 	otherRemedyBar = 0.3
@@ -34,7 +34,7 @@ func (r Rules) Remedies(findings, suggestions []Item) []int {
 	return answered
 }
 
-// remedy scores a suggestion, which is selected, as the answer to a finding. It is 0 below the bar.
+// remedy scores a suggestion as the fix for a finding, or returns 0 if it is below the bar. Call selectDoc on the suggestion first.
 func (c *corpus) remedy(suggestion, finding *doc) float64 {
 	if suggestion.place.otherFile(finding.place) {
 		return 0

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// sameDefect is added to the score of two findings that are one defect on one line. It clears groupBar alone.
+	// sameDefect is added to the score of two findings that describe one defect on one line. It is above groupBar, so it is enough to merge them.
 	sameDefect = 0.4
-	// longestRange is the most lines that a finding can span and still be said to be on each of them.
+	// longestRange is the most lines that a finding may span and still be treated as pointing at each of them.
 	longestRange = 10
 )
 
@@ -28,13 +28,13 @@ type claim struct {
 var (
 	// codeName matches quoted text, an identifier of several parts, a selector or a call.
 	codeName = regexp.MustCompile("`[^`]+`" + `|\B'[^' ]+'\B|"[^" ]+"|\b\w*(?:[a-z][A-Z]|\w_\w|\w\w\.[A-Za-z]\w)[\w.]*|\b\w+\(\)`)
-	// ruleCode matches a linter's code for a rule, such as G201, which says nothing to another judge.
+	// ruleCode matches a linter's code for a rule, such as G201, which other judges do not use.
 	ruleCode = regexp.MustCompile(`\b[A-Z]{1,4}\d{3,4}\b`)
 )
 
 // claim reads a doc's claim when it is first needed, as few findings share a line.
 func (d *doc) claim() *claim {
-	const opening = 200 // What follows is consequences and advice.
+	const opening = 200 // Only this many bytes are read. The rest is usually consequences and advice.
 	if d.cachedClaim == nil {
 		title := withoutReferences(head(d.title, opening))
 		if strings.ContainsAny(title, "0123456789") {
@@ -50,8 +50,8 @@ func (d *doc) claim() *claim {
 	return d.cachedClaim
 }
 
-// splitNames separates the code that a title quotes from its other words. The pattern is
-// slow, so it sees only the words that could hold a name. Only backticks can span several.
+// splitNames separates the code that a title quotes from its other words. The pattern is slow, so it runs only on words
+// that could be a name. A title with backticks is not split into words first, because a quote may span several.
 func splitNames(title string) (names, prose []string) {
 	parts := []string{title}
 	if mayHoldName(title) && !strings.Contains(title, "`") {
@@ -71,9 +71,9 @@ func mayHoldName(text string) bool {
 	return strings.ContainsAny(strings.TrimSuffix(text, "."), "`'\"_.(") || text != "" && strings.ContainsFunc(text[1:], unicode.IsUpper)
 }
 
-// scoreOnOneLine corrects the wording score of two judges' findings on one line. Wording misleads both ways there. A
-// linter's terse message shares few words with a model's account of the same defect, while two different defects share
-// the names in the line's code.
+// scoreOnOneLine corrects the wording score of two judges' findings on the same line, which can be wrong in both
+// directions. It is too low when a linter's terse message and a model's description of the same defect share few words.
+// It is too high when two different defects quote the same names from the line's code.
 func scoreOnOneLine(a, b *doc, wording float64) float64 {
 	x, y := a.claim(), b.claim()
 	fewest := min(x.words.topical(), y.words.topical())

@@ -5,17 +5,17 @@ import (
 	"strings"
 )
 
-// The scores at which two findings are one point.
+// The scores that two findings need in order to count as the same point.
 const (
 	groupBar  = 0.2
 	matchBar  = 0.2
-	repeatBar = 0.7 // for one judge's findings, of which one has all the other's words
+	repeatBar = 0.7 // for two findings of one judge, where one has all the words of the other
 )
 
-// The share of a cosine that is put down to chance.
+// How much of a cosine is assumed to be chance, and so is discounted.
 const (
-	sameSubjectChance = 0.15 // at most, when only plain words differ
-	shortChance       = 0.3  // at most, for being short
+	sameSubjectChance = 0.15 // the upper limit when only plain words differ
+	shortChance       = 0.3  // the upper limit of the discount for short findings
 	foreignChance     = 0.35 // where no stop words are known
 	loneChance        = 0.6  // when fewer than two topical words are shared
 )
@@ -29,7 +29,7 @@ const (
 	untestedFactor      = 0.3
 )
 
-// repeated is the score of a judge's repeat of its own finding. It is far above any mean of other scores.
+// repeated is the score of a finding that a judge has simply repeated. It is far above any mean of other scores, so such pairs merge first.
 const repeated = 8.0
 
 // apart is the score of two docs that must never share a group. Any mean that includes it is infinite too,
@@ -42,8 +42,8 @@ type link struct {
 	score float64
 }
 
-// selectDoc makes a the doc that overlap compares others with, until deselect. Its weights are spread out by term, so
-// that each comparison reads only the other doc's terms.
+// selectDoc makes a the doc that overlap compares others with, until deselect. It copies a's weights into an array
+// indexed by term, so that each comparison reads only the other doc's terms.
 func (c *corpus) selectDoc(a int32) {
 	for _, t := range c.docs[a].terms {
 		c.selected[t.id] = t.weight
@@ -68,7 +68,7 @@ func (c *corpus) overlap(b *doc) (cosine, words float32, subjects int) {
 	return cosine, words, subjects
 }
 
-// likeness scores the wording of b against that of a, which is selected, from 0 to 1. It also reports whether all
+// likeness scores how similar b's wording is to that of a, the selected doc, from 0 to 1. It also reports whether all
 // the words of one are in the other.
 func (c *corpus) likeness(a, b *doc) (score float64, contained bool) {
 	dot, shared, subjects := c.overlap(b)
@@ -84,9 +84,9 @@ func (c *corpus) likeness(a, b *doc) (score float64, contained bool) {
 	return max(0, (cosine-chance)/(1-chance)), contained
 }
 
-// chance is the cosine that two docs may reach by chance, given the words and subjects that they share. Short findings
-// reach a high one by a single word, so they must clear more, unless they have no other subject: "No rollback plan"
-// and "Rollback strategy is missing" are one point.
+// chance is the cosine that two unrelated docs might reach, given the words and subjects that they share. One shared
+// word gives short findings a high cosine, so more is discounted for them. The exception is when they share all their
+// subjects: "No rollback plan" and "Rollback strategy is missing" are one point.
 func (c *corpus) chance(a, b *doc, words float32, subjects int) float64 {
 	chance := max(c.minChance, min(1/math.Sqrt(a.words*b.words), shortChance))
 	switch {
@@ -100,7 +100,7 @@ func (c *corpus) chance(a, b *doc, words float32, subjects int) float64 {
 	return chance
 }
 
-// affinity scores docs i, which is selected, and j as members of one group.
+// affinity scores how well docs i and j belong in one group. Call selectDoc(i) first.
 func (c *corpus) affinity(i, j int32) float64 {
 	a, b := &c.docs[i], &c.docs[j]
 	oneJudge := a.judges.shares(b.judges)
@@ -142,7 +142,7 @@ func contextFactor(a, b *doc) float64 {
 	return factor
 }
 
-// persistence scores doc j as a later form of doc i, which is selected.
+// persistence scores doc j as the same finding as doc i in a later attempt. Call selectDoc(i) first.
 func (c *corpus) persistence(i, j int32) float64 {
 	a, b := &c.docs[i], &c.docs[j]
 	score, _ := c.likeness(a, b)

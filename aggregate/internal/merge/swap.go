@@ -2,15 +2,15 @@ package merge
 
 import "strings"
 
-// swapsSubject reports whether two titles are one sentence with a different name or number in one slot, as in "SQL
-// injection in login" and "SQL injection in search". They look alike and are two problems.
+// swapsSubject reports whether two titles are the same sentence except for one name or number, as in "SQL injection in
+// login" and "SQL injection in search". They look alike but are two problems.
 func swapsSubject(a, b string) bool {
 	before, x, y := loneDifference(a, b)
 	switch {
 	case x == "" || y == "":
 		return false
 	case classes[x[0]] == digit && classes[y[0]] == digit:
-		return x != y && !strings.HasSuffix(before, ":") && !strings.HasSuffix(before, "ine ") // Lines move.
+		return x != y && !strings.HasSuffix(before, ":") && !strings.HasSuffix(before, "ine ") // Line numbers may differ.
 	case partLength(x) < len(x) || partLength(y) < len(y):
 		return !strings.EqualFold(strings.ReplaceAll(x, "_", ""), strings.ReplaceAll(y, "_", ""))
 	}
@@ -33,13 +33,13 @@ func loneDifference(a, b string) (before, x, y string) {
 	return a[:start], a[start:endA], b[start:endB]
 }
 
-// isName reports whether a word may name something. The words of the lexicon are only phrasing.
+// isName reports whether a word may be the name of something, which is so if it is in none of the lists in lexicon.go.
 func isName(word string) bool {
 	return len(word) == 1 || !stops.Get(pack(word)) && senses.Get(stem(word)) == sense{}
 }
 
-// swapsPhrase reports whether two titles are one sentence about two places, as in "Key in the test fixture" and "Key
-// in the production config". The phrases must be short, follow a preposition and have no subject in common.
+// swapsPhrase reports whether two titles are the same sentence about two different places, as in "Key in the test fixture"
+// and "Key in the production config". The differing phrases must be short, follow a preposition and share no topical word.
 func swapsPhrase(a, b string) bool {
 	afterPreposition := false
 	for a != "" && b != "" {

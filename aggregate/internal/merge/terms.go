@@ -28,7 +28,7 @@ const (
 	halfLife         = 60 // the number of words after which weights have halved
 )
 
-// What a weak word is worth as evidence, where a topical word has 1.
+// How much a plain or common word counts as evidence. A topical word (one in neither list, and not a stop word) counts as 1.
 const (
 	plainCredit  = 0.25
 	commonCredit = 0.3
@@ -78,8 +78,8 @@ func (r *reader) field(text string, weight, credit float32) {
 	}
 }
 
-// token reads a word, a number or an identifier. An identifier counts as a whole and as its parts, so that
-// maxRetries meets both max_retries and "retries".
+// token reads a word, a number or an identifier. An identifier counts as a whole and as its parts, so that maxRetries
+// matches both max_retries and "retries".
 func (r *reader) token(token string) {
 	r.balance--
 	if partLength(token) == len(token) && classes[token[0]] != joiner {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A testStance is what a title says of tests. A defect and the lack of a test for it
-// share most of their words, but take different work, so they are two points.
+// A testStance is what a title says about tests. A defect and a missing test for it share most of their words, but need
+// different fixes, so they are two points.
 type testStance uint8
 
 const (

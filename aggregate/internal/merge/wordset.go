@@ -14,7 +14,7 @@ import (
 var alarms = wordsOf(`production prod live real valid public remote anonymous unauthenticated attacker exploit
 injection leak expose bypass corrupt loss crash arbitrary admin root customer`)
 
-// linkingWords join a problem to its place, and one is as good as another.
+// linkingWords connect a problem to its place, as in "found in". They are interchangeable, so they are ignored.
 var linkingWords = hashesOf(`contain found find detect appear seem look exist remain embed store commit inside locate
 sit hold left leave currently directly simply apparently`, stem)
 
@@ -25,8 +25,8 @@ var (
 	compound      = regexp.MustCompile(`\b((?i:` + strings.Join(compoundHeads, "|") + `))[- ]((?i:` + strings.Join(compoundTails, "|") + `))`)
 )
 
-// joinCompounds writes each compound as one word. The text must be in NFKC, where only ASCII letters fold to ASCII ones.
-// The pattern is slow, so it sees only a text in which a tail follows a head.
+// joinCompounds writes each compound as one word. The text must be in NFKC, where only ASCII letters fold to ASCII
+// ones. The pattern is slow, so it runs only if one of compoundTails follows one of compoundHeads.
 func joinCompounds(text string) string {
 	for i := 1; i < len(text); i++ {
 		if startsWord := text[i-1] == ' ' || text[i-1] == '-'; startsWord && mayCompound(text[:i-1], text[i:]) {

@@ -21,7 +21,7 @@ func NewRuling(h aggregate.Hearing, reason string) aggregate.Ruling {
 }
 
 // FoldNumbers checks a param that gives each judge a number from 0 to most, and returns it with the names folded.
-// The remedy ends the message about a number that is out of range.
+// remedy is the advice at the end of the error for a number that is out of range.
 func FoldNumbers(field string, byJudge map[string]float64, most float64, remedy string) (map[string]float64, error) {
 	folded := make(map[string]float64, len(byJudge))
 	for _, judge := range slices.Sorted(maps.Keys(byJudge)) {

@@ -13,9 +13,8 @@ func Voted(judge string, verdict events.Verdict) aggregate.Seat {
 	return aggregate.Seat{Judge: judge, Status: events.Counted, Word: verdict.Verdict, Verdict: &verdict, Heard: true}
 }
 
-// Endings yields every way in which a hearing can end. Each unheard seat stays
-// silent or sends one of the verdicts, and a free seat goes to any of the
-// comers who has none. A yielded hearing is valid until the next.
+// Endings yields every way in which a hearing can end. Each unheard seat stays silent or sends one of the verdicts. A
+// free seat may go to any judge in comers who has no seat yet. A yielded hearing is valid until the next.
 func Endings(h aggregate.Hearing, comers []string, verdicts []events.Verdict) iter.Seq[aggregate.Hearing] {
 	return func(yield func(aggregate.Hearing) bool) {
 		seats := slices.Clone(h.Seats)

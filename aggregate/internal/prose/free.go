@@ -5,9 +5,8 @@ import (
 	"strings"
 )
 
-// Free is a field that no rule reads, so no shape of it is worth refusing a
-// review for. A list gives one text an element, and a value that is not a
-// string gives its JSON.
+// Free is free text that no rule reads, so it accepts any JSON rather than refuse a review. A list gives one text for
+// each element, and a value that is not a string gives its JSON.
 type Free []string
 
 // UnmarshalJSON implements json.Unmarshaler.

@@ -1,4 +1,4 @@
-// Package prose words the policies' reasons and next steps, and reads senders' free text.
+// Package prose helps policies to write their reasons and next steps, and reads senders' free text.
 package prose
 
 import (

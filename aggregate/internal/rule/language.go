@@ -33,7 +33,7 @@ type language struct {
 	interpreter interpreter.Interpreter
 }
 
-// ordered is put around the range of every loop. No rule can name it, because of the @.
+// ordered names an internal function that wraps the range of every loop, to fix its order. The @ keeps a rule from calling it.
 const ordered = "@ordered"
 
 var theLanguage = sync.OnceValues(newLanguage)

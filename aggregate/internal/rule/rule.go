@@ -84,7 +84,7 @@ func compile(text string) (*Rule, error) {
 	if err := firstOf(problems); err != nil {
 		return nil, err
 	}
-	// Checking rewrites the tree, so the parts get their wording first.
+	// Type checking rewrites the tree, so save the text of each condition first.
 	var texts []string
 	for _, e := range conditions(tree.Expr()) {
 		written, err := parser.Unparse(e, tree.SourceInfo(), parser.WrapOnOperators())

@@ -25,7 +25,7 @@ var words = map[string][]string{
 	},
 }
 
-// vet refuses what has the right types, but could not be bounded in cost or is surely a mistake.
+// vet refuses an expression that type-checks but has no bound on its cost, or is surely a mistake.
 func vet(checked *ast.AST) error {
 	for _, e := range ast.MatchDescendants(ast.NavigateAST(checked), ast.AllMatcher()) {
 		var err error
@@ -85,7 +85,7 @@ func fieldOf(checked *ast.AST, e ast.Expr) string {
 	return ""
 }
 
-// vetWords refuses a constant that the field never has. A rule against "Critical" findings would always hold.
+// vetWords refuses a constant that the field can never equal. Otherwise a rule that forbids "Critical" findings, with a capital, would always hold.
 func vetWords(field string, constants ast.Expr) error {
 	for _, e := range append([]ast.Expr{constants}, constants.AsList().Elements()...) {
 		literal, isText := e.AsLiteral().(types.String)
