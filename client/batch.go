@@ -44,7 +44,7 @@ func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.S
 	return func(yield func(*events.Decision, error) bool) {
 		filter := c.ns.Filter("decision", batch.Pipeline)
 		left := batch.Decided
-		// The streams' leaders may be servers whose clocks differ.
+		// Start a minute early, because the log and the decision stream may be on servers whose clocks differ.
 		start, err := c.decisions.SequenceAt(ctx, filter, batch.OpenedAt.Add(-time.Minute))
 		if err != nil {
 			yield(nil, c.explain("read "+c.ns.DecisionStream(), err))
@@ -75,8 +75,8 @@ func (c *Client) BatchDecisions(ctx context.Context, batch *events.Batch) iter.S
 	}
 }
 
-// checkMissingDecisions returns an error unless erasures explain why some of a batch's decisions are not stored.
-// A notice of erasure does not name the batch, so every one since the batch opened counts.
+// checkMissingDecisions returns an error unless erasures explain why some of a batch's decisions are not stored. A
+// notice of erasure does not name the batch, so every erasure in the pipeline since the batch opened is counted.
 func (c *Client) checkMissingDecisions(ctx context.Context, batch *events.Batch, missing int) error {
 	unexplained := missing
 	for entry, err := range c.notices.Scan(ctx, c.ns.Filter("amended", batch.Pipeline), FromStart, math.MaxUint64) {

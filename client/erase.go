@@ -16,8 +16,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// ErrErasureUnconfirmed means that no worker said that an erasure is complete before the context ended.
-// One that has begun goes on by itself.
+// ErrErasureUnconfirmed means that the context ended before a worker confirmed the erasure. An erasure that has begun
+// continues anyway.
 var ErrErasureUnconfirmed = errors.New("no worker has confirmed the erasure; it may be under way, or waiting for a replay or an export to end, and asking again is safe")
 
 // Erase removes a review's content for good, and waits until that is done. It returns what is left of each erased
@@ -75,7 +75,7 @@ func readErasureReply(data []byte) ([]*events.Erased, error) {
 
 // firstUnlessErased waits for the event on one of a review's subjects. If the review is erased, the error is a *events.Erased.
 func firstUnlessErased[T any, P pointer[T]](ctx context.Context, c *Client, stream *logreader.Stream, subject, pipeline, review string) (*T, error) {
-	// Looking for an erasure takes a second consumer, and most waits are over before it starts.
+	// Watching for an erasure needs a second consumer, so delay it: most waits end sooner than this.
 	const lookAfter = 200 * time.Millisecond
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

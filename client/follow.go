@@ -37,7 +37,7 @@ func (c *Client) Requests(ctx context.Context, pipeline string, from uint64) ite
 	return follow[events.Request](ctx, c, c.notices, c.ns.Filter("request", pipeline), from)
 }
 
-// Closings is like Decisions for the ends of follow-ups.
+// Closings is like Decisions, for the events that end a review's follow-ups.
 func (c *Client) Closings(ctx context.Context, pipeline string, from uint64) iter.Seq2[Stored[events.Closed], error] {
 	return follow[events.Closed](ctx, c, c.notices, c.ns.Filter("closed", pipeline), from)
 }
@@ -62,7 +62,7 @@ func (c *Client) Batches(ctx context.Context, pipeline string, from uint64) iter
 	return follow[events.Batch](ctx, c, c.notices, c.ns.Filter("batch", pipeline), from)
 }
 
-// WaitClosed is like Wait for the end of a review's follow-ups. A review without follow-ups has none.
+// WaitClosed is like Wait, for the event that ends a review's follow-ups. A review without follow-ups never has that event.
 func (c *Client) WaitClosed(ctx context.Context, pipeline, review string) (*events.Closed, error) {
 	if err := checkReview(pipeline, review); err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// checkRuleRead fails if a worker accepted an event but ignored its rule, as version 1 of the core's rules does.
-// It then ends what the event opened, so that nothing passes without the rule.
+// checkRuleRead fails if a worker accepted an event but ignored its rule, as version 1 of the core's rules does. It
+// then cancels the review or seals the batch that the event opened, so that nothing passes without the rule.
 func (c *Client) checkRuleRead(ctx context.Context, pipeline string, event events.Event, receipt events.Receipt) error {
 	var end events.Data
 	switch {

@@ -104,12 +104,12 @@ func (c *Client) message(pipeline, sender string, event events.Event) (*nats.Msg
 	return &nats.Msg{Subject: c.ns.In(pipeline, sender), Header: nats.Header{"Content-Type": {events.ContentType}}, Data: body}, nil
 }
 
-// store lets many concurrent callers share their fsyncs.
+// store appends a message to the log. Concurrent calls may be batched, so that they share their fsyncs.
 func (c *Client) store(ctx context.Context, msg *nats.Msg) (uint64, error) {
 	return c.log.Publish(ctx, msg, func() (uint64, error) { return c.storeSingly(ctx, msg) })
 }
 
-// storeSingly tries again during a change of leader. If an attempt was stored after all, the next is a duplicate.
+// storeSingly stores one message, and retries during a change of leader. If a failed try was in fact stored, the retry is a harmless duplicate.
 func (c *Client) storeSingly(ctx context.Context, msg *nats.Msg) (uint64, error) {
 	var sequence uint64
 	unanswered := func(err error) bool {

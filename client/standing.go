@@ -110,12 +110,12 @@ func (c *Client) readAmendments(ctx context.Context, pipeline, review string, st
 	return nil
 }
 
-// Override overrules a decided review's gate in the name of override.By. The decision stands.
+// Override overrules a decided review's gate in the name of override.By. The stored decision does not change.
 func (c *Client) Override(ctx context.Context, pipeline, review string, override events.Override) error {
 	return c.sendAsAuthority(ctx, pipeline, override.By, review, &override)
 }
 
-// Dismiss marks a finding as no problem in the name of dismissal.By, for this review and the attempts after it.
+// Dismiss marks a finding as not a problem, in the name of dismissal.By, for this review and the attempts after it.
 func (c *Client) Dismiss(ctx context.Context, pipeline, review string, dismissal events.Dismissal) error {
 	return c.sendAsAuthority(ctx, pipeline, dismissal.By, review, &dismissal)
 }

@@ -21,8 +21,8 @@ type Cursor struct {
 // String returns the cursor as ParseCursor reads it, such as "12-7".
 func (c Cursor) String() string { return fmt.Sprintf("%d-%d", c.Decision, c.Amendment) }
 
-// ParseCursor reads what Cursor.String wrote. It also takes a decision's sequence alone, from a
-// subscriber that has not heard amendments before. That cursor is before every amendment.
+// ParseCursor reads what Cursor.String wrote. It also accepts a decision's sequence alone, from a subscriber that
+// followed only decisions until now. Such a cursor starts before every amendment.
 func ParseCursor(text string) (Cursor, error) {
 	first, second, both := strings.Cut(text, "-")
 	if !both {
@@ -74,7 +74,7 @@ func (c *Client) Updates(ctx context.Context, pipeline string, after Cursor) ite
 	amendments := logreader.Feed{Stream: c.notices, Filter: c.ns.Filter("amended", pipeline), From: after.Amendment + 1}
 	return func(yield func(Update, error) bool) {
 		cursor := after
-		// The decisions are the first feed, or a pass could follow the override that has stopped it.
+		// Decisions must be the first feed. Otherwise a decision that passes could be delivered after the override that failed it.
 		for entries, err := range logreader.Merge(ctx, decisions, amendments) {
 			if err != nil {
 				yield(Update{}, cmp.Or(ctx.Err(), c.explain("follow the updates", err)))

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// authority is the first token of the sender of overrides and dismissals. The
-// rest names the person, so that a NATS permission can bind a credential to them.
+// authority is the first subject token in the sender of an override or a dismissal. The rest is the person's name, so
+// that a NATS permission can limit a credential to one name.
 const authority = "authority"
 
 // AuthoritySender returns the sender under which a person overrides and dismisses.
@@ -110,7 +110,7 @@ func (r *reader) name() string {
 	return name
 }
 
-// Amendment has the fields that all records about a review share, such as an override. No such record changes the decision.
+// Amendment has the fields shared by all later records about a review, such as overrides. No such record changes the decision.
 type Amendment struct {
 	Pipeline string `json:"pipeline"`
 	Review   string `json:"review"`
@@ -126,7 +126,7 @@ type Overridden struct {
 	Gate   Gate   `json:"gate"`
 	By     string `json:"by"`
 	Reason string `json:"reason"`
-	// Decision is the id of the decision's event. Its outcome, gate and digest follow.
+	// Decision is the id of the decision's event. The next three fields are copied from that decision.
 	Decision       string `json:"decision"`
 	Outcome        string `json:"outcome"`
 	DecidedGate    Gate   `json:"decided_gate"`
@@ -137,8 +137,8 @@ type Overridden struct {
 // EventType implements Data.
 func (*Overridden) EventType() string { return TypeOverridden }
 
-// Dismissed is the data of gavel.finding.dismissed.v1, and an entry of Decision.Dismissed.
-// There, Finding is as that review's judges worded it, and the rest says where it was dismissed.
+// Dismissed is the data of gavel.finding.dismissed.v1, and an entry of Decision.Dismissed. In a decision, Finding is in
+// the words of that review's judges, and the other fields describe the original dismissal.
 type Dismissed struct {
 	Amendment
 	Finding   Point  `json:"finding"`

@@ -12,7 +12,7 @@ type Answer struct {
 	Synthesis json.RawMessage `json:"synthesis,omitzero"`
 	// Error, in place of both, records that the agent could not answer.
 	Error string `json:"error,omitempty"`
-	// Usage is what an agent's answer took.
+	// Usage is the tokens, time and cost of an agent's answer.
 	Usage *Usage `json:"usage,omitempty"`
 }
 

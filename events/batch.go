@@ -83,7 +83,7 @@ func (*Batch) EventType() string { return TypeBatch }
 // BatchJudge is how far one judge has come in a batch.
 type BatchJudge struct {
 	Judge string `json:"judge"`
-	// Heard is the number of reviews with a verdict from the judge, and Missing that of decisions without its vote.
+	// Heard counts the reviews that have a verdict from the judge. Missing counts the decisions that lack its vote.
 	Heard   int `json:"heard"`
 	Missing int `json:"missing"`
 }

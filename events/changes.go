@@ -7,8 +7,8 @@ type Changes struct {
 	// Root is the repository's absolute path where the judges ran, if it is known.
 	Root  string        `json:"root,omitempty"`
 	Files []ChangedFile `json:"files"`
-	// Unchanged lists the unchanged files whose path is the end of a changed file's path. If main.go is not listed,
-	// a finding in main.go is taken to be in the changed cmd/main.go, because a tool that ran in cmd would call it so.
+	// Unchanged lists the unchanged files whose path is a suffix of a changed file's path. If cmd/main.go changed and main.go is
+	// not listed here, a finding in main.go is taken to mean cmd/main.go, because a tool that ran in cmd would write it that way.
 	Unchanged []string `json:"unchanged,omitempty"`
 }
 

@@ -13,8 +13,8 @@ import (
 type ChangeIndex struct {
 	*Changes
 	root string
-	// byPath has each file under its path and its old path, and byEnd under each shorter end of those.
-	// Their keys are folded, because Windows and macOS ignore case.
+	// byPath has each file under its path and its old path. byEnd has it under each suffix of those that follows a
+	// slash. The keys are in lower case, because Windows and macOS ignore case.
 	byPath, byEnd map[string][]*ChangedFile
 	folders       map[string]bool
 	unchanged     map[string]bool
@@ -55,7 +55,7 @@ func (x *ChangeIndex) add(name string, file *ChangedFile) {
 func (x *ChangeIndex) Locate(written string) (files []*ChangedFile, isPlace bool) {
 	name, rooted := x.fromRoot(written)
 	name = strings.ToLower(name)
-	// A file's real name may look like anything, so it is tried before any reading of the text.
+	// A file's real name may look like anything, so try an exact match before interpreting the text.
 	if files := x.byPath[name]; files != nil {
 		return files, true
 	}

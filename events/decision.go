@@ -82,7 +82,7 @@ type Decision struct {
 	Degraded bool           `json:"degraded"`
 	Judges   []Judge        `json:"judges"`
 	Tally    map[string]int `json:"tally"`
-	// Usage adds up that of the judges and of the agents who answered before the decision. It is nil if none reported any.
+	// Usage is the total for the judges, and for the agents who answered before the decision. It is nil if none reported any.
 	Usage *Usage `json:"usage,omitempty"`
 
 	// Findings, Suggestions and Strengths are merged and ranked.
@@ -91,7 +91,7 @@ type Decision struct {
 	Strengths   []Point `json:"strengths"`
 	// Resolved are the findings of the revised review that no judge raised again.
 	Resolved []Point `json:"resolved,omitempty"`
-	// Dismissed are the findings that a person has called no problem. They are not in Findings.
+	// Dismissed are the findings that a person has said are not problems. They are not in Findings.
 	Dismissed []Dismissed `json:"dismissed,omitempty"`
 	NextSteps []string    `json:"next_steps"`
 	// Detail is the policy's own result: the Detail type of the policy's package.
@@ -120,7 +120,7 @@ type Judge struct {
 	Score         *float64 `json:"score,omitempty"`
 	Model         string   `json:"model,omitempty"`
 	PromptVersion string   `json:"prompt_version,omitempty"`
-	// BothOrders is as in its verdict.
+	// BothOrders is copied from Verdict.BothOrders.
 	BothOrders bool `json:"both_orders,omitzero"`
 	// Refusal says why the judge's latest verdict was refused, if it was.
 	Refusal string `json:"refusal,omitempty"`
@@ -130,7 +130,7 @@ type Judge struct {
 	InheritedFrom string `json:"inherited_from,omitempty"`
 	// Partial says that the judge voted without finishing, so its findings may be incomplete.
 	Partial bool `json:"partial,omitzero"`
-	// Usage adds up that of the judge's verdicts in this attempt, with those that were replaced.
+	// Usage is the total for the judge's verdicts in this attempt, including replaced ones.
 	Usage *Usage `json:"usage,omitempty"`
 }
 
@@ -143,7 +143,7 @@ const (
 	ChangePersists Change = "persists"
 )
 
-// Standing says whether a code review stands behind a finding. The other built-in policies leave it empty.
+// Standing says whether a code review reports a finding, or why it sets it aside. The other built-in policies leave it empty.
 type Standing string
 
 // The standings. Only a reported finding can fail the gate.
@@ -152,7 +152,7 @@ const (
 	StandingUnconfirmed Standing = "unconfirmed"  // too few judges raised it
 	StandingOutOfScope  Standing = "out_of_scope" // it is not about the change under review
 	StandingRefuted     Standing = "refuted"      // a verifier found it wrong
-	StandingIgnored     Standing = "ignored"      // a person has excused it
+	StandingIgnored     Standing = "ignored"      // an ignore rule or a dismissal covers it
 )
 
 // Point is one finding, suggestion or strength, merged from all who made it.
@@ -172,15 +172,15 @@ type Point struct {
 	Confidence float64  `json:"confidence,omitzero"`
 	// Change is set on the findings of a review that revises another.
 	Change Change `json:"change,omitempty"`
-	// Addresses is set on a suggestion that answers a finding: that finding's ID.
+	// Addresses is the ID of the finding that this suggestion proposes to fix, if any.
 	Addresses string   `json:"addresses,omitempty"`
 	Judges    []string `json:"judges"`
 	// Sources holds every original. The first gave the title, which may have an advisory id added in front.
 	Sources []Source `json:"sources"`
 }
 
-// Details returns the sources' distinct details. A scanner's come last, as they often only name its rule.
-// A code review shows the rule anyway, so there a detail that says no more is left out.
+// Details returns the sources' distinct details. A scanner's come last, as they often only name its rule. In a code
+// review, which shows the rule anyway, a detail that only names the rule is left out.
 func (p Point) Details() []string {
 	var written, scanned []string
 	for _, s := range p.Sources {
@@ -208,7 +208,7 @@ type Source struct {
 	Line       int    `json:"line,omitzero"`
 	Suggestion string `json:"suggestion,omitempty"`
 	Structural bool   `json:"structural,omitzero"`
-	// Tool is as the verdict gave it, and the rest as the Finding did.
+	// Tool is copied from the verdict, and the next three fields from the Finding.
 	Tool        string `json:"tool,omitempty"`
 	Rule        string `json:"rule,omitempty"`
 	EndLine     int    `json:"end_line,omitzero"`

@@ -22,7 +22,7 @@ type dialect struct {
 	// point reads a merged finding of an earlier decision.
 	point func(data []byte) (Point, error)
 
-	// keepsEmptyFindings says that a verdict with no word keeps an empty list of findings apart from none.
+	// keepsEmptyFindings says that, in a verdict with no word, an empty list of findings is read as empty and not as nil.
 	keepsEmptyFindings bool
 }
 

@@ -10,9 +10,9 @@ type Erasure struct {
 	By string `json:"-"`
 	// Reason is kept for ever, so it should not repeat what is being erased.
 	Reason string `json:"reason"`
-	// AllAttempts agrees that the review's other attempts are erased too. They hold parts of each other.
+	// AllAttempts gives consent to erase the review's other attempts too. That is needed because attempts contain parts of each other.
 	AllAttempts bool `json:"all_attempts,omitzero"`
-	// Expired accepts an id that the log does not have. Retention may have removed a review whose archived copies are left.
+	// Expired accepts an id that the log does not have. Use it to erase the archived copies of a review that retention has removed.
 	Expired bool `json:"expired,omitzero"`
 }
 
@@ -38,8 +38,8 @@ type ErasureReply struct {
 	Failure string    `json:"failure,omitempty"`
 }
 
-// Erased is the data of gavel.review.erased.v1: all that is left of an erased review. Its title is the review's id.
-// It is also the error with which a wait for that review, or a look at it, ends.
+// Erased is the data of gavel.review.erased.v1: all that is left of an erased review. Its title is the review's id. It
+// is also the error that a wait for that review, or a lookup of it, returns.
 type Erased struct {
 	Amendment
 	By     string `json:"by"`

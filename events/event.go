@@ -32,7 +32,7 @@ func New(source, id, review string, data Data) (Event, error) {
 	if err != nil {
 		return Event{}, fmt.Errorf("encode %s: %w", data.EventType(), err)
 	}
-	// A verdict with no word is a clean review only if it has its empty list, which the struct's tag leaves out.
+	// A verdict with no word needs "findings": [] to mean that nothing was found, but omitempty drops the empty list. Put it back.
 	if v, ok := data.(*Verdict); ok && v != nil && v.Verdict == "" && v.Findings != nil && len(v.Findings) == 0 {
 		raw = joinObjects([]byte(`{"findings":[]}`), raw)
 	}

@@ -11,7 +11,7 @@ import (
 // cut bounds every text, in bytes, and every list, in entries.
 type cut struct{ text, list int }
 
-// cuts are tried in order, from the mildest. Each keeps ids and names whole, and only the last two can shorten a list of seats.
+// cuts are tried in order, mildest first. None shortens an id or a name, and only the last two can shorten a list of seats.
 var cuts = []cut{{8000, MaxItems}, {1000, MaxItems}, {2 * MaxNameBytes, MaxItems}, {2 * MaxNameBytes, 300}, {MaxNameBytes + 8, MaxSeats}, {MaxNameBytes + 8, 20}, {MaxNameBytes + 8, 4}}
 
 // Fit returns the event with data of at most limit bytes. If the data is larger, Fit shortens
@@ -50,8 +50,8 @@ func (e Event) Fit(limit int) (Event, error) {
 	return e, err
 }
 
-// dropUnreported removes the findings that a code review set aside, last first, until the decision fits or has none.
-// So a reported finding loses nothing while one of those is left. Other policies' decisions are returned as they are.
+// dropUnreported removes the findings that a code review set aside, last first, until the decision fits or none is left. So
+// reported findings are shortened only after all the others are gone. Other policies' decisions are returned as they are.
 func dropUnreported(data []byte, limit int) []byte {
 	var d Decision
 	if !bytes.Contains(data, []byte(`"standing":`)) || json.Unmarshal(data, &d) != nil {

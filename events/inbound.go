@@ -18,7 +18,7 @@ func (d *dialect) decodeInbound(header map[string][]string, body []byte) (Event,
 		if err == nil && event.Type == TypeVerdict && event.checkNames() == nil {
 			return event, early.verdict, nil
 		}
-		// One pass cannot tell an error in the envelope from one in the data, so the event is read again in two.
+		// A single pass cannot tell an error in the envelope from one in the data, so read the event again, one step at a time.
 		event, err = d.decode(header, body, copyData)
 	}
 	if err != nil {

@@ -18,7 +18,7 @@ const (
 	MaxPoints        = 20_000    // findings, suggestions and strengths in those verdicts
 	MaxChangedFiles  = 10_000    // in one review's changes
 	MaxHunks         = 10_000    // in one changed file; ranges of added lines in one hunk likewise
-	MaxRuleBytes     = 4096      // of a rule, with those that it is added to
+	MaxRuleBytes     = 4096      // of a rule, joined with its pipeline's and its batch's
 	MaxRuleSteps     = 1_000_000 // in one evaluation of a rule
 	MinTimeout       = 100 * time.Millisecond
 	MaxTimeout       = 90 * 24 * time.Hour

@@ -19,7 +19,7 @@ type Opened struct {
 	Previous []Point `json:"previous,omitempty"`
 	// Supersedes is the id of the attempt that this one replaces. Its findings fill Previous.
 	Supersedes string `json:"supersedes,omitempty"`
-	// Revision is the version under review, such as a commit. An attempt inherits the votes on the same one.
+	// Revision is the version under review, such as a commit. An attempt inherits the votes of the one that it supersedes, if their revisions match.
 	Revision string `json:"revision,omitempty"`
 	// Batch is the id of the open batch that the review joins.
 	Batch string `json:"batch,omitempty"`
@@ -105,7 +105,7 @@ func (c *Cancelled) read(r *reader) {
 // Label is the data of gavel.label.v1: what the right verdict turned out to be.
 type Label struct {
 	Label string `json:"label"`
-	// Disputed says that the review was picked for labelling because its judges disagreed, so it is no fair sample.
+	// Disputed says that the review was picked for labelling because its judges disagreed, so it is not part of a random sample.
 	Disputed bool `json:"disputed,omitzero"`
 }
 

@@ -67,7 +67,7 @@ const (
 	Replaced  Effect = "replaced"
 	Duplicate Effect = "duplicate"
 	Refused   Effect = "refused"
-	// Unneeded is a verdict that came after a staged review had closed without asking its judge. It is no fault of the sender's.
+	// Unneeded is a verdict from a judge whom a staged review never asked, and that came after the review stopped taking verdicts. It is not an error.
 	Unneeded Effect = "unneeded"
 )
 

@@ -53,9 +53,9 @@ type Request struct {
 	Judges []string `json:"judges,omitempty"`
 	// Heard names the judges whose verdicts are inherited from an earlier attempt, and who need not run again.
 	Heard []string `json:"heard,omitempty"`
-	// Problem says why the answer to the request before this one was sent back.
+	// Problem says why the answer to the previous request was rejected.
 	Problem string `json:"problem,omitempty"`
-	// Timeout runs from the log's record of the request's sending.
+	// Timeout starts when the log records that the request was sent.
 	Timeout   Duration `json:"timeout,omitzero"`
 	Truncated bool     `json:"truncated"`
 }
@@ -118,11 +118,11 @@ type Closed struct {
 	Title    string        `json:"title"`
 	Items    []ClosedItem  `json:"items"`
 	Summary  ClosedSummary `json:"summary"`
-	// Usage is the decision's, with that of the agents who answered since.
+	// Usage is the decision's usage, plus that of the agents who answered afterwards.
 	Usage *Usage `json:"usage,omitempty"`
 	// Gate is the gate as it stands after the follow-ups.
 	Gate Gate `json:"gate"`
-	// Rule is the decision's. If it does not hold, the gate fails whatever became of the items.
+	// Rule is copied from the decision. If it does not hold, the gate fails whatever happened to the items.
 	Rule      *RuleResult `json:"rule,omitempty"`
 	Truncated bool        `json:"truncated"`
 }

@@ -14,7 +14,7 @@ type CloseMode string
 // The close modes.
 const (
 	CloseAll     CloseMode = "all"     // when every seat is heard
-	CloseCertain CloseMode = "certain" // when the unheard cannot change the outcome
+	CloseCertain CloseMode = "certain" // when the remaining judges cannot change the outcome
 	CloseQuorum  CloseMode = "quorum"  // when the quorum is reached
 )
 
@@ -24,7 +24,7 @@ const RequireAll = "all"
 // Settings are the rules of a review. A zero field means the default.
 type Settings struct {
 	Policy string `json:"policy,omitempty"`
-	// Judges names the seats. Size instead gives them to the first distinct judges.
+	// Judges names the judges who have a seat. Size instead gives a number of seats, which the first judges to answer take.
 	Judges []string `json:"judges,omitempty"`
 	Size   int      `json:"size,omitzero"`
 	// Quorum is the fewest votes that can decide.

@@ -32,7 +32,7 @@ func (n Namespace) LogStream() string { return n.stream("LOG") }
 // DecisionStream names the stream that holds one decision per review, and nothing else.
 func (n Namespace) DecisionStream() string { return n.stream("DECISIONS") }
 
-// NoticeStream names the stream of all that gavel writes but decisions.
+// NoticeStream names the stream of everything that gavel writes except decisions.
 func (n Namespace) NoticeStream() string { return n.stream("NOTICES") }
 
 // Bucket names the KV bucket of per-review state, which only gavel may write.

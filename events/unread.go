@@ -10,7 +10,7 @@ import (
 var findingSigns = strings.Fields(`title severity priority level description message detail explanation body comment
 	issue problem concern finding file filename file_path path line location rule rule_id ruleid cve cwe`)
 
-// skipUnknown skips a value that gavel has no name for, and reports whether it holds a list of what look like findings.
+// skipUnknown skips the value of an unknown member, and reports whether it holds a list of objects that look like findings.
 func (r *reader) skipUnknown() (holdsFindings bool) {
 	value := r.value()
 	if !bytes.ContainsRune(value, '[') {
@@ -36,8 +36,8 @@ func (r *reader) holdsFindings(inList bool) (found bool) {
 	return found
 }
 
-// looksClean reports whether a verdict would count as an approval with nothing found. Other verdicts are not
-// worth refusing: that would remove a vote against, or a label or a score that does not depend on findings.
+// looksClean reports whether a verdict would count as an approval with nothing found. Only such a verdict is refused for
+// unread findings. Refusing any other would lose a vote against, or a label or a score that does not depend on findings.
 func (v *Verdict) looksClean() bool {
 	if len(v.Findings) > 0 || len(v.Items) > 0 {
 		return false

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Usage is what some work took: one verdict's, one answer's, or a sum of them.
+// Usage is the tokens, time and cost of some work: one verdict, one answer, or a sum of them.
 type Usage struct {
 	// InputTokens includes cached tokens, and OutputTokens the model's thinking. Zero means that none were reported.
 	InputTokens  int64 `json:"input_tokens,omitzero"`
@@ -41,7 +41,7 @@ type UsageSum struct {
 	tokensIn, tokensOut int64
 	// These are in billionths of a dollar and in milliseconds, so that the order of adding cannot change the sum.
 	cost, time float64
-	// reported says that some work had a usage, and unknown that some work had no cost.
+	// reported says that at least one piece of work had a usage. unknown says that the cost of at least one is not known.
 	reported, unknown bool
 }
 

@@ -25,9 +25,9 @@ type Verdict struct {
 	// Model and PromptVersion name the model and the prompt that the judge used.
 	Model         string `json:"model,omitempty"`
 	PromptVersion string `json:"prompt_version,omitempty"`
-	// BothOrders says that the judge chose between a pair twice, once in each order. If it abstains, it contradicted itself.
+	// BothOrders says that the judge compared a pair twice, once in each order. An abstention then means that its two answers disagreed.
 	BothOrders bool `json:"both_orders,omitzero"`
-	// Usage is what the verdict took, with any failed tries.
+	// Usage is the tokens, time and cost of the verdict, including any failed tries.
 	Usage *Usage `json:"usage,omitempty"`
 
 	// Tool is set when the judge is a linter or a scanner, and names it.
