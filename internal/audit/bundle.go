@@ -32,7 +32,7 @@ type Bundle struct {
 	read, messages atomic.Int64
 	index          index
 
-	// unread is the line that ended the removals or the log, until it is read again.
+	// unread is a line that was read ahead, at the end of the removals or the log. The next call of message returns it.
 	unread *message
 	// seal is nil until it is read, and broken says that the lines do not match it.
 	seal   *Seal
@@ -66,7 +66,7 @@ func OpenBundle(from io.Reader) (*Bundle, error) {
 	return b, b.readTitle(line)
 }
 
-// decode returns the bundle as UTF-8. The index reads a plain file again where it is, and keeps a copy of anything else.
+// decode returns the bundle as UTF-8. The index can reread a plain file in place. For any other input it keeps a copy of the lines.
 func (b *Bundle) decode(from io.Reader) (io.Reader, error) {
 	file := seekable(from)
 	if file != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// A bundle is JSON Lines: a title, the tombstones and retention's accounts, the log's entries in order, the stored outputs, and a seal.
+// A bundle is JSON Lines: a title, the tombstones and retention's counts, the log's entries in order, the stored outputs, and a seal.
 const (
 	bundleFormat = 1
 	maxLineBytes = 96 << 20 // the largest NATS message, in base64
@@ -47,8 +47,8 @@ type sealed struct {
 	Seal
 }
 
-// record is a stored message, byte for byte. The body is a string, so that a
-// program that writes the JSON again in its own way does not change it.
+// record is a stored message, byte for byte. The body is a string, so that a tool that reformats the bundle's JSON does
+// not change it.
 type record struct {
 	Kind     string              `json:"kind"`
 	Sequence uint64              `json:"sequence"`
@@ -59,7 +59,7 @@ type record struct {
 	Escaped bool   `json:"escaped,omitzero"`
 	Body    string `json:"body,omitempty"`
 	Base64  []byte `json:"body_base64,omitempty"`
-	// Check is a CRC of the rest. It proves nothing, but it points to the line when the seal is broken.
+	// Check is a CRC of the rest of the line. It is easy to forge, but it shows which line changed when the seal is broken.
 	Check string `json:"check,omitempty"`
 }
 

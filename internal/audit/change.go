@@ -29,8 +29,8 @@ type members = map[string]jsontext.Value
 
 var changeable = []string{"close", "judges", "params", "quorum", "require", "rule", "size", "timeout", "without"}
 
-// ReadChange reads settings as an opened event has them, with "without" for
-// judges to leave out. An object with none of those members is params.
+// ReadChange reads settings in the form that an opened event uses, plus "without" for judges to leave out. An object
+// with none of those members is read as params.
 func ReadChange(text []byte) (*Change, error) {
 	var given members
 	if err := json.Unmarshal(text, &given); err != nil {
@@ -78,7 +78,7 @@ func (c *Change) drops(judge string) bool {
 	return slices.ContainsFunc(c.without, func(name string) bool { return events.Fold(name) == events.Fold(judge) })
 }
 
-// apply changes complete settings. dropped is how many of the judges in unnamed seats are left out.
+// apply returns a review's settings, which have their defaults filled in, with the change made. dropped is how many unnamed seats to remove.
 func (c *Change) apply(s events.Settings, dropped int) events.Settings {
 	seats := cmp.Or(len(s.Judges), s.Size)
 	if over := c.settings; len(over.Judges) > 0 || over.Size > 0 {
@@ -95,7 +95,7 @@ func (c *Change) apply(s events.Settings, dropped int) events.Settings {
 	if left := slices.DeleteFunc(slices.Clone(s.Judges), c.drops); len(left) > 0 {
 		s.Judges = left
 	}
-	// A majority stays a majority.
+	// A quorum that was the default majority is worked out again for the new number of seats.
 	if s.Quorum == seats/2+1 {
 		s.Quorum = 0
 	}
@@ -109,8 +109,8 @@ func (c *Change) apply(s events.Settings, dropped int) events.Settings {
 	return s
 }
 
-// applyParams replaces the recorded params member by member, and null removes one. A new
-// method has its own figures, so then only pass and threshold are kept from the recorded params.
+// applyParams replaces the recorded params member by member, and null removes one. If the change sets a method, only
+// pass and threshold are kept from the recorded params, because the others belong to the old method.
 func (c *Change) applyParams(recorded []byte) []byte {
 	var params members
 	if json.Unmarshal(recorded, &params, tolerant) != nil || params == nil {
@@ -134,12 +134,12 @@ func (c *Change) applyParams(recorded []byte) []byte {
 	if len(params) == 0 {
 		return nil
 	}
-	text, _ := json.Marshal(params, tolerant) // every part was read from JSON
+	text, _ := json.Marshal(params, tolerant) // cannot fail: every part was read from JSON
 	return text
 }
 
-// dropFromStages takes the dropped judges out of a list of stages, which would give them their seats back.
-// A stage that is left with nobody goes too, with its own curve.
+// dropFromStages removes the dropped judges from params.stages, because a stage that names a judge gives it a seat. A
+// stage that is left empty is removed too, along with its calibration curve.
 func (c *Change) dropFromStages(params members) {
 	var stages []aggregate.Stage
 	if aggregate.ReadFields("stages", []byte(params["stages"]), &stages) != nil {

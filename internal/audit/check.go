@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// check compares one stored output with what the log calls for.
+// check compares one stored output with the one that the replay expects.
 func (r *replay) check(ctx context.Context, s *stored) error {
 	if !s.audited() || !r.names(s.Key) {
 		return nil
@@ -44,7 +44,7 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 	case s.kind == decisionKind:
 		problems, err = r.diagnose(ctx, s, e, figures)
 	case e == nil && s.event.Type == events.TypeSuperseded && s.event.Time.Before(at) && !r.about.whole():
-		// It was superseded before it opened, by an event that is not among its own.
+		// Not a problem: the review was superseded before it opened, by an event that this partial selection does not include.
 	default:
 		problems, err = diagnoseNotice(s, e, figures)
 	}
@@ -64,7 +64,7 @@ func (r *replay) check(ctx context.Context, s *stored) error {
 	return r.conclude(s.address, problems, !again)
 }
 
-// markSeen notes that an output is stored. It returns what the log calls for, if anything, and whether it was seen before.
+// markSeen notes that an output is stored. It returns the matching expected output, if any, and whether that was seen before.
 func (r *replay) markSeen(s *stored) (e *expected, again bool, err error) {
 	key := outputKey(s.Subject, s.event.ID)
 	e, err = r.expected.Get(key)
@@ -77,14 +77,14 @@ func (r *replay) markSeen(s *stored) (e *expected, again bool, err error) {
 	seen := *e
 	seen.Seen = true
 	if s.kind == decisionKind {
-		// A second decision is a forgery, whatever it says.
+		// Drop the figures, so that no second decision can match. A second one is a forgery, whatever it says.
 		seen.Lean = nil
 	}
 	r.unseen--
 	return e, false, r.expected.Put(key, &seen)
 }
 
-// noteReworded counts a decision whose texts or findings are not the replay's. Without a signature, it may be an edit or another release's wording.
+// noteReworded counts a decision whose texts or findings differ from the replay's. The cause may be an edit, or another release's wording.
 func (r *replay) noteReworded(key aggregate.Key) {
 	r.summary.Reworded++
 	r.summary.FirstReworded = cmp.Or(r.summary.FirstReworded, key.Pipeline+"/"+key.Review)
@@ -115,8 +115,8 @@ func (r *replay) accept(s *stored) {
 	}
 }
 
-// wants reports whether an output is selected, and returns the time that it is selected by.
-// A notice has the time of its review. A batch's summary is selected only with its whole pipeline.
+// wants reports whether an output is in the selection, and returns the time that was compared with the selection's
+// range. A notice uses its review's time. A batch's summary is selected only if its whole pipeline is.
 func (r *replay) wants(to address, at time.Time) (_ time.Time, wanted bool, err error) {
 	if whole := r.whole() && r.about.whole(); whole || to.kind == batchKind {
 		return at, whole && r.covers(to.Key, at), nil

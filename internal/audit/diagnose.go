@@ -82,7 +82,7 @@ func (q *inquiry) input(sequence uint64) *aggregate.Input {
 	return lists.Find(q.inputs, func(in *aggregate.Input) bool { return in.Sequence == sequence })
 }
 
-// about returns a problem with one event. The format's first verb takes the event's name.
+// about returns a problem that concerns one event. The format's first verb takes the event's name.
 func about(kind Kind, in *aggregate.Input, format string, args ...any) Problem {
 	name := fmt.Sprintf("The event from %s at sequence %d", in.Sender, in.Sequence)
 	judge := ""
@@ -98,10 +98,10 @@ func about(kind Kind, in *aggregate.Input, format string, args ...any) Problem {
 	return p
 }
 
-// removed names the stored decision's evidence that the review lacks, or now refuses.
+// removed reports the events that the stored decision counted, but that are now missing from the log or refused.
 func (q *inquiry) removed() (problems []Problem) {
 	const most = 20
-	// Judges were heard in the order of their verdicts' sequences.
+	// Sorted by HeardAt, the judges whose verdicts are missing line up with the missing sequences.
 	lost := slices.DeleteFunc(slices.Clone(q.stored.Judges), func(judge events.Judge) bool {
 		return judge.HeardAt.IsZero() || slices.ContainsFunc(q.inputs, func(in *aggregate.Input) bool {
 			return in.Time.Equal(judge.HeardAt) && strings.EqualFold(in.Sender, judge.Judge)

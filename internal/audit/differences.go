@@ -22,7 +22,7 @@ type Difference struct {
 
 // differ lists the differences between two sets of figures.
 type differ struct {
-	// cut says that the stored one was truncated, and so may lack the ends of texts, lists and tables.
+	// cut says that the stored output was truncated, and so may lack the ends of texts, lists and tables.
 	cut   bool
 	found []Difference
 }
@@ -71,6 +71,6 @@ func shortened(stored, replayed any) bool {
 
 func show(value any) string {
 	const longest = 200
-	text, _ := json.Marshal(value, tolerant) // it was read from JSON
+	text, _ := json.Marshal(value, tolerant) // cannot fail: the value was read from JSON
 	return wording.ClipBytes(string(text), longest)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/gavel/gavel/internal/audit/scratch"
 )
 
-// Fetch saves a bundle that a service is exporting, and returns it to be used in place of a Live. The caller must call release.
-// It saves all of it first, so that a broken transfer is an error and not a finding, and so that retention waits no longer than it must.
+// Fetch saves a bundle that a service is exporting, and returns it for use in place of a Live. The caller must call release. It downloads the
+// whole bundle first, so that a broken transfer is an error and does not look like tampering, and so that retention is blocked only briefly.
 func Fetch(from io.Reader) (source *Bundle, release func(), err error) {
 	file := new(scratch.File)
 	_, err = io.Copy(file, from)

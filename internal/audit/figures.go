@@ -11,8 +11,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// figures is what a replay must reproduce of any decision. It leaves out prose, which
-// a later release may word better, and the merged findings, which are compared apart.
+// figures are the parts of a decision that a replay must reproduce exactly. They leave out prose, which a later release
+// may word better, and the merged findings, which checkFindings compares.
 type figures struct {
 	ID             string         `json:"id"`
 	Subject        string         `json:"subject"`

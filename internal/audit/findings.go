@@ -18,8 +18,8 @@ type mergedPoints struct {
 	Dismissed   []any `json:"dismissed"`
 }
 
-// checkFindings compares the merged points of a decision whose figures match. Under the latest rules a difference
-// is an edit. Under earlier rules it may not be, because a policy may call the latest merger, so they are skipped.
+// checkFindings compares the merged points of a decision whose figures match. Under the latest rules, a difference means an edit.
+// Decisions under earlier rules are skipped, because their policy may have called aggregate.Merge, which can change between releases.
 func (r *replay) checkFindings(ctx context.Context, s *stored, e *expected) ([]Problem, error) {
 	var q inquiry
 	if err := q.gather(ctx, &r.pass, s.Key, e); err != nil {

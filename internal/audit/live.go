@@ -18,8 +18,8 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// Live is a service's streams as they stood when it was opened. The service may
-// go on working, but retention waits.
+// Live is a service's streams as they were when OpenLive was called. The service goes on working, but retention is
+// paused until Close.
 type Live struct {
 	js      jetstream.JetStream
 	stream  *logreader.Stream

@@ -8,9 +8,9 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// noticeFigures is what a replay must reproduce of a notice of any type. Members that are not named here are
-// prose, or were added after the first release, so that a stored notice may lack them or have more of them.
-// A member of type any is compared as it is written, which also shows one that has been removed.
+// noticeFigures are the parts of a notice, of any type, that a replay must reproduce. The members left out are prose,
+// or were added after the first release and so may differ in a stored notice. Members have the type any so that they
+// are compared as raw JSON, which also tells a removed member from a zero one.
 type noticeFigures struct {
 	EventID      string `json:"id"`
 	EventType    string `json:"type"`

@@ -12,14 +12,14 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// expected is an output that the log calls for.
+// expected is an output that the replay produced, and that should therefore be stored.
 type expected struct {
 	Subject, ID string
 	Partition   int
 	Cause       uint64
 	// Whole is a hash of its type, id, subject and data.
 	Whole [sha256.Size]byte
-	// Type, Review and Lean, the data without its prose, give its figures. Those are worked out only if it is not stored word for word.
+	// Lean is the data without its prose. With Type and Review it gives the figures, which are computed only if the hash Whole does not match.
 	Type, Review string
 	Lean         []byte `json:",omitempty"`
 	Large        bool   `json:",omitzero"`
@@ -35,7 +35,7 @@ func (e *expected) figures(engine *aggregate.Engine) ([]byte, error) {
 	return figuresIn(engine, events.Event{ID: e.ID, Type: e.Type, Subject: e.Review, Data: e.Lean})
 }
 
-// outputKey tells outputs apart. A review has one decision, but may have many notices.
+// outputKey returns an output's key in the table of expected ones. A review has one decision but may have many notices, so theirs include the id.
 func outputKey(subject, id string) string {
 	if addressOf(subject).kind == decisionKind {
 		return subject
@@ -81,7 +81,7 @@ type stored struct {
 	address
 	event events.Event
 	whole [sha256.Size]byte
-	// figures are read only if it is not word for word what the log gives.
+	// figures are computed only if the output differs from the expected one.
 	figures []byte
 	// unreadable says why it has no figures.
 	unreadable error
@@ -124,5 +124,5 @@ func (s *stored) truncated() bool {
 	return json.Unmarshal(s.event.Data, &data, tolerant) == nil && data.Truncated
 }
 
-// smallestLimit is the size of the smallest message that a worker may have had to cut an output to.
+// smallestLimit is the lowest size limit that a worker can apply to an output. Smaller outputs are never truncated.
 const smallestLimit = 56 << 10

@@ -107,9 +107,9 @@ func (p *partition) loadBatch(ctx context.Context, in *aggregate.Input) error {
 	return err
 }
 
-// postpone records a late verdict, a label or a tick without restoring the finished review, which
-// could answer it only with a refusal. It returns false for any other input, and after 200 of
-// these, so that a restore can drop the ones that changed nothing.
+// postpone adds a late verdict, a label or a tick to a finished review's sequences without restoring the review, since
+// these lead to no audited output. It returns false for any other input. It also does after 200 of these, so that a
+// restore can drop the ones that changed nothing.
 func (s *saved) postpone(in *aggregate.Input) bool {
 	const mostUnread = 200
 	isTick := in.Sender == ""

@@ -22,7 +22,7 @@ type pass struct {
 	reviews scratch.Table[saved]
 	// batches holds the batches that have finished.
 	batches scratch.Table[aggregate.BatchState]
-	// removals are the source's, and tombstones are among them.
+	// removals are the source's tombstones and retention counts. tombstones has just the former, parsed.
 	removals   []aggregate.Entry
 	tombstones []*aggregate.Tombstone
 	// emit, if set, takes each output. Partitions call it concurrently.
@@ -40,7 +40,7 @@ type saved struct {
 	Decided bool
 	// Successor is the attempt that supersedes the review.
 	Successor string `json:",omitempty"`
-	// Unread counts the last Sequences, which were added without restoring the review.
+	// Unread is how many of the last Sequences were added by postpone.
 	Unread int `json:",omitzero"`
 }
 

@@ -60,7 +60,7 @@ func (p *Progress) draw(line string) {
 	}
 }
 
-// Around keeps the line out of the way of what write prints.
+// Around clears the progress line and then calls write, so that their output does not mix.
 func (p *Progress) Around(write func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

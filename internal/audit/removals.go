@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// checkRemovals lists the erased reviews, and checks who signed the tombstones and the accounts.
+// checkRemovals lists the erased reviews, and checks the signatures on the tombstones and on retention's counts.
 func (r *replay) checkRemovals() {
 	r.erased = r.newLedger()
 	for _, record := range r.removals {
@@ -31,7 +31,7 @@ func (r *replay) checkRemovals() {
 	r.summary.RemovedEarlier = removed.Earlier
 }
 
-// listErased passes on those of a tombstone's reviews that are selected. It returns false if the replay is of one other review.
+// listErased reports a tombstone's selected reviews. It returns false if the replay is of one review, and the tombstone does not name it.
 func (r *replay) listErased(t *aggregate.Tombstone) bool {
 	for _, key := range t.Keys() {
 		if !r.covers(key, t.At) {
@@ -45,7 +45,7 @@ func (r *replay) listErased(t *aggregate.Tombstone) bool {
 	return r.Review == "" || slices.Contains(t.Reviews, r.Review)
 }
 
-// checkErased checks an output about an erased review. It skips all but the notice of erasure, because they are about to be deleted.
+// checkErased checks an output about an erased review. Only the notice of erasure is checked: the other outputs are about to be deleted.
 func (r *replay) checkErased(s *stored, t *aggregate.Tombstone) error {
 	if s.event.Type != events.TypeErased {
 		return nil
@@ -61,8 +61,8 @@ func (r *replay) checkErased(s *stored, t *aggregate.Tombstone) error {
 	return r.conclude(s.address, problems, false)
 }
 
-// checkDeleted reports the deleted decisions that nothing explains. A review that has been reported
-// as different may have had its decision deleted or replaced, so it is not reported a second time.
+// checkDeleted reports the deleted decisions that no erasure or retention count explains. It subtracts the reviews
+// already reported as different, because their decisions may be among the deleted ones.
 func (r *replay) checkDeleted() {
 	unexplained := r.about.Deleted - aggregate.CountRemoved(r.removals).Total() - r.summary.Different
 	if unexplained <= 0 || r.Review != "" {

@@ -25,8 +25,8 @@ import (
 type Options struct {
 	Engine *aggregate.Engine
 	Selection
-	// Trust, if it has any key, requires a signature by one of them: on a
-	// bundle unless UnsignedBundle is set, and on every output stored from SignedSince on.
+	// Trust, if it has any key, requires signatures by one of its keys. They are required on a bundle unless
+	// UnsignedBundle is set, and on every output stored from SignedSince on.
 	Trust          signing.Trust
 	SignedSince    time.Time
 	UnsignedBundle bool
@@ -42,7 +42,7 @@ type Options struct {
 
 // Summary counts what a replay found.
 type Summary struct {
-	// Reviews were compared. Each is the Same or Different.
+	// Reviews is how many were compared. It is the sum of Same and Different.
 	Reviews   int `json:"reviews"`
 	Same      int `json:"same"`
 	Different int `json:"different"`
@@ -50,20 +50,20 @@ type Summary struct {
 	Pending int `json:"pending"`
 	// Open are not decided yet.
 	Open int `json:"open"`
-	// Reworded counts the decisions that stand, but whose texts, or merged findings under earlier
-	// rules, are not this release's, and which no trusted key signed. FirstReworded names one.
+	// Reworded counts the decisions that match the log except in their texts or, under earlier rules, their merged
+	// findings. Those that a trusted key signed are not counted. FirstReworded names one.
 	Reworded      int    `json:"reworded"`
 	FirstReworded string `json:"first_reworded,omitempty"`
-	// Problems counts all that was reported. Some are about no one review.
+	// Problems counts every problem that was reported, including those that are not about a single review.
 	Problems int `json:"problems"`
 	// Overrides, Dismissals and Batches count those that match the log.
 	Overrides  int `json:"overrides"`
 	Dismissals int `json:"dismissals"`
 	Batches    int `json:"batches"`
-	// Erased counts the reviews that have a tombstone, and Expired the decided ones that retention has accounted for.
+	// Erased counts the reviews that have a tombstone. Expired counts the decided reviews that retention says it has removed.
 	Erased  int `json:"erased,omitzero"`
 	Expired int `json:"expired,omitzero"`
-	// RemovedEarlier counts the decisions that were already gone when gavel began to keep accounts.
+	// RemovedEarlier counts the decisions that were already gone when gavel began to count removals.
 	RemovedEarlier int `json:"removed_earlier,omitzero"`
 	// Signed counts the outputs that a trusted key signed, and Unchecked the signatures for which no key was given.
 	Signed    int `json:"signed"`
@@ -96,7 +96,7 @@ type replay struct {
 	pass
 	about    head
 	expected scratch.Table[expected]
-	// erased knows only the tombstones.
+	// erased is a ledger that has been given only the tombstones.
 	erased *aggregate.Ledger
 	// unseen counts the expected outputs that have not been found stored.
 	unseen int
@@ -172,7 +172,7 @@ func (r *replay) suspect(p Problem) {
 func (r *replay) countOpen(s aggregate.Summary) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// Part of a log may hold no more of a later attempt than the event that opened it.
+	// A partial bundle may have only the opening event of a later attempt, so do not count that attempt as open.
 	if _, partial := r.source.(*Bundle); partial && !r.about.whole() && s.Supersedes != "" && s.Review != r.about.Review {
 		return
 	}

@@ -24,7 +24,7 @@ type Source interface {
 	Progress() (messages int64, share float64)
 
 	head() head
-	// removals returns the tombstones and retention's accounts. It must be called before log.
+	// removals returns the tombstones and retention's counts of removed decisions. It must be called before log.
 	removals(report func(Problem)) ([]aggregate.Entry, error)
 	// log must be read before outputs. Both report the problems that they can find without a replay.
 	log(ctx context.Context, report func(Problem)) entries

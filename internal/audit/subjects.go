@@ -37,7 +37,7 @@ func addressOf(subject string) address {
 	return address{tokens[1], aggregate.Key{Pipeline: tokens[2], Review: events.Unescape(tokens[3])}}
 }
 
-// audited leaves out requests and refusals, which settle nothing.
+// audited reports whether outputs of this kind are compared. Requests and refusals are not, because they decide nothing.
 func (a address) audited() bool { return a.kind != "request" && a.kind != "refused" }
 
 // name starts a sentence about the output.

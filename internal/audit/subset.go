@@ -31,7 +31,7 @@ func (c *subset) choose(ctx context.Context) error {
 		if s.Successor == "" {
 			return nil
 		}
-		// The event that superseded it replays only with the settings that it was accepted under.
+		// Include the successor's entries up to the event that superseded this review. That event needs the successor's rulebook to replay.
 		successor, err := c.pass.reviews.Get(tableKey(aggregate.Key{Pipeline: s.Pipeline, Review: s.Successor}))
 		if successor != nil {
 			c.want(successor.Sequences, s.Sequences[len(s.Sequences)-1])

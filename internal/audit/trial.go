@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/scorecard"
 )
 
-// try runs the core over the review's own entries. That includes late ones, because under other settings they may be in time.
+// try decides a review again under the change. It uses all of the review's entries, even late ones, because under other settings they may be in time.
 func (c *Change) try(ctx context.Context, r *pass, s *saved) (t trial, err error) {
 	t.Key = s.Key
 	review, inputs, err := r.restore(ctx, s)
@@ -77,7 +77,7 @@ func decideUnder(engine *aggregate.Engine, key aggregate.Key, inputs []*aggregat
 func firstRefusal(engine *aggregate.Engine, inputs []*aggregate.Input) *events.Refusal {
 	ledger := engine.Ledger()
 	for _, in := range inputs {
-		result, _ := ledger.Apply(in) // they have been applied once
+		result, _ := ledger.Apply(in) // cannot fail: the first pass applied the same inputs
 		if refusal := result.Receipt.Refusal; refusal != nil && in.Data != nil && refusal.Code != events.NotOpen {
 			return refusal
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// Result is the part of a decision that other settings are judged by.
+// Result is the part of a decision that a what-if compares.
 type Result struct {
 	Outcome string `json:"outcome"`
 	// Choice is the label that won a vote, or the candidate that won an arbitration.
@@ -21,7 +21,7 @@ type Result struct {
 	Reason string      `json:"reason"`
 	// RuleError says why the review's rule could not be evaluated, if it could not.
 	RuleError string `json:"rule_error,omitempty"`
-	// Right is nil unless the review has a label that says.
+	// Right says whether the decision agrees with the review's label. It is nil if there is no label that can tell.
 	Right *bool `json:"right,omitempty"`
 }
 
@@ -35,7 +35,7 @@ type Shift struct {
 
 // Forecast counts what other settings would have done.
 type Forecast struct {
-	// Reviews were decided both ways. Each is the Same or Different.
+	// Reviews is how many were decided under both settings. It is the sum of Same and Different.
 	Reviews   int `json:"reviews"`
 	Same      int `json:"same"`
 	Different int `json:"different"`
@@ -44,7 +44,7 @@ type Forecast struct {
 	// Skipped are reviews that the settings do not fit, and WhySkipped is the first one's reason.
 	Skipped    int    `json:"skipped"`
 	WhySkipped string `json:"why_skipped,omitempty"`
-	// Labelled reviews were right RightBefore times, and would be RightAfter times.
+	// Labelled counts the reviews with a label. RightBefore of them were decided correctly, and RightAfter would be.
 	Labelled    int `json:"labelled"`
 	RightBefore int `json:"right_before"`
 	RightAfter  int `json:"right_after"`

@@ -50,7 +50,7 @@ func (f *File) flush() (err error) {
 		if f.disk, err = os.CreateTemp("", "gavel-audit-"); err != nil {
 			return err
 		}
-		// Where the system allows it, not even a kill leaves the file behind.
+		// Unlink it now, where the system allows that, so that even a killed process leaves no file behind.
 		_ = os.Remove(f.disk.Name())
 	}
 	if _, err := f.disk.WriteAt(f.tail, f.flushed); err != nil {

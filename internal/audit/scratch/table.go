@@ -14,7 +14,7 @@ import (
 
 const (
 	buckets = 1 << 19
-	// A record is the place of its bucket's previous one, the lengths of its key and its value, and then those.
+	// A record has the offset of the previous record in its bucket, the lengths of its key and value, and then the key and the value.
 	headBytes = 16
 )
 
@@ -35,7 +35,7 @@ type bucket struct {
 	filter uint64
 }
 
-// bucket needs the lock.
+// bucket returns a key's bucket and its two filter bits. The caller must hold t.mu.
 func (t *Table[V]) bucket(key string) (b *bucket, bits uint64) {
 	if t.buckets == nil {
 		t.seed = maphash.MakeSeed()
