@@ -1,8 +1,8 @@
 // Package bulk stores many messages for the price of a few fsyncs, with JetStream's atomic batch publish.
 //
-// A server that syncs every write spends one fsync on each single message, and about six on a batch of any size.
-// A batch costs that much on any other server too, so only a stream with allow_atomic set is sent batches.
-// Batches are only a shortcut. The caller publishes singly whatever a batch has not stored.
+// A server that syncs every write spends one fsync on each single message, and about six on a batch of any size. A
+// batch costs those six on other servers too, so batches go only to a stream that has allow_atomic set. They are only
+// an optimisation: the caller publishes singly whatever a batch has not stored.
 package bulk
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Least is the number of messages from which a batch is quicker than single writes.
+// Least is the smallest number of messages for which a batch is quicker than single writes.
 const Least = 32
 
 // MaxBytes bounds a batch, because the stream takes no other message while it stores one.
@@ -29,7 +29,7 @@ const (
 	// maxMessages is the server's default limit.
 	maxMessages = 1000
 	timeout     = 3 * time.Second
-	// pause is how long a stream that would not start a batch is sent none.
+	// pause is how long to stop trying batches after a stream has declined one.
 	pause = time.Minute
 )
 

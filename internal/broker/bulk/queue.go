@@ -11,11 +11,11 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// maxLinger keeps one write that gets no answer from holding up the queue.
+// maxLinger is the longest that a message waits in the queue, so that one unanswered write cannot block the others.
 const maxLinger = 50 * time.Millisecond
 
-// Queue gathers the messages of concurrent callers into batches. While few writes are
-// in flight, a message goes at once. Otherwise it waits for them, and goes with the others that have waited.
+// Queue gathers the messages of concurrent callers into batches. While few writes are in flight, a message is sent at
+// once. Otherwise it waits for them to finish, and is then sent together with the other waiting messages.
 type Queue struct {
 	publisher *Publisher
 

@@ -84,7 +84,7 @@ func (c *cursor) close() {
 	_ = c.inbox.Unsubscribe()
 }
 
-// pump yields batches. It returns nil only when yield returns false.
+// pump pulls messages and yields them in batches. It returns nil only when yield returns false.
 func (c *cursor) pump(ctx context.Context, yield func(Batch, error) bool) error {
 	if c.pending == 0 && !yield(Batch{Resume: c.next}, nil) {
 		return nil
@@ -138,13 +138,13 @@ const expired = "408"
 func (c *cursor) readStatus(header nats.Header) error {
 	description := strings.ToLower(header.Get("Description"))
 	if strings.Contains(description, "batch completed") {
-		return nil // This ends the previous pull. The next has already begun, and a third would overflow the channel.
+		return nil // This ends the previous pull. The next has already begun, so starting another would overflow the channel.
 	}
 	c.owed = 0
 	timedOut := header.Get("Status") == expired
 	switch {
 	case timedOut && !c.served && c.pending > 0:
-		return errLost // The pending messages have been removed, and a new consumer counts again.
+		return errLost // The pending messages have been removed. A new consumer gets the right count.
 	case strings.HasPrefix(description, "exceeded maxrequest"):
 		// A new consumer would be refused in the same way, again and again.
 		return fmt.Errorf("read %s: the server refuses the pull (%s); raise that limit", c.stream.name, header.Get("Description"))
@@ -159,7 +159,7 @@ func (c *cursor) readStatus(header nats.Header) error {
 // gather takes msg and whatever else has already arrived.
 func (c *cursor) gather(msg *nats.Msg) (batch Batch, err error) {
 	for {
-		// A stored message always comes with a reply subject, so a sender's message cannot pass for the server's status.
+		// A stored message always has a reply subject, and a status from the server never does. So a sender cannot fake a status.
 		if msg.Reply == "" {
 			batch.Idle = msg.Header.Get("Status") == expired && len(batch.Entries) == 0
 			err = c.readStatus(msg.Header)

@@ -13,13 +13,13 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// A hold is a consumer whose filter matches no message. So it needs only the right to read the stream.
+// A hold is a marker that pauses retention. It is a consumer whose filter matches no message, so making one needs only the right to read the stream.
 const (
 	holdPrefix = "hold-"
 	holdLapse  = time.Minute
 )
 
-// Hold asks retention to remove nothing until release is called. It lapses a minute after this process has gone.
+// Hold asks retention to remove nothing until release is called. If this process dies, the hold expires after a minute.
 func (s *Stream) Hold(ctx context.Context, unusedSubject string) (release func(), err error) {
 	config := jetstream.ConsumerConfig{
 		Name: holdPrefix + rand.Text(), Description: "An audit or a backup is reading; retention waits",

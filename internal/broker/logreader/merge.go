@@ -20,7 +20,7 @@ type Feed struct {
 	From   uint64
 }
 
-// Entries yields the entries as they arrive. It fails if it cannot begin. Once it has, it waits out an outage.
+// Entries yields the entries as they arrive. An error at the start ends it. After that, it retries through any outage.
 func (f Feed) Entries(ctx context.Context) iter.Seq2[[]Entry, error] {
 	return func(yield func([]Entry, error) bool) {
 		begun := false
@@ -47,8 +47,8 @@ func (f Feed) Entries(ctx context.Context) iter.Seq2[[]Entry, error] {
 	}
 }
 
-// Merge yields the entries of two feeds, each in its own order, and some of one feed at a time.
-// An entry of second follows every entry of first that was stored before it. An error ends the sequence.
+// Merge yields the entries of two feeds, each in its own order. Each yielded slice comes from one feed. An entry of
+// second follows every entry of first that was stored before it. An error ends the sequence.
 func Merge(ctx context.Context, first, second Feed) iter.Seq2[[]Entry, error] {
 	return func(yield func([]Entry, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)

@@ -20,9 +20,9 @@ var ErrIncomplete = errors.New("the answer is incomplete")
 
 // Peek returns the last sequence of each of the subjects that has a message, in one round trip.
 //
-// Any replica may answer, so the result is the stream as it was at one moment, which may be long past. A caller
-// learns how recent it is by naming a subject whose sequence it knows. The stream must allow direct gets, and
-// have only trusted writers: a message's own headers could pass for the server's.
+// Any replica may answer, so the result may be out of date. To learn how recent it is, include a subject whose latest
+// sequence you know. The stream must allow direct gets, and have only trusted writers, because a message's own headers
+// could be mistaken for the server's.
 func (s *Stream) Peek(ctx context.Context, subjects []string) (map[string]uint64, error) {
 	body, err := json.Marshal(struct {
 		Subjects []string `json:"multi_last"`

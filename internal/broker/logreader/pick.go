@@ -5,7 +5,7 @@ import (
 	"iter"
 )
 
-// pickBytes keeps many picks at once from filling the connection.
+// pickBytes limits each pull of a Pick, so that many concurrent calls do not overload the connection.
 const pickBytes = 2 << 20
 
 // Pick yields the messages at these sequences, in order. They must be sorted, and match filter. It reads all that

@@ -1,9 +1,8 @@
 // Package logreader reads a JetStream stream in order, whatever its senders wrote.
 //
-// The client library's own readers trust a message's headers: one with a
-// "Status" header and no body passes for the server's, and one with broken
-// headers cannot be fetched at all. The log holds such messages, and each must
-// be accounted for. Its lookups may also be answered by a stale replica.
+// The client library's own readers trust a message's headers. They mistake one with a "Status" header and no body for
+// the server's, and cannot fetch one with broken headers at all. The log may hold such messages, and each must be
+// accounted for. The library's lookups may also be answered by a stale replica.
 package logreader
 
 import (

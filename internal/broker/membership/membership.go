@@ -71,9 +71,9 @@ func (g *Group) Assigned() (tasks []string, known bool) {
 	return slices.Clone(g.mine), g.known
 }
 
-// Peers returns the Abilities of each other live member, with nil for one that announces none.
-// The list is complete once this process has listened for as long as a live member may be silent. It is incomplete while
-// a member is overdue, because the others may have dropped that member already and would act on another list.
+// Peers returns the Abilities of each other live member, with nil for one that announces none. complete is true once
+// this process has listened long enough to have heard every live member. It is false while a member's heartbeat is
+// overdue, because the others may already have dropped that member and so have a different list.
 func (g *Group) Peers() (abilities []json.RawMessage, complete bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -110,7 +110,7 @@ func (g *Group) Run(ctx context.Context) error {
 			return nil
 		case msg := <-news:
 			changed := g.hear(msg)
-			// After a pause of this process, its next heartbeat must come first, or it would trust a stale list.
+			// If this process was paused, its list of members is stale. Leave the rebalancing to the next heartbeat.
 			if _, met := g.Assigned(); changed && met && time.Since(last) <= 3*heartbeat {
 				g.rebalance(ctx)
 			}
@@ -125,7 +125,7 @@ func (g *Group) Run(ctx context.Context) error {
 	}
 }
 
-// Alone reports whether the server knows of nobody who listens on the subject. Call it before Run, which listens there.
+// Alone reports whether nobody else listens on the subject, as far as the server knows. Call it before Run, which listens there.
 func (g *Group) Alone(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, heartbeat/5)
 	defer cancel()

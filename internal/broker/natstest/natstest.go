@@ -30,7 +30,7 @@ type Server struct {
 func Start(t testing.TB, config string) *Server {
 	t.Helper()
 	s := &Server{t: t, options: &server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir()}}
-	// The default, because an empty configuration is an error.
+	// This max_payload is the default. It is set only because an empty configuration is an error.
 	if err := s.options.ProcessConfigString("max_payload: 1MB\n" + config); err != nil {
 		t.Fatal(err)
 	}
