@@ -29,8 +29,8 @@ func (r *Registry) put(ctx context.Context, key string, value any) error {
 
 // bucketHistory is so large that it is never reached. Each write purges its key's earlier values instead.
 //
-// A server records a purge, but not that it has dropped a value for the history limit. After a
-// kill it reads its files again, and such a value would come back if its key has been erased since.
+// The server writes a purge to disk, but not the dropping of a value at the history limit. After a crash it rereads its
+// files, and a dropped value would reappear if its key had been erased since.
 const bucketHistory = jetstream.KeyValueMaxHistory
 
 func (r *Registry) write(ctx context.Context, key string, value any, conditions ...jetstream.PublishOpt) (revision uint64, err error) {
@@ -77,7 +77,7 @@ func (r *Registry) keys(ctx context.Context, filter string) ([]string, error) {
 	return lists.Map(subjects, func(subject string) string { return strings.TrimPrefix(subject, r.subject("")) }), nil
 }
 
-// erase removes keys. Unlike a deletion it leaves no markers, which the method keys would list.
+// erase purges keys. A KV delete would leave markers, which Registry.keys would list.
 func (r *Registry) erase(ctx context.Context, filters ...string) error {
 	stream, err := r.js.Stream(ctx, r.bucketStream())
 	for _, filter := range filters {

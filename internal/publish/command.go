@@ -17,7 +17,7 @@ const commandPoll = 500 * time.Millisecond
 
 // command tells a publisher to retry the delivery that it is stuck on now, or to park it.
 type command struct {
-	// FailingSince names the failure, so that a command that comes too late cannot touch another delivery.
+	// FailingSince identifies the failure that the command is for, so that a late command cannot affect another delivery.
 	FailingSince time.Time `json:"failing_since"`
 	Skip         bool      `json:"skip"`
 }
@@ -27,8 +27,8 @@ func commandKey(name string) string { return "order." + name }
 // Wake makes a failing publisher try again now, however long it meant to wait.
 func (r *Registry) Wake(ctx context.Context, name string) error { return r.command(ctx, name, false) }
 
-// Skip makes a failing publisher park the delivery that it is stuck on. It is for
-// a receiver that answers one event as if it were down.
+// Skip makes a failing publisher park the delivery that it is stuck on. Use it when a receiver keeps failing on one
+// event with an error that looks temporary.
 func (r *Registry) Skip(ctx context.Context, name string) error { return r.command(ctx, name, true) }
 
 func (r *Registry) command(ctx context.Context, name string, skip bool) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// DiscardErased drops every publisher's parked events about erased reviews. They must go because the reason for parking may quote them.
+// DiscardErased drops every publisher's parked events about erased reviews, because the stored error text may quote their content.
 func (r *Registry) DiscardErased(ctx context.Context, pipeline string, reviews []string) error {
 	all, err := r.readParked(ctx, "*", math.MaxInt)
 	erased := lists.Filter(all, func(p Parked) bool {

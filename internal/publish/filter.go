@@ -6,9 +6,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Filter chooses a publisher's events. An event must pass every field that is
-// set, and a field does not apply to an event that has no such value: a request
-// has no gate, and only a decision has an outcome or can be degraded.
+// Filter chooses a publisher's events. An event must pass every field that is set. A field is ignored for an event that
+// has no such value: a request has no gate, and only a decision has an outcome or can be degraded.
 type Filter struct {
 	// Topics defaults to Decisions alone.
 	Topics    []Topic

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// heartbeat is how often an owner says that it is alive when it has nothing else to say.
+	// heartbeat is how often the process that runs a publisher rewrites its health, even if nothing has changed.
 	heartbeat = 3 * time.Second
 	// reportPause keeps a busy publisher from writing a report for each delivery.
 	reportPause = 250 * time.Millisecond
@@ -61,7 +61,7 @@ func (r *reporter) store(ctx context.Context, leaving bool) {
 	health.SeenAt = time.Now().UTC()
 	var conditions []jetstream.PublishOpt
 	if leaving {
-		// A successor may have reported already, and then the publisher has not stopped.
+		// Write only if the last report is still ours. If another process has taken over, the publisher has not stopped.
 		health.SeenAt = time.Time{}
 		conditions = append(conditions, jetstream.WithExpectLastSequencePerSubject(r.revision))
 	}
@@ -100,7 +100,7 @@ func (r *reporter) failed(reason string, group []Message, pause time.Duration) (
 	return since
 }
 
-// unstuck says that the failing delivery, if there was one, will not be tried again.
+// unstuck clears the failing delivery, if there was one, because it will not be tried again.
 func (r *reporter) unstuck() {
 	r.update(func(h *Health, _ time.Time) { h.clearFailure() })
 }

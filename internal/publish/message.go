@@ -68,7 +68,7 @@ type Message struct {
 	place place
 	// readAt is when the event was last known to be in its stream.
 	readAt time.Time
-	// retried says that the event is parked, and an operator has asked for it again.
+	// retried says that the event is parked, and an operator has asked for it to be retried.
 	retried bool
 }
 

@@ -44,8 +44,8 @@ func NewRegistry(js jetstream.JetStream, namespace events.Namespace) *Registry {
 
 const (
 	consumerPrefix = gateway.PublisherPrefix
-	// The server redelivers a message only when asked, and an owner does not ask while it holds any.
-	// So ackWait does not limit a delivery. It is how long the next owner waits for a dead owner's messages.
+	// The server redelivers only in answer to a pull, and an owner does not pull while it has unacknowledged messages.
+	// So ackWait does not limit a delivery's time. It is how long the next owner waits for a dead owner's messages.
 	ackWait = 2 * time.Second
 	// bucketPercent is the bucket's share of the storage, in an account that requires every stream to have a size.
 	bucketPercent = 5
@@ -104,7 +104,7 @@ func (r *Registry) subscribe(ctx context.Context, stream string, p Publisher) er
 	switch existing, err := r.js.Consumer(ctx, stream, config.Durable); {
 	case err == nil:
 		have := existing.CachedInfo().Config
-		// An update needs the cluster's leader too, so one that would change nothing is left out.
+		// Skip an update that would change nothing, because even that fails while the cluster has no leader.
 		if slices.Equal(have.FilterSubjects, config.FilterSubjects) && have.AckWait == config.AckWait && have.MaxAckPending == config.MaxAckPending {
 			return nil
 		}

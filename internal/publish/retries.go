@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// retries delivers the parked events that an operator has asked for again.
+// retries delivers parked events when an operator asks for them to be retried.
 func (run *runner) retries(ctx context.Context) error {
 	bucket, err := run.registry.js.KeyValue(ctx, run.registry.bucketName())
 	if err != nil {

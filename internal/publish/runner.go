@@ -29,7 +29,7 @@ type runner struct {
 	log       *slog.Logger
 	health    *reporter
 	telemetry *telemetry
-	// turn is held for a whole delivery with its retries, so that one Retry-After holds back every stream.
+	// turn is locked for a whole delivery with its retries, so that one Retry-After delays the events of every stream.
 	turn sync.Mutex
 	// lastCommand is the revision of the last command that was carried out. It is guarded by turn.
 	lastCommand uint64

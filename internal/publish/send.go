@@ -11,7 +11,7 @@ import (
 const (
 	// AttemptTimeout is how long a destination has for one attempt.
 	AttemptTimeout = 30 * time.Second
-	// stopGrace is how long an attempt may go on after a shutdown. It ends before the next owner gets the messages.
+	// stopGrace is how long an attempt may go on after a shutdown. It is less than ackWait, after which the next owner gets the messages.
 	stopGrace = ackWait * 3 / 4
 	// A longer Retry-After is probably a mistake.
 	longestRetryAfter = time.Hour
@@ -49,7 +49,7 @@ func (run *runner) sendGroup(ctx context.Context, group []Message, done settle) 
 	case failure == nil:
 		return done(group, true)
 	case failure.Permanent && len(group) > 1:
-		// Halving finds the event at fault, and the others get through.
+		// Retry each half. This isolates the event that is refused, and the others get through.
 		half := len(group) / 2
 		if err := run.sendGroup(ctx, group[:half], done); err != nil {
 			return err
@@ -62,8 +62,8 @@ func (run *runner) sendGroup(ctx context.Context, group []Message, done settle) 
 	return done(group, false)
 }
 
-// deliver tries for as long as it takes, and returns the messages that were still wanted. It returns a failure
-// if one is permanent, or if an operator has skipped the delivery. It returns an error only when ctx ends or NATS fails.
+// deliver retries until the delivery succeeds, and returns the messages that were still wanted. It returns a failure if
+// one is permanent, or if an operator has skipped the delivery. It returns an error only when ctx ends or NATS fails.
 func (run *runner) deliver(ctx context.Context, group []Message) (wanted []Message, failure *Failure, err error) {
 	run.turn.Lock()
 	defer run.turn.Unlock()

@@ -35,8 +35,8 @@ func (r *Registry) Share(ctx context.Context, publishers []Publisher, options Op
 	return members.Run(ctx)
 }
 
-// tasksOf keeps together the publishers that share a rate limit. A task is named
-// after all its publishers, so that processes whose configurations differ leave none out.
+// tasksOf puts the publishers that share a rate limit in one task. A task's name lists all its publishers, so that if
+// two processes are configured with different sets, each set is a separate task and every publisher still runs.
 func tasksOf(publishers []Publisher) map[string][]Publisher {
 	tasks := map[string][]Publisher{}
 	byLimit := map[string][]Publisher{}

@@ -116,8 +116,8 @@ func nextNeeded(info *jetstream.ConsumerInfo) uint64 {
 // to deliver or has parked, or else the sequence after the stream's last.
 // Retention may delete what is below it.
 func (r *Registry) Needed(ctx context.Context, streamName string) (uint64, error) {
-	// An event goes from the stream to a consumer and is parked before it is
-	// acknowledged. Looking in that order cannot miss one that is on its way.
+	// An event moves from the stream to a consumer, and is parked before it is acknowledged. Checking the stream, then
+	// the consumers and then the parked events cannot miss one that is moving.
 	stream, err := r.js.Stream(ctx, streamName)
 	if err != nil {
 		return 0, err

@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// These bound what a publisher holds of one stream. They are large, so that a digest can sum up a long backlog.
+// These limit how much of one stream a publisher keeps in memory. They are large, so that one Slack digest can cover a long backlog.
 const (
 	maxBacklog      = 5000
 	maxBacklogBytes = 16 << 20
@@ -28,7 +28,7 @@ type streamReader struct {
 	*runner
 	stream   string
 	consumer jetstream.Consumer
-	// after names a stream whose earlier events go first, so that a question does not overtake its decision.
+	// after names a stream whose earlier events go first, so that a request is not delivered before the decision that led to it.
 	after string
 }
 
@@ -107,7 +107,7 @@ func (s *streamReader) process(ctx context.Context, fetched fetchedMessages) err
 
 // ack waits for the server to confirm the last acknowledgement, so that the next fetch gets none of these messages again.
 func (f fetchedMessages) ack(ctx context.Context, group []Message) error {
-	// The context outlives a shutdown, or what was just delivered would be delivered again.
+	// Acknowledge even during a shutdown, or what was just delivered would be delivered again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ackWait)
 	defer cancel()
 	for i, message := range group {

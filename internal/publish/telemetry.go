@@ -48,7 +48,7 @@ func newTelemetry(registry *Registry, p Publisher) *telemetry {
 	t.gauges, errs[4] = meter.RegisterCallback(func(ctx context.Context, observer metric.Observer) error {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		// Without NATS there is no figure, and the other metrics should still be collected.
+		// If NATS is down, skip these gauges and return no error, so that the other metrics are still collected.
 		if status, err := registry.Status(ctx, p.Name); err == nil {
 			observer.ObserveInt64(lag, int64(min(status.Lag, math.MaxInt64)), metric.WithAttributes(t.labels...))
 			observer.ObserveInt64(parked, int64(status.Parked), metric.WithAttributes(t.labels...))

@@ -59,7 +59,7 @@ func (d *Destination) Deliver(ctx context.Context, group []publish.Message) erro
 	if err := parallel.Do(ctx, atOnce, group, d.write); err != nil {
 		return d.secrets.Hide(err)
 	}
-	// The deletions come last, because the group may also have an event that they are to remove.
+	// Delete last, because the same group may have just written a file for the erased review.
 	for _, message := range group {
 		erased, ok := message.Data.(*events.Erased)
 		if !ok {
@@ -73,7 +73,7 @@ func (d *Destination) Deliver(ctx context.Context, group []publish.Message) erro
 	return nil
 }
 
-// write ends with the JSON, so that whoever finds that also finds the Markdown.
+// write stores an event's files. The JSON goes last, so that whoever finds it also finds the Markdown.
 func (d *Destination) write(ctx context.Context, message publish.Message) error {
 	stem := key(message)
 	if decision, ok := message.Data.(*events.Decision); ok {

@@ -62,8 +62,8 @@ func newBucket(options config.Blob) (*Destination, error) {
 	}, nil
 }
 
-// No failure of a store is permanent: the keys are safe and the objects small,
-// so whatever stops one object stops all, until an operator fixes it.
+// put never returns a permanent failure. Keys are always valid and objects are small, so any error affects every object
+// until an operator fixes it.
 func (b bucket) put(ctx context.Context, key, contentType string, body []byte) error {
 	// A bucket with object lock takes nothing without a checksum.
 	options := minio.PutObjectOptions{ContentType: contentType, SendContentMd5: true}

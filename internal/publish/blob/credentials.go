@@ -20,7 +20,7 @@ var roleVariables = []string{"AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_CREDE
 type credentialSource struct {
 	name     string
 	provider credentials.Provider
-	// inUse reports whether the user has set up a source that gave no credentials. err is the source's, and may be nil.
+	// inUse reports whether the user seems to have configured this source, although it gave no credentials. err is its error, or nil.
 	inUse func(err error) bool
 }
 
@@ -28,7 +28,7 @@ type credentialSource struct {
 type credentialChain struct {
 	sources []credentialSource
 	current credentials.Provider
-	// mayBeOpen allows unsigned requests if no source is in use, since a store of one's own may ask for no credentials.
+	// mayBeOpen allows unsigned requests if no source is in use, since a self-hosted store may need no credentials.
 	mayBeOpen bool
 	// whyUnsigned is set while requests are unsigned.
 	whyUnsigned atomic.Pointer[error]

@@ -23,7 +23,7 @@ type shared struct {
 type kind struct {
 	name  string
 	given bool
-	// stores says that it keeps a record. It then gets past events by default, and erasures always.
+	// stores says that the destination is an archive. It then gets past events by default, and always gets erasures.
 	stores bool
 	// topics, if not nil, are all that it can take.
 	topics []publish.Topic

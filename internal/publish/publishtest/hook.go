@@ -59,7 +59,7 @@ func (h *Hook) receive(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Refuse has answer see each call from now on. It returns true if it has turned the call down.
+// Refuse passes each later call to answer, which returns true if it has rejected the call.
 func (h *Hook) Refuse(answer func(http.ResponseWriter, Call) bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -14,11 +14,11 @@ import (
 	"github.com/gavel/gavel/internal/broker/natstest"
 )
 
-// Folder returns an empty folder, and a switch for one outage once it holds a pipeline's decisions.
+// Folder returns an empty folder, and a function that starts or ends an outage. Use that once, after a decision of the pipeline is written.
 func Folder(t testing.TB, pipeline string) (path string, setDown func(bool)) {
 	t.Helper()
 	path = t.TempDir()
-	// A file where the pipeline's folder should be stops even root.
+	// A file in place of the pipeline's folder makes writes fail, even for root.
 	blocker := filepath.Join(path, pipeline)
 	return path, func(down bool) {
 		if down {
@@ -30,7 +30,7 @@ func Folder(t testing.TB, pipeline string) (path string, setDown func(bool)) {
 	}
 }
 
-// SQLite returns an empty database's URL, a connection to it, and a switch for an outage once it has its tables.
+// SQLite returns an empty database's URL, a connection to it, and a function that starts or ends an outage once the tables exist.
 func SQLite(t testing.TB) (address string, db *sql.DB, setDown func(bool)) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "decisions.db")

@@ -24,9 +24,8 @@ const (
 	countedLines = 20
 )
 
-// Plan implements publish.Planner. At a message a second, a busy pipeline would
-// keep a quiet one waiting for hours, so quiet pipelines go first and in full, and
-// the rest go in digests.
+// Plan implements publish.Planner. Slack takes one message a second, so a busy pipeline could keep a quiet one waiting
+// for hours. So the events of quiet pipelines go first, each in its own message, and the rest go in digests.
 func (d *Destination) Plan(backlog []publish.Message) [][]publish.Message {
 	var inFull, named []publish.Message
 	var counted [][]publish.Message
@@ -53,7 +52,7 @@ func (d *Destination) Plan(backlog []publish.Message) [][]publish.Message {
 	return slices.Concat(plan, counted, publish.Groups(slices.Concat(quietestFirst(asking)...), 1))
 }
 
-// quietestFirst divides a backlog by pipeline, and sorts the parts by size.
+// quietestFirst divides a backlog by pipeline, and puts the pipelines with the fewest messages first.
 func quietestFirst(backlog []publish.Message) [][]publish.Message {
 	var pipelines [][]publish.Message
 	index := map[string]int{}

@@ -35,9 +35,8 @@ const (
 	factLength      = 200
 )
 
-// post is one message under construction. Whatever it is given, it stays
-// within Slack's limits, and text from an event goes only into escaped
-// plain_text: mrkdwn has no escape for * _ ~ and `.
+// post is one message under construction. It stays within Slack's limits, whatever it is given. Text from an event goes
+// only into escaped plain_text, because mrkdwn has no way to escape * _ ~ and `.
 type post struct {
 	notification string
 	blocks       []slack.Block
@@ -145,7 +144,7 @@ func (p *post) facts(facts ...fact) {
 
 func (p *post) divider() { p.add(0, slack.NewDividerBlock()) }
 
-// footer ends the message. The link, which may be empty, has gavel's own label, so no event can disguise it.
+// footer ends the message. The link may be empty. Its label is fixed, so that no event's text can disguise it.
 func (p *post) footer(text, link string) {
 	const longestLink = 1500
 	elements := []slack.MixedElement{plain(safe(text, 2*lineLength))}

@@ -94,7 +94,7 @@ func (b *bot) send(ctx context.Context, p *post) error {
 
 func botFailure(err error) *publish.Failure {
 	if err == nil {
-		// slack-go takes an answer without an error word for a success, whatever its "ok" says.
+		// slack-go treats any answer without an "error" member as a success, even if "ok" is false.
 		return &publish.Failure{Reason: "the answer does not say that the message was posted; check api_url"}
 	}
 	if refused, ok := errors.AsType[slack.SlackErrorResponse](err); ok {

@@ -29,7 +29,7 @@ type dialect struct {
 	searchPath string
 	// lock, if not empty, is a statement that keeps two processes from migrating at once.
 	lock string
-	// confirm, if not nil, runs after a write and says whether it went where it should.
+	// confirm, if not nil, runs after a write and checks that it went to the right database file.
 	confirm func() error
 	// afterErasure, if not nil, clears what deleted rows have left in the database's files.
 	afterErasure func(context.Context) error
@@ -56,7 +56,7 @@ func newSQLite(address string) (*Destination, error) {
 		prepare: func() error { return os.MkdirAll(filepath.Dir(path), 0o750) },
 		confirm: sameFile(db, path),
 		afterErasure: func(ctx context.Context) error {
-			// The write-ahead log has earlier versions of the pages. A long query can keep it until a later checkpoint.
+			// The write-ahead log still has the old pages, so empty it. A long query may delay that until a later checkpoint.
 			_, err := db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
 			return err
 		},
@@ -68,8 +68,8 @@ func newSQLite(address string) (*Destination, error) {
 	}}, nil
 }
 
-// sameFile notices a database that was deleted or replaced, to which SQLite
-// would go on writing with no error, and makes the next write open the path again.
+// sameFile returns a check that fails if the database file was deleted or replaced, and then makes the next write
+// reopen the path. SQLite itself would go on writing to the old file with no error.
 func sameFile(db *sql.DB, path string) func() error {
 	var known os.FileInfo
 	return func() error {

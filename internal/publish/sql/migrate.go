@@ -23,7 +23,7 @@ func (d *Destination) migrate(ctx context.Context) error {
 	if err := d.dialect.prepare(); err != nil {
 		return err
 	}
-	// Looking first lets a role that may not create tables write to ones that are ready.
+	// Check the version first, so that a role that may not create tables can still write to ones that are up to date.
 	if d.hasVersion(ctx, len(names)) {
 		return nil
 	}

@@ -45,8 +45,8 @@ func store(ctx context.Context, tx *sql.Tx, message publish.Message) error {
 	return &publish.Failure{Reason: "a database takes only decisions and overrides, and this is a " + message.Event.Type, Permanent: true}
 }
 
-// insertDecision uses the event's id as the key. A repeated delivery has the same
-// one, and a review id that is used again after retention has another.
+// insertDecision uses the event's id as the key. A repeated delivery has the same event id, so it adds nothing. A
+// review id that is reused after retention has a new one.
 func insertDecision(ctx context.Context, tx *sql.Tx, event events.Event, d *events.Decision) error {
 	id := text(event.ID)
 	data, err := document(jsontext.Value(event.Data))

@@ -152,8 +152,8 @@ func (d *Destination) post(ctx context.Context, eventID string, body []byte) err
 	return failure
 }
 
-// webhookID is the event's id, unless that holds a dot, which the specification
-// uses to join what it signs, or anything else that is unfit for a header.
+// webhookID returns the event's id, or a hash of it if the id is unsafe in a header or has a dot. The specification
+// uses dots to separate the parts that it signs.
 func webhookID(eventID string) string {
 	if events.Escape(eventID) == eventID {
 		return eventID
@@ -162,8 +162,8 @@ func webhookID(eventID string) string {
 	return "msg_" + hex.EncodeToString(sum[:16])
 }
 
-// refusesEvent reports whether a status blames the event. It does not if the
-// receiver is busy, gone or half deployed, or holds another secret.
+// refusesEvent reports whether a status means that this event is at fault. It is false for statuses that suggest that
+// the receiver is busy, gone, being deployed, or using another secret.
 func refusesEvent(status int) bool {
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusProxyAuthRequired,

@@ -111,8 +111,8 @@ var (
 	bare    = regexp.MustCompile(`(?i)@(channel|here|everyone)\b`)
 )
 
-// Active lists all that Slack might make a mention or a labelled link of. To be
-// strict it counts <…> in plain text too.
+// Active lists every text that Slack might turn into a mention or a labelled link. To be strict it counts <…> in plain
+// text too.
 func (m Message) Active() []string {
 	found := append(control.FindAllString(m.Text, -1), bare.FindAllString(m.Text, -1)...)
 	for _, text := range texts(m.Blocks...) {
