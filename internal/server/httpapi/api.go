@@ -52,7 +52,7 @@ type API struct {
 	frames             *frameCache
 	tails              tails
 
-	// waits, rebuilds, batches and scans limit how much of that work is in progress.
+	// These four are semaphores. Each limits how many requests of its kind are in progress. See limits.go.
 	waits                    chan struct{}
 	rebuilds, batches, scans *semaphore.Weighted
 	stopping                 context.Context

@@ -17,15 +17,15 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// logEntry is an event as the log stores it. The SDK's HTTP binding writes into it, in the mode that the
-// request used, so it holds the event's attributes and nothing that is secret or that NATS would act on.
+// logEntry is an event as the log stores it. The SDK's HTTP binding writes into it, in the mode that the request used.
+// So it gets only the event's attributes, and no header that is secret or that NATS would act on.
 type logEntry struct {
 	header     nats.Header
 	body       []byte
 	structured bool
 }
 
-// readBinding copies a request's event. It does not judge the event: the log's decoder does, as for every sender.
+// readBinding copies a request's event. It does not validate the event: the log's decoder does that, as for every sender.
 func readBinding(ctx context.Context, header http.Header, body []byte) (*logEntry, error) {
 	header = header.Clone()
 	// The binding panics on an extension without a name.
@@ -35,7 +35,7 @@ func readBinding(ctx context.Context, header http.Header, body []byte) (*logEntr
 		// curl and many other clients send a structured event under some other content type.
 		header.Set("Content-Type", events.ContentType)
 	} else {
-		// The binding reads no header of an unknown version, and the decoder must see it to name it.
+		// The binding ignores the headers of an unknown version. Give it 1.0, and put the real version back below for the decoder to report.
 		header.Set("Ce-Specversion", spec.V1.String())
 	}
 	entry := &logEntry{header: nats.Header{}}
@@ -61,7 +61,7 @@ func (e *logEntry) SetAttribute(attribute spec.Attribute, value any) error {
 	return err
 }
 
-// SetExtension yields to an attribute of the same name, as Ce-Datacontenttype does to Content-Type.
+// SetExtension does not overwrite an attribute of the same name. So Content-Type wins over Ce-Datacontenttype.
 func (e *logEntry) SetExtension(name string, value any) error {
 	text, err := types.Format(value)
 	key := "ce-" + strings.ToLower(name)

@@ -36,8 +36,8 @@ func (c *call) body(limit int64) ([]byte, error) {
 	return bytes.TrimSpace(body), nil
 }
 
-// discardBody takes the rest of a refused body, within bounds. A client that sends
-// it all before it reads, as Python's do, would otherwise get a broken pipe and no reason.
+// discardBody reads and drops the rest of a refused body, within limits. Some clients, such as Python's, send the whole
+// body before they read the reply, and would otherwise see a broken pipe instead of the error.
 func (c *call) discardBody() {
 	if c.r.ContentLength > maxDiscardBytes || c.r.Header.Get("Expect") != "" {
 		return

@@ -54,8 +54,8 @@ func (c *call) parse(route route) (err error) {
 	return err
 }
 
-// name reads an id from the path. Clients resolve the segments . and .. however
-// they are encoded, so the segment - stands for the parameter id.
+// name reads an id from the path. Clients remove the segments "." and ".." even when they are encoded, so such an id
+// cannot go in a path. The caller can write "-" there instead, and give the id in the query parameter id.
 func (c *call) name(wildcard string) (string, error) {
 	id := c.r.PathValue(wildcard)
 	if c.query.Has("id") {

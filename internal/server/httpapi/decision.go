@@ -24,7 +24,7 @@ func (a *API) showDecision(c *call) error {
 	}
 	var standing *client.Standing
 	if wait > 0 {
-		// A wait counts until its reply is written, however soon it ends.
+		// The request counts against maxWaits until its reply is written, even if the wait ends sooner.
 		held, release, err := a.startWait(c)
 		if err != nil {
 			return err
@@ -35,7 +35,7 @@ func (a *API) showDecision(c *call) error {
 			return err
 		}
 	}
-	// The review's own state has the uncut decision. It also serves a wait that was too short to read the stream.
+	// Rebuild the review if the stored decision was truncated, or if the wait ended before the decision stream was read.
 	if standing == nil || standing.Decision.Truncated {
 		status, err := a.decided(c)
 		if err != nil {

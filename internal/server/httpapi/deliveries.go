@@ -57,7 +57,7 @@ func (a *API) retryPublisher(c *call) error {
 	}
 	brief, cancel := context.WithTimeout(c.ctx, retryWait)
 	defer cancel()
-	_, _ = a.publishers.Await(brief, asked) // however the wait ends, what is left is read next
+	_, _ = a.publishers.Await(brief, asked) // ignore the error: stillParked reads the result
 	left, err := a.stillParked(c, asked)
 	text := fmt.Sprintf("Delivered %d of %d.", len(asked)-len(left), len(asked))
 	if slices.ContainsFunc(left, func(p publish.Parked) bool { return p.Retrying }) {

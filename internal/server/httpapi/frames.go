@@ -25,7 +25,7 @@ const (
 	loadsAtOnce = 8
 )
 
-// frameKey stands for a tail's first event from a sequence on.
+// frameKey identifies the first event that matches a tail's filter, at or after the sequence from.
 type frameKey struct {
 	tail *tail
 	from uint64
@@ -33,7 +33,7 @@ type frameKey struct {
 	amended uint64
 }
 
-// frame is a server-sent event without its id, which depends on the reader.
+// frame is an encoded server-sent event, without its id. The id differs from client to client.
 type frame struct {
 	sequence uint64
 	// name is empty for a decision, so that it is an EventSource's plain message.
@@ -45,7 +45,7 @@ type frame struct {
 // frameCache reads and encodes events for all the open streams, within a fixed amount of memory.
 // It drops the oldest frame first.
 type frameCache struct {
-	// stopping ends the loads. A reader's own context must not, since others may be waiting.
+	// stopping is the context of every load. One client's context must not cancel a load, because other clients may be waiting for it.
 	stopping context.Context
 	log      *slog.Logger
 	loading  *semaphore.Weighted
@@ -110,7 +110,7 @@ func (f *frameCache) find(key frameKey) *frameLoad {
 	return f.loads[key]
 }
 
-// start releases, when the load ends, the slot of f.loading that the caller has acquired.
+// start begins loading a frame. The caller must have acquired a slot of f.loading, which is released when the load ends.
 func (f *frameCache) start(key frameKey) *frameLoad {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -27,9 +27,8 @@ func CheckAddress(address net.Addr, h config.HTTP) error {
 
 // Guard keeps other sites' pages from using the browser of someone who can reach the service.
 //
-// A page can send a request to any address, but it cannot forge Origin or
-// Sec-Fetch-Site. To read the reply as well it points its own name at this
-// address, and then that name is in Host.
+// A page can send a request to any address, but it cannot forge Origin or Sec-Fetch-Site. To read the reply too, it
+// would have to point its own host name at this address (DNS rebinding), and that name then shows in Host.
 func Guard(h config.HTTP, next http.Handler) http.Handler {
 	g := guard{next: next, hosts: map[string]bool{"localhost": true}}
 	for _, host := range h.AllowedHosts {
@@ -64,7 +63,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g guard) foreign(r *http.Request) bool {
-	// Following a link, as from Slack, shows the reply to the user and not to the page.
+	// Allow a followed link, as from Slack: the reply goes to the user, and the other site's page cannot read it.
 	link := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" && site != "none" && !link {
 		return true

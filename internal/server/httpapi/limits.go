@@ -11,9 +11,9 @@ const (
 	maxConnections  = 2048
 	maxHeaderBytes  = 32 << 10
 	sendBufferBytes = 128 << 10
-	// maxWaits leaves connections for the verdicts that the waits are waiting for.
+	// maxWaits keeps half of the connections free, so that judges can still send the verdicts that clients are waiting for.
 	maxWaits = maxConnections / 2
-	// rebuildsAtOnce bounds the reviews that polls for a decision read back from the log. One may have 8 MiB of verdicts.
+	// rebuildsAtOnce limits how many reviews are rebuilt from the log at once to answer requests for a decision. One may have 8 MiB of verdicts.
 	rebuildsAtOnce = 8
 	maxWait        = 10 * time.Minute
 	maxBatchBytes  = 8 << 20
@@ -24,7 +24,7 @@ const (
 	maxPage        = 1000
 
 	headerTimeout = 10 * time.Second
-	// bodyTimeout is for a client to send a body, and again to take a reply.
+	// bodyTimeout is how long a client has to send a body. It gets as long again to read the reply.
 	bodyTimeout    = 30 * time.Second
 	idleTimeout    = time.Minute
 	callTimeout    = time.Minute

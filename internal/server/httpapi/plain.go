@@ -57,7 +57,7 @@ func (c *call) plainEvent(eventType string) (event events.Event, data events.Dat
 	if event.Data, err = c.body(events.MaxEventBytes); err != nil {
 		return event, nil, err
 	}
-	// Anything but one whole value could add attributes to the envelope.
+	// The body is pasted into the event's JSON, so it must be exactly one value. Otherwise it could add attributes to the event.
 	if value := jsontext.Value(event.Data).Clone(); len(value) > 0 {
 		if err := value.Compact(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 			return event, nil, events.Malformed.Errorf("the body is not JSON: %s", strings.TrimPrefix(err.Error(), "jsontext: "))

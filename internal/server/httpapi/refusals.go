@@ -36,7 +36,7 @@ func (a *API) listRefusals(c *call) error {
 	if c.queryErr != nil {
 		return c.queryErr
 	}
-	// A refusal does not name its batch, so a batch's are picked from a full page.
+	// A refusal does not name its batch, so to filter by batch, read the largest page and filter it afterwards.
 	read := limit
 	if batch != "" {
 		read = maxPage
@@ -72,8 +72,8 @@ func (a *API) addTargets(c *call, list []refusal) error {
 	return nil
 }
 
-// latestRefusals gives the latest first. A stream reads only forwards, so it goes
-// back in growing windows. After a fixed number of them, it returns a short page.
+// latestRefusals returns refusals, latest first. A stream can only be read forwards, so it steps back in growing
+// windows. After a fixed number of windows it stops, even if the page is not full.
 func (a *API) latestRefusals(c *call, cursor uint64, limit int) (page refusalPage, err error) {
 	const widestWindow, mostWindows = 16 << 10, 16
 	filter := a.ns.Filter("refused", c.scope())

@@ -68,7 +68,7 @@ type answerReceipt struct {
 	Items []inbox.Result `json:"items,omitempty"`
 }
 
-// replyToAnswer takes the result of sending an answer. If it came too late, a token that may read is told who chose what.
+// replyToAnswer replies once an answer has been sent. If the answer was too late, a token with read access is told who answered first, and how.
 func (a *API) replyToAnswer(c *call, answer *events.Answer, receipt events.Receipt, err error) error {
 	key := aggregate.Key{Pipeline: c.pipeline, Review: c.id}
 	if inbox.IsLate(err) && c.token.Grants(config.Read) {

@@ -21,11 +21,11 @@ type route struct {
 	allPipelines bool
 }
 
-// These stand for a route's access where that is not simply one of a token's.
+// These are special values for route.access. No token has them.
 const (
 	anyone   config.Access = ""
 	anyToken config.Access = "token"
-	// bySender leaves it to the handler, which knows what is being sent.
+	// bySender lets the handler check the access, because it depends on the type of event.
 	bySender config.Access = "sender"
 	// readOrAdmin lets an administrator see the settings that it changes.
 	readOrAdmin config.Access = "read or admin"

@@ -8,8 +8,8 @@ import (
 	"github.com/gavel/gavel/internal/config"
 )
 
-// sender returns whom an event is from, if the caller may send it. It does the
-// work that a subject and its permissions do on NATS.
+// sender returns the sender of an event, or an error if the caller may not send it. On NATS, the subject and its
+// permissions do this job.
 func (a *API) sender(c *call, review string, data events.Data) (sender string, err error) {
 	switch data := data.(type) {
 	case *events.Override:
@@ -49,7 +49,7 @@ func (a *API) sender(c *call, review string, data events.Data) (sender string, e
 	return sender, err
 }
 
-// authority asks for an access of its own, so that no judge's or pipeline's token can overrule a gate.
+// authority returns the sender of an override or a dismissal. It needs the access override, so that no judge's or pipeline's token can overrule a gate.
 func (c *call) authority(by string) (string, error) {
 	if err := c.need(config.Override); err != nil {
 		return "", err

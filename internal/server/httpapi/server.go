@@ -12,7 +12,7 @@ import (
 
 // Serve answers on a listener, within the limits, until ctx ends. Requests in progress then get a moment to finish.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
-	// The deadlines for a whole request are the default. A wait moves its own.
+	// These timeouts are the defaults. A request that waits extends its own deadline.
 	server := &http.Server{
 		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		ReadTimeout: headerTimeout + bodyTimeout, WriteTimeout: bodyTimeout,
@@ -33,8 +33,8 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	return nil
 }
 
-// boundedListener limits what the kernel holds for a client that does not read. That would
-// otherwise grow to several MiB a connection, and count towards a container's memory.
+// boundedListener limits the kernel's send buffer for each connection. For a client that does not read, it would
+// otherwise grow to several MiB, and count towards a container's memory.
 type boundedListener struct{ net.Listener }
 
 func (l boundedListener) Accept() (net.Conn, error) {

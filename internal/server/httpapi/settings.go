@@ -29,7 +29,7 @@ func (a *API) showSettings(c *call) error {
 	return c.replyVersion(a.reader.Settings(c.ctx, c.pipeline))
 }
 
-// putSettings without If-Match only creates, so that no client overwrites a change that it has not seen.
+// putSettings sets a pipeline's settings. Without If-Match it only creates them, so that no client overwrites a change that it has not seen.
 func (a *API) putSettings(c *call) error {
 	version, err := c.ifMatch(0)
 	if err != nil {
@@ -59,7 +59,7 @@ func (a *API) admin(c *call) consumer.Admin {
 	return consumer.Admin{Conn: a.Conn, Namespace: a.ns, By: cmp.Or(c.token.Person, c.token.Name), ForTeam: len(c.token.Pipelines) > 0}
 }
 
-// ifMatch returns the version that a change is based on. A proxy that compresses may have made the tag weak.
+// ifMatch returns the version in If-Match, or absent if there is none. It accepts a weak tag (W/), which a compressing proxy may send.
 func (c *call) ifMatch(absent int) (int, error) {
 	tag := strings.TrimSpace(c.r.Header.Get("If-Match"))
 	switch tag {

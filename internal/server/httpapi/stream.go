@@ -16,9 +16,9 @@ import (
 const (
 	// keepAlive is well below the minute of silence after which proxies commonly hang up.
 	keepAlive = 15 * time.Second
-	// pieceBytes is the most of an event that a stream holds while it waits for its client.
+	// pieceBytes is how much of an event a stream keeps in memory while it waits for its client. A larger event is sent in pieces.
 	pieceBytes = 64 << 10
-	// prefetchEvents is how many small events a stream asks for ahead of the one that it sends.
+	// prefetchEvents is how many small events a stream loads ahead of the one that it is sending.
 	prefetchEvents = 4
 )
 
@@ -28,23 +28,23 @@ type eventStream struct {
 	*API
 	call           *call
 	withAmendments bool
-	// The amendments have a tail only if the client has asked for them.
+	// amendmentsAt has a tail only if the client has asked for amendments.
 	decisionsAt, amendmentsAt position
 }
 
-// position is how far a stream has come in one tail.
+// position is how far one client has got through the events that a tail watches.
 type position struct {
 	*tail
 	// sent is the sequence of the last event that was sent.
 	sent uint64
-	// checked is a sequence up to which the server had nothing more to send.
+	// checked is a sequence up to which a lookup found no further event to send.
 	checked uint64
-	// When the client connected, joined was the stream's last sequence, and amended that of the pipeline's last amendment.
+	// joined is the stream's last sequence when the client connected. amended is the sequence of the pipeline's last amendment at that time.
 	joined, amended uint64
 }
 
-// key names the first event from a sequence on. An erasure ends with an amendment, so a client
-// that connects after one shares no frames of earlier events with those that connected before it.
+// key returns the cache key of the first event at or after from. For a past event, the key includes the last amendment's
+// sequence. Every erasure ends with an amendment, so a client that connects after an erasure never gets a frame cached before it.
 func (p *position) key(from uint64) frameKey {
 	if from > p.joined {
 		return frameKey{tail: p.tail, from: from}
@@ -84,7 +84,7 @@ func (a *API) streamDecisions(c *call) error {
 	c.w.Header().Set("Content-Type", "text/event-stream")
 	c.w.Header().Set("X-Accel-Buffering", "no")
 	c.begin(http.StatusOK)
-	// An id without data is no event. It gives a client that is cut off before the first decision its place.
+	// Send an id with no data. It is not an event, but it tells a client where to resume if it is cut off before the first decision.
 	err = c.flush(fmt.Appendf(nil, "id: %s\n\n", s.id()))
 	for err == nil && c.r.Method != http.MethodHead {
 		err = s.catchUpAndWait(ctx)
@@ -112,7 +112,7 @@ func (c *call) resumeAfter(withAmendments bool) (after client.Cursor, given bool
 	return after, true, nil
 }
 
-// join returns the position after all that is stored now.
+// join subscribes to the tail for one kind of event, and returns a position after everything that is stored now.
 func (s *eventStream) join(ctx context.Context, stream *logreader.Stream, kind string) (position, error) {
 	end, err := stream.LastSequence(ctx)
 	if err != nil {
@@ -145,7 +145,7 @@ func (s *eventStream) catchUpAndWait(ctx context.Context) (err error) {
 	}
 	lastDecision, decided := s.decisionsAt.end()
 	if s.amendmentsAt.behind(lastAmendment) {
-		// The decisions' tail may lag. A decision that passes must not be sent after the override that fails it.
+		// The decisions' tail may lag, so ask the server. A decision that passes must not be sent after the override that fails it.
 		if lastDecision, err = s.decisions.LastSequence(ctx); err != nil {
 			return err
 		}
@@ -168,7 +168,7 @@ func (s *eventStream) catchUpAndWait(ctx context.Context) (err error) {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(keepAlive):
-		// A tail may have heard of an event from a replica, before the leader could return it.
+		// Look again, because a tail may have seen an event on a replica before the leader could return it.
 		s.decisionsAt.checked = 0
 		s.amendmentsAt.checked = 0
 		return s.call.flush([]byte(": keep-alive\n\n"))
@@ -187,7 +187,7 @@ func (s *eventStream) sendThrough(ctx context.Context, p *position, end uint64) 
 			return err
 		}
 		p.sent = f.sequence
-		// Where the pipeline's events are adjacent, the next keys can be guessed.
+		// If this event directly followed the last one in the stream, the next ones probably do too, so load them early.
 		if f.sequence == key.from && len(f.data) <= pieceBytes {
 			for from := p.sent + 1; from <= min(p.sent+prefetchEvents, end); from++ {
 				s.frames.prefetch(p.key(from))
@@ -220,7 +220,7 @@ func (s *eventStream) send(ctx context.Context, key frameKey, f frame) error {
 			return err
 		}
 		text.Reset()
-		// The frame is asked for again, so that the cache may drop it while the client is slow.
+		// Fetch the frame again for each piece instead of keeping it, so that the cache may drop it while the client is slow.
 		if f, err = s.frames.get(ctx, key); err != nil {
 			return err
 		}

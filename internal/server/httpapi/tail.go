@@ -78,7 +78,7 @@ func (t *tail) follow(ctx context.Context, from uint64) {
 	}
 }
 
-// end returns a sequence after which no event is known, and a channel that is closed when one is.
+// end returns the latest sequence that the tail knows of, and a channel that is closed when a newer event arrives.
 func (t *tail) end() (sequence uint64, changed <-chan struct{}) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -21,7 +21,7 @@ type credential struct {
 
 type tokens struct {
 	mu sync.RWMutex
-	// byHash is keyed by a hash of the secret, so that the time of a lookup says nothing about one.
+	// byHash is keyed by a hash of the secret, so that a lookup's timing reveals nothing about any secret.
 	byHash map[string]*credential
 }
 
