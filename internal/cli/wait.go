@@ -24,7 +24,7 @@ type waitFlags struct {
 	target
 	out              output
 	timeout          duration
-	until            backend.Until
+	closed, latest   bool
 	batch, baseline  string
 	minPass, maxDrop float64
 	limits           batch.Limits
@@ -72,8 +72,8 @@ if it is given. If missing, undecided or unpaired items could hide a fall, the e
 	f.register(cmd)
 	f.out.register(cmd, report.Formats()...)
 	cmd.Flags().Var(&f.timeout, "timeout", "give up after this long, such as 90s or 2d")
-	cmd.Flags().BoolVar(&f.until.Closed, "closed", false, "wait for the follow-ups too, and exit with the gate after them")
-	cmd.Flags().BoolVar(&f.until.Latest, "latest", false, "follow a superseded review to its last attempt")
+	cmd.Flags().BoolVar(&f.closed, "closed", false, "wait for the follow-ups too, and exit with the gate after them")
+	cmd.Flags().BoolVar(&f.latest, "latest", false, "follow a superseded review to its last attempt")
 	cmd.Flags().StringVar(&f.batch, "batch", "", "wait for the batch `ID`, in place of a review")
 	cmd.Flags().Float64Var(&f.minPass, "min-pass", 1, "the `SHARE` of the batch's reviews that must pass, from 0 to 1")
 	cmd.Flags().StringVar(&f.baseline, "baseline", "", "say what got better and worse since the batch `ID`")
@@ -124,17 +124,22 @@ func (f *waitFlags) wait(ctx context.Context, s backend.Session) error {
 	if f.batch != "" {
 		return f.waitBatch(ctx, s)
 	}
-	standing, closed, err := s.Wait(ctx, f.pipeline, f.review, f.until)
+	standing, closed, err := f.standing(ctx, s)
+	for followed := map[string]bool{}; err == nil && standing.Superseded != nil; {
+		followed[f.review] = true
+		if !f.latest || followed[standing.Superseded.By] {
+			warn("%v; wait for that one, or add --latest", standing.Superseded)
+			return statusUndecided
+		}
+		f.review = standing.Superseded.By
+		standing, closed, err = f.standing(ctx, s)
+	}
 	if erased, ok := errors.AsType[*events.Erased](err); ok {
 		warn("%v", erased)
 		return statusUndecided
 	}
 	if err != nil {
 		return err
-	}
-	if standing.Superseded != nil {
-		warn("%v; wait for that one, or add --latest", standing.Superseded)
-		return statusUndecided
 	}
 	gate := standing.Gate()
 	if closed != nil && standing.Override == nil {
@@ -146,6 +151,14 @@ func (f *waitFlags) wait(ctx context.Context, s backend.Session) error {
 		err = nil
 	}
 	return cmp.Or[error](err, gateStatus(gate))
+}
+
+func (f *waitFlags) standing(ctx context.Context, s backend.Session) (*client.Standing, *events.Closed, error) {
+	if f.closed {
+		return s.WaitFollowUps(ctx, f.pipeline, f.review)
+	}
+	standing, err := s.WaitStanding(ctx, f.pipeline, f.review)
+	return standing, nil, err
 }
 
 // print puts an override at the head of a report for people, and on standard error beside any other.

@@ -100,28 +100,10 @@ func (s Session) Scope(ctx context.Context, pipeline, review string) func(events
 	return changeset.InReview(status.Changes, status.Settings)
 }
 
-// Until says how far a wait goes beyond the decision.
-type Until struct {
-	// Closed waits for the end of the follow-ups too, and Latest goes on to the attempt that has superseded the review.
-	Closed, Latest bool
-}
-
-// Wait is like WaitStanding, and also returns the end of the follow-ups if it has waited for that.
-// Even with Latest the standing can be superseded, because attempts can form a cycle.
-func (s Session) Wait(ctx context.Context, pipeline, review string, until Until) (standing *client.Standing, closed *events.Closed, err error) {
-	for seen := map[string]bool{}; !seen[review]; review = standing.Superseded.By {
-		seen[review] = true
-		standing, closed, err = s.waitOne(ctx, pipeline, review, until.Closed)
-		if err != nil || standing.Superseded == nil || !until.Latest {
-			break
-		}
-	}
-	return standing, closed, err
-}
-
-func (s Session) waitOne(ctx context.Context, pipeline, review string, followUps bool) (*client.Standing, *events.Closed, error) {
+// WaitFollowUps is like WaitStanding, and also waits for the end of the follow-ups. That is nil for a review that has none.
+func (s Session) WaitFollowUps(ctx context.Context, pipeline, review string) (*client.Standing, *events.Closed, error) {
 	standing, err := s.WaitStanding(ctx, pipeline, review)
-	if err != nil || !followUps || standing.Superseded != nil {
+	if err != nil || standing.Superseded != nil {
 		return standing, nil, err
 	}
 	status, err := s.Status(ctx, pipeline, review)
