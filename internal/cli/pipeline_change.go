@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -83,15 +81,11 @@ func (f *pipelineFlags) basedOn(cmd *cobra.Command, fallback int) (int, error) {
 }
 
 func readSettingsFile(path string) (name, text string, err error) {
-	const longest = 4 * consumer.MaxSettingsBytes
 	file, name, err := openInput(path)
 	if err != nil {
 		return "", "", fmt.Errorf("cannot read the settings: %w; name a file, or - for standard input", err)
 	}
-	body, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), longest+1))
-	if len(body) > longest {
-		err = cmp.Or(err, fmt.Errorf("it is larger than %d KiB, which is the limit", longest>>10))
-	}
+	body, err := textfile.ReadAtMost(file, 4*consumer.MaxSettingsBytes)
 	if err != nil {
 		return "", "", fmt.Errorf("cannot read the settings in %s: %w", name, err)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"io"
 	"os"
 	"strings"
 
@@ -58,8 +57,8 @@ func (c *connection) token() (string, error) {
 		return "", unreadable
 	}
 	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), longest+1))
-	if err != nil || len(text) > longest {
+	text, err := textfile.ReadAtMost(file, longest)
+	if err != nil {
 		return "", unreadable
 	}
 	return string(text), nil

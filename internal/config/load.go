@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"reflect"
 	"slices"
@@ -32,19 +31,14 @@ func Load(path string, engine *aggregate.Engine, sections ...string) (*Config, e
 
 // ReadFile returns a configuration file's text.
 func ReadFile(path string) (string, error) {
-	const cannotRead = "cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG"
 	file, err := os.Open(path)
 	if err != nil {
-		return "", fmt.Errorf(cannotRead, err)
+		return "", fmt.Errorf("cannot read the configuration: %w; check the path in --config or $GAVEL_CONFIG", err)
 	}
 	defer func() { _ = file.Close() }()
-	// The limit applies after decoding, which can shorten the text. Otherwise a file that was cut would seem to fit.
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxFileBytes+1))
+	text, err := textfile.ReadAtMost(file, maxFileBytes)
 	if err != nil {
-		return "", fmt.Errorf(cannotRead, err)
-	}
-	if len(text) > maxFileBytes {
-		return "", fmt.Errorf("%s is larger than 4 MiB, which is the limit for a configuration", path)
+		return "", fmt.Errorf("%s cannot be read as a configuration: %w", path, err)
 	}
 	return string(text), nil
 }

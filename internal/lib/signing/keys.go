@@ -7,7 +7,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/gavel/gavel/internal/lib/textfile"
@@ -105,9 +104,9 @@ func readBlocks(path string) (blocks []*pem.Block, err error) {
 		return nil, fmt.Errorf("cannot read the key: %w; name a file that `gavel keygen` wrote", err)
 	}
 	defer func() { _ = file.Close() }()
-	raw, err := textfile.Read(io.LimitReader(file, maxBytes))
+	raw, err := textfile.ReadAtMost(file, maxBytes)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the key: %w", err)
+		return nil, fmt.Errorf("cannot read the key in %s: %w", path, err)
 	}
 	// A key that was pasted from a message is often indented.
 	var text []byte

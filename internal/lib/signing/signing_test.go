@@ -29,7 +29,12 @@ func TestAKeySignsOnlyWhatItWasGiven(t *testing.T) {
 	_, overwritten := Generate(path)
 	_, notPrivate := LoadKey(path + ".pub")
 	_, notPublic := LoadTrust(path)
+	if err := os.WriteFile(path+".long", append(public, make([]byte, 1<<20)...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, tooLong := LoadTrust(path + ".long")
 	for want, err := range map[string]error{
+		"is the limit":      tooLong,
 		"changed after":     trust.Verify(signature, Message("b", []byte("body"))),
 		"not a trusted one": Trust{}.Verify(signature, Message("a", []byte("body"))),
 		"not signed":        trust.Verify("", nil),

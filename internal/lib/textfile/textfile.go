@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding"
@@ -17,6 +18,16 @@ func NewReader(in io.Reader) io.Reader {
 
 // Read returns all that NewReader gives.
 func Read(in io.Reader) ([]byte, error) { return io.ReadAll(NewReader(in)) }
+
+// ReadAtMost is Read, but refuses a text of more than limit bytes, which is a whole number of KiB.
+// The limit applies after decoding, which can shorten the text. Otherwise a file that was cut would seem to fit.
+func ReadAtMost(in io.Reader, limit int) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(NewReader(in), int64(limit)+1))
+	if len(text) > limit {
+		return nil, fmt.Errorf("it is larger than %d KiB, which is the limit", limit>>10)
+	}
+	return text, err
+}
 
 // EncodingOf is for editing a file without changing its encoding. A byte order mark stays in the text.
 func EncodingOf(data []byte) encoding.Encoding {

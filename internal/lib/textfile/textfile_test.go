@@ -17,3 +17,14 @@ func TestFilesAreReadAsUTF8AndWrittenBackAsTheyWere(t *testing.T) {
 		}
 	}
 }
+
+func TestATextIsWholeOrRefused(t *testing.T) {
+	for mark, letter := range map[string]string{"": "a", "\ufeff": "a", "\xff\xfe": "a\x00"} {
+		if text, err := ReadAtMost(strings.NewReader(mark+strings.Repeat(letter, 1024)), 1024); len(text) != 1024 || err != nil {
+			t.Errorf("with the mark %q, a text at the limit gives %d bytes and %v", mark, len(text), err)
+		}
+		if text, err := ReadAtMost(strings.NewReader(mark+strings.Repeat(letter, 1025)), 1024); err == nil {
+			t.Errorf("with the mark %q, a text over the limit is cut to %d bytes", mark, len(text))
+		}
+	}
+}
