@@ -76,11 +76,14 @@ func Export(ctx context.Context, w io.Writer, source Source, engine *aggregate.E
 	return e.Exported, e.out.Flush()
 }
 
-// writeMessages writes all but the seal. It fails if the source is a damaged bundle, so that damage never gets a new seal.
-func (e *exporter) writeMessages(ctx context.Context, source Source) error {
-	var damaged damage
-	removals, err := source.removals(damaged.report)
-	if err != nil {
+// writeMessages writes all but the seal. It stops before a bundle's first damaged line, so that damage never gets a new checksum.
+func (e *exporter) writeMessages(ctx context.Context, source Source) (err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer func() { err = cmp.Or(context.Cause(ctx), err) }()
+	damaged := func(p Problem) { stop(errors.New(p.Message)) }
+	removals, err := source.removals(damaged)
+	if err != nil || ctx.Err() != nil {
 		return err
 	}
 	first, err := json.Marshal(title{Format: bundleFormat, ExportedAt: time.Now().UTC().Truncate(time.Second), head: source.head()})
@@ -93,11 +96,10 @@ func (e *exporter) writeMessages(ctx context.Context, source Source) error {
 	if err := e.write(lists.Map(removals, func(r aggregate.Entry) encoded { return encode(removalLine, logreader.Entry(r)) })); err != nil {
 		return err
 	}
-	if err := inParallel(ctx, source.log, damaged.report, func(entry logreader.Entry) encoded { return encode(logLine, entry) }, e.write); err != nil {
+	if err := inParallel(ctx, source.log, damaged, func(entry logreader.Entry) encoded { return encode(logLine, entry) }, e.write); err != nil {
 		return err
 	}
-	err = inParallel(ctx, source.outputs, damaged.report, func(entry logreader.Entry) encoded { return encode(outputLine, entry) }, e.write)
-	return cmp.Or(err, damaged.err)
+	return inParallel(ctx, source.outputs, damaged, func(entry logreader.Entry) encoded { return encode(outputLine, entry) }, e.write)
 }
 
 // encoded is a message as a line of the bundle.

@@ -34,8 +34,12 @@ func TestAFetchedBundleGetsANewSealOnlyIfItIsWhole(t *testing.T) {
 		"was edited": bytes.Replace(whole, []byte("approve"), []byte("reject"), 1),
 		"cut short":  whole[:bytes.LastIndex(whole, []byte(`{"kind":"seal"`))],
 	} {
-		if out, err := again(damaged); err == nil || !strings.Contains(err.Error(), want) || bytes.Contains(out, []byte(`{"kind":"seal"`)) {
+		out, err := again(damaged)
+		if err == nil || !strings.Contains(err.Error(), want) || bytes.Contains(out, []byte(`{"kind":"seal"`)) {
 			t.Errorf("got %v, want no seal and %q", err, want)
+		}
+		if bytes.Contains(out, []byte("reject")) {
+			t.Errorf("%s: the edited line was written with a new checksum", want)
 		}
 	}
 }

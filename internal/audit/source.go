@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"runtime"
 	"slices"
@@ -34,11 +32,6 @@ type Source interface {
 }
 
 type entries = iter.Seq2[logreader.Entry, error]
-
-// damage keeps the first problem that a source reports, for a job that must not use a changed bundle.
-type damage struct{ err error }
-
-func (d *damage) report(p Problem) { d.err = cmp.Or(d.err, errors.New(p.Message)) }
 
 // head says what a source holds.
 type head struct {

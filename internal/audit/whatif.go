@@ -100,19 +100,20 @@ func WhatIf(ctx context.Context, source Source, engine *aggregate.Engine, select
 
 // readIntact reads the log, and refuses a bundle that was changed.
 func readIntact(ctx context.Context, r *pass) error {
-	var damaged damage
-	if err := r.run(ctx, damaged.report); err != nil {
+	var damage string
+	report := func(p Problem) { damage = cmp.Or(damage, p.Message) }
+	if err := r.run(ctx, report); err != nil {
 		return err
 	}
 	if bundle, ok := r.source.(*Bundle); ok {
-		for _, err := range bundle.outputs(ctx, damaged.report) {
+		for _, err := range bundle.outputs(ctx, report) {
 			if err != nil {
 				return err
 			}
 		}
 	}
-	if damaged.err != nil {
-		return fmt.Errorf("%w Replay it without --with to see all that is wrong", damaged.err)
+	if damage != "" {
+		return errors.New(damage + " Replay it without --with to see all that is wrong")
 	}
 	return nil
 }
