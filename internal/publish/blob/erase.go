@@ -31,7 +31,8 @@ func (d *Destination) erase(ctx context.Context, erased *events.Erased) error {
 		match := afterPrefix.FindStringSubmatch(strings.TrimPrefix(key, prefix))
 		return match != nil && match[1] != string(publish.Erasures)
 	})
-	err = parallel.Do(ctx, atOnce, keys, func(ctx context.Context, key string) error { return d.removeIfAbout(ctx, key, erased) })
+	// The outer context is used, so that one file that cannot be deleted does not keep the others.
+	err = parallel.Do(ctx, atOnce, keys, func(_ context.Context, key string) error { return d.removeIfAbout(ctx, key, erased) })
 	if err != nil {
 		return fmt.Errorf("delete the files of an erased review: %w", err)
 	}
