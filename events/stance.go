@@ -86,27 +86,31 @@ func stanceKey(text string) string {
 
 var clauseMarks = strings.NewReplacer(", with ", " with ", " - with ", " with ", " - ", ",")
 
-// stances is the lexicon, by stanceKey.
+// stances is the lexicon, by stanceKey. Each row gives its stance to every combination of a prefix, a phrase and a suffix.
 var stances = func() map[string]Stance {
 	lexicon := map[string]Stance{}
-	define := func(stance Stance, prefixes, phrases, suffixes string) {
-		for prefix := range strings.SplitSeq(prefixes, ",") {
-			for phrase := range strings.SplitSeq(phrases, ",") {
-				for suffix := range strings.SplitSeq(suffixes, ",") {
-					lexicon[stanceKey(prefix+phrase+suffix)] = stance
+	for _, row := range []struct {
+		stance                      Stance
+		prefixes, phrases, suffixes string
+	}{
+		{StanceApproves, "", approvingWords + "," + approvingQualities + "," + approvingPhrases, ""},
+		{StanceApproves, "not,non", harmfulQualities, ""},
+		{StanceConcerns, "", concernedPhrases, ""},
+		{StanceConcerns, "", "approve,approved,accept,accepted,pass,passed,lgtm", reservations},
+		{StanceRejects, "", rejectingPhrases + "," + harmfulQualities, ""},
+		{StanceRejects, negations, approvingWords + ",merge,ship,proceed", ""},
+		{StanceRejects, "not,non,un,in", approvingQualities, ""},
+		{StanceFailed, "", failedPhrases, ""},
+		{StanceAbstains, "", abstainingPhrases, ""},
+	} {
+		for _, prefix := range strings.Split(row.prefixes, ",") {
+			for _, phrase := range strings.Split(row.phrases, ",") {
+				for _, suffix := range strings.Split(row.suffixes, ",") {
+					lexicon[stanceKey(prefix+phrase+suffix)] = row.stance
 				}
 			}
 		}
 	}
-	define(StanceApproves, "", approvingWords+","+approvingQualities+","+approvingPhrases, "")
-	define(StanceApproves, "not,non", harmfulQualities, "")
-	define(StanceConcerns, "", concernedPhrases, "")
-	define(StanceConcerns, "", "approve,approved,accept,accepted,pass,passed,lgtm", reservations)
-	define(StanceRejects, "", rejectingPhrases+","+harmfulQualities, "")
-	define(StanceRejects, negations, approvingWords+",merge,ship,proceed", "")
-	define(StanceRejects, "not,non,un,in", approvingQualities, "")
-	define(StanceFailed, "", failedPhrases, "")
-	define(StanceAbstains, "", abstainingPhrases, "")
 	return lexicon
 }()
 

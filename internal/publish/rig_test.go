@@ -25,7 +25,7 @@ const ns events.Namespace = ""
 type rig struct {
 	*testing.T
 	*publish.Registry
-	server *embedded.Server
+	server embedded.Server
 	dir    string
 	js     jetstream.JetStream
 	log    syncBuffer

@@ -30,7 +30,7 @@ func ownUser(o Options) access.User {
 	return own
 }
 
-func (s *Server) configure() (*server.Options, error) {
+func (s *instance) configure() (*server.Options, error) {
 	o := s.options
 	options := &server.Options{
 		ServerName: "gavel", JetStream: true, StoreDir: o.Dir, SyncAlways: o.SyncAlways,
@@ -62,10 +62,10 @@ func (s *Server) configure() (*server.Options, error) {
 	case exposed && o.TLS == TLS{}:
 		o.Logger.Warn("passwords and events cross the network unencrypted; set nats.tls in the configuration", "listen", o.Listen)
 	}
-	return options, o.TLS.apply(options)
+	return options, applyTLS(o.TLS, options)
 }
 
-func (t TLS) apply(options *server.Options) (err error) {
+func applyTLS(t TLS, options *server.Options) (err error) {
 	if t == (TLS{}) {
 		return nil
 	}

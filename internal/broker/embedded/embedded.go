@@ -34,8 +34,20 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// Server is a running server.
-type Server struct {
+// Server is a running server. It is an interface to keep nats-server's types from the importers of this package,
+// because each of them would spend half a second on compiling that module's generic code again.
+type Server interface {
+	// URL is where other processes connect, if the server listens.
+	URL() string
+	// Connect returns an in-process connection that may do everything, and that outlasts a restart.
+	Connect(options ...nats.Option) (*nats.Conn, error)
+	// SetUsers replaces the users. They must have passed Check. After an error, nothing has changed.
+	SetUsers(users []access.User) error
+	// Close stops the server and unlocks its folder.
+	Close() error
+}
+
+type instance struct {
 	options Options
 	own     access.User
 	lock    *flock.Flock
@@ -50,9 +62,9 @@ type Server struct {
 }
 
 // Start returns once the server takes connections.
-func Start(o Options) (*Server, error) {
+func Start(o Options) (Server, error) {
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	s := &Server{options: o, own: ownUser(o), users: o.Accounts.Users, stopped: make(chan struct{})}
+	s := &instance{options: o, own: ownUser(o), users: o.Accounts.Users, stopped: make(chan struct{})}
 	options, err := s.configure()
 	if err != nil {
 		return nil, err
@@ -72,7 +84,7 @@ func Start(o Options) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) launch(options *server.Options) error {
+func (s *instance) launch(options *server.Options) error {
 	running, err := server.NewServer(options)
 	if err != nil {
 		return fmt.Errorf("start NATS: %w", err)
@@ -95,18 +107,16 @@ func shutDown(running *server.Server) {
 	running.WaitForShutdown()
 }
 
-// URL is where other processes connect, if the server listens.
-func (s *Server) URL() string { return s.nats.Load().ClientURL() }
+func (s *instance) URL() string { return s.nats.Load().ClientURL() }
 
-// Connect returns an in-process connection that may do everything, and that outlasts a restart.
-func (s *Server) Connect(options ...nats.Option) (*nats.Conn, error) {
+func (s *instance) Connect(options ...nats.Option) (*nats.Conn, error) {
 	return nats.Connect("", append([]nats.Option{
 		nats.InProcessServer(s), nats.UserInfo(s.own.Name, s.own.Password), nats.MaxReconnects(-1), nats.ReconnectWait(100 * time.Millisecond),
 	}, options...)...)
 }
 
 // InProcessConn implements nats.InProcessConnProvider.
-func (s *Server) InProcessConn() (net.Conn, error) {
+func (s *instance) InProcessConn() (net.Conn, error) {
 	running := s.nats.Load()
 	if !running.Running() {
 		return nil, server.ErrServerNotRunning
@@ -114,8 +124,7 @@ func (s *Server) InProcessConn() (net.Conn, error) {
 	return running.InProcessConn()
 }
 
-// Close stops the server and unlocks its folder.
-func (s *Server) Close() error {
+func (s *instance) Close() error {
 	s.stop()
 	<-s.stopped
 	shutDown(s.nats.Load())

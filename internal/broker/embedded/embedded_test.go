@@ -31,14 +31,14 @@ const (
 
 var oneWorker = access.Accounts{Users: []access.User{{Name: "w", Password: password, Roles: []access.Role{access.Worker}}}}
 
-func start(t *testing.T, o Options) *Server {
+func start(t *testing.T, o Options) *instance {
 	t.Helper()
 	s := natstest.Must(Start(o))(t)
 	t.Cleanup(func() { _ = s.Close() })
-	return s
+	return s.(*instance)
 }
 
-func jetStream(t *testing.T, s *Server) jetstream.JetStream {
+func jetStream(t *testing.T, s Server) jetstream.JetStream {
 	t.Helper()
 	conn := natstest.Must(s.Connect())(t)
 	t.Cleanup(conn.Close)
@@ -59,7 +59,7 @@ func TestBeyondLoopbackItNeedsUsers(t *testing.T) {
 	} {
 		for _, accounts := range []access.Accounts{{}, oneWorker} {
 			o := Options{Listen: listen, Accounts: accounts, Logger: slog.New(slog.DiscardHandler)}
-			_, err := (&Server{options: o, own: ownUser(o)}).configure()
+			_, err := (&instance{options: o, own: ownUser(o)}).configure()
 			if refused := err != nil && strings.Contains(err.Error(), "nats.users"); refused != (exposed && accounts.Users == nil) {
 				t.Errorf("%s with %d users: %v", listen, len(accounts.Users), err)
 			}

@@ -8,11 +8,9 @@ import (
 	"github.com/gavel/gavel/internal/broker/access"
 )
 
-// SetUsers replaces the users of the running server. They must have passed Check. After an error, nothing has changed.
-//
-// A new user can connect at once, and needs nothing else set up. One that is removed, or whose
+// SetUsers takes effect at once. A new user can connect, and needs nothing else set up. One that is removed, or whose
 // secret has changed, is disconnected. The others stay connected, with their new roles and pipelines.
-func (s *Server) SetUsers(users []access.User) error {
+func (s *instance) SetUsers(users []access.User) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	before := s.users

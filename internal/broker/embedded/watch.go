@@ -15,7 +15,7 @@ const roomToRestart = 4 << 20
 
 // watch restarts the server once a full disk has room again. Only a restart
 // helps: a failed write freezes its stream, and the store's limit is fixed at the start.
-func (s *Server) watch(ctx context.Context) {
+func (s *instance) watch(ctx context.Context) {
 	defer close(s.stopped)
 	pauses := retry.Doubling(time.Second, time.Minute)
 	pause := pauses.NextBackOff()
@@ -54,7 +54,7 @@ func stuck(running *server.Server) (why string, used uint64) {
 	return "", info.Store
 }
 
-func (s *Server) restart() error {
+func (s *instance) restart() error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	options, err := s.configure()

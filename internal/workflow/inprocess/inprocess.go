@@ -29,7 +29,7 @@ type Options struct {
 
 // Service is a running service, and ways to talk to it.
 type Service struct {
-	Server *embedded.Server
+	Server embedded.Server
 	Conn   *nats.Conn
 	Engine *aggregate.Engine
 	Worker *consumer.Worker
