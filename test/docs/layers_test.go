@@ -2,12 +2,15 @@ package docs_test
 
 import (
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 const module = "github.com/gavel/gavel/"
@@ -48,6 +51,23 @@ func TestTheArchitecturePageHasEveryInternalFolder(t *testing.T) {
 	}
 	if listed := slices.Sorted(slices.Values(layers(t))); !slices.Equal(listed, folders) {
 		t.Errorf("the page lists %v, and there are %v", listed, folders)
+	}
+}
+
+func TestTheArchitecturePageNamesEveryPackage(t *testing.T) {
+	page, err := fs.ReadFile(repo, "docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	theMap, _, _ := strings.Cut(string(page), "## One verdict's way")
+	for _, pattern := range []string{"internal/*/*", "internal/*/*/*", "aggregate/*", "events/*", "*/internal/*"} {
+		sources, _ := fs.Glob(repo, pattern+"/*.go")
+		for _, folder := range slices.Compact(lists.Map(sources, path.Dir)) {
+			name := path.Base(folder)
+			if !strings.HasSuffix(name, "test") && !strings.Contains(theMap, "`"+name+"`") {
+				t.Errorf("the map in docs/architecture.md does not name %s", folder)
+			}
+		}
 	}
 }
 
