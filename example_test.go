@@ -14,6 +14,7 @@ func (trio) Describe() aggregate.Description {
 }
 
 // This is the whole main function of a gavel program that has one more policy.
+// It is compiled but not run here, because Main ends the process.
 func ExampleMain() {
 	gavel.Main(trio{vote.New()})
 }
