@@ -19,7 +19,7 @@ import (
 	"github.com/gavel/gavel/internal/broker/logreader"
 )
 
-// verdictFilter matches the log's events, and not the workers' own records.
+// verdictFilter returns the subject filter that matches senders' events in the log. It leaves out the records that workers write.
 func (r *rig) verdictFilter() string { return r.storage.Namespace.String() + ".log.*.*.*" }
 
 func (r *rig) sideStream(ctx context.Context, name string) (subject string, err error) {
@@ -27,7 +27,7 @@ func (r *rig) sideStream(ctx context.Context, name string) (subject string, err 
 	return r.side(name) + ".", err
 }
 
-// floor reads every verdict and writes one message per review, with no parsing and no state.
+// floor is the baseline for the broker alone. It reads every verdict and writes one message per review, with no parsing and no state.
 func (r *rig) floor(ctx context.Context, verdicts, decisionBytes int) error {
 	prefix, err := r.sideStream(ctx, "FLOOR")
 	if err != nil {
@@ -51,8 +51,8 @@ func (r *rig) floor(ctx context.Context, verdicts, decisionBytes int) error {
 	return ctx.Err()
 }
 
-// recipe is how such a consumer is usually written: for each verdict a KV get, a compare-and-set and an ack, 64 at a
-// time. It has gavel's decoder and policy, but keeps no evidence, deadline or record of resends.
+// recipe is the baseline for a typical hand-written consumer. For each verdict it does a KV get, a compare-and-set and
+// an ack, 64 at a time. It uses gavel's decoder and policy, but keeps no evidence, deadline or record of resends.
 func (r *rig) recipe(ctx context.Context, from uint64, verdicts int) error {
 	const atOnce = 64
 	c := recipeConsumer{js: r.js}
@@ -111,7 +111,7 @@ func (c *recipeConsumer) handle(ctx context.Context, msg jetstream.Msg) error {
 	return msg.Ack()
 }
 
-// add keeps the verdicts as they came. So each is parsed twice: to validate it, and with the others to decide.
+// add appends a verdict to its review's KV entry as raw JSON. So each verdict is parsed twice: to validate it, and again to decide.
 func (c *recipeConsumer) add(ctx context.Context, key string, verdict jsontext.Value) (verdicts []jsontext.Value, err error) {
 	var revision uint64
 	entry, err := c.state.Get(ctx, key)

@@ -40,7 +40,7 @@ var (
 
 func oneOf[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
-// approves is all that the check of a decision needs to know.
+// approves reports whether a judge approves a review. It is deterministic, so checkDecision can work out the right outcome.
 func approves(review, judge int) bool {
 	return rand.NewPCG(uint64(review), uint64(judge)+100).Uint64()%10 < 7
 }

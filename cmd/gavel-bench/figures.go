@@ -19,7 +19,7 @@ type figure struct {
 
 type figures []figure
 
-// medians takes each figure's own median, so a ratio is the median of the runs' ratios.
+// medians returns the median of each figure over the runs. For a ratio, that is the median of the ratios, not a ratio of medians.
 func medians(runs []figures) figures {
 	all := slices.Clone(runs[0])
 	for i := range all {

@@ -88,14 +88,14 @@ func checkNights(summary []byte, items int) error {
 	return nil
 }
 
-// prepare points a gavel command at the rig's service.
+// prepare returns a gavel command, not yet started, that connects to the rig's service.
 func (r *rig) prepare(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, r.gavel, append(args, "--nats", r.address, "--creds", r.creds, "--prefix", r.storage.Namespace.String())...)
 	cmd.Stderr = os.Stderr
 	return cmd
 }
 
-// command runs one, and returns what it printed.
+// command runs a gavel command, and returns its standard output.
 func (r *rig) command(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
 	cmd := r.prepare(ctx, args...)
 	cmd.Stdin = bytes.NewReader(stdin)
@@ -124,7 +124,7 @@ func decideOnce(ctx context.Context, r *rig) (figures, error) {
 	took := make([]float64, 50)
 	for i := range took {
 		began := time.Now()
-		// The exit status is the gate, so the output says whether it worked.
+		// A failed gate also gives a non-zero exit status, so check the output to tell whether the command worked.
 		out, failure := exec.CommandContext(ctx, r.gavel, "decide", "--format", "json", path).Output()
 		took[i] = milliseconds(time.Since(began))
 		var decision events.Decision

@@ -55,7 +55,7 @@ func (r *rig) staggered(first, count int) iter.Seq[input] {
 	}
 }
 
-// paced keeps to its schedule, because a slow service would look faster if it slowed the sender.
+// paced yields the inputs at a fixed rate, and catches up after a delay. Otherwise a service that slowed the sender would look faster.
 func paced(inputs iter.Seq[input], perSecond int) iter.Seq[input] {
 	return func(yield func(input) bool) {
 		due := time.Now()
@@ -69,7 +69,7 @@ func paced(inputs iter.Seq[input], perSecond int) iter.Seq[input] {
 	}
 }
 
-// decidedAt is when the last verdict was stored.
+// decidedAt returns the time at which the review's last verdict was stored.
 func decidedAt(d *events.Decision) time.Time { return d.DecidedAt }
 
 // lateness subscribes to a pipeline's decisions, and gives the milliseconds by which each came after its due time.
@@ -96,7 +96,7 @@ func (r *rig) lateness(ctx context.Context, pipeline string, count int, due func
 
 const loud = "loud"
 
-// neighbours times quiet pipelines beside a burst.
+// neighbours measures the latency of quiet pipelines while another pipeline gets a burst of verdicts.
 func neighbours(ctx context.Context, r *rig) (figures, error) {
 	return r.beside(ctx, r.backlog(0, r.verdicts/len(judges), interleaved), 15*r.trial)
 }
@@ -119,7 +119,7 @@ func besideLargest(ctx context.Context, r *rig) (figures, error) {
 	return append(all, figure{"largest_review_ms", milliseconds(stored.Time.Sub(d.DecidedAt))}), nil
 }
 
-// beside times two quiet pipelines, one in the loud pipeline's partition and one in another. Each decides 20 reviews a second.
+// beside measures two quiet pipelines while the pipeline loud gets the load. One shares its partition. Each decides 20 reviews a second.
 func (r *rig) beside(ctx context.Context, load iter.Seq[input], lasting time.Duration) (figures, error) {
 	if _, err := r.serve(ctx); err != nil {
 		return nil, err
@@ -177,7 +177,7 @@ func into(pipeline string, inputs iter.Seq[input]) iter.Seq[input] {
 	}
 }
 
-// pipelineBeside finds a name that the server puts in the same one of four partitions as other, or not.
+// pipelineBeside returns a pipeline name that hashes to other's partition (of four) if same is set, or else to a different one.
 func pipelineBeside(other string, same bool) string {
 	partition := func(name string) uint32 {
 		hash := fnv.New32a()

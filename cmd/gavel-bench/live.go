@@ -20,10 +20,10 @@ import (
 // contender is a consumer that is measured while verdicts arrive. All have the same senders and the same subscriber.
 type contender struct {
 	name string
-	// stream is where it writes, and run works on the log from a sequence on, until its context ends.
+	// stream is the stream that it writes to. run consumes the log, starting at the sequence from, until its context ends.
 	stream string
 	run    func(ctx context.Context, from uint64) error
-	// decides says that what it writes are decisions, which are then checked.
+	// decides is set if it writes real decisions. They are then checked.
 	decides bool
 }
 
@@ -58,7 +58,7 @@ func (r *rig) against(ctx context.Context, c contender, measure func(trial) erro
 		sent += reviews
 		return r.try(running, c.stream, sent-reviews, reviews, perSecond)
 	}
-	// The first trial pays for the start, and does not count.
+	// Warm up with a trial that is not measured.
 	_, err = try(500, 100*time.Millisecond)
 	if err == nil {
 		err = measure(try)
@@ -76,14 +76,14 @@ func (r *rig) against(ctx context.Context, c contender, measure func(trial) erro
 	return nil
 }
 
-// try expects the stream to hold one message for each review before the first.
+// try runs one trial. The stream must already hold one message for each review numbered below first.
 func (r *rig) try(ctx context.Context, stream string, first, reviews int, perSecond float64) ([]float64, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute+time.Duration(float64(reviews*len(judges))/perSecond)*time.Second)
 	defer cancel()
 	due, received := make([]time.Time, reviews), make([]time.Time, reviews)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		// A sender that falls behind keeps its schedule, so that its delay counts.
+		// Latency is measured from when a verdict was due, not from when it was sent, so a sender's own delay counts.
 		next := time.Now()
 		return r.send(ctx, func(yield func(input) bool) {
 			for in := range r.staggered(first, reviews) {
@@ -117,7 +117,7 @@ func (r *rig) try(ctx context.Context, stream string, first, reviews int, perSec
 	return late, err
 }
 
-// send publishes each input by itself, as separate judges do, unless they are to share a client.
+// send publishes each input separately, as independent judges do. If r.shared is set, it sends them all through one client instead.
 func (r *rig) send(ctx context.Context, inputs iter.Seq[input]) error {
 	if !r.shared {
 		_, err := r.publish(ctx, inputs)
@@ -175,8 +175,8 @@ func sustained(ctx context.Context, r *rig) (figures, error) {
 	return figures{{"verdicts_per_second", rates[0]}, {"recipe_verdicts_per_second", rates[1]}, {"times_the_recipe", rates[0] / rates[1]}}, nil
 }
 
-// highestRate doubles or halves a rate until it has one that holds and one that fails, and then narrows them to within a tenth.
-// A rate fails only if it does so twice, because one slow fsync would otherwise end the search.
+// highestRate returns the highest rate that holds, to within 10%. It doubles or halves the rate until one holds and one
+// fails, and then bisects. A rate must fail twice to count as failed, because one slow fsync would otherwise end the search.
 func highestRate(holds func(perSecond float64) (bool, error)) (float64, error) {
 	const start, lowest = 1000, 10
 	good, bad := 0.0, math.Inf(1)
@@ -229,7 +229,7 @@ func besideRelay(ctx context.Context, r *rig) (figures, error) {
 	return append(all, figure{"p99_times_the_relay", quantile(late[0], 0.99) / quantile(late[1], 0.99)}), nil
 }
 
-// relay reads every verdict, and after each review's last writes one message of a decision's size. It has no parsing and no state.
+// relay reads every verdict, and writes a decision-sized message after the last verdict of each review. It has no parsing and no state.
 func (r *rig) relay(ctx context.Context, from uint64) error {
 	const decisionBytes = 9000
 	out := pipe{js: r.js}

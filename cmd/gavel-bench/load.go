@@ -36,7 +36,7 @@ func (r *rig) verdict(review, judge int) input {
 	return input{r.pipelineOf(review), judges[judge], reviewID(review), verdictOf(review, judge)}
 }
 
-// backlog yields every verdict on some reviews. Each judge goes through a window of them before the next begins.
+// backlog yields every verdict on count reviews. It takes window reviews at a time: the first judge votes on all of them, then the next judge.
 func (r *rig) backlog(first, count, window int) iter.Seq[input] {
 	return func(yield func(input) bool) {
 		for start := first; start < first+count; start += window {
@@ -101,7 +101,7 @@ func (p *pipe) drain(ctx context.Context, left int) error {
 	return nil
 }
 
-// verify checks that a stream ends in one right decision for each of count reviews, and returns their mean size.
+// verify checks that the last count messages of a stream are correct decisions on distinct reviews. It returns their mean size.
 func (r *rig) verify(ctx context.Context, name string, count int) (meanBytes int, err error) {
 	stream, err := r.js.Stream(ctx, name)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Gavel-bench measures gavel beside the usual recipe and the broker's floor. See docs/performance.md.
+// Gavel-bench compares gavel with a typical hand-written consumer, and with the broker alone. See docs/performance.md.
 package main
 
 import (
@@ -34,7 +34,7 @@ type scenario struct {
 	run         func(context.Context, *rig) (figures, error)
 }
 
-// syncsAlways has the scenarios that measure gavel's default settings. The others measure the processor, and spare the disk.
+// syncsAlways lists the scenarios that sync every write, as gavel does by default. The others measure CPU cost, so they sync less often.
 var syncsAlways = []string{"sustained", "relay", "largest"}
 
 var scenarios = []scenario{

@@ -21,7 +21,7 @@ type process struct {
 	kill    func() error
 }
 
-// serve runs the real program, with its embedded server unless the rig has a server already or is to have a cluster.
+// serve starts the real program. It uses its embedded server, unless the rig already has a server or needs a cluster.
 func (r *rig) serve(ctx context.Context) (*process, error) {
 	if r.address != "" || r.cluster {
 		if err := r.setUp(ctx); err != nil {
@@ -65,7 +65,7 @@ func (r *rig) start(ctx context.Context, args []string) (*process, error) {
 	}
 	p.kill = sync.OnceValue(func() error {
 		_ = p.cmd.Process.Kill()
-		_ = p.cmd.Wait() // which reports the kill
+		_ = p.cmd.Wait() // the error only says that it was killed
 		return nil
 	})
 	r.onClose(p.kill)
@@ -91,7 +91,7 @@ func (r *rig) start(ctx context.Context, args []string) (*process, error) {
 	return p, nil
 }
 
-// stop lets the process store its state first.
+// stop interrupts the process and waits for it to exit, so that it can store its state.
 func (p *process) stop() error {
 	if err := p.cmd.Process.Signal(os.Interrupt); err != nil {
 		return err

@@ -61,7 +61,7 @@ func (r *rig) close() (err error) {
 	return err
 }
 
-// setUp starts the servers, unless they are someone's own, and makes the streams.
+// setUp creates the streams. It first starts the servers, unless the rig already has an address to connect to.
 func (r *rig) setUp(ctx context.Context) error {
 	if r.address == "" {
 		if err := r.startServers(ctx); err != nil {
@@ -116,7 +116,7 @@ func (r *rig) removeStreams() (err error) {
 	return err
 }
 
-// side names a stream of a baseline.
+// side returns the name of a stream that a baseline uses, with this run's prefix.
 func (r *rig) side(name string) string {
 	return strings.ToUpper(r.storage.Namespace.String()) + "_" + name
 }

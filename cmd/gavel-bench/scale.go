@@ -100,7 +100,7 @@ func history(ctx context.Context, r *rig) (all figures, err error) {
 	return all, nil
 }
 
-// fill brings a history of some decided reviews up to a size, and returns the worker's peak memory.
+// fill adds decided reviews until the history has size of them, and returns the worker's peak memory.
 func (r *rig) fill(ctx context.Context, decided, size int) (peakMiB float64, err error) {
 	note("finishing %d reviews", size)
 	if _, err := r.publish(ctx, r.finished(decided, size-decided)); err != nil {
@@ -110,7 +110,7 @@ func (r *rig) fill(ctx context.Context, decided, size int) (peakMiB float64, err
 	return peakMiB, err
 }
 
-// finished yields short reviews of one seat. Each has a key and a decision subject like any other, which is what a long history costs.
+// finished yields short reviews of one seat. They are cheap to decide, but each adds a key and a decision subject, as a real one does.
 func (r *rig) finished(first, count int) iter.Seq[input] {
 	return func(yield func(input) bool) {
 		for review := first; review < first+count; review++ {

@@ -38,7 +38,7 @@ func throughput(ctx context.Context, r *rig) (figures, error) {
 		{"the floor", func() error { return r.floor(ctx, verdicts, decisionBytes) }, func() error { return r.awaitCount(ctx, r.side("FLOOR"), reviews) }},
 		{"replay", func() error { return r.replay(ctx, reviews) }, ctx.Err},
 	} {
-		runtime.GC() // so that none pays for the garbage of the one before
+		runtime.GC() // so that no measurement includes collecting the previous one's garbage
 		used := processorTime()
 		took, err := timed(way.drain)
 		costs[i] = microsecondsEach(verdicts, processorTime()-used)
