@@ -15,8 +15,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// silence is how long the workers may write nothing, once the faults are over, before what is still due counts as lost.
-// It outlasts a publisher's longest pause between tries.
+// silence is how long to wait for new output after the faults end. Anything still missing then counts as lost.
+// It is longer than a publisher's longest pause between tries.
 const silence = 45 * time.Second
 
 // settle checks the streams whenever they stop growing, until nothing more is due.
@@ -24,7 +24,7 @@ func (w *watch) settle(ctx context.Context) (*checker, error) {
 	size := 0
 	grew := time.Now()
 	for round := 1; ; round++ {
-		// This outlasts the watch's pause between reads.
+		// Sleep for longer than the watch pauses between reads, so that each round sees a fresh read.
 		if err := retry.Sleep(ctx, 1500*time.Millisecond); err != nil {
 			return nil, err
 		}

@@ -8,13 +8,13 @@ import (
 	"strings"
 )
 
-// leastScore is the total that a candidate needs, and fixedPoints is what each gets besides its points for syntax.
+// leastScore is the total that a candidate needs. fixedPoints is what every candidate gets, before its points for syntax.
 const (
 	leastScore  = 74
 	fixedPoints = 64
 )
 
-// ballot is what the model needs to know of a verdict.
+// ballot holds the parts of a verdict that the reference model in model.go needs.
 type ballot struct {
 	// word is "" under a policy that has none.
 	word string
@@ -56,7 +56,7 @@ func (r *review) vote(random *rand.Rand, judge string) *event {
 	return e
 }
 
-// bulk returns the further findings of a large review's verdict: nearly as many as one may have, in 150 KB.
+// bulk returns the extra findings that make a verdict large: about 150 KB, and nearly as many as a verdict may have.
 func (r *review) bulk() string {
 	if !r.large {
 		return ""

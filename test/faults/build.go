@@ -15,12 +15,12 @@ import (
 // tools are the paths of the binaries, and the embedded server's --sync.
 type tools struct{ gavel, server, sync string }
 
-// patch takes a rule out of a copy of one source file. The product has no switch for that.
+// patch removes a safeguard from a copy of one source file, to show that the checks notice. The product has no switch for that.
 type patch struct{ file, old, new string }
 
 var patches = map[string]patch{
 	"create-once": {"consumer/emit.go", `msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, "0")`, `msg.Header.Set(jetstream.MsgIDHeader, output.ID)`},
-	// Only a worker's tick ends the wait, so a verdict that is stored after the deadline counts if it beats the tick.
+	// With this patch only a tick ends the wait, so a verdict stored after the deadline but before the tick wrongly counts.
 	"deadline": {"aggregate/step.go", `s.in.Time.Before(r.due) {`, `s.in.Time.Before(r.due) || s.in.tick == nil {`},
 }
 

@@ -32,7 +32,7 @@ type checker struct {
 	counts
 	examples []string
 
-	// once has the outputs that a review or a batch has one of, by type and then review or batch.
+	// once holds the outputs that must occur only once per review or batch. The key is the event type and the review or batch.
 	once     map[[2]string]output
 	refusals map[uint64]bool
 	// asked has the roles that each review's requests went to, in order.
@@ -150,7 +150,7 @@ func (c *checker) readLog(reviews []*review, log []message) map[*review][]stored
 	return logs
 }
 
-// take removes an output that must exist, so that whatever is left at the end should not.
+// take returns an expected output and removes it from once. Whatever is left in once at the end was not expected.
 func (c *checker) take(kind, subject string) (output, bool) {
 	o, ok := c.once[[2]string{kind, subject}]
 	delete(c.once, [2]string{kind, subject})

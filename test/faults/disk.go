@@ -13,14 +13,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// errNoDisk means that the power cannot be cut here. It takes Linux, mkfs.ext4 and the right to mount a file.
+// errNoDisk means that a power cut cannot be simulated here. That needs Linux, mkfs.ext4 and permission to mount a file.
 var errNoDisk = errors.New("cannot mount a disk image")
 
 // disk is an ext4 file system in a file, whose power can be cut.
 type disk struct{ image, dir string }
 
 func newDisk(ctx context.Context, parent string) (*disk, error) {
-	// The image is in memory. On a real disk each fsync would cost several, and the service could not keep up with the plan.
+	// Keep the image in memory. On a real disk, each fsync inside the image would cause several outside it, and the service could not keep up.
 	d := &disk{image: filepath.Join("/dev/shm", filepath.Base(parent)+".img"), dir: filepath.Join(parent, "disk")}
 	if err := os.Mkdir(d.dir, 0o700); err != nil {
 		return nil, err

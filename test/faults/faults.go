@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// outage outlasts every deadline and the duplicate window.
+// outage is how long a long fault lasts. It is longer than the reviews' timeouts and JetStream's duplicate window.
 const outage = max(longestTimeout, duplicateWindow) + 2*time.Second
 
 // faults disturb a site. Only one server fails at a time, because JetStream promises nothing with two down.
@@ -28,7 +28,7 @@ type faults struct {
 
 type fault func(ctx context.Context, victim int) error
 
-// make goes through all the kinds in a shuffled order, and then again until the time is up.
+// make injects every kind of fault once, in a shuffled order, and then repeats until the time is up.
 func (f *faults) make(ctx context.Context, seed, series uint64, kinds []fault) error {
 	random := rand.New(rand.NewPCG(seed, series))
 	for round := 0; ; round++ {
@@ -146,7 +146,7 @@ func (f *faults) cutPower(ctx context.Context, _ int) error {
 		return err
 	}
 	f.say("cut the power")
-	// Without power the service could not acknowledge anything either, so it must be gone before the disk is. A kill syncs nothing.
+	// Kill the service before the disk stops, as a real power cut would leave it no time to acknowledge anything. A kill syncs nothing.
 	service.kill()
 	if err := f.disk.cutPower(); err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 // hook is where the workers' publishers deliver decisions.
 type hook struct {
 	server *httptest.Server
-	// While failing is set, it answers 503 and drops the connection by turns.
+	// While failing is set, the server alternates between answering 503 and dropping the connection.
 	failing  atomic.Bool
 	failures atomic.Int32
 

@@ -23,7 +23,7 @@ type layout struct {
 	series []func(*faults) []fault
 }
 
-// The cluster is three servers and three workers. The other layout is one service with its embedded server.
+// cluster has three servers and three workers. alone is one service with its embedded server.
 var (
 	cluster = layout{"cluster", (*site).prepareCluster, []func(*faults) []fault{(*faults).toWorkers, (*faults).toServers}}
 	alone   = layout{"power", (*site).prepareAlone, []func(*faults) []fault{(*faults).toPower}}
@@ -71,7 +71,7 @@ func (s *site) startServers(ctx context.Context) error {
 	for range nodes {
 		clusters = append(clusters, s.address())
 	}
-	// Servers tell each other where to find the others. They are told of a relay that is down, so that they use only the routes given.
+	// Servers advertise their addresses to each other. Have them advertise a dead relay, so that they use only the routes that the test can cut.
 	deadEnd, err := relay.Start(clusters[0])
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ type load struct {
 	mu      sync.Mutex
 }
 
-// batches returns the size of each.
+// batches returns the number of reviews in each batch.
 func batches(reviews []*review) map[string]int {
 	sizes := map[string]int{}
 	for _, r := range reviews {
@@ -44,7 +44,7 @@ func (l *load) openBatches(ctx context.Context) error {
 
 func (l *load) send(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	// Senders that a fault holds up wait in line, and do not all come back at once.
+	// Limit the senders in flight, so that those held up by a fault do not all resend at once.
 	places := make(chan struct{}, 1000)
 	began := time.Now()
 	for _, r := range l.reviews {
@@ -108,7 +108,7 @@ func (l *load) store(ctx context.Context, pipeline string, e *event) error {
 	})
 }
 
-// measureTakeover kills a worker while all else is well, and times a review in each pipeline that needs only a worker to end.
+// measureTakeover kills a worker, and times how long the others take to decide a review in each pipeline. Those reviews end by timeout.
 func (l *load) measureTakeover(ctx context.Context, victim int) (time.Duration, error) {
 	began := time.Now()
 	l.workers[victim].kill()

@@ -26,11 +26,11 @@ import (
 // size is how much one run does.
 type size struct {
 	reviews int
-	// spread is the time over which the reviews open. Each kind of fault comes once, and then again until repeat is up.
+	// spread is the period over which the reviews open. Each kind of fault is injected once, and then again until repeat has passed.
 	spread, repeat time.Duration
 	// limit is when a run counts as hung. It allows for a busy machine.
 	limit time.Duration
-	// retention is that of expiringPipeline. It must outlast any delay of a resend.
+	// retention is the retention period of expiringPipeline. It must be longer than any resend is delayed.
 	retention time.Duration
 }
 

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// ending is what the contract says that a review's stored events come to, worked out with none of gavel's code.
+// ending is the expected result of a review's stored events. It is worked out from the documented rules, with none of gavel's code.
 type ending struct {
 	trigger  string
 	openedAt time.Time
@@ -27,7 +27,7 @@ type ending struct {
 type stored struct {
 	*event
 	message
-	// passing is as in ending, by the settings in force at that place.
+	// passing is the label that passes in settingsPipeline, under the settings in force at this place in the log.
 	passing string
 }
 

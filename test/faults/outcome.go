@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// ruling is what the policy's page in the manual says that a review's votes come to. An empty outcome is not checked.
+// ruling is the result that the policy's page in the manual gives for a review's votes. An empty outcome is not checked.
 type ruling struct{ outcome, gate, winner string }
 
 var noDecision = ruling{outcome: "no_decision", gate: "none"}
@@ -111,7 +111,7 @@ func arbitrate(cast []ballot) ruling {
 	return ruling{outcome: "returned", gate: "fail"}
 }
 
-// followUps lists the roles that a triage must ask, in order. Those who answer always want a, and never b.
+// followUps lists the roles that a triage must ask, in order. Every answer in the plan accepts the item a and rejects b.
 func (r *review) followUps(cast []ballot) (roles []string) {
 	yes := count(cast, func(b ballot) bool { return b.yes })
 	userDecides := 2*yes <= len(r.seats)

@@ -33,13 +33,13 @@ type review struct {
 	pipeline, id, policy, batch string
 	seats                       []string
 	timeout                     time.Duration
-	// start is when it opens. It is negative for a review that is not sent by the clock.
+	// start is how long into the run it opens. It is negative for a review that something other than the schedule sends.
 	start  time.Duration
 	events []*event
 	large  bool
 	// answered says that a triage's requests get answers. Otherwise they time out.
 	answered bool
-	// earlier and next link two attempts. The next is sent as soon as the earlier has been.
+	// earlier and next link two attempts. The next attempt is sent as soon as the earlier one has been sent.
 	earlier, next *review
 }
 
@@ -47,9 +47,9 @@ type review struct {
 type event struct {
 	sender, body string
 	role         role
-	// The ballot of an override has only its gate, as the word.
+	// For an override, the ballot's word holds the gate, and its other fields are unused.
 	ballot
-	// delay comes before it is sent, and each of resends before it is sent again.
+	// delay is the pause before the event is sent. resends has the pause before each resend.
 	delay   time.Duration
 	resends []time.Duration
 	// acknowledged are the sequences that the server gave it.
@@ -99,7 +99,7 @@ func (r *review) open() {
 	r.add("pipeline", "review.opened", opens, "{"+data+"}")
 }
 
-// plan is the same for the same seed. What becomes of it is not, since the faults fall in real time.
+// plan returns the reviews to send. The same seed gives the same plan, but not the same results, since faults happen in real time.
 func plan(seed uint64, scale size) (reviews []*review) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	batched := 0
@@ -133,7 +133,7 @@ func (r *review) script(random *rand.Rand) {
 	variant := random.IntN(12)
 	last := r.seats[len(r.seats)-1]
 	if variant <= 1 && r.batch != "" {
-		variant += 2 // a batch has one deadline for all, and these never reach it
+		variant += 2 // skip the timeout variants: a batch has one deadline, which is never reached
 	} else if variant <= 1 {
 		r.timeout = time.Second
 	}
@@ -150,7 +150,7 @@ func (r *review) script(random *rand.Rand) {
 		if r.policy != "triage" {
 			r.add("pipeline", "review.cancelled", cancels, `{"reason":"Withdrawn."}`)
 		}
-	case 3: // A judge thinks again.
+	case 3: // A judge replaces its verdict.
 		r.vote(random, r.seats[0])
 	case 4:
 		r.vote(random, "stranger").role = isBad

@@ -24,7 +24,7 @@ func (s *site) configure(passing string) error {
 	return os.Rename(s.config+".new", s.config)
 }
 
-// settingsInForce has, by partition, the label that passes in settingsPipeline.
+// settingsInForce maps each partition to the label that currently passes in settingsPipeline.
 type settingsInForce map[string]string
 
 // read takes in a record of settings, and returns 1 if it changes the label.

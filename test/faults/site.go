@@ -51,7 +51,7 @@ func (s *site) say(format string, args ...any) {
 	log.Printf("%-7s %6.1fs  %s", s.name, time.Since(s.began).Seconds(), fmt.Sprintf(format, args...))
 }
 
-// address picks a port below those that the system hands out, so that it stays free while its process is dead.
+// address picks a free port below the ephemeral range, so that the system does not give it away while its process is dead.
 func (s *site) address() string {
 	for {
 		address := fmt.Sprint("127.0.0.1:", 15000+rand.IntN(15000))
@@ -104,12 +104,12 @@ func (s *site) process(name string, command ...string) *process {
 	return &process{name: name, command: command, logFile: filepath.Join(s.dir, name+".log")}
 }
 
-// login is the whole environment of a gavel command, so that none of the caller's settings reaches it.
+// login returns the whole environment for a gavel command run as this user. None of the caller's variables is passed on.
 func (s *site) login(user string) []string {
 	return []string{"NATS_URL=" + s.url, "NATS_USER=" + s.user(user), "NATS_PASSWORD=" + s.password}
 }
 
-// user is "" for a lone service, which has no accounts.
+// user returns the name to log in with. It is "" for a lone service, which has no accounts.
 func (s *site) user(name string) string {
 	if s.password == "" {
 		return ""

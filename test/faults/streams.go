@@ -36,7 +36,7 @@ func readStreams(ctx context.Context, js jetstream.JetStream) (s streams, err er
 	return s, nil
 }
 
-// readAfter returns the messages that the stream's leader has beyond a sequence. With an error, it returns the first of them.
+// readAfter returns the messages after a sequence, as the stream's leader has them. On an error, it also returns those read so far.
 func readAfter(ctx context.Context, js jetstream.JetStream, name string, at uint64) (read []message, err error) {
 	const wait = 3 * time.Second
 	asking, cancel := context.WithTimeout(ctx, wait)
@@ -70,8 +70,8 @@ func readAfter(ctx context.Context, js jetstream.JetStream, name string, at uint
 	return read, nil
 }
 
-// lastSequence asks the leader for the last message that is left. The stream's own last sequence may have been deleted,
-// and for the filter ">" the server would look only there.
+// lastSequence asks the leader for the sequence of the last message that still exists. It filters on "gavel.>",
+// because for ">" the server would look only at the stream's last sequence, which may have been deleted.
 func lastSequence(ctx context.Context, js jetstream.JetStream, name string) (uint64, error) {
 	reply, err := js.Conn().RequestWithContext(ctx, "$JS.API.STREAM.MSG.GET."+name, []byte(`{"last_by_subj":"gavel.>"}`))
 	if err != nil {

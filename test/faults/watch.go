@@ -34,7 +34,7 @@ func (w *watch) run(ctx context.Context) {
 	w.follow(ctx, noticeStream, &w.seen.notices, func(m message) {
 		var o output
 		if json.Unmarshal(m.body, &o) == nil && o.Type == "gavel.request.v1" && answered[o.Subject] {
-			// Storing fails only when the run is over, and the checker then misses the closed event.
+			// Ignore the error: storing fails only once the run is over, and the checker then reports the missing closed event.
 			running.Go(func() { _ = w.store(ctx, o.Data.Pipeline, answerTo(o)) })
 		}
 	})
