@@ -10,10 +10,10 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Account is where gavel's streams are.
+// Account is the name of the NATS account that holds gavel's streams.
 const Account = "GAVEL"
 
-// Accounts is who may use one installation.
+// Accounts lists the users who may use one installation.
 type Accounts struct {
 	Namespace events.Namespace
 	// Users must have passed Check.
@@ -88,8 +88,8 @@ func (a Accounts) accountsOf(test func(User) bool) string {
 	return list(lists.Map(users, func(u User) string { return u.account() }))
 }
 
-// writeRelayed imports each reader's calls for the gateway, under a prefix that names the reader.
-// They come as a stream and not as a service, so that the gateway can have JetStream answer the reader directly.
+// writeRelayed imports each reader's calls into gavel's account for the gateway, under a prefix that names the reader.
+// They are stream imports, not service imports, so that the gateway can have JetStream reply to the reader directly.
 func (a Accounts) writeRelayed(t *text) {
 	t.line(2, "imports: [")
 	for _, u := range a.Users {
@@ -104,10 +104,10 @@ func (a Accounts) writeRelayed(t *text) {
 	t.line(2, "]")
 }
 
-// writeAccount gives permissions too, so that the server names what it refuses, and does not just drop it.
+// writeAccount writes one user's account. It includes permissions, so that the server reports a forbidden message instead of dropping it.
 func (a Accounts) writeAccount(t *text, u *User, login string) {
 	g := u.grants(a.Namespace)
-	// Some of these are allowed but not imported. Such a call fails at once, whereas a denied one would time out.
+	// Some of these subjects are allowed but not imported. A call to one fails at once with no responders, whereas a denied call would time out.
 	allowed := slices.Concat(g.sends, u.erasures(a.Namespace), []string{api + ">", AdminSubject(a.Namespace, "*"), PipelinesSubject(a.Namespace)})
 	if g.relayed != nil {
 		allowed = append(allowed, domainAPI, acks)

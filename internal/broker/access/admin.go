@@ -10,7 +10,7 @@ import (
 // An administrator calls the workers on subjects that do not name the caller. The import into the user's
 // account adds the user's name, or the user's pipelines, so the caller cannot choose them.
 
-// teamSuffix follows the name of a user who administers only some of the pipelines.
+// teamSuffix is added to the user's name in the subject if the user administers only some of the pipelines.
 const teamSuffix = ".team"
 
 // AdminSubject is where a pipeline's settings are read and changed.
@@ -21,12 +21,12 @@ func AdminSubject(ns events.Namespace, pipeline string) string {
 // PipelinesSubject is where the pipelines are listed.
 func PipelinesSubject(ns events.Namespace) string { return ns.String() + ".pipelines" }
 
-// AdminFilters match every call, as it arrives in gavel's account.
+// AdminFilters returns the subjects that match every administrator's call, as it arrives in gavel's account.
 func AdminFilters(ns events.Namespace) []string {
 	return []string{AdminSubject(ns, ">"), PipelinesSubject(ns), PipelinesSubject(ns) + ".>"}
 }
 
-// AdminCaller is what a call's subject says.
+// AdminCaller says who made a call, and about which pipeline. It is read from the call's subject.
 type AdminCaller struct {
 	// Pipeline is empty for a call that lists the pipelines.
 	Pipeline string
@@ -34,7 +34,7 @@ type AdminCaller struct {
 	User string
 	// ForTeam says that the user administers only some of the pipelines.
 	ForTeam bool
-	// only has the pipelines that may be listed, or is nil for all.
+	// only lists the pipelines that the caller may see, or is nil for all.
 	only []string
 }
 
@@ -43,7 +43,7 @@ func (c AdminCaller) Lists(pipeline string) bool {
 	return c.only == nil || slices.Contains(c.only, pipeline)
 }
 
-// ReadAdminSubject returns false for a subject that is not a call's.
+// ReadAdminSubject parses the subject of an administrator's call. It returns false for any other subject.
 func ReadAdminSubject(ns events.Namespace, subject string) (AdminCaller, bool) {
 	if rest, ok := strings.CutPrefix(subject, AdminSubject(ns, "")); ok {
 		pipeline, caller, _ := strings.Cut(rest, ".")
@@ -56,7 +56,7 @@ func ReadAdminSubject(ns events.Namespace, subject string) (AdminCaller, bool) {
 	return AdminCaller{}, subject == PipelinesSubject(ns)
 }
 
-// renamed is a service that a user calls on one subject, and that gavel's account hears on another.
+// renamed is a service import that changes the subject: the user publishes to called, and gavel's account receives it on heard.
 type renamed struct{ called, heard string }
 
 func (u *User) adminCalls(ns events.Namespace) (calls []renamed) {
@@ -77,7 +77,7 @@ func (u *User) adminCalls(ns events.Namespace) (calls []renamed) {
 	return calls
 }
 
-// erasures are where an administrator asks to erase a review, under their own name.
+// erasures returns the subjects on which an administrator asks to erase a review. Each ends in the administrator's name.
 func (u *User) erasures(ns events.Namespace) (subjects []string) {
 	if !u.has(Admin) {
 		return nil

@@ -10,16 +10,16 @@ import (
 
 // grants are the subjects in gavel's account that one user reaches.
 type grants struct {
-	// sends are where it publishes events, and receipts where it hears what became of them.
+	// sends are the subjects on which the user publishes events. receipts are those on which it learns what became of them.
 	sends, receipts []string
-	// direct are the calls that it makes to JetStream or to a partition's owner.
+	// direct are the subjects of the user's calls that go straight to JetStream or to a partition's owner.
 	direct []string
-	// relayed are the calls that go to the gateway, which knows the user as reader. A judge has none.
+	// relayed are the subjects of the calls that go through the gateway. A judge has none. reader identifies the user to the gateway.
 	relayed []string
 	reader  gateway.Reader
 }
 
-// pipelineTokens returns the user's pipelines as they stand in a subject.
+// pipelineTokens returns the user's pipelines as subject tokens, or * if the user may use them all.
 func (u *User) pipelineTokens() []string {
 	if u.Pipelines == nil {
 		return []string{"*"}
@@ -44,7 +44,7 @@ func (u *User) grants(ns events.Namespace) (g grants) {
 	return g
 }
 
-// senders returns each name as it is spelled and in lower case, because case matters in a subject and not in a name.
+// senders returns the names that the user may send as. Each comes as spelled and in lower case, because only subjects are case-sensitive.
 func (u *User) senders() (senders []string) {
 	for _, role := range u.Roles {
 		switch {
@@ -62,14 +62,14 @@ func (u *User) senders() (senders []string) {
 const (
 	api  = "$JS.API."
 	acks = "$JS.ACK.>"
-	// domainAPI is where a client behind a leaf node calls.
+	// domainAPI is the JetStream API as a client behind a leaf node addresses it.
 	domainAPI = "$JS.*.API.>"
 )
 
 // addReads lets the user read through consumers.
 //
-// Outputs are not exported as plain subjects. A subscription to one would be the
-// interest that lets a push consumer deliver there, and so write a decision.
+// Decisions and notices are not exported as plain subjects. If they were, a user could subscribe to one, which
+// would let a push consumer deliver to it. That delivery would be stored as a decision.
 func (g *grants) addReads(u *User, ns events.Namespace) {
 	g.reader = gateway.Reader{Name: u.label(), Auditor: u.has(Auditor)}
 	// Without this import, the server answers every call itself: the user's account has no JetStream.

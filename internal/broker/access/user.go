@@ -1,9 +1,8 @@
 // Package access turns a list of users into NATS accounts.
 //
-// Gavel's streams are in an account of their own, and each user gets another
-// that imports only what its roles need. Permissions within one account would
-// not do: the server publishes an acknowledgement to whatever reply subject a
-// sender names, a decision's or a tick's too.
+// Gavel's streams are in an account of their own. Each user gets another account, which imports only what its
+// roles need. Permissions within one account would not be enough: the server publishes an acknowledgement to
+// whatever reply subject a sender names, even the subject of a decision or a tick.
 package access
 
 import (
@@ -18,7 +17,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Role is a share of gavel's subjects. Each events.Role that answers requests is one too.
+// Role is a set of gavel's subjects that a user may use. Each events.Role that answers requests is also a Role.
 type Role string
 
 // The roles.
@@ -35,10 +34,10 @@ const (
 // User is one NATS credential.
 type User struct {
 	Name string
-	// Password and NKey, a public key, exclude each other.
+	// A user has a Password or an NKey, which is a public key, but not both.
 	Password, NKey string
 	Roles          []Role
-	// Pipelines are those that it may use, or all if nil.
+	// Pipelines lists the pipelines that the user may use. Nil means all.
 	Pipelines []string
 	// As is the judge or the person for whom it speaks, if that is not Name.
 	As string
@@ -48,7 +47,7 @@ func (u *User) has(role Role) bool { return slices.Contains(u.Roles, role) }
 
 var userName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
-// Check reports what is wrong with a user, who comes after the earlier ones. It never quotes a secret.
+// Check validates a user, and checks that it does not clash with the earlier users. Its errors never quote a secret.
 func (u *User) Check(earlier []User) error {
 	const shortestPassword = 16
 	switch {
@@ -107,7 +106,7 @@ func (u *User) speaker() string {
 	return u.Name
 }
 
-// label is the name as it stands in an account's name and an environment variable's.
+// label returns the user's name in the form used in account names and environment variables, such as CI_BOT for ci-bot.
 func (u *User) label() string {
 	return strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(u.Name))
 }

@@ -29,7 +29,7 @@ func (w Watcher) Err() error {
 	if !errors.Is(last, nats.ErrPermissionViolation) {
 		return nil
 	}
-	// The subscription for replies is denied only once, and no call is ever answered after that.
+	// Ignore a denial from before Watch, unless it was of the reply subscription. That one is reported only once, but fails every later call.
 	inbox := cmp.Or(w.conn.Opts.InboxPrefix, strings.TrimSuffix(nats.InboxPrefix, "."))
 	if errors.Is(last, w.before) && !strings.Contains(last.Error(), `Subscription to "`+inbox+".") {
 		return nil
@@ -37,7 +37,7 @@ func (w Watcher) Err() error {
 	return last
 }
 
-// Explain returns the denial in place of a timeout that it has caused, and any other error as it is.
+// Explain replaces a timeout with the denial that caused it, if there was one. It returns any other error unchanged.
 func (w Watcher) Explain(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrAsyncPublishTimeout) {
 		return cmp.Or(w.Err(), err)

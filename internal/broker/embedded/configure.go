@@ -20,8 +20,8 @@ type TLS struct {
 	ClientCA string
 }
 
-// ownUser is the user that this process connects as. If there are no other users, so does a client with no credential.
-// So the streams are in the same account with and without users, and adding one hides no history.
+// ownUser returns the user that this process connects as. If no users are configured, clients without credentials become
+// this user too. So the streams are in the same account either way, and adding the first user does not hide the history.
 func ownUser(o Options) access.User {
 	own := access.User{Name: "(gavel)", Roles: []access.Role{access.Worker}}
 	if len(o.Accounts.Users) > 0 {

@@ -29,7 +29,7 @@ func DefaultDir() (string, error) {
 	return filepath.Join(base, "gavel"), nil
 }
 
-// lockDir is needed because the server takes no lock, and two would write the same files.
+// lockDir locks the data folder. nats-server takes no lock itself, so two servers could otherwise write the same files.
 func lockDir(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w", err)

@@ -34,8 +34,8 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// Server is a running server. It is an interface to keep nats-server's types from the importers of this package,
-// because each of them would spend half a second on compiling that module's generic code again.
+// Server is a running server. It is an interface so that importers of this package do not see nats-server's
+// types. Otherwise each importer would spend half a second compiling that module's generic code again.
 type Server interface {
 	// URL is where other processes connect, if the server listens.
 	URL() string

@@ -10,11 +10,11 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// roomToRestart is how much the store must be able to grow for a restart to be worth it.
+// roomToRestart is the free space, in bytes, that the store must have before a restart is worthwhile.
 const roomToRestart = 4 << 20
 
-// watch restarts the server once a full disk has room again. Only a restart
-// helps: a failed write freezes its stream, and the store's limit is fixed at the start.
+// watch restarts the server once a full disk has room again. Nothing less helps: a failed write freezes its
+// stream, and the server sets the store's size limit only when it starts.
 func (s *instance) watch(ctx context.Context) {
 	defer close(s.stopped)
 	pauses := retry.Doubling(time.Second, time.Minute)
@@ -34,17 +34,17 @@ func (s *instance) watch(ctx context.Context) {
 		if err := s.restart(); err != nil {
 			s.options.Logger.Error("the embedded NATS server is down", "error", err)
 		}
-		pause = pauses.NextBackOff() // the cause may not be the disk
+		pause = pauses.NextBackOff() // back off, since the cause may not be the disk
 	}
 }
 
-// stuck says why the server stores nothing more, if so, and how much it has stored.
+// stuck returns the reason that the server can store nothing more, or "" if it can. It also returns the bytes in use.
 func stuck(running *server.Server) (why string, used uint64) {
 	info, err := running.Jsz(nil)
 	if err != nil || info.Disabled || !running.Running() {
 		return "JetStream has stopped", 0
 	}
-	// The health check also fails for a moment while a stream or a consumer comes or goes.
+	// Look only for write errors. The health check also fails briefly whenever a stream or a consumer is created or deleted.
 	if health := running.Healthz(nil); strings.Contains(health.Error, "write error") {
 		return health.Error, info.Store
 	}

@@ -21,7 +21,7 @@ func badRequest(format string, args ...any) error {
 	return refusal(400, jetstream.JSErrCodeBadRequest, format, args...)
 }
 
-// forbidden has the code of a missing stream, which released clients explain as a matter of credentials.
+// forbidden returns the error for a read that is not allowed. Its code is "stream not found", which released clients blame on credentials.
 func forbidden(r Reader) error {
 	pipelines := "every pipeline"
 	if r.Pipelines != nil {
@@ -72,8 +72,8 @@ func (g *Gateway) dispatch(ctx context.Context, c *call) (reply any, err error) 
 	return g.manage(ctx, c)
 }
 
-// relay passes on a pull or an acknowledgement, which JetStream answers itself.
-// One that is not allowed gets no answer, because the reader would take any answer for an event.
+// relay forwards a pull or an acknowledgement to JetStream, which replies to the reader directly. A forbidden
+// one gets no reply, because the reader would mistake any reply for an event.
 func (g *Gateway) relay(ctx context.Context, c *call) error {
 	if !slices.Contains(c.reader.streams(g.ns), c.stream) {
 		return forbidden(c.reader)

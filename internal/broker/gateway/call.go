@@ -34,14 +34,14 @@ type call struct {
 	subject string
 	// verb is empty for a call that the gateway does not know.
 	verb, stream, consumer string
-	// reply reaches the reader's inbox, and nothing else. It is empty if the reader wants no answer.
+	// reply is a subject that reaches only this reader's inbox. It is empty if the reader wants no answer.
 	reply    string
 	body     []byte
 	size     int
 	received time.Time
 }
 
-// parseCall returns nil for a subject that no reader's account can have made.
+// parseCall reads a reader's call. It returns nil if the subject lacks the prefix that the server adds to every such call.
 func parseCall(ns events.Namespace, msg *nats.Msg) *call {
 	parts := strings.SplitN(strings.TrimPrefix(msg.Subject, ns.String()+".reader."), ".", 3)
 	if len(parts) < 3 {

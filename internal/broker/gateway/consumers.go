@@ -52,7 +52,7 @@ func (g *Gateway) lookUp(ctx context.Context, stream, stored string) (*consumerI
 
 var errNoConsumer = refusal(404, jetstream.JSErrCodeConsumerNotFound, "consumer not found")
 
-// find returns the consumer that the call names: the reader's own, or else one that it shares.
+// find returns the consumer that the call names: the reader's own, or else a shared one (see Reader.shares).
 func (g *Gateway) find(ctx context.Context, c *call) (*consumerInfo, error) {
 	if c.consumer == "" {
 		return nil, errNoConsumer
@@ -102,7 +102,7 @@ type createRequest struct {
 }
 
 func (g *Gateway) readCreate(c *call) (*createRequest, error) {
-	// This is the server's default, which is not the library's.
+	// Default to no acknowledgements, as the server does. The client library's zero value means something else.
 	r := &createRequest{Config: jetstream.ConsumerConfig{AckPolicy: jetstream.AckNonePolicy}}
 	if err := json.Unmarshal(c.body, r); err != nil {
 		return nil, badRequest("cannot read the consumer's configuration: %.200s", err)
@@ -135,7 +135,7 @@ func (g *Gateway) create(ctx context.Context, c *call) (*consumerInfo, error) {
 	}
 	stored := c.reader.storedName(c.consumer)
 	if r.Config.Durable != "" {
-		// A shared consumer keeps its place. Its filter never changes, because other readers were allowed by it.
+		// Reuse an existing consumer, so that it keeps its position. Never change a shared one's filter: other readers' access depends on it.
 		switch found, err := g.find(ctx, c); {
 		case err == nil && slices.Equal(found.Config.filters(), filters):
 			stored = found.Name

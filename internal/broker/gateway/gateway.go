@@ -64,7 +64,7 @@ func Start(js jetstream.JetStream, ns events.Namespace, logger *slog.Logger) (*G
 	return g, err
 }
 
-// Stop leaves new calls to the other workers, and takes a moment to answer those that have come.
+// Stop leaves new calls to the other workers, and briefly waits to answer the calls that have already arrived.
 func (g *Gateway) Stop() {
 	drained := g.incoming.StatusChanged(nats.SubscriptionClosed)
 	if g.conn.IsConnected() && g.incoming.Drain() == nil {

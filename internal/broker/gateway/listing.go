@@ -64,7 +64,7 @@ func (g *Gateway) visible(ctx context.Context, c *call) (visible []*consumerInfo
 	}
 }
 
-// streamSummary is what a client needs of a stream to make a consumer. The counts cover other teams, so they are zero.
+// streamSummary has the stream details that a client needs to create a consumer. The counts are zeroed, because they include other teams.
 type streamSummary struct {
 	Type    string         `json:"type"`
 	Config  jsontext.Value `json:"config"`
@@ -94,7 +94,7 @@ type streamPage struct {
 	Streams []string `json:"streams"`
 }
 
-// streamNames is how some clients find the stream that has a subject.
+// streamNames lists the streams that the reader may see. Some clients call it to find which stream has a subject.
 func (g *Gateway) streamNames(ctx context.Context, c *call) (*streamPage, error) {
 	listed, err := request[streamPage](ctx, g, streamNames, c.body)
 	if err != nil {

@@ -16,17 +16,17 @@ const PublisherPrefix = "publisher-"
 // ownedPrefix starts the name of each consumer that a reader has made: user~READER~NAME.
 const ownedPrefix = "user~"
 
-// The scopes that are not a list of pipelines. No pipeline's name has a parenthesis.
+// These stand in a call's subject in place of a list of pipelines. They cannot clash with a pipeline's name, which has no parentheses.
 const (
 	everyPipeline = "(all)"
 	everyStream   = "(audit)"
 )
 
-// Reader is a user who may make consumers, and what they may deliver.
+// Reader is a user who may create consumers. Its fields limit what those consumers may deliver.
 type Reader struct {
 	// Name is one subject token, without a tilde.
 	Name string
-	// Pipelines are those whose outputs it reads, or all if nil.
+	// Pipelines lists the pipelines whose decisions and notices it may read. Nil means all.
 	Pipelines []string
 	// Auditor also reads the log and the bucket.
 	Auditor bool
@@ -82,7 +82,7 @@ func (r Reader) mayRead(filters []string) bool {
 
 func (r Reader) prefix() string { return ownedPrefix + r.Name + "~" }
 
-// storedName is the server's name for the reader's own consumer. A name too long for the prefix ends in its hash.
+// storedName returns the server's name for one of the reader's own consumers. If that would be too long, it is cut and ends in a hash.
 func (r Reader) storedName(name string) string {
 	const longestName = 255
 	stored := r.prefix() + name
@@ -97,8 +97,8 @@ func (r Reader) storedName(name string) string {
 // owns reports whether the reader made a consumer.
 func (r Reader) owns(stored string) bool { return strings.HasPrefix(stored, r.prefix()) }
 
-// shares reports whether a consumer is a durable one that has no owner and reads only the reader's pipelines.
-// An earlier release made such consumers, and recorded no maker.
+// shares reports whether the reader may use a consumer that has no owner. It must be durable, and read only the
+// reader's pipelines. Such consumers come from an earlier release, which did not record who created them.
 func (r Reader) shares(c *consumerInfo) bool {
 	reserved := strings.HasPrefix(c.Name, ownedPrefix) || strings.HasPrefix(c.Name, PublisherPrefix)
 	return !reserved && c.Config.Durable != "" && r.mayRead(c.Config.filters())

@@ -31,7 +31,7 @@ func CheckDomain(domain string) error {
 	return nil
 }
 
-// SetDomain has New address a domain on this connection. The empty domain is the server's own.
+// SetDomain sets the JetStream domain that New uses for this connection. An empty domain means the server's own.
 func SetDomain(conn *nats.Conn, domain string) error {
 	if err := CheckDomain(domain); err != nil {
 		return err
@@ -85,7 +85,7 @@ type noDeadline struct{ context.Context }
 
 func (noDeadline) Deadline() (deadline time.Time, ok bool) { return time.Time{}, false }
 
-// IsConflict reports whether a conditional write has met another write, which may still be in flight.
+// IsConflict reports whether a conditional write failed because of another write, which may still be in flight.
 func IsConflict(err error) bool {
 	return Code(err) == jetstream.JSErrCodeStreamWrongLastSequence || Code(err) == jetstream.JSErrCodeStreamWrongLastSequenceConstant
 }

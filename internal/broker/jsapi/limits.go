@@ -47,7 +47,7 @@ func IsFull(err error) bool {
 // IsDiskFull reports whether a write failed because the server's disk has no room.
 func IsDiskFull(err error) bool { return notStored(err, "no space") }
 
-// notStored is for the one code that the server gives to every failure of its store. Only the text tells them apart.
+// notStored reports whether a write failed with cause in its text. The server uses one code for all storage failures, so only the text differs.
 func notStored(err error, cause string) bool {
 	const storeFailed = 10077
 	api, ok := errors.AsType[*jetstream.APIError](err)
@@ -64,7 +64,7 @@ func NameLimit(err error) error {
 
 // PutConsumer creates or updates a consumer, with its MaxAckPending lowered to what the server allows.
 func PutConsumer(ctx context.Context, js jetstream.JetStream, stream string, config jetstream.ConsumerConfig) error {
-	// The server, the account and the stream may each have a limit. The server's limit is given only by the refusal, whose last word it is.
+	// The server, the account and the stream may each have a limit. The server's cannot be looked up, so read it from the end of the error's text.
 	for {
 		_, err := js.CreateOrUpdateConsumer(ctx, stream, config)
 		if Code(err) != tooManyAckPending {
@@ -84,7 +84,7 @@ func PullSize(info *jetstream.ConsumerInfo, wanted int) int {
 	return within(wanted, info.Config.MaxRequestBatch)
 }
 
-// within lowers a value to a limit. As in NATS, a limit of 0 or less is none.
+// within caps a value at a limit. As in NATS, a limit of 0 or less means no limit.
 func within[T int | int64](value, limit T) T {
 	if limit > 0 {
 		return min(value, limit)

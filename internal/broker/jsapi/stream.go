@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// assumedStorage stands for the storage of an account that demands sizes and has no limit of its own.
+// assumedStorage is the total to divide among the streams if an account requires stream sizes but has no storage limit.
 const assumedStorage = 1 << 30
 
 // spreadTime is how long the servers of a cluster may take to learn of a new stream.
@@ -44,8 +44,8 @@ func (s Stream) Ensure(ctx context.Context, js jetstream.JetStream) (jetstream.S
 	return s.update(ctx, js, stream.CachedInfo())
 }
 
-// create looks the stream up even after a refusal, because another worker may have just made it and used up a limit.
-// For a moment after a stream is made, a server of a cluster can still answer that there is none.
+// create creates the stream and looks it up. It looks even if creating failed, because another worker may have just created
+// it and used up a limit. It retries the look-up, because a server of a cluster can briefly deny that a new stream exists.
 func (s Stream) create(ctx context.Context, js jetstream.JetStream) (stream jetstream.Stream, err error) {
 	refused := s.put(ctx, js, s.StreamConfig, func(config jetstream.StreamConfig) error {
 		if s.bucket != "" {
@@ -77,7 +77,7 @@ func (s Stream) update(ctx context.Context, js jetstream.JetStream, info *jetstr
 	if want.Replicas == have.Replicas && want.MaxBytes == have.MaxBytes && want.MaxMsgsPerSubject == have.MaxMsgsPerSubject {
 		return have, nil
 	}
-	// The server would delete the oldest messages to fit. The margin is for what is written meanwhile.
+	// Refuse a size so small that the server would delete the oldest messages. The extra eighth allows for writes in the meantime.
 	shrinks := want.MaxBytes > 0 && (have.MaxBytes <= 0 || want.MaxBytes < have.MaxBytes)
 	if least := info.State.Bytes + info.State.Bytes/8; shrinks && uint64(want.MaxBytes) < least {
 		return have, fmt.Errorf("it holds %s, so a smaller size could delete events; give it more than %s in storage.max_bytes",
@@ -93,8 +93,8 @@ func (s Stream) update(ctx context.Context, js jetstream.JetStream, info *jetstr
 	return want, nil
 }
 
-// put calls write, and again with smaller demands if a limit of the account refuses the stream.
-// It asks for the limits only then, so that on other accounts a credential needs no right to ask.
+// put calls write. If an account limit refuses the stream, it fits the configuration to the limits and calls write
+// again. It looks the limits up only then, so that credentials on other accounts do not need that permission.
 func (s Stream) put(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig, write func(jetstream.StreamConfig) error) error {
 	refused := write(config)
 	if !slices.Contains([]jetstream.ErrorCode{tooManyConsumers, sizeRequired}, Code(refused)) {
