@@ -75,7 +75,7 @@ func (a *app) submitBatch(cmd *cobra.Command, f *sendFlags, paths []string, seal
 		}
 	}
 	summary := describeCounts(counts)
-	// A refused row may yet be corrected and sent, and then its review must be able to join.
+	// Do not seal the batch if a row was refused. The user may fix the row and resend it, and a sealed batch would not take its review.
 	if seal && counts.Refused == 0 {
 		ctx, cancel := context.WithTimeout(cmd.Context(), confirmTimeout)
 		defer cancel()

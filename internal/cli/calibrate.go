@@ -108,7 +108,7 @@ func calibratePrecision(out *output, h scorecard.History) error {
 	return out.print(c.Params, c.Document())
 }
 
-// explainCalibration says on standard error what the bare params cannot.
+// explainCalibration writes the calibration's summary and warnings to standard error, so that standard output has only the params.
 func explainCalibration(c scorecard.Calibration) {
 	if c.Card.Partial {
 		warn("learned from the %d most recent reviews; --limit 0 reads all", c.Card.Reviews)

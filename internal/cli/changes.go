@@ -35,7 +35,7 @@ func (f *changeFlags) register(cmd *cobra.Command, withService bool) {
 	cmd.MarkFlagsMutuallyExclusive("diff", "base")
 }
 
-// load reads the change. paths are the command's other inputs, and forJob says that --ci was given.
+// load reads the change under review. paths are the command's other inputs. forJob is set if --ci was given.
 func (f *changeFlags) load(cmd *cobra.Command, paths []string, forJob bool) (*changeset.Set, error) {
 	o := f.options
 	for _, name := range []string{"diff", "base"} {
@@ -53,7 +53,7 @@ func (f *changeFlags) load(cmd *cobra.Command, paths []string, forJob bool) (*ch
 	return changeset.Load(cmd.Context(), o)
 }
 
-// withChange applies the flags to each review, and gives the change to those under code_review.
+// withChange applies the flags' settings in over to each review. It also attaches the change to each review whose policy is code_review.
 func withChange(reviews iter.Seq2[*importer.Review, error], over events.Opened, change *changeset.Set, pipeline *aggregate.Pipeline) iter.Seq2[*importer.Review, error] {
 	return func(yield func(*importer.Review, error) bool) {
 		for review, err := range reviews {

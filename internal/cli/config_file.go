@@ -40,7 +40,7 @@ func (a *app) load(f *configFile, sections ...string) (*config.Config, error) {
 
 func (f *configFile) named() bool { return cmp.Or(f.path, os.Getenv("GAVEL_CONFIG")) != "" }
 
-// find reads the repository's file if the user has allowed it, or else the user's own. Its agents run at the root.
+// find reads the repository's configuration if the user has allowed it, or else the user's own. It sets the agents to run in root.
 func (a *app) find(f *configFile, root string, sections []string) (*config.Config, error) {
 	path, text, err := setup.Find(root)
 	if err != nil {
@@ -54,7 +54,7 @@ func (a *app) find(f *configFile, root string, sections []string) (*config.Confi
 	return c, err
 }
 
-// loadOrFind is for a command that can also work with no configuration.
+// loadOrFind loads the named configuration file, or else looks for one. It is not an error if there is none.
 func (a *app) loadOrFind(ctx context.Context, f *configFile, sections ...string) (*config.Config, error) {
 	if f.named() {
 		return a.load(f, sections...)
@@ -79,8 +79,8 @@ func runAt(root string, agents []config.Agent) {
 	}
 }
 
-// pipeline returns the settings of the named pipeline, or with no name those of the file's only one.
-// Settings that were asked for and not found must not give way to the defaults, which may be laxer.
+// pipeline returns the named pipeline's settings. With no name, it takes the file's only pipeline. If the file
+// lists pipelines but not this one, that is an error: falling back to the defaults could make the gate laxer.
 func (f *configFile) pipeline(c *config.Config, name string) (string, aggregate.Pipeline, error) {
 	rules := c.Rules()
 	known := slices.Sorted(maps.Keys(rules))

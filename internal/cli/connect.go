@@ -59,14 +59,14 @@ func (c *connection) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&c.tlsFirst, "tlsfirst", false, "start TLS before the server's greeting")
 }
 
-// readEnvironment fills in the flags that were not given. They cannot be the flags' defaults, because --help would then show secrets.
+// readEnvironment fills in unset flags from the environment. The variables are not used as flag defaults, because --help would show secrets.
 func (c *connection) readEnvironment() {
 	for _, f := range c.flags() {
 		*f.value = cmp.Or(*f.value, os.Getenv(f.env))
 	}
 }
 
-// connectNATS opens a connection for a command that HTTP cannot serve. It lasts until the command ends.
+// connectNATS connects to NATS, for a command that does not work over HTTP. The connection lasts until the command ends.
 func (a *app) connectNATS(c *connection) (*backend.NATS, error) {
 	conn, err := c.dial(nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err != nil {
@@ -76,7 +76,7 @@ func (a *app) connectNATS(c *connection) (*backend.NATS, error) {
 	return backend.NewNATS(conn, events.Namespace(c.prefix), a.engine)
 }
 
-// connectReader is connectNATS for a command that cannot work without reading reviews. The prefix is the configuration file's.
+// connectReader is like connectNATS, but also returns a reader of reviews. prefix comes from the configuration file, and --prefix wins over it.
 func (a *app) connectReader(ctx context.Context, c *connection, prefix events.Namespace) (*backend.NATS, *consumer.Reader, error) {
 	c.readEnvironment()
 	c.prefix = cmp.Or(c.prefix, string(prefix))
@@ -106,7 +106,7 @@ func (c *connection) dial(options ...nats.Option) (*nats.Conn, error) {
 	case err == nil:
 		return conn, jsapi.SetDomain(conn, c.domain)
 	case invalid && strings.Contains(address, "@"):
-		// The parser's own words would quote a part of the password.
+		// Leave out the parser's error, which would quote part of the password.
 		return nil, errors.New("the NATS URL is not valid; write it like nats://127.0.0.1:4222, and percent-encode the password in it or give that with --password")
 	case invalid:
 		return nil, fmt.Errorf("the NATS URL is not valid (%w); write it like nats://127.0.0.1:4222", bad.Err)
@@ -126,7 +126,7 @@ func (c *connection) access() (options []nats.Option, err error) {
 		}
 	}
 	for _, file := range [][2]string{{"creds", c.creds}, {"nkey", c.nkey}, {"tlscert", c.tlsCert}, {"tlskey", c.tlsKey}, {"tlsca", c.tlsCA}} {
-		// The value is left out, since it may be the secret itself in place of its file.
+		// Do not quote the value: the user may have given the secret itself instead of a path.
 		if _, err := os.Stat(file[1]); file[1] != "" && err != nil {
 			return nil, fmt.Errorf("cannot find the file that --%s or its environment variable names; check the path", file[0])
 		}

@@ -128,7 +128,7 @@ func (a *app) results(cmd *cobra.Command, f *decideFlags, paths []string) iter.S
 
 func (a *app) driver(f *decideFlags) (brokerless.Driver, error) {
 	driver := brokerless.Driver{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Now: time.Now().UTC().Truncate(time.Second)}
-	// $GAVEL_CONFIG alone does not ask for a pipeline's settings.
+	// Use a pipeline's settings only if --config or a pipeline's name is given. Setting $GAVEL_CONFIG is not enough.
 	asked := f.config.path != "" || driver.Pipeline != ""
 	c, err := a.load(&f.config, "pipelines")
 	if err == nil && asked {
@@ -142,7 +142,7 @@ func (a *app) driver(f *decideFlags) (brokerless.Driver, error) {
 }
 
 func (f *decideFlags) deliver(p *printer, result *brokerless.Result) error {
-	// With more judges than seats the last files do not count, and one of them may be a rejection.
+	// If there are more judges than seats, the last files are not counted. One of them may be a rejection, so a CI job must not pass.
 	if d := result.Decision; f.job.ci && len(result.Late) > 0 && d.Gate == events.GatePass && d.Trigger == events.TriggerAll {
 		return fmt.Errorf("%w; with --ci every verdict must count, so give each judge a seat with --judges", errors.Join(result.Late...))
 	}

@@ -64,7 +64,7 @@ func (f *demoFlags) run(ctx context.Context, s *inprocess.Service) error {
 			return err
 		}
 		decisions = append(decisions, d)
-		// One report a pipeline is enough to read.
+		// Print only the first report of each pipeline, unless the format is JSON.
 		if first := i == 0 || reviews[i-1].Pipeline != key.Pipeline; f.out.json() || first && !f.brief {
 			if err := f.print(d, report.Build(d)); err != nil {
 				return err
@@ -88,7 +88,7 @@ func (f *demoFlags) run(ctx context.Context, s *inprocess.Service) error {
 	return statusFail
 }
 
-// print leaves a blank line after what is for people.
+// print prints a report and, unless the format is JSON, a blank line.
 func (f *demoFlags) print(value any, page doc.Document) error {
 	return cmp.Or(f.out.print(value, page), f.out.gap())
 }

@@ -36,7 +36,7 @@ func gateStatus(gate events.Gate) status {
 	}
 }
 
-// and gives the status of several reviews together.
+// and combines the statuses of two reviews. The worse one wins.
 func (s status) and(other status) status {
 	rank := []status{statusPass, statusUndecided, statusFail, statusBad}
 	return rank[max(slices.Index(rank, s), slices.Index(rank, other))]
@@ -58,7 +58,7 @@ func exitStatus(err error) status {
 	return statusBad
 }
 
-// warn writes to standard error. What it writes may quote a sender, so escape codes are taken out.
+// warn writes a message to standard error. It strips terminal escape codes, because the message may quote a sender's text.
 func warn(format string, args ...any) {
 	prefix := "gavel: "
 	for line := range strings.Lines(fmt.Sprintf(format, args...)) {

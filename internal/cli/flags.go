@@ -30,7 +30,7 @@ func (n *names) Set(text string) error {
 	return nil
 }
 
-// duration is a flag that takes a length of time as events do, so also in days.
+// duration is a flag that takes a length of time in the format that events use, which also allows days.
 type duration events.Duration
 
 func (d *duration) Type() string          { return "TIME" }

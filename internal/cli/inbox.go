@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/report"
 )
 
-// personFlags are those of a command through which a person answers.
+// personFlags are the flags of the commands with which a person answers requests.
 type personFlags struct {
 	by      string
 	answers []string
@@ -34,7 +34,7 @@ func (f *personFlags) name() string {
 	return cmp.Or(f.by, os.Getenv("USER"), login, string(events.RoleUser))
 }
 
-// promptTerminal returns nil when there is nobody to ask.
+// promptTerminal returns the terminal on which to ask the user, or nil if standard input or standard error is not a terminal.
 func promptTerminal() *inbox.Terminal {
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
 		return nil

@@ -41,7 +41,7 @@ func (j *jobFlags) check(cmd *cobra.Command, _ []string) error {
 
 func (j *jobFlags) wanted() bool { return j.ci || j.files != ci.Files{} }
 
-// requireJudges makes every judge's vote necessary under --ci, unless the pipeline says whose are.
+// requireJudges makes --ci require every judge's vote, unless the pipeline already says which judges are required.
 func (j *jobFlags) requireJudges(pipeline *events.Settings) {
 	if j.ci && pipeline.Require == nil {
 		pipeline.Require = []string{events.RequireAll}

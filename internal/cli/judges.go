@@ -114,7 +114,7 @@ func (a *app) histories(cmd *cobra.Command, f *historyFlags, args []string) (all
 	case len(args) == 0:
 		all, err = a.loggedHistories(cmd.Context(), f)
 	}
-	// The rest takes no context and has nothing to finish, so a signal may end the program at once.
+	// What follows cannot be cancelled and needs no clean-up, so let a signal end the program at once.
 	signal.Reset(os.Interrupt, syscall.SIGTERM)
 	if len(args) == 0 {
 		return all, err

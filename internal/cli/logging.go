@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// logging is the flags of a command that runs for long. Logs go to standard error.
+// logging holds the log flags of a long-running command. Logs go to standard error.
 type logging struct{ level, format string }
 
 func (l *logging) register(cmd *cobra.Command) {

@@ -48,7 +48,7 @@ func (o *output) Set(name string) error {
 
 func (o *output) json() bool { return o.format == report.FormatJSON }
 
-// general reports whether the format can show anything, and not only a decision.
+// general reports whether the format can show any document. The other formats, such as SARIF, can show only decisions.
 func (o *output) general() bool {
 	return o.json() || o.format == report.FormatText || o.format == report.FormatMarkdown
 }
@@ -77,7 +77,7 @@ func (o *output) printLine(value any, text string) error {
 	return err
 }
 
-// printEach writes each value as a line of JSON, or else the one document. With no values, it says ifNone on standard error.
+// printEach writes each value as a line of JSON or, in other formats, the document. If there are no values, it writes ifNone to standard error.
 func printEach[T any](out *output, values []T, document doc.Document, ifNone string) error {
 	if len(values) == 0 {
 		warn("%s", ifNone)
@@ -92,7 +92,7 @@ func printEach[T any](out *output, values []T, document doc.Document, ifNone str
 	return nil
 }
 
-// gap leaves a blank line between two reports for people.
+// gap prints a blank line between two reports, unless the format is JSON.
 func (o *output) gap() (err error) {
 	if !o.json() {
 		_, err = fmt.Println()

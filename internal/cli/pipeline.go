@@ -39,7 +39,7 @@ or a token with the access admin. A pipeline that the configuration file names c
 	return cmd
 }
 
-// pipelineSubcommand completes a command whose first argument, if it has any, is the pipeline's name.
+// pipelineSubcommand adds the shared flags and action to cmd. The action checks the arguments, of which the first is a pipeline, and calls run.
 func (a *app) pipelineSubcommand(cmd *cobra.Command, f *pipelineFlags, arguments int, run func(context.Context, backend.Session, []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != arguments {

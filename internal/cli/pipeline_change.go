@@ -67,7 +67,7 @@ func (f *pipelineFlags) registerVersion(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("if-version", "force")
 }
 
-// basedOn returns the version that the flags give, or else the fallback.
+// basedOn returns the version of the settings that a change expects to replace. It is fallback unless --force or --if-version is given.
 func (f *pipelineFlags) basedOn(cmd *cobra.Command, fallback int) (int, error) {
 	switch {
 	case f.version < 0:

@@ -13,7 +13,7 @@ import (
 // maxErrors is how many errors a command prints. A large file may have one on every line.
 const maxErrors = 50
 
-// printer writes decisions as they come, and keeps the exit status that they make together.
+// printer writes decisions as they come, and tracks their combined exit status.
 type printer struct {
 	out     *bufio.Writer
 	options report.Options
@@ -55,7 +55,7 @@ func (p *printer) separate() {
 	}
 }
 
-// warn keeps standard output and standard error in order.
+// warn flushes standard output before it writes a warning, so that the two streams stay in order.
 func (p *printer) warn(format string, args ...any) {
 	_ = p.out.Flush()
 	warn(format, args...)
@@ -69,7 +69,7 @@ func (p *printer) fail(err error) {
 	}
 }
 
-// finish returns the command's result.
+// finish writes whatever is still held or buffered, and returns the command's error or exit status.
 func (p *printer) finish() (err error) {
 	if len(p.held) > 0 {
 		err = report.WriteSARIF(p.out, p.held, p.options.Root)

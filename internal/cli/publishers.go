@@ -16,7 +16,7 @@ import (
 	"github.com/gavel/gavel/internal/publish"
 )
 
-// publishers is what the subcommands that connect work with.
+// publishers holds what the subcommands of `gavel publishers` share once they have connected.
 type publishers struct {
 	*publish.Registry
 	out output

@@ -31,7 +31,7 @@ func (p *publishers) did(name, format string, args ...any) error {
 	return outcome{name, true, fmt.Sprintf(format, args...)}.print(&p.out)
 }
 
-// retry waits to say how the deliveries went, for as long as the publisher is making progress.
+// retry has a publisher retry its parked deliveries. It waits as long as the publisher makes progress, and then reports the result.
 func (p *publishers) retry(ctx context.Context, args []string) error {
 	name := args[0]
 	asked, err := p.Parked(ctx, name, args[1:]...)
@@ -89,7 +89,7 @@ func (p *publishers) remove(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	// A running publisher would start again from nothing, and silently drop its backlog.
+	// Refuse to remove a running publisher. It would start again with no saved position, and silently drop its backlog.
 	if status.State != publish.StateStopped {
 		return fmt.Errorf("%s is running; take it out of the configuration and restart `gavel serve` first", args[0])
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/report"
 )
 
-// change reads --with. It is nil without that flag.
+// change reads the file that --with names. It returns nil if the flag is not given.
 func (f *replayFlags) change() (*audit.Change, error) {
 	if f.with == "" {
 		return nil, nil

@@ -69,7 +69,7 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 	change.Configure(&files, over.Settings, events.Settings{})
 	var s backend.Session
 	if files.Keep == nil {
-		// The files are read only after the connection is made.
+		// s is not connected yet, but it will be by the time the files are read and this function is called.
 		scope := sync.OnceValue(func() func(events.Finding) bool { return s.Scope(cmd.Context(), f.pipeline, f.review) })
 		files.Keep = func(finding events.Finding) bool { return scope() == nil || scope()(finding) }
 	}
@@ -85,7 +85,7 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 		if over.Supersedes, err = s.Latest(cmd.Context(), f.pipeline, over.Supersedes); err != nil {
 			return err
 		}
-		// The first attempt, or a command that is run again, has none to supersede.
+		// The latest attempt is this one if it is the first, or if the command is being run again. Then there is nothing to supersede.
 		if over.Supersedes == f.review {
 			over.Supersedes = ""
 		}
@@ -113,7 +113,7 @@ func (a *app) send(cmd *cobra.Command, f *sendFlags, args []string, send sendFun
 	return p.finish()
 }
 
-// reviews reads the arguments. The first is the review's id, unless --review gave that or it names a file.
+// reviews reads the reviews from the files in args. The first argument is the review's id, unless --review is given or the argument is a path.
 func (f *sendFlags) reviews(files importer.Options, args []string) (iter.Seq2[*importer.Review, error], error) {
 	if f.review == "" && len(args) > 0 && isPath(args[0]) {
 		f.resolvePipeline()
@@ -145,7 +145,7 @@ func isPath(arg string) bool {
 	return err == nil || arg == importer.Stdin || arg == importer.Latest
 }
 
-// printSent writes a line for the review, or as JSON one for each event. finish reports a failed write.
+// printSent writes one line for the review or, as JSON, one line for each event. It ignores write errors, which finish reports.
 func (p *printer) printSent(r *submit.Report) {
 	if p.options.Format == report.FormatJSON {
 		for _, sent := range r.Sent {

@@ -46,7 +46,7 @@ SIGHUP reloads the configuration file's pipelines, tokens, users and publishers.
   gavel serve --nats nats://nats-1:4222,nats://nats-2:4222 --creds worker.creds --replicas 3`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// NATS_URL may be set for the commands that talk to this one, so a flag for the embedded server outranks it.
+			// A flag for the embedded server wins over NATS_URL, because that variable may be set only for the client commands.
 			own := cmd.Flags().Changed("data") || cmd.Flags().Changed("listen") || cmd.Flags().Changed("sync")
 			named := f.url != ""
 			f.readEnvironment()
@@ -113,7 +113,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	return nil
 }
 
-// loadForService reads the configuration file, and lays the flags over it.
+// loadForService reads the configuration file, and overrides its values with the flags.
 func (a *app) loadForService(f *serveFlags) (*config.Config, error) {
 	c, err := a.load(&f.config)
 	if err != nil {
@@ -125,7 +125,7 @@ func (a *app) loadForService(f *serveFlags) (*config.Config, error) {
 	return c, nil
 }
 
-// open gives the options their connection to NATS and their HTTP listener. It returns the NATS server's address.
+// open sets the NATS connection and the HTTP listener in o. It returns the NATS server's address.
 func (f *serveFlags) open(ctx context.Context, o *server.Options) (address string, stop func() error, err error) {
 	address, stop, err = f.broker(o)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/textfile"
 )
 
-// registerEither is register for a command that also works over HTTP. The token has no flag, since other users can see a command's arguments.
+// registerEither adds the flags for connecting over either NATS or HTTP. The token has no flag, since other users can see a command's arguments.
 func (c *connection) registerEither(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.api, "url", "", "`URL` of the HTTP API, in place of NATS ($GAVEL_URL); the token is $GAVEL_TOKEN")
 	cmd.Flags().StringVar(&c.tokenFile, "token-file", "", "read the token from `FILE` ($GAVEL_TOKEN_FILE)")
@@ -20,7 +20,7 @@ func (c *connection) registerEither(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("url", "nats")
 }
 
-// connect opens a session, which lasts until the command ends. A flag outranks the environment, and there NATS_URL outranks GAVEL_URL.
+// connect opens a session, which lasts until the command ends. Flags win over the environment, and NATS_URL wins over GAVEL_URL.
 func (a *app) connect(c *connection) (s backend.Session, err error) {
 	if c.url == "" && os.Getenv("NATS_URL") == "" {
 		c.api = cmp.Or(c.api, os.Getenv("GAVEL_URL"))
@@ -50,7 +50,7 @@ func (c *connection) token() (string, error) {
 	if path == "" {
 		return os.Getenv("GAVEL_TOKEN"), nil
 	}
-	// The path is left out, since it may be the secret itself in place of its file.
+	// Do not quote the path: the user may have given the token itself instead.
 	unreadable := errors.New("cannot read the file that --token-file or GAVEL_TOKEN_FILE names; check the path, and that it holds only the token")
 	file, err := os.Open(path)
 	if err != nil {

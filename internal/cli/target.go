@@ -79,7 +79,7 @@ func (t *target) resolveOnly(args []string) error {
 	return err
 }
 
-// tellReview returns the action of a command that takes one review, and sends it something.
+// tellReview returns a cobra RunE function that reads a review's id from the arguments, connects, and calls send.
 func (a *app) tellReview(t *target, send func(context.Context, backend.Session) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if err := t.resolveOnly(args); err != nil {
@@ -89,7 +89,7 @@ func (a *app) tellReview(t *target, send func(context.Context, backend.Session) 
 	}
 }
 
-// tell connects, and sends with a limit on the wait for the receipt. A refusal is named by its code.
+// tell connects and calls send, with a timeout for the receipt. If gavel refuses the event, the error includes the refusal's code.
 func (a *app) tell(ctx context.Context, c *connection, send func(context.Context, backend.Session) error) error {
 	s, err := a.connect(c)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// Cobra's errors have no types, so these are known by their words.
+// Cobra's errors have no types, so these patterns recognise them by their text.
 var (
 	clashingFlags = regexp.MustCompile(`none of the others can be; \[(.+)\] were all set$`)
 	missingFlags  = regexp.MustCompile(`^required flag\(s\) (.+) not set$`)
@@ -57,7 +57,7 @@ func explainUsage(cmd *cobra.Command, problem string) error {
 	return fmt.Errorf("%s; see `%s --help`", problem, cmd.CommandPath())
 }
 
-// chooseSubcommand runs a command that only groups others. Cobra would exit with 0 on a misspelt one.
+// chooseSubcommand is the action of a command that only groups others. Without it, cobra would exit with 0 on a misspelt subcommand.
 func chooseSubcommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()

@@ -49,8 +49,8 @@ func versionCommand() *cobra.Command {
 	return cmd
 }
 
-// addVersionFlag adds --version. Cobra's own flag needs a template for this wording, and a
-// program that can run text/template keeps every method of every type, which is megabytes.
+// addVersionFlag adds --version. Cobra's own flag would need text/template for this wording. That package stops
+// the linker from dropping unused methods, which adds megabytes to the program.
 func addVersionFlag(root *cobra.Command) {
 	asked := root.Flags().Bool("version", false, "print the version")
 	// The root has no action of its own, so cobra answers it with the help.

@@ -111,7 +111,7 @@ func (f *waitFlags) checkLimits(cmd *cobra.Command) error {
 	return nil
 }
 
-// advice names the command that tells a slow judge from a misspelt id. To a wait, the two look the same.
+// advice suggests a command to run after a timeout. A wait cannot tell a slow judge from a misspelt id, but that command can.
 func (f *waitFlags) advice() string {
 	what := strconv.Quote(f.review)
 	if f.batch != "" {
@@ -161,7 +161,7 @@ func (f *waitFlags) standing(ctx context.Context, s backend.Session) (*client.St
 	return standing, nil, err
 }
 
-// print puts an override at the head of a report for people, and on standard error beside any other.
+// print writes the result. An override goes above a text or Markdown report. With other formats, it goes to standard error.
 func (f *waitFlags) print(standing *client.Standing, closed *events.Closed) error {
 	o := standing.Override
 	if o != nil && (f.out.json() || !f.out.general()) {

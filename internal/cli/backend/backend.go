@@ -17,7 +17,7 @@ import (
 // source is the CloudEvents source of the events that commands make.
 const source = "urn:gavel:cli"
 
-// Backend is a running service. An empty pipeline stands for all that the credential may read. It is safe for concurrent use.
+// Backend is a running service. An empty pipeline name means every pipeline that the credential may read. It is safe for concurrent use.
 type Backend interface {
 	// These have the contracts of client.Client's methods.
 

@@ -12,8 +12,8 @@ import (
 	"github.com/gavel/gavel/internal/report"
 )
 
-// Dismiss looks for the named finding in the attempt that the person read, and sets it in the dismissal.
-// It sends the dismissal to the latest attempt, and returns that attempt's id.
+// Dismiss looks up the named finding in the given attempt, and stores it in d. It then sends d to the review's
+// latest attempt, which may be a newer one, and returns that attempt's id.
 func (s Session) Dismiss(ctx context.Context, pipeline, review, name string, d *events.Dismissal) (string, error) {
 	latest, err := s.Latest(ctx, pipeline, review)
 	if err != nil {
@@ -30,8 +30,8 @@ func (s Session) Dismiss(ctx context.Context, pipeline, review, name string, d *
 	return latest, s.TellAs(ctx, pipeline, d.By, latest, d)
 }
 
-// findDecided looks in the stored decision, which a credential for one pipeline may read. If the finding is not
-// there, it looks at what `gavel show` prints, which also has the findings that were cut to fit one message.
+// findDecided finds a finding by name. It tries the stored decision first, because even a credential for one pipeline may
+// read that. It then tries the review's status, which also has the findings that did not fit in the decision's message.
 func (s Session) findDecided(ctx context.Context, pipeline, review, name string) (events.Point, error) {
 	waiting, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
@@ -53,7 +53,7 @@ func (s Session) findDecided(ctx context.Context, pipeline, review, name string)
 	return pickFinding(status.Decision.Findings, name)
 }
 
-// findDismissed looks among the dismissals. A finding may be named as it was dismissed, or by the id that it has in this attempt.
+// findDismissed finds a dismissed finding. The name may be the one that it had when it was dismissed, or its id in this attempt.
 func (s Session) findDismissed(ctx context.Context, pipeline, review, name string) (events.Point, error) {
 	status, err := s.Status(ctx, pipeline, review)
 	if err != nil {

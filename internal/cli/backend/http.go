@@ -29,7 +29,7 @@ type HTTP struct {
 	reached atomic.Bool
 }
 
-// NewHTTP returns the backend for the service at a URL. The token may be empty. Warn gets what the user should know.
+// NewHTTP returns the backend for the service at a URL. The token may be empty. warn is called with warnings for the user.
 func NewHTTP(address, token string, warn func(format string, args ...any)) (*HTTP, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
@@ -63,12 +63,12 @@ func pipelinePath(pipeline string) string {
 	return "/v1/pipelines/" + url.PathEscape(pipeline)
 }
 
-// about returns the request for a review or a batch. The id is in the query, where no proxy takes it for part of a path.
+// about returns the request for a review or a batch. The id goes in the query, so that no proxy can mistake it for part of the path.
 func about(pipeline, kind, id, rest string) request {
 	return request{path: pipelinePath(pipeline) + "/" + kind + "/-" + rest, query: url.Values{"id": {id}}}
 }
 
-// do returns a successful response, which the caller must close. It waits through a restart of the service.
+// do sends a request, and retries it while the service restarts. It returns a successful response, which the caller must close.
 func (h *HTTP) do(ctx context.Context, r request) (response *http.Response, err error) {
 	limit := 30 * time.Second
 	if r.retryForever {
@@ -112,7 +112,7 @@ func (h *HTTP) try(ctx context.Context, r request) (*http.Response, error) {
 	return nil, h.problemOf(response)
 }
 
-// call returns a request's reply.
+// call sends a request, and decodes its JSON reply.
 func call[T any](ctx context.Context, h *HTTP, r request) (reply T, err error) {
 	response, err := h.do(ctx, r)
 	if err != nil {

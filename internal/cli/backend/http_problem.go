@@ -18,9 +18,9 @@ type problem struct {
 	Code     string `json:"code"`
 	Detail   string `json:"detail"`
 	Sequence uint64 `json:"sequence"`
-	// Erased is the tombstone of a review that was asked for.
+	// Erased is set if the requested review has been erased.
 	Erased *events.Erased `json:"erased"`
-	// cause is the error that the same call has on NATS, if callers look for it.
+	// cause is the error that the NATS backend would return. It is set only for errors that callers check for.
 	cause error
 }
 
@@ -47,7 +47,7 @@ func (h *HTTP) problemOf(response *http.Response) *problem {
 	return p
 }
 
-// isRefusal tells a refusal of what was sent from a fault in the call itself.
+// isRefusal reports whether gavel refused the content that was sent, as opposed to the HTTP call itself failing.
 func (p *problem) isRefusal() bool {
 	switch p.Code {
 	case "bad_request", "forbidden", "wrong_host", "wrong_origin", "not_found", "undecided", "superseded", "unsupported", "busy":

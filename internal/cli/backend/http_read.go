@@ -17,7 +17,7 @@ import (
 	"github.com/gavel/gavel/internal/server/view"
 )
 
-// largestPage is the API's limit.
+// largestPage is the most entries that the API returns in one page.
 const largestPage = 1000
 
 func withoutEmpty(query url.Values) url.Values {

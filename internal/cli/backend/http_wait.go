@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/internal/server/view"
 )
 
-// pauses are those between two looks at a review or a batch.
+// pauses returns the backoff between polls.
 func pauses() backoff.BackOff { return retry.Doubling(50*time.Millisecond, 2*time.Second) }
 
 // poll repeats a request until its reply is ready. It waits through an outage, and for something that does not exist yet.
@@ -48,7 +48,7 @@ func (h *HTTP) WaitStanding(ctx context.Context, pipeline, review string) (stand
 			return false, err
 		}
 		standing = view.WaitResult(status)
-		// Under a backlog the state can be behind the streams, and so lack an override that the gate already has.
+		// Under a backlog, the status can lag behind the gate and lack an override. Try again until the two agree.
 		return standing.Gate() == gate, nil
 	})
 	if err != nil {

@@ -35,7 +35,7 @@ func NewNATS(conn *nats.Conn, ns events.Namespace, engine *aggregate.Engine) (*N
 	return &NATS{Client: c, Admin: consumer.Admin{Conn: conn, Namespace: ns, By: os.Getenv("USER")}, engine: engine}, nil
 }
 
-// Reader makes the reader when it is first needed, because that fails for a credential without the role auditor.
+// Reader returns the consumer.Reader. It is created on first use, because creating it fails for a credential without the role auditor.
 func (n *NATS) Reader(ctx context.Context) (_ *consumer.Reader, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()

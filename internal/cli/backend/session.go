@@ -16,7 +16,7 @@ import (
 	"github.com/gavel/gavel/internal/ingest/submit"
 )
 
-// lookupTimeout limits a read that a command can do without. A credential that may not read gets no reply at all.
+// lookupTimeout limits an optional read. It is needed because a credential that may not read gets no reply at all.
 const lookupTimeout = 5 * time.Second
 
 // Session adds to a Backend the steps that several commands share.
@@ -55,7 +55,7 @@ func (s Session) OpenBatch(ctx context.Context, pipeline, batch string, opened e
 	return err
 }
 
-// Status is Show with errors for the command's user.
+// Status is like Show, but words its errors for the command's user.
 func (s Session) Status(ctx context.Context, pipeline, review string) (*aggregate.Status, error) {
 	found, err := s.Show(ctx, pipeline, review)
 	if erased, ok := errors.AsType[*events.Erased](err); ok {
@@ -67,7 +67,7 @@ func (s Session) Status(ctx context.Context, pipeline, review string) (*aggregat
 	return found, err
 }
 
-// Findings returns those of a review's whole decision.
+// Findings returns all the findings of a review's decision, including any that did not fit in the stored message.
 func (s Session) Findings(ctx context.Context, pipeline, review string) ([]events.Point, error) {
 	found, err := s.Status(ctx, pipeline, review)
 	if err != nil {
@@ -89,7 +89,7 @@ func (s Session) Lookup(ctx context.Context, pipeline string) submit.Lookup {
 	return s
 }
 
-// Scope returns the test of an open review's scope, or nil if it has none or this credential may not read it.
+// Scope returns a function that tests whether a finding is in an open review's scope. It is nil if there is no scope, or it cannot be read.
 func (s Session) Scope(ctx context.Context, pipeline, review string) func(events.Finding) bool {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
@@ -100,7 +100,7 @@ func (s Session) Scope(ctx context.Context, pipeline, review string) func(events
 	return changeset.InReview(status.Changes, status.Settings)
 }
 
-// WaitFollowUps is like WaitStanding, and also waits for the end of the follow-ups. That is nil for a review that has none.
+// WaitFollowUps is like WaitStanding, but also waits for the follow-ups to end. The *events.Closed is nil if the review has none.
 func (s Session) WaitFollowUps(ctx context.Context, pipeline, review string) (*client.Standing, *events.Closed, error) {
 	standing, err := s.WaitStanding(ctx, pipeline, review)
 	if err != nil || standing.Superseded != nil {
@@ -114,7 +114,7 @@ func (s Session) WaitFollowUps(ctx context.Context, pipeline, review string) (*c
 	if err != nil {
 		return nil, nil, err
 	}
-	// Time has passed, in which the review may have been superseded or overruled.
+	// Read the standing again: the review may have been superseded or overruled during the wait.
 	standing, err = s.WaitStanding(ctx, pipeline, review)
 	return standing, closed, err
 }

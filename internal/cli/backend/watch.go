@@ -17,7 +17,7 @@ import (
 // Amendments are the kinds of event that change a review after its decision.
 var Amendments = []string{"override", "superseded", "dismissal", "erasure"}
 
-// updateKinds are the kinds that client.Updates yields, by event type.
+// updateKinds maps each event type that client.Updates yields to its kind, as named in Watch.Kinds.
 var updateKinds = map[string]string{
 	events.TypeDecision: "decision", events.TypeOverridden: "override", events.TypeSuperseded: "superseded", events.TypeDismissed: "dismissal",
 	events.TypeErased: "erasure",
@@ -32,7 +32,7 @@ type Watch struct {
 	After string
 }
 
-// Visitor takes an event with its data. The cursor is empty unless amendments are watched, or the watch is resumed.
+// Visitor is called with each event and its data. The cursor is set only if the watch includes amendments or was resumed.
 type Visitor func(event events.Event, data events.Data, cursor string) error
 
 // Run visits one event at a time, until ctx ends or the visitor fails.

@@ -47,7 +47,7 @@ func (p player) pullRequests() error {
 	}
 }
 
-// pullRequest is rejected at first. Then it is overridden, or left, or pushed again with a finding dismissed.
+// pullRequest plays a pull request whose first attempt is rejected. It is then left, or overridden, or pushed again with a finding dismissed.
 func (p player) pullRequest(n int) error {
 	c := changes[n%len(changes)]
 	id := fmt.Sprint("acme/api#", 413+n)
@@ -68,7 +68,7 @@ func (p player) pullRequest(n int) error {
 	return unlessRefused(err)
 }
 
-// attempt returns once every judge has spoken. A slow one speaks after the deadline.
+// attempt plays one attempt, and returns once every judge has answered. If slow is set, one judge answers after the deadline.
 func (p player) attempt(c change, review, supersedes string, slow bool) error {
 	const timeout = 12
 	err := p.Open(p.ctx, pullRequests, review, events.Opened{

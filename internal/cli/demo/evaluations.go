@@ -13,7 +13,7 @@ import (
 
 const answerQuality = "answer-quality"
 
-// grader is a made-up model. Those that are swayed by length make the same mistakes.
+// grader is a made-up model. Graders with swayed set all misjudge the same wordy answers.
 type grader struct {
 	name string
 	// price is in dollars for a million tokens.
@@ -29,7 +29,7 @@ func graderNamed(name string) grader {
 	return graders[slices.IndexFunc(graders, func(g grader) bool { return g.name == name })]
 }
 
-// evaluations fills two batches at once, so that there is a scorecard and a baseline to see, and then further ones slowly.
+// evaluations plays the first two batches quickly, so that there is a scorecard and a baseline to look at. Later batches play slowly.
 func (p player) evaluations() error {
 	const items = 120
 	names := lists.Map(graders, func(g grader) string { return g.name })
@@ -53,8 +53,8 @@ func (p player) evaluations() error {
 	}
 }
 
-// evaluate draws the same chances for an item every night. So nights differ only in that some answers are
-// broken on every second one, and in that one grader has a better prompt after the first.
+// evaluate plays one item, with the same random numbers every night. So nights differ in only two ways: some
+// answers are broken on even nights, and one grader has a better prompt from the second night on.
 func (p player) evaluate(batch string, night, item int) error {
 	random := rand.New(rand.NewPCG(1, uint64(item))) //nolint:gosec // the demo repeats itself on purpose
 	review := fmt.Sprintf("%s/q-%03d", batch, item)

@@ -12,14 +12,14 @@ const releases = "releases"
 
 var releaseJudges = []string{"security", "tests", "docs"}
 
-// releases is a pipeline that its team has set up in three steps, with a review on each side of its rule and of its limit.
+// releases plays a pipeline whose settings have three versions. Its reviews show its rule passing and failing, and its limit being reached.
 func (p player) releases() error {
 	if err := p.setUpReleases(); err != nil {
 		return err
 	}
 	for _, release := range []struct {
 		version string
-		// votes are those of releaseJudges, as far as they have come.
+		// votes are in the order of releaseJudges. Judges past the end of the list have not voted.
 		votes []string
 	}{
 		{"2.3.0", []string{"approve", "approve", "approve"}},

@@ -17,7 +17,7 @@ const stagedParams = `{
 	"stages": [{"judges": ["tiny", "small"], "confidence": 0.9}, {"judges": ["large"], "confidence": 0.75}, {"person": true, "timeout": "24h"}]
 }`
 
-// claim is an answer to check. Its verdicts end where the stages stop.
+// claim is an answer to fact-check. It has verdicts only for the stages that its review reaches.
 type claim struct {
 	id       string
 	Question string `json:"question"`
@@ -42,7 +42,7 @@ var claims = []claim{
 	}},
 }
 
-// factChecks plays a review that ends at each of three stages. The last waits in the inbox.
+// factChecks plays three reviews, each of which stops at a different stage. The last waits for a person in the inbox.
 func (p player) factChecks() error {
 	settings := events.Settings{Policy: "vote", Timeout: events.Duration(time.Hour), Params: json.RawMessage(stagedParams)}
 	admin := p.admin

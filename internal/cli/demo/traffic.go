@@ -13,7 +13,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
-// Sight is a page of the console that shows a part of the traffic. Route follows the console's address.
+// Sight is a console page that shows some of the demo's traffic. Append Route to the console's address to get its URL.
 type Sight struct{ What, Route string }
 
 // Sights are the pages that the demo links to, since some are hard to find.
@@ -92,7 +92,7 @@ func (p player) implement() error {
 	return nil
 }
 
-// spent is a made-up call that reads so many tokens, at a price in dollars for a million.
+// spent returns the usage of a made-up model call with this many input tokens. price is in dollars per million tokens.
 func spent(tokens int64, price, seconds float64) *events.Usage {
 	const outputFactor = 5
 	written := tokens / 20

@@ -16,7 +16,7 @@ func Override(o *events.Overridden) doc.Block {
 		doc.Textf(" by %s on %s: ", o.By, o.At.Local().Format("2006-01-02 15:04 MST")), doc.Words(o.Reason))
 }
 
-// notices returns what a reader must know before the report.
+// notices returns the warnings that go above the report: that the review was superseded, or overridden.
 func notices(s *aggregate.Status) (blocks []doc.Block) {
 	if s.SupersededBy != "" {
 		blocks = append(blocks, doc.Notice(doc.Text("Superseded").Bold().In(doc.Warning), doc.Code(s.SupersededBy).After(" by ")))
@@ -27,7 +27,7 @@ func notices(s *aggregate.Status) (blocks []doc.Block) {
 	return blocks
 }
 
-// findingIDs gives the ids that `gavel dismiss` takes. A finding that has a standing shows its id in the report.
+// findingIDs lists the ids that `gavel dismiss` takes. It skips findings with a standing, because the report already shows their ids.
 func findingIDs(s *aggregate.Status) doc.Block {
 	var rows [][]doc.Line
 	if s.Decision != nil {

@@ -48,7 +48,7 @@ func (p *Progress) Clear() {
 	}
 }
 
-// CountLines returns the total for a bar on a file. It is 0 for a file past the limit in bytes, and for a pipe, which can be read only once.
+// CountLines counts a file's lines, as the total for a bar. It returns 0 for a file over limit bytes, or a pipe, which can be read only once.
 func CountLines(path string, limit int64) (lines int) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
 		return 0
