@@ -62,7 +62,7 @@ func (c *Config) sections(engine *aggregate.Engine) []section {
 	}
 }
 
-// placed is an error about one part of a section.
+// placed is an error with the path of the key that it is about. See At.
 type placed struct {
 	path []string
 	err  error

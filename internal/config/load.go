@@ -71,7 +71,7 @@ func Parse(path, text string, engine *aggregate.Engine, sections ...string) (*Co
 	return c, nil
 }
 
-// Locate adds the file and the line to an error. At must have given the error its whole path, from the top-level key.
+// Locate adds the file and the line to an error from At. The error's path must start at a top-level key.
 func (c *Config) Locate(err error) error {
 	p, ok := errors.AsType[*placed](err)
 	if !ok || c.file.root == nil {
@@ -88,7 +88,7 @@ func (s source) explain(err error) error {
 	return err
 }
 
-// problem is an error with its place. It never quotes the file, which may hold secrets.
+// problem is an error with its file, line and keys. It never quotes the file's text, which may hold secrets.
 type problem struct {
 	file string
 	line int

@@ -22,7 +22,7 @@ type PipelineDocument struct {
 func ParsePipeline(path, text string) (settings aggregate.Pipeline, version int, err error) {
 	file := source{path: path, text: text}
 	if json.Valid([]byte(text)) {
-		file.text = "" // JSON may be indented with tabs, so they must not be blamed for an error
+		file.text = "" // skip blameWhitespace, since JSON may be indented with tabs
 		file.root, err = parseJSON([]byte(text))
 	} else {
 		file.root, err = parseTree(text)

@@ -37,7 +37,7 @@ type Publisher struct {
 	SQL *SQL `yaml:"sql"`
 }
 
-// checkPublishers leaves each destination's own settings to destinations.Check.
+// checkPublishers checks the settings that all publishers share. destinations.Check checks each destination's own.
 func (c *Config) checkPublishers() error {
 	return checkList(c.Publishers, func(p *Publisher, earlier []Publisher) error {
 		if slices.ContainsFunc(earlier, func(other Publisher) bool { return strings.EqualFold(other.Name, p.Name) }) {

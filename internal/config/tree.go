@@ -27,7 +27,7 @@ type node struct {
 	line int
 	// key is the node's name in its mapping.
 	key string
-	// text is a scalar as it was written, and plain says that it is a number or a boolean without quotes.
+	// text is a scalar as it was written. plain is set if it is an unquoted number or boolean.
 	text  string
 	plain bool
 	// literal says that ${NAME} in the text is not a variable.

@@ -25,7 +25,7 @@ func parseJSON(text []byte) (*node, error) {
 type jsonReader struct {
 	decoder *jsontext.Decoder
 	text    []byte
-	// line is that of the byte at offset.
+	// line is the line number of the byte at offset.
 	line   int
 	offset int64
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 )
 
-// Names is a list of names. One name may stand for a list of one.
+// Names is a list of names. The file may give a single name instead of a list.
 type Names []string
 
 // JSON is any value, kept as JSON for someone else to validate.
 type JSON json.RawMessage
 
-// unsetError names an environment variable that the file reads.
+// unsetError is the name of an environment variable that the file refers to, but that is not set.
 type unsetError string
 
 func (name unsetError) Error() string {

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// oddSpaces is a character class of what looks like a space, or like nothing, but is not white space in YAML.
+// oddSpaces is a character class of the blank or invisible characters that YAML does not treat as white space.
 const oddSpaces = `\x{a0}\x{2000}-\x{200b}\x{202f}\x{205f}\x{3000}\x{feff}`
 
 var (

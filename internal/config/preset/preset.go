@@ -18,18 +18,18 @@ type Preset struct {
 	Extensions []string
 	// Everything are the arguments with which a linter reads the whole project.
 	Everything []string
-	// ByPackage says that a linter cannot check a file apart from its package, so it always gets Everything.
+	// ByPackage is set for a linter that cannot check single files, only whole packages. It is always run with Everything.
 	ByPackage bool
 }
 
 var all = []Preset{
-	// Print mode skips the trust dialog, so the checkout's own hooks and MCP servers are turned off here.
+	// Print mode does not ask whether to trust the checkout, so these flags turn off the checkout's own hooks and MCP servers.
 	{Name: "claude-code", Program: "claude", Flags: []string{
 		"--print", "--output-format", "json", "--tools", "Read,Grep,Glob",
 		"--setting-sources", "user", "--strict-mcp-config", "--no-session-persistence",
 	}},
 	{Name: "codex", Program: "codex", Flags: []string{"exec", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check", "--json", "-"}},
-	// With no terminal, the default mode denies whatever needs approval. The plan mode would go on to carry out its plan.
+	// With no terminal, the default mode denies every action that needs approval. Plan mode is not safe: it goes on to carry out its plan.
 	{Name: "gemini", Program: "gemini", Flags: []string{"--output-format", "json", "--approval-mode", "default"}},
 	{
 		Name: "ruff", Program: "ruff", Flags: []string{"check", "--no-fix", "--no-fix-only", "--no-cache", "--output-format", "json"},
@@ -43,7 +43,7 @@ var all = []Preset{
 		Name: "eslint", Program: "eslint", Flags: []string{"--format", "json"},
 		Extensions: []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}, Everything: []string{"."},
 	},
-	// By default it stops at 50 issues a linter, and old ones could then hide those of the change.
+	// Remove the default limit of 50 issues per linter. Otherwise old issues could crowd out the ones in the change.
 	{
 		Name: "golangci-lint", Program: "golangci-lint", Flags: []string{
 			"run", "--fix=false", "--output.json.path=stdout", "--show-stats=false", "--path-mode=abs",
