@@ -22,9 +22,9 @@ const DefaultKey = "gavel"
 type Comments struct {
 	// Key tells this gate's comments from others on the same request.
 	Key string
-	// Number is the pull or merge request's, or 0 for the job's own.
+	// Number is the number of the pull or merge request. 0 means the one that the job is running for.
 	Number int
-	// OnLines is how many findings are posted on their lines.
+	// OnLines is the most findings that get a comment on their line.
 	OnLines int
 }
 
@@ -36,7 +36,7 @@ func (c Comments) Check() error {
 	return nil
 }
 
-// Post writes the summary comment and the comments on lines, and says what it did. It tries the second even if the first fails.
+// Post writes the summary comment and then the line comments, even if the summary fails. It reports what it did through say.
 func (c Comments) Post(ctx context.Context, job *Job, summary string, say func(format string, args ...any)) error {
 	request, err := comment.Find(os.Getenv, c.Number)
 	var outcome comment.Outcome
@@ -66,7 +66,7 @@ func (c Comments) postReview(ctx context.Context, request *comment.Request, job 
 	if len(results.Decisions) == 0 || c.OnLines == 0 {
 		return nil
 	}
-	// A Root follows no link out of the checkout, which a pull request may have put there.
+	// Use os.Root, so that a symbolic link added by the pull request cannot lead out of the checkout.
 	if root, err := os.OpenRoot(job.Root); err == nil {
 		defer func() { _ = root.Close() }()
 		results.Checkout = root.FS()

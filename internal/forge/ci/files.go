@@ -26,7 +26,7 @@ func (j *Job) Write(f Files) error {
 	if j.isSingle() {
 		outputs += "outcome=" + report.Plain(j.Decisions[0].Outcome) + "\n"
 	}
-	// An empty log would close every alert, so a job with no decision writes none.
+	// Write no SARIF if there is no decision. Uploading an empty one would close every code scanning alert.
 	if f.SARIF != "" && len(j.Decisions) > 0 {
 		err := j.writeSARIF(f.SARIF)
 		failures = append(failures, err)

@@ -41,8 +41,8 @@ func (j *Job) count(gate events.Gate) (n int) {
 
 func (j *Job) isSingle() bool { return len(j.Decisions) == 1 && len(j.Errors) == 0 }
 
-// Markdown returns one review's report, or else an overview, short enough for a comment.
-// A job with errors gets a text too, so that an earlier run's pass does not stay in the comment.
+// Markdown returns the report of a single review, or else an overview, short enough for a comment. It returns a
+// text even for a job with errors, so that the comment does not go on showing an earlier run's pass.
 func (j *Job) Markdown() string {
 	var text strings.Builder
 	options := report.Options{Format: report.FormatMarkdown, Link: j.Link}

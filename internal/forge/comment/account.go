@@ -22,14 +22,14 @@ type note struct {
 
 const gitHubApp = "Bot"
 
-// identify finds the token's account. A marker does not show that a comment is gavel's, since anyone can copy one.
+// identify looks up the token's account. It is needed to recognise gavel's own comments, because anyone can copy their marker.
 func (r *Request) identify(ctx context.Context) error {
 	if r.self != nil {
 		return nil
 	}
 	var self account
 	err := r.call(ctx, http.MethodGet, r.api+"/user", nil, &self)
-	// A workflow's token is an app's, and only GraphQL tells an app its name.
+	// A workflow's token belongs to a GitHub app, which may not call /user. An app can get its own name only through GraphQL.
 	if !r.gitLab && hasStatus(err, http.StatusForbidden) {
 		self.Type = gitHubApp
 		self.Login, err = r.gitHubAppName(ctx)

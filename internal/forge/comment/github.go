@@ -75,7 +75,7 @@ func (r *Request) findOnGitHub(getenv func(string) string, number int) error {
 	return nil
 }
 
-// gitHubAppName returns "" if the job does not say where the GraphQL API is.
+// gitHubAppName returns the name of the token's app, or "" if the job does not say where the GraphQL API is.
 func (r *Request) gitHubAppName(ctx context.Context) (string, error) {
 	if r.graphQL == "" {
 		return "", nil
@@ -129,7 +129,7 @@ func (g gitHub) post(ctx context.Context, _, commit string, comments []review.Co
 		StartLine int    `json:"start_line,omitzero"`
 		StartSide string `json:"start_side,omitempty"`
 	}
-	// The review only comments. A request for changes would outlast the findings, and the gate is the job's status.
+	// Post as a comment, not as a request for changes, which would still block after the findings are fixed. The job's status is the gate.
 	body := struct {
 		Commit   string        `json:"commit_id"`
 		Event    string        `json:"event"`

@@ -36,7 +36,7 @@ func (r *Request) findOnGitLab(getenv func(string) string, number int) error {
 	return nil
 }
 
-// gitLabCommit returns the source branch's commit. In a pipeline for merged results, the job's own is a merge.
+// gitLabCommit returns the source branch's commit. In a merged results pipeline, CI_COMMIT_SHA is a merge commit instead.
 func gitLabCommit(getenv func(string) string) string {
 	return cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), getenv("CI_COMMIT_SHA"))
 }
@@ -116,7 +116,7 @@ func (g *gitLab) post(ctx context.Context, key, _ string, comments []review.Comm
 		if !hasOthers {
 			continue
 		}
-		// Publishing all at once would include the drafts that the token's owner has not finished.
+		// Publish this draft by itself. A bulk publish would also publish the unfinished drafts of the token's owner.
 		if err := g.call(ctx, http.MethodPut, fmt.Sprint(drafts, "/", stored.ID, "/publish"), nil, nil); err != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// A job with one of these errors has nowhere to comment. Neither is a mistake in its set-up.
+// These errors mean that the job has nowhere to comment. Neither means that the job is set up wrongly.
 var (
 	ErrNoRequest = errors.New("this job is not for a pull request or a merge request")
 	ErrFork      = errors.New("a job for a fork has no token that may write")
@@ -27,15 +27,15 @@ type Request struct {
 	// tokenHelp says how to get a token that may write.
 	tokenHelp    string
 	gitLab, fork bool
-	// api is the API's root, and address the request's own URL below it. graphQL is set only on GitHub.
+	// api is the API's root URL. address is the URL of this request in the API. graphQL is set only on GitHub.
 	api, address, graphQL string
-	// comments is the URL of the request's general comments, and comment that of one, without its id.
+	// comments is the URL that lists the request's general comments. comment, followed by an id, is the URL of one comment.
 	comments, comment string
 	// editMethod is the HTTP method that changes a comment.
 	editMethod string
 	// commit is the request's commit that the job is for, if that is known.
 	commit string
-	// run is higher in each later workflow run or pipeline. It is 0 if unknown.
+	// run is the id of the workflow run or pipeline, or 0 if unknown. A later run has a higher one.
 	run uint64
 	// self is the token's account, once it is known.
 	self *account

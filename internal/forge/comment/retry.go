@@ -19,7 +19,7 @@ import (
 
 const (
 	attempts = 4
-	// longestWait keeps a job from waiting for the end of an hourly limit.
+	// longestWait is the longest that a job waits for a rate limit to end. An hourly limit fails the call instead.
 	longestWait = 2 * time.Minute
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/internal/forge/review"
 )
 
-// ErrOutdated says that the findings' line numbers are for another commit than the server's diff.
+// ErrOutdated means that the request has moved on from the reviewed commit, so the findings' line numbers do not match its diff.
 var ErrOutdated = errors.New("the request has a later commit than the one that was reviewed")
 
 // reviewAPI is one server's API for comments on lines.
@@ -45,7 +45,7 @@ func (r *Request) Review(ctx context.Context, results review.Results) (done Revi
 		}
 		plan := review.NewPlan(results, request)
 		done.SummaryOnly = plan.SummaryOnly
-		// An attempt after a lost reply finds nothing left to post.
+		// Keep the highest count. If a post succeeded but its reply was lost, the retry finds nothing left to post.
 		done.Posted = max(done.Posted, len(plan.New))
 		if len(plan.New) > 0 {
 			if err := api.post(ctx, results.Key, request.Commit, plan.New); err != nil {
@@ -90,7 +90,7 @@ func (r *Request) readRequest(ctx context.Context, api reviewAPI, decisions []*e
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 
-// reviewedCommit returns the start of the id of the commit that the judges read, or "" if nothing says which it was.
+// reviewedCommit returns the id, which may be abbreviated, of the commit that the judges read. It returns "" if that is unknown.
 func (r *Request) reviewedCommit(decisions []*events.Decision) string {
 	if r.commit == "" && len(decisions) > 0 && commitID.MatchString(decisions[0].Revision) {
 		return decisions[0].Revision

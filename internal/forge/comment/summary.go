@@ -28,7 +28,7 @@ const (
 	Overtaken Outcome = "left as a later run wrote it"
 )
 
-// Put makes the Markdown the text of the request's one summary comment for the key.
+// Put creates or updates the request's summary comment. There is one such comment for each key.
 func (r *Request) Put(ctx context.Context, key, markdown string) (outcome Outcome, err error) {
 	if len(key) > 200 {
 		return "", errors.New("the comment's key is longer than 200 bytes, which is the limit")
@@ -72,7 +72,7 @@ func (r *Request) put(ctx context.Context, marker string, text commentText) (Out
 			return Overtaken, nil
 		}
 	}
-	// Two jobs that ran at once have each made one.
+	// Delete any duplicates. They appear when two jobs run at once and each creates the comment.
 	for _, duplicate := range own[1:] {
 		if err := unlessGone(r.call(ctx, http.MethodDelete, fmt.Sprint(r.comment, duplicate.ID), nil, nil)); err != nil {
 			return "", err

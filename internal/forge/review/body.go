@@ -13,8 +13,8 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// describe returns a finding as Markdown in which the judges' words are only text.
-// Its parts are short enough that a comment, with every character escaped, fits GitHub's limit.
+// describe returns a finding as Markdown, with the judges' words escaped. It clips each part so that the comment
+// fits GitHub's limit even if every character needs escaping.
 func describe(p events.Point) string {
 	const mostDetails = 3
 	details := slices.DeleteFunc(p.Details(), func(detail string) bool { return detail == p.Title })
@@ -47,8 +47,8 @@ func DisarmQuickActions(markdown string) string {
 
 const suggestionStart = "\n\n<!-- gavel-suggestion -->\n"
 
-// suggestion returns a judge's replacement as a block that the author can commit.
-// Code cannot be escaped or cut, so there is no block for a replacement that would need either.
+// suggestion returns a judge's replacement as a block that the author can commit. Escaping or shortening would
+// change the code, so ok is false for a replacement that would need either.
 func suggestion(s events.Source, file *changedFile, gitLab bool) (block string, ok bool) {
 	// GitLab takes a range of up to 100 lines.
 	const mostLines, mostBytes = 100, 10_000

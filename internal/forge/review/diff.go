@@ -15,7 +15,7 @@ type File struct {
 	Path, OldPath, Patch string
 }
 
-// diff is the server's own diff. It decides which lines can have a comment.
+// diff is the diff as GitHub or GitLab shows it. Only its lines can have a comment.
 type diff struct {
 	index *events.ChangeIndex
 	files map[string]*changedFile
@@ -36,7 +36,7 @@ type line struct {
 	text string
 	// oldNumber is 0 for an added line.
 	hunk, oldNumber int
-	// differs says that the judges saw another text under this number, as in a checkout of a merge commit.
+	// differs is set if the checkout has different text at this line number, as can happen with a merge commit.
 	differs bool
 }
 
@@ -62,7 +62,7 @@ func (d *diff) locate(path string) *changedFile {
 	if file := d.files[path]; file != nil {
 		return d.load(file)
 	}
-	// The index would take an unchanged main.go for a changed cmd/main.go.
+	// Stop if the path exists in the checkout. The index matches by suffix, and would mistake an unchanged main.go for a changed cmd/main.go.
 	if d.checkout != nil {
 		if _, err := fs.Stat(d.checkout, path); err == nil {
 			return nil

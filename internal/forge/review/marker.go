@@ -14,7 +14,7 @@ type marker struct {
 	key, title, commit string
 	line               int
 	fixed              bool
-	// The rest are digests. fileDigest is of the file's changes, and code of the finding's line.
+	// The remaining fields are digests. fileDigest covers the file's changes. code covers the text of the finding's line.
 	path, fileDigest, code, rule string
 	judges                       []string
 }

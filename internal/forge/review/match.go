@@ -11,13 +11,13 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// finding is a finding of any standing, because a finding that is raised but no longer reported has not been fixed.
+// finding is a finding of this run, whether or not it is reported. One that a judge still raises must not be marked as fixed.
 type finding struct {
 	events.Point
 	// file is nil for a finding outside the diff.
 	file          *changedFile
 	sourcesInFile []events.Source
-	// codes and rules are digests, and titles has the words of each judge's wording.
+	// codes and rules are digests of the finding's lines and rule ids. titles has each judge's title, split into words.
 	codes, rules []string
 	titles       [][]string
 	comment      *earlierComment
@@ -99,13 +99,13 @@ func (c *earlierComment) withBody(body string) Posted {
 	return Posted{ID: c.ID, Discussion: c.Discussion, Body: body}
 }
 
-// evidence is how surely a comment is about a finding. Lines move, and a model words a finding anew in each run.
+// evidence ranks how likely it is that a comment is about a finding. It cannot be exact: lines move, and models reword findings in each run.
 type evidence int
 
 const (
 	unrelated    evidence = iota
-	sameLine              // the same line of code, in other words
-	sameWords             // the same words, on another line or an edited one
+	sameLine              // the same line of code, but a different title
+	sameWords             // a similar title, on another line or an edited one
 	lineAndWords          // both
 	identical             // both, and nothing else has changed either
 )
@@ -114,7 +114,7 @@ const (
 func (c *earlierComment) compare(f *finding) (evidence, float64) {
 	sameFile := c.file != nil && c.file == f.file || c.file == nil && c.path == digest(events.CleanPath(f.Path))
 	sameCode := c.code != "" && slices.Contains(f.codes, c.code)
-	// A file that the request adds and then renames leaves no trace of its first name.
+	// Require the same file, unless the comment's file is gone and the code matches. A file added and then renamed has no old path in the diff.
 	if !sameFile && (c.file != nil || !sameCode) {
 		return unrelated, 0
 	}
@@ -168,7 +168,7 @@ func match(comments []*earlierComment, findings []*finding) {
 			p.comment.matched = true
 			p.finding.comment = p.comment
 		}
-		// Two findings may since have been merged into one, or two jobs have raced to post it. Neither comment is fixed then.
+		// A second comment can match a finding if two findings were merged, or two jobs posted it at once. Do not mark that comment as fixed.
 		if p.comment.matched || p.evidence >= lineAndWords && p.shared == 1 {
 			p.comment.raisedAgain = true
 		}

@@ -84,7 +84,7 @@ func NewPlan(results Results, request Request) Plan {
 		}
 		switch {
 		case f.comment != nil && f.comment.fixed:
-			// The comment may be on other lines than the suggestion is for, so it gets none.
+			// Leave out the suggestion: the existing comment may be on different lines from those that it replaces.
 			body := f.marker(results.Key, request.Commit).String() + describe(f.Point)
 			plan.Edits = append(plan.Edits, Edit{Posted: f.comment.withBody(body)})
 		case f.comment != nil:
@@ -135,11 +135,11 @@ func (c *earlierComment) isFixed(results Results, commit string) bool {
 	if slices.ContainsFunc(c.judges, func(judge string) bool { return !hasVoted(results.Decisions, judge) }) {
 		return false
 	}
-	// A scanner gives the same answer for the same code. A model may just overlook what it saw before.
+	// A scanner's silence proves a fix, since it is deterministic. A model may just have overlooked the problem, so the file must have changed too.
 	return c.rule != "" || c.file == nil || c.file.digest != "" && c.file.digest != c.fileDigest
 }
 
-// hasVoted reports whether a judge has a seat, and has finished and voted wherever it has one.
+// hasVoted reports whether a judge has a seat in at least one decision, and gave a complete vote in every seat that it has.
 func hasVoted(decisions []*events.Decision, judgeDigest string) bool {
 	seated := false
 	for _, d := range decisions {

@@ -21,7 +21,7 @@ func (c Comment) isNamedIn(r *http.Request) bool {
 	return strconv.FormatInt(c.ID, 10) == r.PathValue("id")
 }
 
-// onGitLab gives the author under GitLab's name for it.
+// onGitLab returns the comment as GitLab lists it, with "author" in place of "user".
 func (c Comment) onGitLab() Comment { return Comment{ID: c.ID, Body: c.Body, Author: c.User} }
 
 func isValidBody(body string) bool { return body != "" && utf8.RuneCountInString(body) <= 65_536 }

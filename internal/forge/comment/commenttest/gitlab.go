@@ -97,7 +97,7 @@ func (s *Server) listDrafts(_ http.Header, _ *http.Request, by Account) (int, an
 	return http.StatusOK, own
 }
 
-// createDraft takes a wrong position, as GitLab does. Such a draft is lost when it is published.
+// createDraft accepts a draft even if its position is wrong, as GitLab does. Such a draft is lost when it is published.
 func (s *Server) createDraft(_ http.Header, r *http.Request, by Account) (int, any) {
 	var given struct {
 		Note     string `json:"note"`

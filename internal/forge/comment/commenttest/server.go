@@ -42,7 +42,7 @@ type Fault struct {
 	Status       int
 	Message      string
 	Header       map[string]string
-	// Stored carries the request out all the same, as when a gateway gives up on it.
+	// Stored makes the server carry out the request despite the error, as happens when a gateway times out.
 	Stored bool
 }
 
