@@ -50,9 +50,8 @@ func create(path string, data []byte, old fs.FileInfo) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-// Update gives change the file's content, which is nil if there is no file, and
-// writes what it returns unless that is the same. Updates take turns, also
-// between processes, so none is lost; change must not itself call Update.
+// Update calls change with the file's content, or with nil if there is no file, and writes the result if it
+// differs. It holds a lock that works across processes, so no update is lost. change must not call Update.
 func Update(path string, change func(old []byte) ([]byte, error)) error {
 	path = resolve(path)
 	lock, err := lockFor(path)
@@ -71,8 +70,8 @@ func Update(path string, change func(old []byte) ([]byte, error)) error {
 	return Write(path, data)
 }
 
-// lockFor locks the file's folder, which outlasts the rename and leaves nothing
-// behind. Where a folder cannot be locked, it locks a file beside this one.
+// lockFor locks the file's folder. A lock on the file itself would be lost in the rename, and a lock file would
+// be left behind. If the folder cannot be locked, it falls back to a lock file.
 func lockFor(path string) (*flock.Flock, error) {
 	lock := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
 	if lock.Lock() == nil {

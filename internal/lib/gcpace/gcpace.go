@@ -41,7 +41,7 @@ func adjust(most int) {
 }
 
 func percent(live uint64) int {
-	// Stacks and globals count towards the goal too, so a huge percentage of a tiny heap would overshoot.
+	// Cap the percentage. Go applies it to stacks and globals too, so with a tiny heap a huge one would allow far more growth than intended.
 	const fewest, most = 50, 800
 	return int(min(max(fewest, 100*leastGrowth/max(live, 1)), most))
 }

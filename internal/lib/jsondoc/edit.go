@@ -16,7 +16,7 @@ func Object() *Node { return &Node{raw: "{}"} }
 func Array() *Node { return &Node{raw: "[]"} }
 
 func appendQuoted(out []byte, text string) []byte {
-	// Invalid UTF-8, the only possible error, has become U+FFFD.
+	// Ignore the error. It can only be about invalid UTF-8, which AppendQuote has replaced with U+FFFD.
 	out, _ = jsontext.AppendQuote(out, text)
 	return out
 }

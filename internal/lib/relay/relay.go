@@ -35,7 +35,7 @@ func Start(server string) (*Relay, error) {
 
 func (r *Relay) forward(client net.Conn, address string) {
 	defer client.Close()
-	// The connection is listed before the check, so that SetDown cannot miss it.
+	// Register the connection before checking down, so that a concurrent SetDown cannot miss it.
 	r.open.Store(client, nil)
 	defer r.open.Delete(client)
 	if r.down.Load() {

@@ -37,7 +37,7 @@ func Do(ctx context.Context, pauses backoff.BackOff, try func() error, options .
 	return nil
 }
 
-// While is like Do, and tries again only after an error that transient accepts.
+// While is like Do, but retries only if transient returns true for the error.
 func While(ctx context.Context, transient func(error) bool, pauses backoff.BackOff, try func() error, options ...backoff.RetryOption) error {
 	return Do(ctx, pauses, func() error {
 		err := try()

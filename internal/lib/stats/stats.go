@@ -18,7 +18,7 @@ func Wilson(share float64, n int) (low, high float64) {
 	return max(0, min(centre-half, share)), min(1, max(centre+half, share))
 }
 
-// AtMost returns the chance of at most k hits in n tries that each hit with the chance p.
+// AtMost returns the probability of at most k successes in n trials that each succeed with probability p.
 func AtMost(k, n int, p float64) float64 {
 	switch {
 	case k >= n || p <= 0:

@@ -72,8 +72,8 @@ func (t *Telemetry) Stop(ctx context.Context) error {
 	return stopping.Wait()
 }
 
-// exports reports whether the environment asks for a signal. With no variable set the SDK
-// would export to localhost, and it does not know OTEL_SDK_DISABLED.
+// exports reports whether the environment asks to export a signal, such as TRACES. The SDK cannot decide this:
+// with no variable set it would export to localhost, and it ignores OTEL_SDK_DISABLED.
 func exports(signal string) bool {
 	exporter := os.Getenv("OTEL_" + signal + "_EXPORTER")
 	if strings.EqualFold(strings.TrimSpace(os.Getenv("OTEL_SDK_DISABLED")), "true") || exporter == "none" {

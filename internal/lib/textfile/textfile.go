@@ -19,8 +19,8 @@ func NewReader(in io.Reader) io.Reader {
 // Read returns all that NewReader gives.
 func Read(in io.Reader) ([]byte, error) { return io.ReadAll(NewReader(in)) }
 
-// ReadAtMost is Read, but refuses a text of more than limit bytes, which is a whole number of KiB.
-// The limit applies after decoding, which can shorten the text. Otherwise a file that was cut would seem to fit.
+// ReadAtMost is like Read, but refuses a text of more than limit bytes, which must be a whole number of KiB. It
+// counts decoded bytes. Decoding can shorten the text, so a limit on the raw bytes could cut a file off unnoticed.
 func ReadAtMost(in io.Reader, limit int) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(NewReader(in), int64(limit)+1))
 	if len(text) > limit {
@@ -29,7 +29,7 @@ func ReadAtMost(in io.Reader, limit int) ([]byte, error) {
 	return text, err
 }
 
-// EncodingOf is for editing a file without changing its encoding. A byte order mark stays in the text.
+// EncodingOf returns a file's encoding, so that an edit can keep it. Its decoder leaves a byte order mark in the text.
 func EncodingOf(data []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
