@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/server/slackbuttons"
 )
 
-// buttons listens once for each Slack app. Every process may: Slack gives a click to only one.
+// buttons returns one listener for each Slack app. Several processes can listen at once, because Slack sends each click to only one.
 func (s *Service) buttons(ctx context.Context, publishers []config.Publisher) (parts []func(context.Context) error, err error) {
 	apps := map[string]bool{}
 	for _, p := range publishers {

@@ -17,7 +17,7 @@ import (
 	"github.com/gavel/gavel/internal/server/httpapi"
 )
 
-// checkAddress lets a process without the API listen anywhere: it has only its health and metrics to show.
+// checkAddress checks that the API may listen on its address. A process without the API may listen anywhere: it serves only health and metrics.
 func (s *Service) checkAddress(context.Context) error {
 	if !s.has(HTTP) {
 		return nil
@@ -65,8 +65,8 @@ func (s *Service) addHTTP(ctx context.Context) error {
 	return console.Register(s.mux)
 }
 
-// connectAgain opens a connection like the service's own. A server drops a connection that cannot
-// keep up, so the API's clients, who choose how much is read, must not share the workers'.
+// connectAgain opens a second NATS connection, for the HTTP API. A server drops a connection that cannot keep
+// up, and HTTP clients choose how much is read. So they must not share the workers' connection.
 func (s *Service) connectAgain(ctx context.Context) (conn *nats.Conn, err error) {
 	const tries = 5
 	err = retry.Do(ctx, retry.Every(time.Second), func() (err error) {

@@ -32,7 +32,7 @@ func (s *Service) addPublishers(ctx context.Context) error {
 	return nil
 }
 
-// openDelivery sets where each new publisher starts, before this process can decide
+// openDelivery opens the publishers, and records each new one's starting position before this process decides
 // anything more. A destination that is down does not make the service unready.
 func (s *Service) openDelivery(ctx context.Context, c *config.Config) (*delivery, error) {
 	js, err := jsapi.New(s.Conn)

@@ -14,14 +14,14 @@ import (
 
 // Reloaded says what a reload did, by the keys of the configuration file.
 type Reloaded struct {
-	// Changed are in force, also if the reload then failed. NeedRestart differ from what is in force, and cannot be reloaded.
+	// Changed lists the keys that took effect, even if the reload later failed. NeedRestart lists the changed keys that only a restart applies.
 	Changed, NeedRestart []string
 }
 
 // Reload applies the pipelines, tokens, users and publishers of a configuration that has been checked. Call it while Run runs.
 //
-// Whatever the configuration itself can cause to fail comes first, and then nothing has changed. Credentials
-// come next, so that one can be revoked during an outage. After an error, another call applies the rest.
+// Every step that a bad configuration can fail comes first, so such an error changes nothing. Credentials are
+// replaced next, so that one can be revoked during an outage. After an error, call Reload again to apply the rest.
 func (s *Service) Reload(ctx context.Context, next *config.Config) (r Reloaded, err error) {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
@@ -72,7 +72,7 @@ func (s *Service) reloadTokens(_ context.Context, next *config.Config) error {
 func (s *Service) reloadPublishers(ctx context.Context, next *config.Config) error {
 	if s.has(Publish) {
 		wanted := *next
-		// Messages link to the address that the API answers to, which only a restart changes.
+		// Keep the old public URL for links in messages, because the API goes on using it until a restart.
 		wanted.HTTP.PublicURL = s.inForce.HTTP.PublicURL
 		opened, err := s.openDelivery(ctx, &wanted)
 		if err != nil {

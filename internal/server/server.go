@@ -64,9 +64,9 @@ type Options struct {
 	Logger   *slog.Logger
 	// Version, which may be empty, is reported with the telemetry.
 	Version string
-	// BatchWrites, which may be nil, is that of consumer.Storage.
+	// BatchWrites is passed on as consumer.Storage.BatchWrites. It may be nil.
 	BatchWrites *bool
-	// SetUsers replaces the embedded NATS server's users. It is nil with a server of the operator's own.
+	// SetUsers replaces the embedded NATS server's users. It is nil if the server is external.
 	SetUsers func([]access.User) error
 }
 
@@ -75,9 +75,9 @@ type Service struct {
 	Options
 	// parts run until their context ends, and then drain.
 	parts []func(context.Context) error
-	// checks say why the service is not ready.
+	// Each of checks returns an error while its part is not ready.
 	checks []func() error
-	// mux has the routes that are behind the guard.
+	// mux has the routes that httpapi.Guard protects.
 	mux       *http.ServeMux
 	telemetry *telemetry.Telemetry
 
@@ -149,13 +149,13 @@ func (s *Service) addAggregate(ctx context.Context) error {
 	return nil
 }
 
-// addTelemetry comes before the parts, which take their instruments from the providers that it installs.
+// addTelemetry installs the global OpenTelemetry providers. It must run before the parts are created, because they use those providers.
 func (s *Service) addTelemetry(ctx context.Context) (err error) {
 	s.telemetry, err = telemetry.Start(ctx, s.Version, s.Logger)
 	return err
 }
 
-// stopTelemetry does not fail the service: no decision depends on it.
+// stopTelemetry flushes the telemetry. It only logs a failure, because no decision depends on telemetry.
 func (s *Service) stopTelemetry(ctx context.Context) {
 	if s.telemetry == nil {
 		return

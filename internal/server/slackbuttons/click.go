@@ -51,7 +51,7 @@ func (l *listener) handle(ctx context.Context, click slack.InteractionCallback) 
 	}
 }
 
-// answer also reports whether the message is out of date, as it is after an answer that came too late.
+// answer sends a click as an answer. stale is set if the Slack message needs updating: the answer was accepted, or came too late.
 func (l *listener) answer(ctx context.Context, member string, b post.Button) (stale bool, err error) {
 	name := l.Inbox.People.InSlack(member)
 	if name == "" {

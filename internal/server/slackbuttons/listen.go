@@ -27,7 +27,7 @@ const (
 
 // Options say which Slack app to listen as, and where its answers go.
 type Options struct {
-	// AppToken opens the socket, and Token, the bot's, updates messages.
+	// AppToken opens the socket. Token is the bot's token, which updates messages.
 	AppToken, Token string
 	// APIURL replaces https://slack.com/api/.
 	APIURL string
@@ -59,7 +59,7 @@ func Listen(ctx context.Context, o Options) error {
 	var running sync.WaitGroup
 	running.Go(func() { l.connect(ctx, socket) })
 	running.Go(func() { l.receive(ctx, socket, clicks) })
-	// One at a time, so that two updates of one message cannot cross.
+	// Handle clicks one at a time, so that two updates of one message cannot overwrite each other.
 	for click := range clicks {
 		l.handle(ctx, click)
 	}
