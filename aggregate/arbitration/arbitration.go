@@ -110,11 +110,13 @@ func (r *rules) Check(v *events.Verdict) (string, error) {
 	return "", nil
 }
 
+// isOwnTotal reports whether a score is the judge's own sum of its points. That is ignored, because gavel adds them up itself.
+func isOwnTotal(name string) bool { return name == "total_score" || name == "total" }
+
 func checkScores(id string, scores map[string]float64) error {
 	given := 0
 	for _, name := range slices.Sorted(maps.Keys(scores)) {
-		// Judges often add up their own points. The total is always worked out here.
-		if name == "total_score" || name == "total" {
+		if isOwnTotal(name) {
 			continue
 		}
 		i := slices.IndexFunc(categories[:], func(c Category) bool { return c.Name == name })

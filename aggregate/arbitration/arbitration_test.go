@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/arbitration"
 	"github.com/gavel/gavel/aggregate/internal/policytest"
 	"github.com/gavel/gavel/events"
@@ -111,6 +112,15 @@ func TestDecimalPointsTieExactly(t *testing.T) {
 	r.Send("arbiter", &events.Verdict{Items: map[string]events.ItemVerdict{"a": a, "b": b}})
 	if _, detail := policytest.Decide[arbitration.Detail](r); orNull(detail.Margin) != -2.0 || detail.Scores["b"].TotalScore != 62.3 {
 		t.Errorf("got %+v", detail)
+	}
+}
+
+func TestAJudgesOwnTotalDoesNotChooseItsFavourite(t *testing.T) {
+	r := policytest.Open(t, arbitration.New(), `{"size": 1, "items": [{"id": "a"}, {"id": "b"}]}`)
+	verdict := &events.Verdict{Items: map[string]events.ItemVerdict{"a": points(50), "b": points(60)}}
+	verdict.Items["a"].Scores["total_score"] = 50
+	if got, _ := r.Status().Rules.(aggregate.Scorer).Vote(verdict, "b"); got != "b" {
+		t.Errorf("the favourite is %q, want b", got)
 	}
 }
 

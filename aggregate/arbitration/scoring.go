@@ -44,8 +44,10 @@ func favourite(v *events.Verdict) (leader string) {
 	most := 0.0
 	for id, item := range v.Items {
 		total := 0.0
-		for _, points := range item.Scores {
-			total += math.Round(points * precision)
+		for name, points := range item.Scores {
+			if !isOwnTotal(name) {
+				total += math.Round(points * precision)
+			}
 		}
 		if total > most {
 			most = total
