@@ -76,11 +76,7 @@ func addCheckstyleEntry(run *Run, file string, decoder *xml.Decoder, element xml
 	case events.Fold(entry.Severity) == "ignore":
 		return nil
 	}
-	// Checkstyle's own default severity is error.
-	severity, err := severityOf(entry.Severity, events.High)
-	if err != nil {
-		return err
-	}
 	line, _ := strconv.ParseUint(strings.TrimSpace(entry.Line), 10, 31) // some tools write "undefined" for no line
-	return run.add(note{Finding: events.Finding{Rule: entry.Source, Severity: severity, Path: file, Line: int(line)}, message: entry.Message})
+	// Checkstyle's own default severity is error.
+	return run.add(note{Finding: events.Finding{Rule: entry.Source, Severity: events.High, Path: file, Line: int(line)}, message: entry.Message, level: entry.Severity})
 }

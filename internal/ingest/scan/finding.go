@@ -16,11 +16,19 @@ type note struct {
 	events.Finding
 	// message is the tool's whole text. summary and help are its rule's short description and address.
 	message, summary, help string
+	// level is the tool's word for the severity. Without one, the finding keeps the severity that it has.
+	level string
 }
 
 // add turns a tool's result into a finding.
 func (r *Run) add(n note) error {
 	f := n.Finding
+	if level, known := events.ParseLevel(n.level); known {
+		f.Severity = level
+	} else if strings.TrimSpace(n.level) != "" {
+		// Guessing low could open the gate.
+		return fmt.Errorf("the severity %.40q is unknown; have the tool write error, warning or info", n.level)
+	}
 	message := cmp.Or(strings.TrimSpace(n.message), n.summary, f.Rule)
 	if message == "" {
 		return errors.New("the result says nothing; give it a message")
@@ -55,16 +63,4 @@ func headline(message, summary, ruleID string) string {
 		}
 	}
 	return wording.ClipBytes(strings.Join(strings.Fields(message), " "), longest)
-}
-
-// severityOf reads a linter's word for a severity. An unknown word is an error, since guessing low could open the gate.
-func severityOf(word string, absent events.Level) (events.Level, error) {
-	if strings.TrimSpace(word) == "" {
-		return absent, nil
-	}
-	level, known := events.ParseLevel(word)
-	if !known {
-		return "", fmt.Errorf("the severity %.40q is unknown; have the tool write error, warning or info", word)
-	}
-	return level, nil
 }

@@ -22,16 +22,13 @@ func readGolangci(run *Run, report *jsondoc.Node) error {
 	}
 	return each(report, "Issues", func(issue *jsondoc.Node) error {
 		// With no severity configured, golangci-lint calls an issue an error in its other formats.
-		severity, err := severityOf(issue.Get("Severity").Text(), events.High)
-		if err != nil {
-			return err
-		}
 		n := note{
 			Finding: events.Finding{
-				Rule: issue.Get("FromLinter").Text(), Severity: severity, Path: issue.Get("Pos", "Filename").Text(),
+				Rule: issue.Get("FromLinter").Text(), Severity: events.High, Path: issue.Get("Pos", "Filename").Text(),
 				Line: position(issue.Get("Pos", "Line")), EndLine: position(issue.Get("LineRange", "To")),
 			},
 			message: issue.Get("Text").Text(),
+			level:   issue.Get("Severity").Text(),
 		}
 		switch n.Rule {
 		case "typecheck":

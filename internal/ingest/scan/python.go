@@ -17,17 +17,14 @@ var ruffFailures = []string{"", "invalid-syntax", "E999", "E902", "io-error", "p
 
 func readRuff(run *Run, diagnostic *jsondoc.Node) error {
 	// Older versions state no severity, and call every diagnostic an error in their SARIF.
-	severity, err := severityOf(diagnostic.Get("severity").Text(), events.High)
-	if err != nil {
-		return err
-	}
 	n := note{
 		Finding: events.Finding{
-			Rule: diagnostic.Get("code").Text(), Severity: severity, Path: diagnostic.Get("filename").Text(),
+			Rule: diagnostic.Get("code").Text(), Severity: events.High, Path: diagnostic.Get("filename").Text(),
 			Suggestion: diagnostic.Get("fix", "message").Text(),
 		},
 		message: diagnostic.Get("message").Text(),
 		help:    diagnostic.Get("url").Text(),
+		level:   diagnostic.Get("severity").Text(),
 	}
 	if slices.Contains(ruffFailures, n.Rule) {
 		run.failf("%s: %s", cleanPath(n.Path, run.root), n.message)
@@ -62,21 +59,16 @@ func readBandit(run *Run, report *jsondoc.Node) error {
 		run.failf("the report has no list of results")
 	}
 	return each(report, "results", func(issue *jsondoc.Node) error {
-		word := issue.Get("issue_severity").Text()
-		if word == "UNDEFINED" {
-			word = ""
-		}
-		severity, err := severityOf(word, events.Medium)
-		if err != nil {
-			return err
-		}
 		n := note{
 			Finding: events.Finding{
-				Rule: issue.Get("test_id").Text(), Severity: severity, Category: "security",
+				Rule: issue.Get("test_id").Text(), Severity: events.Medium, Category: "security",
 				Path: issue.Get("filename").Text(), Line: position(issue.Get("line_number")),
 			},
 			message: issue.Get("issue_text").Text(),
 			help:    issue.Get("more_info").Text(),
+		}
+		if word := issue.Get("issue_severity").Text(); word != "UNDEFINED" {
+			n.level = word
 		}
 		for _, line := range issue.Get("line_range").Elements() {
 			n.EndLine = max(n.EndLine, position(line))

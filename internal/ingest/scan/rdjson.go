@@ -47,14 +47,11 @@ func rdjsonSeverity(n *jsondoc.Node) string {
 }
 
 func addDiagnostic(run *Run, diagnostic, defaultSeverity *jsondoc.Node) error {
-	severity, err := severityOf(cmp.Or(rdjsonSeverity(diagnostic.Get("severity")), rdjsonSeverity(defaultSeverity)), events.Medium)
-	if err != nil {
-		return err
-	}
 	n := note{
-		Finding: events.Finding{Rule: diagnostic.Get("code", "value").Text(), Severity: severity, Path: diagnostic.Get("location", "path").Text()},
+		Finding: events.Finding{Rule: diagnostic.Get("code", "value").Text(), Severity: events.Medium, Path: diagnostic.Get("location", "path").Text()},
 		message: diagnostic.Get("message").Text(),
 		help:    diagnostic.Get("code", "url").Text(),
+		level:   cmp.Or(rdjsonSeverity(diagnostic.Get("severity")), rdjsonSeverity(defaultSeverity)),
 	}
 	n.locate(rdjsonRegion(diagnostic.Get("location", "range")))
 	if suggestion := only(diagnostic.Get("suggestions")); suggestion != nil {
