@@ -1164,6 +1164,8 @@ components:
               state: {$ref: "#/components/schemas/Badge"}
               stops: {type: string, description: What ends the review at this stage.}
         confidence: {type: string, description: "A calibrated vote's, as text, while its result stands."}
+        findings_by_file: {type: boolean, description: "Under this policy, a page groups the decision's findings by file."}
+        hide_quorum: {type: boolean, description: "Under this policy, a page leaves out the quorum, which would mislead."}
         request: {$ref: "#/components/schemas/Request"}
         decision: {$ref: "#/components/schemas/Decision"}
         follow_ups: {type: object, description: "The items settled so far, as the data of `gavel.review.closed.v1`."}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/arbitration"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
@@ -19,17 +20,20 @@ const mostColumns = 4
 func presentArbitration(d *events.Decision) layout {
 	detail := detailOf[arbitration.Detail](d)
 	l := layout{
-		kind:   heading("🏆", "Arbitration"),
-		votes:  tally(d, Capital),
-		counts: votesAndFindings(d),
-		body:   func() []doc.Block { return arbitrationBody(d, detail) },
-		brief:  func() []doc.Block { return arbitrationBrief(d, detail) },
+		kind:  heading("🏆", "Arbitration"),
+		votes: tally(d, Capital),
+		body:  func() []doc.Block { return arbitrationBody(d, detail) },
+		brief: func() []doc.Block { return arbitrationBrief(d, detail) },
 	}
 	if detail.Winner != nil && detail.WinningScore != nil {
 		l.result = *detail.Winner + " wins with " + outOf(*detail.WinningScore, 100)
 		l.headline = wording.Clip(*detail.Winner, briefName) + " wins"
 	}
 	return l
+}
+
+func arbitrationPage(s *aggregate.Status) Page {
+	return Page{Labels: append(lists.Map(s.Items, func(item events.Item) string { return item.ID }), arbitration.Returned)}
 }
 
 func arbitrationBrief(d *events.Decision, detail arbitration.Detail) []doc.Block {

@@ -33,11 +33,11 @@ func Brief(d *events.Decision) doc.Document {
 
 // Headline returns a decision in a few words, and the emoji that goes with them.
 func Headline(d *events.Decision) (icon, text string) {
-	look := outcomeStyle(d)
+	look := outcomeStyle(d.Outcome, d.Gate, presenters[d.Policy].mixed)
 	if d.Degraded && d.Gate == events.GatePass {
 		look = mixed
 	}
-	return look.icon, markDegraded(d, cmp.Or(layoutOf(d).headline, Capital(Phrase(d.Outcome))))
+	return look.icon, markDegraded(d, cmp.Or(layoutOf(d).headline, CapitalPhrase(d.Outcome)))
 }
 
 // fact is a short figure with its name. One with no value is not shown.
@@ -68,11 +68,7 @@ func briefFigure(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
 // top shows the start of a list under a heading, and says how many more there are.
 func top[T any](title string, most int, list []T, show func(T) doc.Block) doc.Block {
 	shown := lists.Map(list[:min(len(list), most)], show)
-	var more doc.Block
-	if len(list) > most {
-		more = doc.Paragraph(doc.Textf("… and %d more", len(list)-most))
-	}
-	return doc.Section(doc.Text(title), doc.Bullets(shown...), more)
+	return doc.Section(doc.Text(title), doc.Bullets(shown...), doc.Paragraph(andMore(len(list)-most, "")))
 }
 
 func textEntry(text string) doc.Block { return doc.Entry(doc.Text(cmp.Or(text, wording.Ellipsis))) }
@@ -100,7 +96,7 @@ func topFindings(d *events.Decision) []doc.Block {
 
 func pointEntry(p events.Point) doc.Block {
 	text := wording.Clip(p.Title, briefTitle)
-	if about := Join(" · ", string(p.Priority), place(p.Path, p.Line), strings.Join(p.Judges, ", ")); about != "" {
+	if about := Join(" · ", string(p.Priority), Place(p.Path, p.Line), strings.Join(p.Judges, ", ")); about != "" {
 		text += " (" + about + ")"
 	}
 	return textEntry(text)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
@@ -42,6 +43,9 @@ func presentCodeReview(d *events.Decision) layout {
 		brief:    r.brief,
 	}
 }
+
+// codeReviewPage hides the quorum, because a code review can fail below it, and by default needs every judge to pass.
+func codeReviewPage(*aggregate.Status) Page { return Page{FindingsByFile: true, HideQuorum: true} }
 
 func readCodeReview(d *events.Decision) codeReview {
 	r := codeReview{Decision: d, detail: detailOf[codereview.Detail](d)}

@@ -48,10 +48,7 @@ func unreportedFold(group standingGroup) doc.Block {
 }
 
 func cutFindings(count int) doc.Block {
-	if count <= 0 {
-		return doc.Block{}
-	}
-	return doc.Paragraph(doc.Textf("… and %d more, cut to fit one message.", count).In(doc.Muted))
+	return doc.Paragraph(andMore(count, ", cut to fit one message.").In(doc.Muted))
 }
 
 func severity(level events.Level) doc.Line {
@@ -115,7 +112,7 @@ func remarks(points []events.Point) []doc.Block {
 }
 
 func briefFinding(p events.Point) doc.Block {
-	about := Join(" · ", string(p.Priority), place(p.Path, p.Line), strings.Join(p.Judges, ", "), confidence(p))
+	about := Join(" · ", string(p.Priority), Place(p.Path, p.Line), strings.Join(p.Judges, ", "), confidence(p))
 	fix := lists.Find(p.Sources, func(s events.Source) bool { return s.Suggestion != "" }).Suggestion
 	return textEntry(Join(" — ", wording.Clip(p.Title, briefTitle)+" ("+about+")", fix))
 }

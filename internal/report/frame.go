@@ -17,7 +17,7 @@ import (
 func Build(d *events.Decision) doc.Document {
 	l := layoutOf(d)
 	title := doc.Join(l.kind, doc.Words(cmp.Or(d.Title, d.Review)).After(": "))
-	look := outcomeStyle(d)
+	look := outcomeStyle(d.Outcome, d.Gate, presenters[d.Policy].mixed)
 	outcome := doc.Join(doc.Text("Final Decision: "), doc.Icon(look.icon), doc.Text(upper(d.Outcome)).In(look.tone))
 	head := []doc.Block{
 		degraded(d),
@@ -30,7 +30,7 @@ func Build(d *events.Decision) doc.Document {
 	}
 	body := l.body()
 	if !l.ownOrder {
-		body = slices.Concat([]doc.Block{revision(d, "below")}, body, []doc.Block{dismissed(d), nextSteps(d, l.advises)})
+		body = slices.Concat([]doc.Block{revision(d, "below")}, body, []doc.Block{dismissed(d), nextSteps(nil, d.NextSteps)})
 	}
 	foot := []doc.Block{usage(d.Usage), truncated(d.Truncated), provenance(d)}
 	return doc.New(title, slices.Concat(head, body, foot)...)
@@ -69,15 +69,9 @@ func tally(d *events.Decision, spell func(string) string) string {
 	return strings.Join(lists.Map(words, func(word string) string { return strconv.Itoa(d.Tally[word]) + " " + spell(word) }), ", ")
 }
 
-func nextSteps(d *events.Decision, advises bool) doc.Block {
-	var advice doc.Block
-	steps := d.NextSteps
-	if advises && len(steps) > 0 {
-		look := outcomeStyle(d)
-		advice = doc.Paragraph(doc.Join(doc.Icon(look.icon), doc.Words(steps[0])).Bold().In(look.tone))
-		steps = steps[1:]
-	}
-	return doc.Section(heading("👉", "Next Steps"), advice, doc.Numbers(entries(steps)...))
+// nextSteps numbers the steps, under the advice if there is any.
+func nextSteps(advice doc.Line, steps []string) doc.Block {
+	return doc.Section(heading("👉", "Next Steps"), doc.Paragraph(advice), doc.Numbers(entries(steps)...))
 }
 
 func truncated(cut bool) doc.Block {

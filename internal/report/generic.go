@@ -18,7 +18,6 @@ func presentGeneric(d *events.Decision) layout {
 		kind:   heading("⚖️", cmp.Or(own.Kind, "Review")),
 		result: own.Result,
 		votes:  tally(d, Capital),
-		counts: votesAndFindings(d),
 		body: func() []doc.Block {
 			detail := ownSections(own)
 			if !presented {

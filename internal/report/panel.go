@@ -18,8 +18,6 @@ func presentPanel(d *events.Decision) layout {
 		result:   Phrase(string(detail.Consensus)),
 		votes:    tally(d, Capital),
 		asked:    staging(d, detail.Stage, detail.Asked),
-		counts:   votesAndFindings(d),
-		advises:  true,
 		ownOrder: true,
 		body:     func() []doc.Block { return panelBody(d) },
 		brief:    func() []doc.Block { return panelBrief(d, detail) },
@@ -57,12 +55,18 @@ func panelBody(d *events.Decision) []doc.Block {
 	if len(pressing) > 0 {
 		concernTitle = "Other Concerns"
 	}
-	steps := *d
-	steps.NextSteps = slices.DeleteFunc(slices.Clone(d.NextSteps), func(step string) bool { return len(pressing) > 0 && namesFinding(step) })
+	steps := slices.DeleteFunc(slices.Clone(d.NextSteps), func(step string) bool { return len(pressing) > 0 && namesFinding(step) })
+	// The first step is the advice in a few words, and the others explain it.
+	var advice doc.Line
+	if hasResult(d) && len(steps) > 0 {
+		look := outcomeStyle(d.Outcome, d.Gate, panel.NeedsRevision)
+		advice = doc.Join(doc.Icon(look.icon), doc.Words(steps[0])).Bold().In(look.tone)
+		steps = steps[1:]
+	}
 	return []doc.Block{
 		revision(d, "below"),
 		doc.Section(title, doc.Numbers(findings(d, pressing)...)),
-		nextSteps(&steps, hasResult(d)),
+		nextSteps(advice, steps),
 		verdicts(d, verdictStyle),
 		doc.Fold(heading("📋", "Detailed Analysis"),
 			doc.Section(heading("⚠️", concernTitle), doc.Bullets(lists.Map(others, concern)...)),

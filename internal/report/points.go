@@ -88,7 +88,7 @@ func strengths(points []events.Point) doc.Block {
 	return doc.Section(heading("✅", "Strengths"), doc.Bullets(blocks...))
 }
 
-func theme(name string) doc.Line { return doc.Text(Capital(Phrase(name))).Bold() }
+func theme(name string) doc.Line { return doc.Text(CapitalPhrase(name)).Bold() }
 
 func credit(judges []string) doc.Line {
 	if len(judges) == 0 {

@@ -17,6 +17,12 @@ import (
 // presenter is all that this package knows about one policy.
 type presenter struct {
 	layout func(*events.Decision) layout
+	// mixed is the outcome that lies between approval and rejection, if there is one.
+	mixed string
+	// bare is an outcome that does not say whether the work may go ahead, so that a badge names the gate instead.
+	bare string
+	// page is the policy's part of a review's page in the console.
+	page func(*aggregate.Status) Page
 	// format names the policy's own JSON format, if it has one, and export converts a decision to it.
 	format Format
 	export func(*events.Decision) any
@@ -24,12 +30,12 @@ type presenter struct {
 
 // presenters has a row for each built-in policy. Any other policy gets presentGeneric.
 var presenters = map[string]presenter{
-	arbitration.Name: {presentArbitration, FormatArbitrationReport, newSelection},
-	codereview.Name:  {layout: presentCodeReview},
-	panel.Name:       {layout: presentPanel},
-	synthesis.Name:   {presentSynthesis, FormatFinalReport, newFinalReport},
+	arbitration.Name: {layout: presentArbitration, page: arbitrationPage, format: FormatArbitrationReport, export: newSelection},
+	codereview.Name:  {layout: presentCodeReview, page: codeReviewPage},
+	panel.Name:       {layout: presentPanel, mixed: panel.NeedsRevision},
+	synthesis.Name:   {layout: presentSynthesis, mixed: synthesis.ConditionalApproval, format: FormatFinalReport, export: newFinalReport},
 	triage.Name:      {layout: presentTriage},
-	vote.Name:        {layout: presentVote},
+	vote.Name:        {layout: presentVote, bare: vote.Decided, page: votePage},
 }
 
 // engine has the program's own policies, which may present their detail themselves.
@@ -52,10 +58,8 @@ type layout struct {
 	votes string
 	// asked says how far a staged review went.
 	asked string
-	// counts end the one-line summary.
+	// counts end the one-line summary. By default they are those of the votes and the findings.
 	counts []string
-	// advises says that the first next step is the advice in a few words, and that the others explain it.
-	advises bool
 	// ownOrder says that the body includes the changes since the last review and the next steps, where it wants them.
 	ownOrder bool
 	// body is the sections of the full report, and brief those of a chat message.
@@ -71,9 +75,31 @@ func layoutOf(d *events.Decision) layout {
 	if !hasResult(d) {
 		l.result = ""
 		l.headline = ""
-		l.advises = false
 	}
 	return l
+}
+
+// Page is what depends on the policy in a review's page.
+type Page struct {
+	// Labels are the words that a label of this review would use.
+	Labels []string `json:"labels"`
+	// Confidence is the chance that the result is right, such as "93.1%".
+	Confidence string `json:"confidence,omitempty"`
+	// FindingsByFile says that a decision's findings are grouped by file.
+	FindingsByFile bool `json:"findings_by_file,omitzero"`
+	// HideQuorum says that the quorum would mislead a reader.
+	HideQuorum bool `json:"hide_quorum,omitzero"`
+}
+
+// PageOf returns the policy's part of a review's page.
+func PageOf(s *aggregate.Status) (page Page) {
+	if own := presenters[s.Policy].page; own != nil {
+		page = own(s)
+	}
+	if len(page.Labels) == 0 {
+		page.Labels = []string{string(events.GatePass), string(events.GateFail)}
+	}
+	return page
 }
 
 // hasResult is false for a review that was not decided, or that failed its rule.

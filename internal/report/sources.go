@@ -24,7 +24,7 @@ func sourceNotes(p events.Point) []doc.Block {
 		why = explanation(detail)
 	}
 	var elsewhere doc.Line
-	shown := map[string]bool{"": true, place(p.Path, p.Line): true}
+	shown := map[string]bool{"": true, Place(p.Path, p.Line): true}
 	for _, s := range p.Sources {
 		var fix doc.Block
 		if adds(s.Suggestion, p.Title) {
@@ -35,7 +35,7 @@ func sourceNotes(p events.Point) []doc.Block {
 			fix = doc.Block{}
 		}
 		var at doc.Line
-		if where := place(s.Path, s.Line); !shown[where] {
+		if where := Place(s.Path, s.Line); !shown[where] {
 			at = placeLine(s.Path, s.Line).After(" ")
 			shown[where] = true
 		}

@@ -3,8 +3,6 @@ package report
 import (
 	"strings"
 
-	"github.com/gavel/gavel/aggregate/panel"
-	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -27,11 +25,20 @@ var (
 	absent  = style{"⚪", doc.Muted, 4}
 )
 
-func outcomeStyle(d *events.Decision) style {
-	if d.Outcome == panel.NeedsRevision || d.Outcome == synthesis.ConditionalApproval {
+// outcomeStyle is the gate's style, except for the policy's mixed outcome.
+func outcomeStyle(outcome string, gate events.Gate, mixedOutcome string) style {
+	if outcome != "" && outcome == mixedOutcome {
 		return mixed
 	}
-	return gateStyle(d.Gate)
+	return gateStyle(gate)
+}
+
+// Badge returns a decided review's outcome in a few words, and its colour.
+func Badge(policy, outcome string, gate events.Gate) (text string, tone doc.Tone) {
+	if outcome == presenters[policy].bare {
+		return CapitalPhrase(string(gate)), GateTone(gate)
+	}
+	return CapitalPhrase(outcome), outcomeStyle(outcome, gate, presenters[policy].mixed).tone
 }
 
 func gateStyle(gate events.Gate) style {

@@ -12,6 +12,9 @@ import (
 // name: "needs revision (degraded) · 2 approve, 2 reject · 5 findings, 3 to fix".
 func Summary(d *events.Decision) string {
 	l := layoutOf(d)
+	if l.counts == nil {
+		l.counts = []string{tally(d, Phrase), findingCount(d.Findings)}
+	}
 	parts := append([]string{markDegraded(d, Phrase(d.Outcome)), l.result}, l.counts...)
 	return wording.Clip(Plain(Join(" · ", parts...)), 200)
 }
@@ -21,10 +24,6 @@ func markDegraded(d *events.Decision, outcome string) string {
 		return outcome + " (degraded)"
 	}
 	return outcome
-}
-
-func votesAndFindings(d *events.Decision) []string {
-	return []string{tally(d, Phrase), findingCount(d.Findings)}
 }
 
 func findingCount(findings []events.Point) string {

@@ -16,7 +16,6 @@ func presentSynthesis(d *events.Decision) layout {
 	l := layout{
 		kind:     heading("🧭", "Committee Review"),
 		votes:    tally(d, Capital),
-		counts:   votesAndFindings(d),
 		ownOrder: true,
 		body:     func() []doc.Block { return synthesisBody(d, detail) },
 		brief:    func() []doc.Block { return synthesisBrief(d, detail) },
@@ -53,7 +52,7 @@ func synthesisBody(d *events.Decision, detail synthesis.Detail) []doc.Block {
 		bar(detail),
 		mustFixTitles(must),
 		doc.Section(heading("⚠️", title), doc.Bullets(entries(concerning)...)),
-		nextSteps(d, false),
+		nextSteps(nil, d.NextSteps),
 		revision(d, "in the details"),
 		doc.Section(heading("📝", "Executive Summary"), append(doc.Prose(shortSummary(detail)), doc.Paragraph(scoreNote(detail)))...),
 		doc.Section(heading("🔎", "Limitations"), doc.Bullets(entries(detail.Limitations)...)),
@@ -75,10 +74,7 @@ func mustFixTitles(must []events.Point) doc.Block {
 		p.Title = wording.Clip(p.Title, longestHeadline)
 		return doc.Entry(doc.Join(headline(p), attribution(p), placeAndChange(p)))
 	})
-	var more doc.Block
-	if len(must) > manyLines {
-		more = doc.Paragraph(doc.Textf("… and %d more, in the details.", len(must)-manyLines))
-	}
+	more := doc.Paragraph(andMore(len(must)-manyLines, ", in the details."))
 	return doc.Section(heading("🔴", "Must Fix"), doc.Numbers(titles...), more)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -101,10 +102,13 @@ func itemVotes(item triage.RoutedItem) doc.Block {
 	if len(item.Votes) == 0 {
 		return doc.Block{}
 	}
-	votes := make([]doc.Block, len(item.Votes))
-	for i, v := range item.Votes {
-		votes[i] = doc.Entry(doc.Join(doc.Text(v.Judge+" ("), doc.Text(upper(v.Verdict)).In(verdictStyle(v.Verdict).tone), doc.Text(")"),
-			doc.Words(v.Reasoning).After(": ")))
-	}
-	return doc.Entry(doc.Join(doc.Text(item.ID).Bold(), doc.Words(item.Title).After(": ")), doc.Bullets(votes...))
+	return doc.Entry(doc.Join(doc.Text(item.ID).Bold(), doc.Words(item.Title).After(": ")), Votes(item.Votes))
+}
+
+// Votes lists the votes on a suggestion, each with its reasoning.
+func Votes(votes []events.Vote) doc.Block {
+	return doc.Bullets(lists.Map(votes, func(v events.Vote) doc.Block {
+		word := doc.Text(upper(v.Verdict)).In(verdictStyle(v.Verdict).tone)
+		return doc.Entry(doc.Join(doc.Text(v.Judge+" ("), word, doc.Text(")"), doc.Words(v.Reasoning).After(": ")))
+	})...)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -20,7 +21,6 @@ func presentVote(d *events.Decision) layout {
 		kind:   heading("🗳️", "Vote"),
 		result: voteResult(d, detail),
 		asked:  staging(d, detail.Stage, detail.Asked),
-		counts: votesAndFindings(d),
 		body:   func() []doc.Block { return voteBody(d, detail) },
 		brief:  func() []doc.Block { return voteBrief(d, detail) },
 	}
@@ -28,6 +28,43 @@ func presentVote(d *events.Decision) layout {
 		l.headline = "Voted “" + wording.Clip(detail.Label, briefName) + "”"
 	}
 	return l
+}
+
+func votePage(s *aggregate.Status) Page {
+	page := Page{Labels: voteLabels(s)}
+	// Beside an override or a failed rule, the vote's confidence would read as the confidence in those.
+	if s.Decision != nil && s.Outcome == vote.Decided && s.Override == "" && s.SupersededBy == "" {
+		if confidence := detailOf[vote.Detail](s.Decision).Confidence; confidence > 0 {
+			page.Confidence = percent(confidence)
+		}
+	}
+	return page
+}
+
+// voteLabels returns the labels in a vote's params and verdicts, or nil for a vote on scores.
+func voteLabels(s *aggregate.Status) []string {
+	all, pass := StatedLabels(s.Settings)
+	labels := slices.Concat(all, pass)
+	if scorer, ok := s.Rules.(aggregate.Scorer); ok {
+		for _, verdict := range s.Verdicts {
+			if label, _ := scorer.Vote(verdict, ""); label != "" {
+				labels = append(labels, label)
+			}
+		}
+	}
+	labels = lists.Map(labels, events.Fold)
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+// StatedLabels returns the labels that a vote's params list, and those that pass.
+func StatedLabels(settings events.Settings) (all, pass []string) {
+	var params struct {
+		Labels []string `json:"labels"`
+		Pass   []string `json:"pass"`
+	}
+	_ = json.Unmarshal(settings.Params, &params) // a review without params states none
+	return params.Labels, params.Pass
 }
 
 func voteBrief(d *events.Decision, detail vote.Detail) []doc.Block {
@@ -84,10 +121,7 @@ var votePolicy = vote.New()
 
 // voteStyles returns how a vote's verdicts look. If the params have a pass list, it says which verdicts are good.
 func voteStyles(d *events.Decision) styler {
-	var params struct {
-		Pass []string `json:"pass"`
-	}
-	if json.Unmarshal(d.Settings.Params, &params) != nil || len(params.Pass) == 0 {
+	if _, pass := StatedLabels(d.Settings); len(pass) == 0 {
 		return verdictStyle
 	}
 	rules, err := votePolicy.Open(aggregate.Brief{Settings: d.Settings})

@@ -37,15 +37,17 @@ func Counts(by map[string]int) string {
 }
 
 func listCounts(by map[string]int, show func(word string, n int) string) string {
-	words := slices.Sorted(maps.Keys(by))
+	words := lists.Filter(slices.Sorted(maps.Keys(by)), func(word string) bool { return by[word] > 0 })
 	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(by[b], by[a]) })
-	var parts []string
-	for _, word := range words {
-		if by[word] > 0 {
-			parts = append(parts, show(word, by[word]))
-		}
+	return strings.Join(lists.Map(words, func(word string) string { return show(word, by[word]) }), ", ")
+}
+
+// andMore says how many entries a list leaves out, if it leaves out any.
+func andMore(count int, ending string) doc.Line {
+	if count <= 0 {
+		return nil
 	}
-	return strings.Join(parts, ", ")
+	return doc.Textf("… and %d more%s", count, ending)
 }
 
 func entries(texts []string) []doc.Block {
@@ -54,6 +56,9 @@ func entries(texts []string) []doc.Block {
 
 // Phrase turns a word of the wire format, such as needs_revision, into English.
 func Phrase(word string) string { return strings.ReplaceAll(word, "_", " ") }
+
+// CapitalPhrase turns a word such as no_decision into "No decision".
+func CapitalPhrase(word string) string { return Capital(Phrase(word)) }
 
 func upper(word string) string { return strings.ToUpper(Phrase(Plain(word))) }
 
@@ -91,11 +96,12 @@ func figure(x float64) string {
 	return strconv.FormatFloat(x, 'g', 12, 64)
 }
 
-func place(path string, line int) string {
+// Place names a line of a file, or the whole file if line is 0.
+func Place(path string, line int) string {
 	if path == "" || line <= 0 {
 		return path
 	}
 	return path + ":" + strconv.Itoa(line)
 }
 
-func placeLine(path string, line int) doc.Line { return doc.Code(place(path, line)).At(path, line, 0) }
+func placeLine(path string, line int) doc.Line { return doc.Code(Place(path, line)).At(path, line, 0) }

@@ -11,6 +11,7 @@ import (
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/report"
 )
 
 // DefaultLimit is how many reviews make a scorecard that is both quick and precise to about two points.
@@ -53,7 +54,7 @@ func FromLog(ctx context.Context, reader *consumer.Reader, s Selection) ([]Histo
 // historyOf returns the history of one review, which has no reviews if that one cannot be scored.
 func historyOf(status *aggregate.Status) (h History) {
 	if status.Policy == vote.Name {
-		h.Pass = passOf(status.Settings.Params)
+		_, h.Pass = report.StatedLabels(status.Settings)
 	}
 	if review, ok := FromStatus(status); ok {
 		review.CodeReview = status.Policy == codereview.Name

@@ -107,12 +107,3 @@ func result(rules aggregate.Rules, seats []aggregate.Seat) [3]string {
 	}
 	return [3]string{ruling.Outcome, string(ruling.Gate), answer}
 }
-
-// passOf returns the labels that pass a vote's gate, or nil if its params do not list them.
-func passOf(params json.RawMessage) []string {
-	var p struct {
-		Pass []string `json:"pass"`
-	}
-	_ = aggregate.ReadFields("params", params, &p) // they were valid when the review opened
-	return p.Pass
-}

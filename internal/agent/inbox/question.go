@@ -3,14 +3,12 @@ package inbox
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/codereview"
 	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
-	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
@@ -64,18 +62,10 @@ func suggestion(item events.RequestItem, position string) []doc.Block {
 	// An item that is not a suggestion still has its id and its votes.
 	s, _ := triage.ReadSuggestion(item.Item)
 	facts := report.Join(" · ", strings.Join(s.Files, ", "), doc.Text(s.Impact).After("impact ").String(), doc.Text(s.Effort).After("effort ").String())
-	votes := make([]doc.Block, len(item.Votes))
-	for i, v := range item.Votes {
-		tone := doc.Bad
-		if v.Verdict == triage.Yes {
-			tone = doc.Good
-		}
-		votes[i] = doc.Entry(doc.Join(doc.Text(v.Judge+" ("), doc.Text(strings.ToUpper(v.Verdict)).In(tone), doc.Text(")"), doc.Words(v.Reasoning).After(": ")))
-	}
 	return []doc.Block{
 		itemTitle(position, s.ID, s.Title, s.Tag == triage.TagBlock),
 		doc.Paragraph(doc.Words(s.Description)), doc.Paragraph(doc.Words(s.SuggestedApproach).After("Approach: ")),
-		doc.Paragraph(doc.Text(facts).In(doc.Muted)), doc.Bullets(votes...),
+		doc.Paragraph(doc.Text(facts).In(doc.Muted)), report.Votes(item.Votes),
 	}
 }
 
@@ -84,11 +74,7 @@ func finding(item events.RequestItem, position string) []doc.Block {
 	var c codereview.Claim
 	// An item that cannot be read still has its id and its votes.
 	_ = aggregate.ReadFields("item", item.Item.Fields, &c)
-	place := c.Path
-	if c.Line > 0 {
-		place += ":" + strconv.Itoa(c.Line)
-	}
-	blocks := []doc.Block{itemTitle(position, item.Item.ID, c.Title, c.Blocking), doc.Paragraph(doc.Text(place).In(doc.Muted)), voteList(item.Votes)}
+	blocks := []doc.Block{itemTitle(position, item.Item.ID, c.Title, c.Blocking), doc.Paragraph(doc.Text(report.Place(c.Path, c.Line)).In(doc.Muted)), voteList(item.Votes)}
 	if c.Code != "" {
 		blocks = append(blocks, doc.Listing(c.Code))
 	}
@@ -97,11 +83,9 @@ func finding(item events.RequestItem, position string) []doc.Block {
 
 // lastStage shows a person who decides a review what is under review, why the judges left it open, and how they voted.
 func lastStage(request events.Request, item events.RequestItem) (blocks []doc.Block) {
-	const longest = 20_000
-	for _, part := range report.UnderReview(request.Context) {
-		text := wording.Clip(part.Text, longest)
-		blocks = append(blocks, doc.Paragraph(doc.Text(part.Name).Bold()), doc.Listing(text))
-		if text != part.Text {
+	for _, part := range lists.Map(report.UnderReview(request.Context), report.Material.Clip) {
+		blocks = append(blocks, doc.Paragraph(doc.Text(part.Name).Bold()), doc.Listing(part.Text))
+		if part.Clipped {
 			blocks = append(blocks, doc.Notice(doc.Words("This is cut short; `gavel inbox --format json` has all of it.")))
 		}
 	}

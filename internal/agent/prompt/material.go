@@ -4,9 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
+
+	"github.com/gavel/gavel/internal/report"
 )
 
 // fence wraps the material in a tag that is named after its hash, which the
@@ -21,12 +21,8 @@ func fence(material string) (fenced, warning string) {
 // material is everything in a task that came from an event.
 func material(t Task) string {
 	sections := []string{section("Your seat", t.Judge), section("Title", t.Title)}
-	var members map[string]json.RawMessage
-	if json.Unmarshal(t.Context, &members) != nil {
-		sections = append(sections, section("Context", readable(t.Context)))
-	}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		sections = append(sections, section("Context: "+name, readable(members[name])))
+	for _, part := range report.UnderReview(t.Context) {
+		sections = append(sections, section(report.Join(": ", "Context", part.Name), part.Text))
 	}
 	sections = append(sections, section("Items", lines(t.Items)))
 	for _, s := range t.Solutions {
@@ -48,15 +44,6 @@ func section(heading, body string) string {
 		return ""
 	}
 	return "## " + heading + "\n" + body
-}
-
-// readable gives a string without its escapes, so that a diff reads as a diff.
-func readable(value json.RawMessage) string {
-	var text string
-	if json.Unmarshal(value, &text) == nil {
-		return text
-	}
-	return string(value)
 }
 
 // lines writes one JSON value per line.

@@ -5,6 +5,8 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/batch"
+	"github.com/gavel/gavel/internal/report"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // Batch is a batch and its result.
@@ -71,7 +73,7 @@ func resultText(r *batch.Result) string {
 
 func resultState(gate events.Gate) Badge {
 	if gate == events.GateNone {
-		return Badge{"No decision", Warning}
+		return Badge{"No decision", doc.Warning}
 	}
-	return Badge{phrase(string(gate)), gateTone(gate)}
+	return Badge{report.CapitalPhrase(string(gate)), report.GateTone(gate)}
 }

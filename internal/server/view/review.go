@@ -1,17 +1,12 @@
 package view
 
 import (
-	"encoding/json"
-	"slices"
-
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/arbitration"
-	"github.com/gavel/gavel/aggregate/synthesis"
-	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
-	"github.com/gavel/gavel/internal/lib/lists"
+	"github.com/gavel/gavel/internal/report"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // Standing is where a review now stands.
@@ -33,16 +28,13 @@ type Summary struct {
 type Review struct {
 	*aggregate.Status
 	Standing
+	report.Page
 	// Seats takes the place of the status's judges.
-	Seats    []Seat `json:"judges"`
-	Timeline []Step `json:"timeline"`
-	// Labels are the words that a label of this review would use.
-	Labels []string `json:"labels"`
-	Rule   *Rule    `json:"rule,omitempty"`
-	Costs  *Costs   `json:"costs,omitempty"`
-	Stages []Stage  `json:"stages,omitempty"`
-	// Confidence is the chance that a calibrated vote's winner is right, such as "93.1%".
-	Confidence string `json:"confidence,omitempty"`
+	Seats    []Seat  `json:"judges"`
+	Timeline []Step  `json:"timeline"`
+	Rule     *Rule   `json:"rule,omitempty"`
+	Costs    *Costs  `json:"costs,omitempty"`
+	Stages   []Stage `json:"stages,omitempty"`
 }
 
 // SummaryOf returns a review's line in a list.
@@ -51,8 +43,8 @@ func SummaryOf(s aggregate.Summary) Summary { return Summary{s, standingOf(&s)} 
 // ReviewOf returns a review's page.
 func ReviewOf(s *aggregate.Status) Review {
 	return Review{
-		Status: s, Standing: standingOf(&s.Summary), Seats: seatsOf(s), Timeline: timelineOf(s), Labels: labelsOf(s),
-		Rule: ruleOf(s), Costs: reviewCosts(s), Stages: stagesOf(s), Confidence: confidenceOf(s),
+		Status: s, Standing: standingOf(&s.Summary), Page: report.PageOf(s), Seats: seatsOf(s), Timeline: timelineOf(s),
+		Rule: ruleOf(s), Costs: reviewCosts(s), Stages: stagesOf(s),
 	}
 }
 
@@ -61,74 +53,35 @@ func standingOf(s *aggregate.Summary) Standing {
 	changed := true
 	switch {
 	case s.SupersededBy != "":
-		standing.State = Badge{"Superseded", Muted}
+		standing.State = Badge{"Superseded", doc.Muted}
 	case s.Override != "":
-		standing.State = Badge{"Overridden to " + string(s.Override), gateTone(s.Override)}
+		standing.State = Badge{"Overridden to " + string(s.Override), report.GateTone(s.Override)}
 	case s.FollowUpGate != "":
-		standing.State = Badge{phrase(string(s.FollowUpGate)) + " after follow-ups", gateTone(s.FollowUpGate)}
+		standing.State = Badge{report.CapitalPhrase(string(s.FollowUpGate)) + " after follow-ups", report.GateTone(s.FollowUpGate)}
 	default:
 		standing.State = decided(s)
 		changed = false
 	}
-	flag := func(when bool, text string, tone Tone) {
+	flag := func(when bool, text string, tone doc.Tone) {
 		if when {
 			standing.Flags = append(standing.Flags, Badge{text, tone})
 		}
 	}
-	flag(changed, "Was: "+decided(s).Text, Muted)
-	flag(s.Degraded, "Degraded", Warning)
+	flag(changed, "Was: "+decided(s).Text, doc.Muted)
+	flag(s.Degraded, "Degraded", doc.Warning)
 	flag(s.Waiting != "" && s.Stage == 0, "Waits for the "+string(s.Waiting), Busy)
 	flag(s.Waiting != "" && s.Stage > 0, "Waits for a person", Busy)
-	flag(s.Dismissals > 0, wording.Count(s.Dismissals, "dismissal"), Muted)
+	flag(s.Dismissals > 0, wording.Count(s.Dismissals, "dismissal"), doc.Muted)
 	return standing
 }
 
 // decided is the decision's own result, whatever has happened since.
 func decided(s *aggregate.Summary) Badge {
-	switch s.Outcome {
-	case "":
-		return Badge{phrase(string(s.Phase)), Busy}
-	case vote.Decided:
-		return Badge{phrase(string(s.Gate)), gateTone(s.Gate)}
-	case synthesis.ConditionalApproval:
-		if s.Gate == events.GatePass {
-			return Badge{phrase(s.Outcome), Warning}
-		}
+	if s.Outcome == "" {
+		return Badge{report.CapitalPhrase(string(s.Phase)), Busy}
 	}
-	return Badge{phrase(s.Outcome), gateTone(s.Gate)}
-}
-
-func labelsOf(s *aggregate.Status) (labels []string) {
-	switch s.Policy {
-	case arbitration.Name:
-		return append(lists.Map(s.Items, func(item events.Item) string { return item.ID }), arbitration.Returned)
-	case vote.Name:
-		labels = voteLabels(s)
-	}
-	if len(labels) == 0 {
-		return []string{string(events.GatePass), string(events.GateFail)}
-	}
-	return labels
-}
-
-// voteLabels returns the labels in a vote's params and verdicts, or nil for a vote on scores.
-func voteLabels(s *aggregate.Status) []string {
-	var params struct {
-		Labels []string `json:"labels"`
-		Pass   []string `json:"pass"`
-	}
-	_ = json.Unmarshal(s.Settings.Params, &params) // a review without params has only its verdicts' labels
-	labels := slices.Concat(params.Labels, params.Pass)
-	if scorer, ok := s.Rules.(aggregate.Scorer); ok {
-		for _, verdict := range s.Verdicts {
-			if label, _ := scorer.Vote(verdict, ""); label != "" {
-				labels = append(labels, label)
-			}
-		}
-	}
-	labels = lists.Map(labels, events.Fold)
-	slices.Sort(labels)
-	return slices.Compact(labels)
+	text, tone := report.Badge(s.Policy, s.Outcome, s.Gate)
+	return Badge{text, tone}
 }
 
 // WaitResult gives a decided review as client.WaitStanding would.

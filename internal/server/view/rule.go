@@ -1,6 +1,9 @@
 package view
 
-import "github.com/gavel/gavel/aggregate"
+import (
+	"github.com/gavel/gavel/aggregate"
+	doc "github.com/gavel/gavel/internal/report/document"
+)
 
 // Rule is a review's rule, and what it made of the decision.
 type Rule struct {
@@ -22,15 +25,15 @@ func ruleOf(s *aggregate.Status) *Rule {
 		rule.State = Badge{"Not checked yet", Busy}
 		rule.Note = "The gate passes only if the policy passes it and this holds."
 	case d.Rule == nil:
-		rule.State = Badge{"Not checked", Muted}
+		rule.State = Badge{"Not checked", doc.Muted}
 		rule.Note = "The policy gave no result to check."
 	case d.Rule.Holds:
-		rule.State = Badge{"Holds", Good}
+		rule.State = Badge{"Holds", doc.Good}
 	case len(d.Rule.Unmet) == 0:
-		rule.State = Badge{"Could not be evaluated", Warning}
+		rule.State = Badge{"Could not be evaluated", doc.Warning}
 		rule.Note = d.Rule.Explain()
 	default:
-		rule.State = Badge{"Does not hold", Bad}
+		rule.State = Badge{"Does not hold", doc.Bad}
 		rule.Unmet = d.Rule.Unmet
 	}
 	return rule

@@ -8,6 +8,8 @@ import (
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/report"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // Seat is a judge, and what its verdict is worth under the review's rules.
@@ -24,7 +26,7 @@ type Seat struct {
 type ItemVote struct {
 	Item string `json:"item"`
 	events.ItemVerdict
-	Tone Tone `json:"tone"`
+	Tone doc.Tone `json:"tone"`
 }
 
 func seatsOf(s *aggregate.Status) []Seat {
@@ -51,11 +53,11 @@ func seatState(s *aggregate.Status, judge *events.Judge) Badge {
 	case slices.Contains(s.Awaited, judge.Judge), isPerson(judge) && s.Decision == nil:
 		return Badge{"Awaited", Busy}
 	case judge.Status == events.Missing:
-		return Badge{"No vote", Warning}
+		return Badge{"No vote", doc.Warning}
 	case judge.Status == events.Failed:
-		return Badge{"Failed to vote", Warning}
+		return Badge{"Failed to vote", doc.Warning}
 	case judge.Status == events.Abstained:
-		return Badge{"Abstained", Muted}
+		return Badge{"Abstained", doc.Muted}
 	}
 	stance := events.StanceOf(judge.Verdict)
 	verdict := s.Verdicts[judge.Judge]
@@ -66,11 +68,11 @@ func seatState(s *aggregate.Status, judge *events.Judge) Badge {
 	if judge.Score != nil {
 		score = strconv.FormatFloat(*judge.Score, 'g', 6, 64)
 	}
-	state := Badge{cmp.Or(phrase(judge.Verdict), score, "Voted"), stanceTone(stance)}
+	state := Badge{cmp.Or(report.CapitalPhrase(judge.Verdict), score, "Voted"), stanceTone(stance)}
 	if judge.Partial {
 		state.Text += ", unfinished"
-		if state.Tone != Bad {
-			state.Tone = Warning
+		if state.Tone != doc.Bad {
+			state.Tone = doc.Warning
 		}
 	}
 	return state

@@ -1,13 +1,12 @@
 package view
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // Stage is the seats that a review asks together, and the result of asking them.
@@ -36,19 +35,19 @@ func stageState(s *aggregate.Status, number int) Badge {
 	settled := s.Outcome != events.OutcomeNoDecision && s.Outcome != events.OutcomeCancelled
 	switch {
 	case number < s.Stage:
-		return Badge{"Left it open", Muted}
+		return Badge{"Left it open", doc.Muted}
 	case s.Decision == nil && later:
-		return Badge{"Asked if needed", Muted}
+		return Badge{"Asked if needed", doc.Muted}
 	case s.Decision == nil:
 		return Badge{"Being asked", Busy}
 	case settled && later:
-		return Badge{"Not needed", Muted}
+		return Badge{"Not needed", doc.Muted}
 	case settled:
-		return Badge{"Settled it", Muted}
+		return Badge{"Settled it", doc.Muted}
 	case later:
-		return Badge{"Not asked", Muted}
+		return Badge{"Not asked", doc.Muted}
 	}
-	return Badge{"Ended with no result", Warning}
+	return Badge{"Ended with no result", doc.Warning}
 }
 
 func stopsAt(stage aggregate.Stage) string {
@@ -63,19 +62,6 @@ func stopsAt(stage aggregate.Stage) string {
 		return ""
 	}
 	return "Stops at " + strings.Join(needs, " and ")
-}
-
-// confidenceOf is empty unless a calibrated vote has decided the review, and that result stands. Beside an override
-// or a failed rule, it would read as the confidence in those.
-func confidenceOf(s *aggregate.Status) string {
-	if s.Outcome != vote.Decided || s.Override != "" || s.SupersededBy != "" {
-		return ""
-	}
-	var detail vote.Detail
-	if s.Policy != vote.Name || s.Decision == nil || json.Unmarshal(s.Decision.Detail, &detail) != nil || detail.Confidence == 0 {
-		return ""
-	}
-	return percent(detail.Confidence)
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.6g%%", 100*share) }

@@ -10,6 +10,8 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/report"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
 // longestNote bounds a step's note, in characters. The whole text is in the event.
@@ -23,7 +25,7 @@ type Step struct {
 	Who      string    `json:"who"`
 	Text     string    `json:"text"`
 	Note     string    `json:"note"`
-	Tone     Tone      `json:"tone"`
+	Tone     doc.Tone  `json:"tone"`
 }
 
 func timelineOf(s *aggregate.Status) (steps []Step) {
@@ -70,11 +72,11 @@ func (step *Step) describeIgnored(m *aggregate.Moment) {
 		events.TypeOpened: "an opening", events.TypeVerdict: "a verdict", events.TypeAnswer: "an answer", events.TypeLabel: "a label",
 		events.TypeCancelled: "a cancellation", events.TypeOverride: "an override", events.TypeDismissal: "a dismissal or a restore",
 	}[m.Type], "an event")
-	step.Tone = Muted
+	step.Tone = doc.Muted
 	switch m.Effect {
 	case events.Refused:
 		step.Text = "sent " + what + ", which was refused"
-		step.Tone = Warning
+		step.Tone = doc.Warning
 	case events.Unneeded:
 		step.Text = "sent " + what + ", which was not needed"
 		step.Note = ""
@@ -100,7 +102,7 @@ func (step *Step) describeAccepted(m *aggregate.Moment, s *aggregate.Status) {
 	case *events.Override:
 		step.Text = "overrode the gate to " + string(data.Gate)
 		step.Note = data.Reason
-		step.Tone = gateTone(data.Gate)
+		step.Tone = report.GateTone(data.Gate)
 	case *events.Dismissal:
 		verb := "dismissed"
 		if data.Undo {

@@ -3,65 +3,37 @@
 package view
 
 import (
-	"strings"
-
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/report"
+	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// Tone says whether something is good news.
-type Tone string
-
-// The tones. Busy is for what has not ended.
-const (
-	Good    Tone = "good"
-	Warning Tone = "warning"
-	Bad     Tone = "bad"
-	Muted   Tone = "muted"
-	Busy    Tone = "busy"
-)
+// Busy is the tone of what has not ended. Reports have no such tone.
+const Busy doc.Tone = "busy"
 
 // Badge is a state in a few words.
 type Badge struct {
-	Text string `json:"text"`
-	Tone Tone   `json:"tone"`
+	Text string   `json:"text"`
+	Tone doc.Tone `json:"tone"`
 }
 
-func gateTone(gate events.Gate) Tone {
-	switch gate {
-	case events.GatePass:
-		return Good
-	case events.GateFail:
-		return Bad
-	default:
-		return Muted
-	}
-}
-
-func stanceTone(stance events.Stance) Tone {
+func stanceTone(stance events.Stance) doc.Tone {
 	switch stance {
 	case events.StanceApproves:
-		return Good
+		return doc.Good
 	case events.StanceConcerns:
-		return Warning
+		return doc.Warning
 	case events.StanceRejects:
-		return Bad
+		return doc.Bad
 	default:
-		return Muted
+		return doc.Muted
 	}
-}
-
-// phrase turns a word such as no_decision into "No decision".
-func phrase(word string) string {
-	for _, first := range word {
-		return strings.ReplaceAll(strings.ToUpper(string(first))+strings.TrimPrefix(word, string(first)), "_", " ")
-	}
-	return ""
 }
 
 // CauseOf names a refusal's code. It is a warning if the event was sound, and only came at the wrong time.
 func CauseOf(code events.Code) Badge {
 	if code == events.Late || code == events.OverLimit {
-		return Badge{phrase(string(code)), Warning}
+		return Badge{report.CapitalPhrase(string(code)), doc.Warning}
 	}
-	return Badge{phrase(string(code)), Bad}
+	return Badge{report.CapitalPhrase(string(code)), doc.Bad}
 }

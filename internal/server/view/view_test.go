@@ -2,10 +2,12 @@ package view_test
 
 import (
 	"fmt"
+	"reflect"
 	"testing"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/report"
 	"github.com/gavel/gavel/internal/server/view"
 )
 
@@ -26,6 +28,46 @@ func TestOnlyAStandingPassIsShownAsGood(t *testing.T) {
 		s := view.SummaryOf(summary).Standing
 		if got := fmt.Sprintf("%s %v %v", s.Gate, s.State, s.Flags); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAnOutcomesBadgeDependsOnItsPolicy(t *testing.T) {
+	for _, c := range []struct {
+		policy, outcome string
+		gate            events.Gate
+		want            string
+	}{
+		{"vote", "decided", events.GateFail, "{Fail bad}"},
+		{"own", "decided", events.GateFail, "{Decided bad}"},
+		{"synthesis", "conditional_approval", events.GatePass, "{Conditional approval warning}"},
+		{"own", "conditional_approval", events.GatePass, "{Conditional approval good}"},
+		{"panel", "needs_revision", events.GateFail, "{Needs revision warning}"},
+		{"own", "needs_revision", events.GateFail, "{Needs revision bad}"},
+		{"vote", "no_decision", events.GateNone, "{No decision warning}"},
+	} {
+		state := view.SummaryOf(aggregate.Summary{Policy: c.policy, Outcome: c.outcome, Gate: c.gate}).State
+		if got := fmt.Sprint(state); got != c.want {
+			t.Errorf("%s under %s is %s, want %s", c.outcome, c.policy, got, c.want)
+		}
+	}
+}
+
+func TestAPageHasItsPolicysPart(t *testing.T) {
+	for policy, want := range map[string]report.Page{
+		"arbitration": {Labels: []string{"a", "returned"}},
+		"code_review": {Labels: []string{"pass", "fail"}, FindingsByFile: true, HideQuorum: true},
+		"vote":        {Labels: []string{"right", "wrong"}, Confidence: "93.1%"},
+		"own":         {Labels: []string{"pass", "fail"}},
+	} {
+		status := &aggregate.Status{
+			Summary:  aggregate.Summary{Policy: policy, Outcome: "decided", Gate: events.GatePass},
+			Settings: events.Settings{Params: []byte(`{"labels": ["Wrong", "right"], "pass": ["right"]}`)},
+			Items:    []events.Item{{ID: "a"}},
+			Decision: &events.Decision{Detail: []byte(`{"confidence": 0.931}`)},
+		}
+		if got := view.ReviewOf(status).Page; !reflect.DeepEqual(got, want) {
+			t.Errorf("under %s the page has %+v, want %+v", policy, got, want)
 		}
 	}
 }

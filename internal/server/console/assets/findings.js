@@ -106,7 +106,7 @@ export function findings(review, { listed, dismissed }) {
   const { decision } = review;
   const draw = (p, i) => point(p, { action: dismissButton(review, p), open: !p.standing && i < 3 && p.sources.length > 1 });
   return [
-    review.policy === 'code_review' && decision ? byFile(listed.filter(isReported), draw, dismissed) : section('Findings', listed.filter(isReported), draw),
+    review.findings_by_file && decision ? byFile(listed.filter(isReported), draw, dismissed) : section('Findings', listed.filter(isReported), draw),
     notReported(listed.filter((p) => !isReported(p)), draw),
     section('Dismissed', dismissed, (d) => dismissedPoint(review, d)),
     section('Gone since the earlier attempt', (decision?.resolved ?? []).filter(isReported), (p) => point({ ...p, must_fix: false, change: '', standing: '', why: '' })),

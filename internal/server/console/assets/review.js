@@ -65,8 +65,7 @@ function about(review) {
   const { settings, pipeline, decision } = review;
   return card('About', facts([
     ['Policy', review.policy],
-    // A code review can fail below its quorum, and by default needs every judge to pass, so the figure would mislead.
-    ['Quorum', review.policy !== 'code_review' && settings.quorum && (review.stages ? settings.quorum : `${settings.quorum} of ${review.seats}`)],
+    ['Quorum', !review.hide_quorum && settings.quorum && (review.stages ? settings.quorum : `${settings.quorum} of ${review.seats}`)],
     ['Required', settings.require?.join(', ')],
     ['Opened', exact(review.opened_at)],
     ['Deadline', review.due && exact(review.due)],
