@@ -12,6 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/agent/model"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/config/preset"
+	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
 // The defaults for an agent's settings.
@@ -109,7 +110,7 @@ func (r Roster) Seats(pipeline string) (seats []string) {
 			names = []string{a.Name}
 		}
 		for _, seat := range names {
-			if a.worksIn(pipeline) && a.Takes(events.RoleJudge) && !hasName(seats, seat) {
+			if a.worksIn(pipeline) && a.Takes(events.RoleJudge) && !importer.Seated(seat, seats) {
 				seats = append(seats, seat)
 			}
 		}
@@ -123,7 +124,7 @@ func (r Roster) find(pipeline string, role events.Role, seat string) (found *age
 		switch judging := role == events.RoleJudge; {
 		case !a.worksIn(pipeline) || !a.Takes(role):
 		case judging && len(a.Judges) > 0:
-			if hasName(a.Judges, seat) {
+			if importer.Seated(seat, a.Judges) {
 				return a
 			}
 		case judging && events.Fold(a.Name) == events.Fold(seat):
@@ -137,8 +138,4 @@ func (r Roster) find(pipeline string, role events.Role, seat string) (found *age
 
 func (a *agent) worksIn(pipeline string) bool {
 	return len(a.Pipelines) == 0 || slices.Contains(a.Pipelines, pipeline)
-}
-
-func hasName(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return events.Fold(other) == events.Fold(name) })
 }

@@ -202,14 +202,14 @@ func (a *app) askAgents(cmd *cobra.Command, f *runFlags, paths []string, job *ci
 	}
 	review.Override(over)
 	review.ID = cmp.Or(f.review, review.ID)
-	o, c, err := a.runOptions(cmd.Context(), &f.agentRunFlags, cmp.Or(review.Opened.Policy, review.Implied.Policy, aggregate.DefaultPolicy))
+	o, c, err := a.runOptions(cmd.Context(), &f.agentRunFlags, review.Policy(events.Settings{}))
 	if err != nil {
 		return nil, err
 	}
 	if err := o.ApplyChange(review, change); err != nil {
 		return nil, err
 	}
-	policy := cmp.Or(review.Opened.Policy, events.Fold(o.Rules.Settings.Policy), review.Implied.Policy, aggregate.DefaultPolicy)
+	policy := review.Policy(o.Rules.Settings)
 	o.Solutions = &runner.Solutions{Bytes: c.Review.PromptBytes(), Note: noteFor(job)}
 	if o.Solutions.Folders, err = f.folders(policy); err != nil {
 		return nil, err

@@ -50,18 +50,13 @@ func (d Driver) Decide(review *importer.Review) (*Result, error) {
 	if !review.Described && review.JudgesItems() {
 		return nil, review.Place.Errorf("these are verdicts on items, but no file lists the items; add the manifest, or the solution packages")
 	}
-	if cmp.Or(review.Opened.Policy, d.Config.Settings.Policy) == "" && review.RejectsBesideScans() {
+	if importer.StatedPolicy(review.Opened.Settings, d.Config.Settings) == "" && review.RejectsBesideScans() {
 		return nil, review.Place.Errorf("%w", errMixed)
 	}
 	plan := opening.New(d.Engine, review, d.Config, opening.SeatVoters)
-	config := d.Config
-	if config.Locked {
-		// A locked pipeline refuses settings in the event, so the settings that the files imply become the pipeline's.
-		config.Settings = plan.Settings
-	}
 	review.WordScans(plan.Settings.Policy)
 	key := aggregate.Key{Pipeline: cmp.Or(d.Pipeline, DefaultPipeline), Review: review.ID}
-	r := run{review: review, script: d.Engine.Script(key, config, d.Now), requests: map[string]*events.Request{}}
+	r := run{review: review, script: d.Engine.Script(key, plan.Pipeline, d.Now), requests: map[string]*events.Request{}}
 	if _, err := r.script.Send(events.SenderPipeline, &plan.Opened); err != nil {
 		return nil, r.errorAt(review.Place, err)
 	}

@@ -23,7 +23,7 @@ func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error
 		// The attempt will get the earlier one's settings, which are not known here.
 		pipeline = nil
 	}
-	switch policy := cmp.Or(o.Policy, events.Fold(rules.Settings.Policy)); {
+	switch policy := importer.StatedPolicy(o.Settings, rules.Settings); {
 	case policy == codereview.Name:
 	case !s.Asked():
 		return nil
@@ -124,7 +124,7 @@ func (s *Set) applyChanges(o *events.Opened, withCode bool) error {
 // Configure tells the importer to make scanners' paths relative to the root, and to leave out the results that
 // are out of scope when a scan has too many. review and pipeline are the settings that are known before the files are read.
 func (s *Set) Configure(files *importer.Options, review, pipeline events.Settings) {
-	if !s.Asked() && cmp.Or(review.Policy, events.Fold(pipeline.Policy)) != codereview.Name {
+	if !s.Asked() && importer.StatedPolicy(review, pipeline) != codereview.Name {
 		return
 	}
 	files.Root = cmp.Or(s.Root(), files.Root)

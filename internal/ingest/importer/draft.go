@@ -124,18 +124,23 @@ func impliedPolicy(messages []Message) string {
 	return ""
 }
 
+// Personas are the usual seats of a panel.
+var Personas = []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer"}
+
 // implyPanelSeats seats the five personas when every judge is one of them, so that a report can name who is missing.
 func (r *Review) implyPanelSeats() {
-	personas := []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer"}
 	judges := r.Judges()
-	if cmp.Or(r.Opened.Policy, r.Implied.Policy, policyPanel) == policyPanel && len(judges) > 0 && AllSeated(judges, personas) {
-		r.Implied.Judges = personas
+	if r.Policy(events.Settings{}) == policyPanel && len(judges) > 0 && AllSeated(judges, Personas) {
+		r.Implied.Judges = slices.Clone(Personas)
 	}
 }
 
 // AllSeated reports whether each of the judges has one of the seats.
 func AllSeated(judges, seats []string) bool {
-	return !slices.ContainsFunc(judges, func(judge string) bool {
-		return !slices.ContainsFunc(seats, func(seat string) bool { return events.Fold(seat) == events.Fold(judge) })
-	})
+	return !slices.ContainsFunc(judges, func(judge string) bool { return !Seated(judge, seats) })
+}
+
+// Seated reports whether the judge has one of the seats.
+func Seated(judge string, seats []string) bool {
+	return slices.ContainsFunc(seats, func(seat string) bool { return events.Fold(seat) == events.Fold(judge) })
 }

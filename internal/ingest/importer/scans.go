@@ -115,7 +115,7 @@ func (r *Review) NameScansApart(reserved []string) (names []string) {
 		if !m.scan || !isVerdict {
 			continue
 		}
-		for n := 2; AllSeated([]string{v.Judge}, taken); n++ {
+		for n := 2; Seated(v.Judge, taken); n++ {
 			v.Judge = fmt.Sprintf("%s (%d)", m.Sender, n)
 		}
 		m.Sender = v.Judge

@@ -52,15 +52,25 @@ func OverrideSettings(s, over events.Settings) events.Settings {
 // StatesSettings reports whether the files or the flags state a setting, and do not only imply it.
 func (r *Review) StatesSettings() bool { return !reflect.ValueOf(r.Opened.Settings).IsZero() }
 
+// StatedPolicy returns the policy that a review's settings name, or else its pipeline's. It is empty if nobody chose one.
+func StatedPolicy(review, pipeline events.Settings) string {
+	return cmp.Or(review.Policy, events.Fold(pipeline.Policy))
+}
+
+// Policy returns the policy that applies: the stated one, or else the one that the files imply, or else the default.
+func (r *Review) Policy(pipeline events.Settings) string {
+	return cmp.Or(StatedPolicy(r.Opened.Settings, pipeline), r.Implied.Policy, aggregate.DefaultPolicy)
+}
+
 // Fill returns the data of the opened event. Where neither the files nor the pipeline
 // state a setting, it uses what the files' format implies.
 func (r *Review) Fill(pipeline events.Settings) events.Opened {
 	o := r.Opened
-	if pipeline.Policy == "" {
-		o.Policy = cmp.Or(o.Policy, r.Implied.Policy)
+	if StatedPolicy(o.Settings, pipeline) == "" {
+		o.Policy = r.Implied.Policy
 	}
-	policy := cmp.Or(o.Policy, events.Fold(pipeline.Policy), policyPanel)
-	if policy != cmp.Or(r.Implied.Policy, policyPanel) {
+	policy := r.Policy(pipeline)
+	if policy != cmp.Or(r.Implied.Policy, aggregate.DefaultPolicy) {
 		return o
 	}
 	if !hasSeats(o.Settings) && !hasSeats(pipeline) {

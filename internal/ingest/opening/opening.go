@@ -3,7 +3,8 @@
 package opening
 
 import (
-	"cmp"
+	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
@@ -16,8 +17,22 @@ type Plan struct {
 	// Opened is the event to send. For a locked pipeline it has no settings, unless
 	// the user stated some: then the core refuses the event and says why.
 	Opened events.Opened
-	// Settings are all that apply to the review: the pipeline's, with the files' laid over them.
+	// Settings are all that apply to the review: the pipeline's, with the files' laid over them. They name the policy.
 	Settings events.Settings
+	// Pipeline is for a driver that runs the core itself. If it is locked, it has
+	// taken on the settings that the files imply, because the event may not carry them.
+	Pipeline aggregate.Pipeline
+}
+
+// Standalone returns the event for a service that does not know the pipeline, so the event carries
+// every setting. Such a service cannot enforce a lock, so Standalone refuses what the lock would.
+func (p Plan) Standalone() (events.Opened, error) {
+	opened := p.Opened
+	if p.Pipeline.Locked && !reflect.ValueOf(opened.Settings).IsZero() {
+		return events.Opened{}, errors.New("this pipeline is locked, so its settings cannot be changed; leave them out")
+	}
+	opened.Settings = p.Settings
+	return opened, nil
 }
 
 // Seater chooses the seats, by name or by number, for a review under a policy. Nil and 0 leave them to the policy.
@@ -28,8 +43,9 @@ type Seater func(policy aggregate.Description, voted []string) (judges []string,
 func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.Pipeline, seat Seater) Plan {
 	opened := review.Fill(pipeline.Settings)
 	settings := importer.OverrideSettings(pipeline.Settings, opened.Settings)
+	settings.Policy = review.Policy(pipeline.Settings)
 	if seat != nil && len(settings.Judges) == 0 && settings.Size == 0 {
-		policy, _ := engine.Describe(cmp.Or(events.Fold(settings.Policy), aggregate.DefaultPolicy)) // the core refuses an unknown policy
+		policy, _ := engine.Describe(settings.Policy) // the core refuses an unknown policy
 		if staging := engine.Staging(settings); len(staging.Stages) > 0 {
 			seat = staged(staging, seat)
 		}
@@ -39,8 +55,9 @@ func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.P
 	}
 	if pipeline.Locked && !review.StatesSettings() {
 		opened.Settings = events.Settings{}
+		pipeline.Settings = settings
 	}
-	return Plan{Opened: opened, Settings: settings}
+	return Plan{Opened: opened, Settings: settings, Pipeline: pipeline}
 }
 
 // staged seats the judges who have voted, sorted by name so that the order of the files does not matter. The core

@@ -27,8 +27,8 @@ func TestNew(t *testing.T) {
 		// event is the settings in the opened event, and inForce those that apply to the review.
 		event, inForce string
 	}{
-		"few voters leave the default seats": {voted: "a b", event: nothing, inForce: nothing},
-		"every voter gets a seat":            {voted: "a b c d e f", event: " [] 6", inForce: " [] 6"},
+		"few voters leave the default seats": {voted: "a b", event: nothing, inForce: "panel [] 0"},
+		"every voter gets a seat":            {voted: "a b c d e f", event: " [] 6", inForce: "panel [] 6"},
 		"the format implies the policy":      {implied: settings{Policy: "vote"}, voted: "a b", event: "vote [] 2", inForce: "vote [] 2"},
 		"the pipeline outranks the format": {
 			implied: settings{Policy: "vote"}, pipeline: aggregate.Pipeline{Settings: pair}, voted: "a b c d e f",
@@ -56,5 +56,18 @@ func TestNew(t *testing.T) {
 		if outline(plan.Opened.Settings) != c.event || outline(plan.Settings) != c.inForce {
 			t.Errorf("%s: got %q and %q, want %q and %q", name, outline(plan.Opened.Settings), outline(plan.Settings), c.event, c.inForce)
 		}
+	}
+}
+
+func TestAStandaloneEventCarriesEverySettingAndKeepsTheLock(t *testing.T) {
+	engine := aggregate.New(builtin.Policies()...)
+	locked := aggregate.Pipeline{Settings: settings{Size: 3}, Locked: true}
+	opened, err := opening.New(engine, &importer.Review{Implied: settings{Policy: "vote"}}, locked, nil).Standalone()
+	if err != nil || outline(opened.Settings) != "vote [] 3" {
+		t.Errorf("got %q, %v", outline(opened.Settings), err)
+	}
+	stated := &importer.Review{Opened: events.Opened{Settings: settings{Quorum: 1}}}
+	if _, err := opening.New(engine, stated, locked, nil).Standalone(); err == nil || !strings.Contains(err.Error(), "is locked") {
+		t.Errorf("a stated setting gave %v", err)
 	}
 }

@@ -1,7 +1,6 @@
 package submit
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -44,7 +43,7 @@ func (s *Sender) policy(ctx context.Context, review *importer.Review) string {
 			return status.Policy
 		}
 	}
-	return cmp.Or(review.Opened.Policy, config.Settings.Policy)
+	return importer.StatedPolicy(review.Opened.Settings, config.Settings)
 }
 
 // ensureOpen opens the review if the files or flags describe it, and reports whether its verdicts may be sent.

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/gavel/gavel/aggregate/codereview"
@@ -30,7 +29,7 @@ func ReadChange(files importer.Options, paths []string, change *changeset.Set) (
 // and asks for a verifier if an agent takes that role and the params do not say otherwise.
 func (o Options) ApplyChange(review *importer.Review, change *changeset.Set) error {
 	opened := &review.Opened
-	if cmp.Or(opened.Policy, events.Fold(o.Rules.Settings.Policy), review.Implied.Policy) != codereview.Name {
+	if review.Policy(o.Rules.Settings) != codereview.Name {
 		return change.Apply(review, &o.Rules)
 	}
 	// A context that is no JSON object has no diff.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/synthesis"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/ingest/importer"
@@ -19,25 +18,22 @@ const defaultTimeout = events.Duration(24 * time.Hour)
 
 // Opened returns what to open a review with: what is stated, then the pipeline's settings, then what suits the agents.
 func (o Options) Opened(review *importer.Review) (events.Opened, error) {
-	if o.Rules.Locked && review.StatesSettings() {
-		return events.Opened{}, fmt.Errorf("the pipeline %s is locked, so its settings cannot be changed; leave them out", o.Pipeline)
-	}
-	// The service that a run starts has no pipelines, so the event carries every setting.
 	seating := seating{Options: o, review: review}
-	plan := opening.New(o.Engine, review, o.Rules, seating.byName)
-	s := plan.Settings
-	s.Policy = cmp.Or(s.Policy, aggregate.DefaultPolicy)
+	opened, err := opening.New(o.Engine, review, o.Rules, seating.byName).Standalone()
+	if err != nil {
+		return events.Opened{}, fmt.Errorf("pipeline %s: %w", o.Pipeline, err)
+	}
+	s := &opened.Settings
 	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	s.AskJudges = false
-	if err := seating.makeRoom(&s); err != nil {
+	if err := seating.makeRoom(s); err != nil {
 		return events.Opened{}, err
 	}
 	review.WordScans(s.Policy)
 	if s.Policy == synthesis.Name && !o.Rules.Locked {
 		s.Params = importer.Overlay(o.committee(s.Judges), s.Params)
 	}
-	plan.Opened.Settings = s
-	return plan.Opened, nil
+	return opened, nil
 }
 
 // committee returns the params that give each seat a stage by its name, and ask for a synthesizer if an agent takes that role.

@@ -67,7 +67,7 @@ type ballot struct {
 // are sent in one verdict, because the seat is no longer awaited once every item has a vote.
 func (s *session) votes(opened events.Opened, given []importer.Message) (ballots []ballot, err error) {
 	for _, m := range given {
-		if len(opened.Judges) > 0 && m.Data.EventType() == events.TypeVerdict && !importer.AllSeated([]string{m.Sender}, opened.Judges) {
+		if len(opened.Judges) > 0 && m.Data.EventType() == events.TypeVerdict && !importer.Seated(m.Sender, opened.Judges) {
 			return nil, m.Place.Errorf("%q has no seat; rename the file, or name the seats with --judges", m.Sender)
 		}
 	}
