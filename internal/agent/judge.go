@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
 	"github.com/gavel/gavel/internal/agent/prompt"
@@ -141,11 +140,11 @@ func summarize(v *events.Verdict) string {
 	return cmp.Or(strings.Join(parts, ", "), "scored")
 }
 
-// failSeat ends the wait for a seat that will not be filled. Any triage votes that the seat has given still count.
+// failSeat ends the wait for a seat that will not be filled. Any votes on items that the seat has given still count.
 func (r *Runner) failSeat(ctx context.Context, status *aggregate.Status, verdict *events.Verdict) error {
 	seat := verdict.Judge
 	verdict.Verdict = events.VerdictFailed
-	if status.Verdicts[seat] != nil && status.Policy == triage.Name {
+	if status.Verdicts[seat] != nil && prompt.Under(status.Policy).CountsItemVotes {
 		verdict.Verdict = ""
 		verdict.Items = map[string]events.ItemVerdict{}
 		abstainOnTheRest(verdict, taskForSeat(status, seat).Items)
@@ -161,7 +160,7 @@ func complete(verdict *events.Verdict, task prompt.Task, last bool) error {
 	if verdict.Verdict == events.VerdictFailed || verdict.Verdict == events.VerdictAbstain {
 		return nil
 	}
-	if last && task.Policy() == triage.Name && len(verdict.Items) > 0 {
+	if last && prompt.Under(task.Policy()).CountsItemVotes && len(verdict.Items) > 0 {
 		// The votes that were given are worth more than a failure.
 		abstainOnTheRest(verdict, task.Items)
 	}

@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/codereview"
-	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/client"
 	"github.com/gavel/gavel/consumer"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
@@ -81,25 +80,13 @@ func (in Inbox) Pending(ctx context.Context, f Filter) ([]Waiting, error) {
 
 func waitingIn(status *aggregate.Status) Waiting {
 	w := Waiting{Request: Unanswered(status), Due: status.Due, OpenedAt: status.OpenedAt}
+	blocks := prompt.Under(status.Policy).Blocks
 	for _, item := range w.Items {
-		if blocks(status.Policy, item.Item) {
+		if blocks != nil && blocks(item.Item) {
 			w.Blocking = append(w.Blocking, item.Item.ID)
 		}
 	}
 	return w
-}
-
-// blocks reports whether an item fails the gate unless it is implemented or refuted.
-func blocks(policy string, item events.Item) bool {
-	switch policy {
-	case triage.Name:
-		s, err := triage.ReadSuggestion(item)
-		return err == nil && s.Tag == triage.TagBlock
-	case codereview.Name:
-		var c codereview.Claim
-		return aggregate.ReadFields("item", item.Fields, &c) == nil && c.Blocking
-	}
-	return false
 }
 
 func (f Filter) selects(s aggregate.Summary) bool {

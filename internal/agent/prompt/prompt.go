@@ -76,7 +76,7 @@ func For(t Task, instructions string) Prompt {
 	p := Prompt{Schema: schemaFor(t)}
 	switch t.Role {
 	case events.RoleJudge:
-		p.System = paragraphs(text(t.Policy(), "vote"), lens(t, instructions), choice(t.Pair))
+		p.System = paragraphs(text(Under(t.Policy()).text), lens(t, instructions), choice(t.Pair))
 	case events.RoleImplementer:
 		p.System = paragraphs(text(t.stepText()), instructions)
 	default:
@@ -101,17 +101,14 @@ func lens(t Task, instructions string) string {
 	if instructions != "" {
 		return instructions
 	}
-	// In a code review the last word of a seat's name picks a lens, as in "claude-security".
-	if own := text("lens_" + events.Fold(t.Judge[strings.LastIndexAny(t.Judge, "-_ ")+1:])); own != "" && t.Policy() == "code_review" {
+	if own := text("lens_" + events.Fold(t.Judge[strings.LastIndexAny(t.Judge, "-_ ")+1:])); own != "" && Under(t.Policy()).lensByLastWord {
 		return own
 	}
-	switch name := events.Fold(t.Judge); name {
-	case "pragmatist", "purist", "innovator", "skeptic", "optimizer",
-		"correctness", "consistency", "feasibility", "peer", "security", "lead":
-		return text(name)
+	if own := text("seat_" + events.Fold(t.Judge)); own != "" {
+		return own
 	}
 	if t.Stage == 3 {
-		return text("lead")
+		return text("seat_lead")
 	}
 	return `Where the name under "Your seat" suggests a speciality, judge from that speciality.`
 }
@@ -124,14 +121,10 @@ func choice(pair []string) string {
 	return fmt.Sprintf(`Compare the parts of the context named %q and %q. Your verdict is the name of the better one, or "tie".`, pair[0], pair[1])
 }
 
-// text returns the first of the named texts that exists.
-func text(names ...string) string {
-	for _, name := range names {
-		if data, err := texts.ReadFile("text/" + name + ".md"); err == nil {
-			return strings.ReplaceAll(string(data), "\r\n", "\n")
-		}
-	}
-	return ""
+// text returns the named text, or "" if there is none.
+func text(name string) string {
+	data, _ := texts.ReadFile("text/" + name + ".md")
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
 func paragraphs(parts ...string) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
 )
 
@@ -73,6 +74,31 @@ func TestSchemasCompile(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s %s: %v", task.Role, task.Policy(), err)
+		}
+	}
+}
+
+func TestEveryBuiltInPolicyHasARowAndItsTexts(t *testing.T) {
+	for _, policy := range builtin.Policies() {
+		name := policy.Describe().Name
+		if text(policies[name].text) == "" {
+			t.Errorf("%s has no instructions", name)
+		}
+		for _, seat := range policies[name].Seats {
+			if text("seat_"+events.Fold(seat)) == "" {
+				t.Errorf("the seat %s of %s has no text", seat, name)
+			}
+		}
+	}
+}
+
+func TestAUsersPolicyIsAskedLikeAVoteWhateverItsName(t *testing.T) {
+	under := func(policy string) string {
+		return For(Task{Request: events.Request{Role: events.RoleJudge, Settings: &events.Settings{Policy: policy}}}, "").String()
+	}
+	for _, policy := range []string{"shipit", "owner", "change"} {
+		if under(policy) != under("vote") {
+			t.Errorf("a judge under %s is told:\n%s", policy, under(policy))
 		}
 	}
 }

@@ -19,12 +19,13 @@ const (
 	str     = `{"type":"string"}`
 	number  = `{"type":"number"}`
 	integer = `{"type":"integer"}`
+	boolean = `{"type":"boolean"}`
 )
 
 func schemaFor(t Task) json.RawMessage {
 	switch t.Role {
 	case events.RoleJudge:
-		return json.RawMessage(verdictSchema(t.Policy()))
+		return json.RawMessage(Under(t.Policy()).schema)
 	case events.RoleSynthesizer:
 		return bytes.ReplaceAll(synthesis.AnswerSchema(), []byte(`"reasoning"`), []byte(`"explanation"`))
 	case events.RoleImplementer:
@@ -34,33 +35,20 @@ func schemaFor(t Task) json.RawMessage {
 	}
 }
 
-func verdictSchema(policy string) string {
-	finding := []string{"title", str, "detail", str, "severity", oneOf("critical", "high", "medium", "low"), "category", str, "suggestion", str}
-	switch policy {
-	case "panel":
-		finding = append(finding, "path", orNull(str), "line", orNull(integer))
-		return object("findings", list(object(finding...)), "suggestions", list(str), "strengths", list(str),
-			"explanation", str, "verdict", oneOf("approve", "approve with conditions", "reject"))
-	case "synthesis":
-		finding = append(finding, "path", str, "line", orNull(integer), "structural", `{"type":"boolean"}`)
-		return object("findings", list(object(finding...)), "strengths", list(str), "explanation", str,
-			"score", number, "aim_score", orNull(number), "verdict", oneOf("approve", "concerns", "block"))
-	case "code_review":
-		finding = append(finding, "path", str, "line", orNull(integer), "end_line", orNull(integer), "replacement", str)
-		return object("findings", list(object(finding...)), "explanation", str, "verdict", oneOf("approve", "concerns", "reject", "failed"))
-	case "triage":
-		return items("explanation", str, "verdict", oneOf("yes", "no"))
-	case "arbitration":
-		var notes, scores []string
-		for _, category := range []string{"syntax_structure", "test_quality", "functional_correctness", "code_quality", "simplicity_bonus"} {
-			notes = append(notes, category, str)
-			scores = append(scores, category, number)
-		}
-		scores = append(scores, "tdd_compliance", orNull(number), "test_coverage", orNull(number))
-		return items("notes", object(notes...), "scores", object(scores...))
-	default:
-		return object("explanation", str, "verdict", str, "score", orNull(number))
+// findings takes the members that a policy's findings have beside the usual ones.
+func findings(more ...string) string {
+	usual := []string{"title", str, "detail", str, "severity", oneOf("critical", "high", "medium", "low"), "category", str, "suggestion", str}
+	return list(object(append(usual, more...)...))
+}
+
+func arbitrationSchema() string {
+	var notes, scores []string
+	for _, category := range []string{"syntax_structure", "test_quality", "functional_correctness", "code_quality", "simplicity_bonus"} {
+		notes = append(notes, category, str)
+		scores = append(scores, category, number)
 	}
+	scores = append(scores, "tdd_compliance", orNull(number), "test_coverage", orNull(number))
+	return items("notes", object(notes...), "scores", object(scores...))
 }
 
 func items(members ...string) string {

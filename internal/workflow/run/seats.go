@@ -5,10 +5,8 @@ import (
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
-	"github.com/gavel/gavel/aggregate/panel"
-	"github.com/gavel/gavel/aggregate/synthesis"
-	"github.com/gavel/gavel/aggregate/triage"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/agent/prompt"
 	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/lib/lists"
 )
@@ -23,9 +21,12 @@ type seating struct {
 
 // byName returns the agents' seats, and one more for each other judge who has voted.
 func (s *seating) byName(policy aggregate.Description, voted []string) (judges []string, size int) {
-	usual := usualSeats(policy)
-	// Triage routes by the count of its votes, so there a vote file fills one of the usual seats.
-	fixed := policy.Name == triage.Name && len(voted) > 0
+	asking := prompt.Under(policy.Name)
+	usual := asking.Seats
+	if usual == nil {
+		usual = policy.Judges
+	}
+	fixed := asking.CountsItemVotes && len(voted) > 0
 	own := s.Roster.Seats(s.Pipeline)
 	seats := usual
 	if len(own) > 0 && !fixed && !slices.ContainsFunc(usual, s.served) {
@@ -69,17 +70,6 @@ func (s *seating) served(seat string) bool {
 	return s.Roster.Serves(s.Pipeline, events.RoleJudge, seat)
 }
 
-// usualSeats returns the seats of a policy that have built-in prompts.
-func usualSeats(policy aggregate.Description) []string {
-	switch policy.Name {
-	case panel.Name:
-		return []string{"Pragmatist", "Purist", "Innovator", "Skeptic", "Optimizer"}
-	case synthesis.Name:
-		return []string{"peer", "security", "lead"}
-	}
-	return policy.Judges
-}
-
 // fill seats the judges who have voted, and then usual ones until there are as many seats as usual.
 func fill(voted, usual []string) []string {
 	if importer.AllSeated(voted, usual) {
@@ -91,5 +81,5 @@ func fill(voted, usual []string) []string {
 
 // without returns the names that are not among the seats.
 func without(names, seats []string) []string {
-	return lists.Filter(names, func(name string) bool { return !importer.AllSeated([]string{name}, seats) })
+	return lists.Filter(names, func(name string) bool { return !importer.Seated(name, seats) })
 }
