@@ -13,7 +13,7 @@ import (
 
 // Pipeline gives the settings of the reviews that open in one pipeline.
 type Pipeline struct {
-	// Policy is `panel` (the default), `code_review`, `triage`, `synthesis`, `arbitration` or `vote`.
+	// Policy is one of those that `gavel decide --help` lists. The default is `panel`.
 	Policy string `yaml:"policy"`
 	// Judges names the seats. The default is the policy's.
 	Judges Names `yaml:"judges"`

@@ -5,13 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/builtin"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/cli/backend"
 )
 
-// test/e2e drives the whole server over the protocol. These tests are about the tool that needs no service.
+// test/e2e drives the whole server over the protocol. These tests are about what needs no service.
 
 // settingsOnly is a service that has nothing but one pipeline's settings.
 type settingsOnly struct {
@@ -65,5 +67,37 @@ func TestAResultHasTheGateThatStands(t *testing.T) {
 		if got := resultOf(&aggregate.Status{Summary: s}).Gate; got != want {
 			t.Errorf("%+v has the gate %s, want %s", s, got, want)
 		}
+	}
+}
+
+// shipit is a user's own policy.
+type shipit struct{ aggregate.Policy }
+
+func (shipit) Describe() aggregate.Description {
+	return aggregate.Description{Name: "shipit", Version: 1, Summary: "enough judges say ship"}
+}
+
+func TestTheToolsThatTakeAPolicyListAUsersOwn(t *testing.T) {
+	serverEnd, clientEnd := mcp.NewInMemoryTransports()
+	o := Options{Engine: aggregate.New(append(builtin.Policies(), shipit{})...)}
+	if _, err := o.server().Connect(t.Context(), serverEnd, nil); err != nil {
+		t.Fatal(err)
+	}
+	host, err := mcp.NewClient(&mcp.Implementation{Name: "host"}, nil).Connect(t.Context(), clientEnd, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = host.Close() })
+	var listing []string
+	for tool, err := range host.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(tool.Description, "shipit: enough judges say ship") && strings.Contains(tool.Description, "code_review: ") {
+			listing = append(listing, tool.Name)
+		}
+	}
+	if got := strings.Join(listing, " "); got != "decide open_review" {
+		t.Errorf("the policies are listed by %q", got)
 	}
 }

@@ -19,7 +19,7 @@ import (
 // description is what opening a review and deciding at once have in common.
 type description struct {
 	Title   string          `json:"title,omitempty"`
-	Policy  string          `json:"policy,omitempty" jsonschema:"panel (a proposal; the default), triage (suggestions), synthesis (a committee), arbitration (solutions), code_review or vote"`
+	Policy  string          `json:"policy,omitempty" jsonschema:"one of those that the tool's description lists; by default the pipeline's, or else panel"`
 	Subject string          `json:"subject,omitempty" jsonschema:"the proposal, diff or task that the judges read"`
 	Aims    string          `json:"aims,omitempty" jsonschema:"the project's goals"`
 	Items   []item          `json:"items,omitempty" jsonschema:"the suggestions of a triage, or the solutions of an arbitration"`
@@ -51,15 +51,19 @@ type decideInput struct {
 	Verdicts []verdictInput `json:"verdicts"`
 }
 
-// review returns the description as the review that a file would give.
-func (d description) review(id string, rules aggregate.Pipeline) (*importer.Review, error) {
+// review returns the description as the review that a file would give, and the pipeline's settings.
+func (o Options) review(ctx context.Context, id string, d description) (*importer.Review, aggregate.Pipeline, error) {
+	rules, err := o.Service.Pipeline(ctx, o.Pipeline)
+	if err != nil {
+		return nil, rules, err
+	}
 	var opened events.Opened
 	items, err := json.Marshal(d.Items)
 	if err == nil {
 		err = json.Unmarshal(items, &opened.Items)
 	}
 	if err != nil {
-		return nil, err
+		return nil, rules, err
 	}
 	opened.Title = d.Title
 	opened.Settings = events.Settings{Policy: events.Fold(d.Policy), Judges: d.Judges, Quorum: d.Quorum, Params: d.Params}
@@ -71,7 +75,7 @@ func (d description) review(id string, rules aggregate.Pipeline) (*importer.Revi
 		Subject string `json:"subject,omitempty"`
 		Aims    string `json:"aims,omitempty"`
 	}{d.Subject, d.Aims})
-	return &importer.Review{ID: id, Place: importer.Place{File: "the arguments"}, Opened: opened, Described: true}, err
+	return &importer.Review{ID: id, Place: importer.Place{File: "the arguments"}, Opened: opened, Described: true}, rules, err
 }
 
 func (o Options) open(ctx context.Context, in openInput) (*reviewResult, error) {
@@ -81,11 +85,7 @@ func (o Options) open(ctx context.Context, in openInput) (*reviewResult, error) 
 	if strings.TrimSpace(in.Subject) == "" && len(in.Items) == 0 {
 		return nil, errors.New("there is nothing to review; give a subject, or items")
 	}
-	rules, err := o.Service.Pipeline(ctx, o.Pipeline)
-	if err != nil {
-		return nil, err
-	}
-	review, err := in.review(in.Review, rules)
+	review, rules, err := o.review(ctx, in.Review, in.description)
 	if err != nil {
 		return nil, err
 	}
@@ -95,15 +95,15 @@ func (o Options) open(ctx context.Context, in openInput) (*reviewResult, error) 
 			return nil, fmt.Errorf("timeout: %w", err)
 		}
 	}
-	// With no settings, a locked pipeline's apply, and a later attempt is as strict as the one before it.
-	inherits := !review.StatesSettings() && (rules.Locked || in.Supersedes != "")
+	// The service applies a locked pipeline's settings, and gives a later attempt that states none those of the one before it.
+	if rules.Locked || in.Supersedes != "" && !review.StatesSettings() {
+		return o.send(ctx, in.Review, events.SenderPipeline, &review.Opened)
+	}
 	opened, err := run.Options{Engine: o.Engine, Pipeline: o.Pipeline, Rules: rules}.Opened(review)
 	if err != nil {
 		return nil, err
 	}
-	if inherits {
-		opened.Settings = events.Settings{}
-	} else if err := o.checkItems(opened); err != nil {
+	if err := o.checkItems(opened); err != nil {
 		return nil, err
 	}
 	return o.send(ctx, in.Review, events.SenderPipeline, &opened)
@@ -128,11 +128,7 @@ func (o Options) decide(ctx context.Context, in decideInput) (*reviewResult, err
 	if len(in.Verdicts) == 0 {
 		return nil, errors.New("verdicts is empty; give one for each judge")
 	}
-	rules, err := o.Service.Pipeline(ctx, o.Pipeline)
-	if err != nil {
-		return nil, err
-	}
-	review, err := in.review("review", rules)
+	review, rules, err := o.review(ctx, "review", in.description)
 	if err != nil {
 		return nil, err
 	}

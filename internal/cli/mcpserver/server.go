@@ -21,6 +21,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/inbox"
 	"github.com/gavel/gavel/internal/cli/backend"
+	"github.com/gavel/gavel/internal/report"
 )
 
 // callTimeout ends a call before a host would, since hosts commonly give a tool a minute.
@@ -57,10 +58,10 @@ func (o Options) server() *mcp.Server {
 	s := mcp.NewServer(&mcp.Implementation{Name: "gavel", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})
 	reads := &mcp.ToolAnnotations{ReadOnlyHint: true}
 	adds := &mcp.ToolAnnotations{DestructiveHint: new(false)}
-	addTool(s, "open_review", "Open a review, and learn which judges to run.", adds, o.open)
+	addTool(s, "open_review", "Open a review, and learn which judges to run."+o.policies(), adds, o.open)
 	addTool(s, "get_prompt", "Get the prompt for one judge of a review, or for the question that the review waits on.", reads, o.prompt)
 	addTool(s, "submit_verdict", "Submit one judge's verdict. The last one that is needed brings the decision.", adds, o.submit)
-	addTool(s, "decide", "Decide at once from verdicts that you already have. Nothing is stored, and no question is asked.", reads, o.decide)
+	addTool(s, "decide", "Decide at once from verdicts that you already have. Nothing is stored, and no question is asked."+o.policies(), reads, o.decide)
 	addTool(s, "wait_for_decision", "Wait until a review is decided or asks a question, when others submit its verdicts.", reads, o.wait)
 	addTool(s, "show_review", "Show a review as it stands, with its full report once it is decided.", reads, o.show)
 	addTool(s, "list_reviews", "List reviews, the most recently changed first.", reads, o.list)
@@ -74,6 +75,16 @@ func (o Options) server() *mcp.Server {
 	}
 	s.AddPrompt(judgePrompt, o.getJudgePrompt)
 	return s
+}
+
+// policies ends the description of a tool that takes a policy.
+func (o Options) policies() string {
+	list := "\nPolicies:"
+	for _, name := range o.Engine.Names() {
+		policy, _ := o.Engine.Describe(name)
+		list += "\n- " + report.Join(": ", name, policy.Summary)
+	}
+	return list
 }
 
 func addTool[In, Out any](s *mcp.Server, name, description string, hints *mcp.ToolAnnotations, handle func(context.Context, In) (Out, error)) {
