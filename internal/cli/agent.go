@@ -17,8 +17,8 @@ import (
 // agentsHelp ends the help of the commands that run agents.
 const agentsHelp = "Agents are defined in the file that --config or $GAVEL_CONFIG names:\n\n" + agent.Sample
 
-// errNeedsAgents is the remedy for having no agent. A sample configuration is printed after it.
-var errNeedsAgents = errors.New("run `gavel init` in a repository, or name a file like this one with --config:") //nolint:staticcheck // the sample follows
+// errNeedsAgents is the remedy for having no agent. On standard error a sample follows it, but a CI job's summary has it alone.
+var errNeedsAgents = errors.New("run `gavel init` in a repository, or define agents in a file and name it with --config")
 
 type agentFlags struct {
 	connection
