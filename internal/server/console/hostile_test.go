@@ -23,7 +23,7 @@ func (b tab) fillWithHostileText() {
 	t, ctx, c := b.t, b.t.Context(), b.Client
 	judges := []string{name("one"), name("two"), "__proto__"}
 	about := fmt.Appendf(nil, `{%s: %s, "link": "javascript:pwned=1", "constructor": {"a": [%[2]s]}, "__proto__": 1}`, quote(text("key")), quote(text("context")))
-	finding := events.Finding{Title: text("finding"), Detail: text("detail"), Category: text("category"), Path: text("path"), Line: 3, Suggestion: text("mend")}
+	finding := events.Finding{Title: text("finding"), Detail: text("detail"), Category: text("category"), Path: text("path"), Line: 3, Suggestion: text("fix")}
 	must(t, c.OpenBatch(ctx, "p", name("batch"), events.BatchOpened{Title: text("night"), Settings: events.Settings{Judges: judges}}))
 	must(t, c.Open(ctx, "p", name("first"), events.Opened{Title: text("title"), Context: about, Revision: name("revision"), Batch: name("batch")}))
 	if c.Submit(ctx, "p", name("first"), events.Verdict{Judge: name("stranger"), Verdict: "reject"}) == nil {
@@ -84,14 +84,14 @@ func hostileTextStaysText(t *testing.T, browser screen) {
 		shows string
 	}{
 		{[]string{"reviews"}, "", "title chores"},
-		{[]string{"reviews", "p", name("first")}, "", "first title one finding detail path mend suggestion boss override dismissal revision stranger"},
+		{[]string{"reviews", "p", name("first")}, "", "first title one finding detail path fix suggestion boss override dismissal revision stranger"},
 		{[]string{"reviews", "p", name("first")}, "?tab=report", "reasoning strength"},
 		{[]string{"reviews", "p", name("first")}, "?tab=verdicts", "reasoning model prompt"},
 		{[]string{"reviews", "p", name("first")}, "?tab=material", "Key context"},
 		{[]string{"reviews", "p", ".."}, "", "first one two another"},
 		{[]string{"reviews", "p", name("triage")}, "", "item idea vote"},
 		{[]string{"reviews", "p", name("vote")}, "", "word"},
-		{[]string{"reviews", "p", name("committee")}, "?tab=report", "one reasoning finding path mend"},
+		{[]string{"reviews", "p", name("committee")}, "?tab=report", "one reasoning finding path fix"},
 		{[]string{"reviews", "p", name("contest")}, "?tab=report", "winner loser blocker note"},
 		{[]string{"reviews", "p", name("withdrawn")}, "?tab=verdicts", "failure cancellation"},
 		{[]string{"reviews", "p", name("none")}, "", ""},

@@ -65,9 +65,11 @@ func withVerdicts(review *importer.Review, files importer.Options, paths []strin
 
 // describe returns the review of a diff or of a proposal. A diff in a code fence is part of a proposal.
 func describe(text, title, id string) *importer.Review {
-	policy, kind := panel.Name, "proposal"
+	policy := panel.Name
+	kind := "proposal"
 	if at := diffStart.FindStringIndex(text); at != nil && !strings.Contains(text[:at[0]], "```") {
-		policy, kind = synthesis.Name, "diff"
+		policy = synthesis.Name
+		kind = "diff"
 	} else if first := heading.FindStringSubmatch(text); first != nil {
 		title = cmp.Or(title, first[1])
 	}

@@ -60,7 +60,7 @@ func readHistory(ctx context.Context, service *inprocess.Service, dir, pipeline,
 		votes: map[[2]string]events.ItemVerdict{}, rulings: map[string]ruling{},
 	}
 	if data, err := os.ReadFile(h.path); err == nil {
-		_ = json.Unmarshal(data, &h.savedState) // without it, the log is still right
+		_ = json.Unmarshal(data, &h.savedState) // a damaged file is ignored, since the votes and rulings come from the log
 	}
 	// The id leaves room for the run's number.
 	prefix := wording.Head(series, events.MaxNameBytes-10)
