@@ -41,7 +41,8 @@ func state(s *aggregate.Summary, now time.Time) doc.Line {
 	case s.FollowUpGate != "":
 		return doc.Textf("%s, %s after follow-ups", outcome, s.FollowUpGate).In(report.GateTone(s.FollowUpGate))
 	default:
-		return doc.Text(outcome).In(report.GateTone(s.Gate))
+		_, tone := report.Badge(s.Policy, s.Outcome, s.Gate)
+		return doc.Text(outcome).In(tone)
 	}
 }
 
