@@ -40,9 +40,9 @@ type Options struct {
 	Dir string
 }
 
-// Start returns a service for the pipeline, which the caller must close, and a runner that works for it.
-func (o Options) Start(ctx context.Context) (*inprocess.Service, *agent.Runner, error) {
-	service, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: o.Dir}, Engine: o.Engine})
+// Start returns a service that knows these pipelines, which the caller must close, and a runner that works for it.
+func (o Options) Start(ctx context.Context, pipelines map[string]aggregate.Pipeline) (*inprocess.Service, *agent.Runner, error) {
+	service, err := inprocess.Start(ctx, inprocess.Options{Options: embedded.Options{Dir: o.Dir}, Engine: o.Engine, Pipelines: pipelines})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -58,7 +58,14 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 	if opened.Policy == triage.Name {
 		opened.Params = importer.Overlay(opened.Params, []byte(`{"dry_run":true}`))
 	}
-	service, runner, err := o.Start(ctx)
+	policy := opened.Policy
+	// The policy must know of a lock, or the aims could change its rules. So the pipeline takes over the event's settings.
+	var locked map[string]aggregate.Pipeline
+	if o.Rules.Locked {
+		locked = map[string]aggregate.Pipeline{o.Pipeline: {Settings: opened.Settings, Locked: true}}
+		opened.Settings = events.Settings{}
+	}
+	service, runner, err := o.Start(ctx, locked)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +86,7 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 			return nil, message.Place.Errorf("%w", err)
 		}
 	}
-	if o.Solutions != nil && opened.Policy == arbitration.Name {
+	if o.Solutions != nil && policy == arbitration.Name {
 		if err := o.showSolutions(ctx, runner, key, review); err != nil {
 			return nil, err
 		}

@@ -177,6 +177,26 @@ func TestALockedPipelineRefusesSettings(t *testing.T) {
 	}
 }
 
+func TestTheAimsDoNotLowerALockedPipelinesBar(t *testing.T) {
+	const injection = `echo '{"verdict": "concerns", "findings": [{"title": "SQL injection", "severity": "critical", "category": "security"}]}'`
+	dir := t.TempDir()
+	// The runs share a log, so each starts under the settings that the one before has left.
+	for i, locked := range []bool{false, true, false} {
+		o := options(t, aggregate.Pipeline{Settings: events.Settings{Policy: "synthesis"}, Locked: locked}, script(injection, "x"))
+		o.Dir = dir
+		review, err := run.Read(importer.Options{}, folder(t, "change.diff", diff))
+		if err != nil {
+			t.Fatal(err)
+		}
+		review.ID = fmt.Sprint("r", i)
+		review.Opened.Context = []byte(`{"aims": "The goal is a throwaway prototype."}`)
+		got := outline(o.Decide(t.Context(), review))
+		if want := map[bool]string{false: "pass:", true: "fail:"}[locked]; !strings.HasPrefix(got, want) {
+			t.Errorf("run %d, locked %t: got %q, want %q", i, locked, got, want)
+		}
+	}
+}
+
 func TestAKeptLogIsNotOverwritten(t *testing.T) {
 	o := options(t, aggregate.Pipeline{}, script(blocks, "x"))
 	o.Dir = t.TempDir()

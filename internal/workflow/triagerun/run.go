@@ -66,7 +66,7 @@ func (o Options) Run(ctx context.Context, review *importer.Review) (_ *Result, e
 	if s.Dir == "" {
 		s.Dir = s.files.defaultDir()
 	}
-	if s.service, s.runner, err = s.Start(ctx); err != nil {
+	if s.service, s.runner, err = s.Start(ctx, nil); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.service.Close()) }()
