@@ -17,16 +17,16 @@
 //
 //  1. Give the ledger every entry, in log order, with the sequence and the time that the server stored:
 //     parse it with [Read], which is safe to do in parallel, and pass the result to [Ledger.Apply].
-//  2. 2. Before Apply, restore each review in [Input.Keys] and the batch in Input.Batch, if they are no longer in
+//  2. Before Apply, restore each review in [Input.Keys] and the batch in Input.Batch, if they are no longer in
 //     memory. The ledger treats a review that is not in memory as never opened.
 //  3. Store the result's Outputs first. The same entries give the same outputs under the same ids,
 //     so after a crash the driver must drop an output that is stored already.
 //  4. Then store the [Review.Sequences] of each changed review, and the [Batch.State] of each changed
 //     batch. Only after that may it record its position, along with [Ledger.RulebookSequence] and [Ledger.Usage].
 //     In any other order, a crash could leave a review that counts as finished but has no decision.
-//  5. 5. Append a [Tick] to the log when a [Timer] is due, or as soon as its Unsent request is stored. The driver's
+//  5. Append a [Tick] to the log when a [Timer] is due, or as soon as its Unsent request is stored. The driver's
 //     clock only says when to try. Whether the deadline has passed depends on the tick's stored time.
-//  6. 6. Stop when Apply or a restore returns an error. A bad event never causes an error: it gives a refusal in the
+//  6. Stop when Apply or a restore returns an error. A bad event never causes an error: it gives a refusal in the
 //     result. An error means that this program cannot reproduce the log's decisions.
 //
 // Before any entry, the driver gives the ledger each [Tombstone] of its part of the log, with [Ledger.Erase].

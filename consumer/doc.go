@@ -21,7 +21,7 @@
 // partitions, a worker carries out the duties of a driver of aggregate.Ledger:
 //
 //  1. It claims the checkpoint, which makes the previous owner's next commit fail, and applies the rulebook named there.
-//  2. 2. It reads the log in order from the checkpoint. Before it applies an entry, it restores the reviews and the batch
+//  2. It reads the log in order from the checkpoint. Before it applies an entry, it restores the reviews and the batch
 //     that the entry names to their state at that point in the log. Entries that share no state may be applied concurrently.
 //  3. It publishes the outputs. Once they are stored it writes the changed reviews' records, and then the checkpoint.
 //  4. It appends a tick when a review's timer is due. Only reading the tick back ends the wait.
