@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // ErrUnsupported means that the log needs a format or a policy version that
@@ -50,7 +51,7 @@ func (e *Engine) Adjusted(adjust func(events.Settings) events.Settings) *Engine 
 }
 
 // Names returns the names of the engine's policies, sorted.
-func (e *Engine) Names() []string { return slices.Sorted(maps.Keys(e.policies)) }
+func (e *Engine) Names() []string { return lists.SortedKeys(e.policies) }
 
 // Policy returns one version of a policy, or nil if the engine lacks it.
 func (e *Engine) Policy(name string, version int) Policy { return e.policies[name][version] }
@@ -117,7 +118,7 @@ func (e *Engine) policyInForce(book *Rulebook, name string) (Policy, error) {
 	}
 	version, known := versions[name]
 	if !known {
-		return nil, events.Invalid.Errorf("policy %q is unknown; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(versions)), ", "))
+		return nil, events.Invalid.Errorf("policy %q is unknown; use one of %s", name, strings.Join(lists.SortedKeys(versions), ", "))
 	}
 	policy := e.Policy(name, version)
 	if policy == nil {

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Key names a review.
@@ -189,7 +188,7 @@ func hashEntry(entry Entry) (sum [sha256.Size]byte) {
 	head = binary.BigEndian.AppendUint64(head, entry.Sequence)
 	head = binary.BigEndian.AppendUint64(head, uint64(entry.Time.UnixNano()))
 	text(entry.Subject)
-	for _, name := range slices.Sorted(maps.Keys(entry.Header)) {
+	for _, name := range lists.SortedKeys(entry.Header) {
 		for _, value := range entry.Header[name] {
 			head = append(head, 1)
 			text(name)

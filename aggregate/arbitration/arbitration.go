@@ -4,7 +4,6 @@ package arbitration
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
@@ -99,7 +98,7 @@ func (r *rules) Check(v *events.Verdict) (string, error) {
 	if len(v.Items) == 0 {
 		return "", events.Invalid.Errorf(`items is missing; score each candidate, as in {"items": {"ID": {"scores": {"code_quality": 12}}}}`)
 	}
-	for _, id := range slices.Sorted(maps.Keys(v.Items)) {
+	for _, id := range lists.SortedKeys(v.Items) {
 		if !r.known[id] {
 			return "", events.Invalid.Errorf("items.%s is not a candidate in this review; its approved candidates are: %s", id, cmp.Or(prose.List(r.pending), "none"))
 		}
@@ -115,7 +114,7 @@ func isOwnTotal(name string) bool { return name == "total_score" || name == "tot
 
 func checkScores(id string, scores map[string]float64) error {
 	given := 0
-	for _, name := range slices.Sorted(maps.Keys(scores)) {
+	for _, name := range lists.SortedKeys(scores) {
 		if isOwnTotal(name) {
 			continue
 		}

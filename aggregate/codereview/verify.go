@@ -3,13 +3,13 @@ package codereview
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // The verifier's choices. Unsure leaves a finding as it stands.
@@ -100,7 +100,7 @@ func (v *verifying) Answer(answer *events.Answer) (bool, error) {
 	if err := v.check(answer); err != nil {
 		return false, err
 	}
-	for _, id := range slices.Sorted(maps.Keys(answer.Items)) {
+	for _, id := range lists.SortedKeys(answer.Items) {
 		v.settle(v.asked[id], answer.Items[id], cmp.Or(answer.By, "the verifier"))
 		v.answered[id] = true
 	}
@@ -111,10 +111,10 @@ func (v *verifying) check(answer *events.Answer) error {
 	if len(answer.Items) == 0 {
 		return events.Invalid.Errorf("items is missing; give each finding's id one of confirm, refute or unsure")
 	}
-	for _, id := range slices.Sorted(maps.Keys(answer.Items)) {
+	for _, id := range lists.SortedKeys(answer.Items) {
 		switch choice := answer.Items[id].Choice; {
 		case v.asked[id] == nil:
-			return events.Invalid.Errorf("items has %.200q, which the request does not ask about; it has %s", id, prose.List(slices.Sorted(maps.Keys(v.asked))))
+			return events.Invalid.Errorf("items has %.200q, which the request does not ask about; it has %s", id, prose.List(lists.SortedKeys(v.asked)))
 		case v.answered[id]:
 			return events.Late.Errorf("the finding %s has its answer already; send only those that have none", id)
 		case choice != Confirm && choice != Refute && choice != Unsure:

@@ -4,12 +4,12 @@ package synthesis
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Name is the policy's name in a review's settings.
@@ -130,7 +130,7 @@ type rules struct {
 }
 
 func (r *rules) readStages(stages map[string]int) error {
-	for _, judge := range slices.Sorted(maps.Keys(stages)) {
+	for _, judge := range lists.SortedKeys(stages) {
 		stage := stages[judge]
 		if stage < peers || stage > leads {
 			return events.Invalid.Errorf("params.stages.%.200s is %d; a stage is 1 (peers), 2 or 3 (leads)", judge, stage)

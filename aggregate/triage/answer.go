@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func (f *followUp) Answer(a *events.Answer) (settled bool, err error) {
 func (f *followUp) checkAnswer(a *events.Answer) error {
 	open := f.open()
 	var stale []string
-	for _, id := range slices.Sorted(maps.Keys(a.Items)) {
+	for _, id := range lists.SortedKeys(a.Items) {
 		i, known := f.index[id]
 		switch choice := a.Items[id].Choice; {
 		case known && slices.Contains(open, &f.tasks[i]):

@@ -6,7 +6,6 @@ package triage
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/aggregate/internal/prose"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Name is the policy's name in a review's settings.
@@ -153,7 +153,7 @@ func (r *rules) Check(v *events.Verdict) (string, error) {
 	if len(v.Items) == 0 {
 		return "", events.Invalid.Errorf(`items is missing; vote on each item, as in {"items": {"ID": {"vote": "yes", "reasoning": "…"}}}`)
 	}
-	for _, id := range slices.Sorted(maps.Keys(v.Items)) {
+	for _, id := range lists.SortedKeys(v.Items) {
 		if _, ok := r.index[id]; !ok {
 			return "", events.Invalid.Errorf("items.%s is not an item of this review; its pending items are: %s", id, cmp.Or(prose.List(r.pending), "none"))
 		}

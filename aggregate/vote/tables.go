@@ -2,10 +2,10 @@ package vote
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Factors are limited to this range, so that the exact product for a full panel stays small enough to compute.
@@ -58,7 +58,7 @@ func (p *Params) checkRow(field string, row []float64) ([]float64, error) {
 
 func foldKeys[T any](field string, table map[string]T, check func(field string, value T) (T, error)) (map[string]T, error) {
 	folded := make(map[string]T, len(table))
-	for _, name := range slices.Sorted(maps.Keys(table)) {
+	for _, name := range lists.SortedKeys(table) {
 		if _, twice := folded[events.Fold(name)]; twice {
 			return nil, events.Invalid.Errorf("%s names %.200q twice, since case does not count; keep one", field, name)
 		}

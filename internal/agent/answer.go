@@ -3,14 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent/inbox"
 	"github.com/gavel/gavel/internal/agent/prompt"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Answer asks an agent about the unanswered items of the review's request, if the roster has one for its role.
@@ -65,7 +64,7 @@ func describe(answer *events.Answer) (result, note string) {
 		return events.VerdictFailed, answer.Error
 	}
 	var choices, reasons []string
-	for _, id := range slices.Sorted(maps.Keys(answer.Items)) {
+	for _, id := range lists.SortedKeys(answer.Items) {
 		choices = append(choices, answer.Items[id].Choice)
 		reasons = append(reasons, answer.Items[id].Reasoning)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Change is the settings to try in place of those that each review had.
@@ -50,7 +51,7 @@ func ReadChange(text []byte) (*Change, error) {
 		c.params = given
 		return c, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
+	for _, name := range lists.SortedKeys(given) {
 		if !slices.Contains(changeable, name) {
 			return nil, fmt.Errorf("%.40q is not a setting; those are %s, and a policy's own go under params", name, strings.Join(changeable, ", "))
 		}

@@ -45,7 +45,7 @@ func (d *differ) compare(path string, stored, replayed any) {
 	switch replayed := replayed.(type) {
 	case map[string]any:
 		if stored, ok := stored.(map[string]any); ok {
-			for _, name := range lists.KeysOfBoth(stored, replayed) {
+			for _, name := range lists.SortedKeys(stored, replayed) {
 				d.compare(strings.TrimPrefix(path+"."+name, "."), stored[name], replayed[name])
 			}
 			return

@@ -3,11 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish/destinations"
 	"github.com/gavel/gavel/internal/report"
 	"github.com/gavel/gavel/internal/server"
@@ -38,7 +37,7 @@ func (a *app) configCommand() *cobra.Command {
 				File      string   `json:"file"`
 				Valid     bool     `json:"valid"`
 				Pipelines []string `json:"pipelines"`
-			}{file.path, true, slices.Sorted(maps.Keys(c.Pipelines))}, file.path+" is valid.")
+			}{file.path, true, lists.SortedKeys(c.Pipelines)}, file.path+" is valid.")
 		},
 	}
 	file.register(check)

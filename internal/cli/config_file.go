@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/internal/config"
 	"github.com/gavel/gavel/internal/ingest/diff"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/publish/destinations"
 	"github.com/gavel/gavel/internal/workflow/setup"
 )
@@ -83,7 +83,7 @@ func runAt(root string, agents []config.Agent) {
 // lists pipelines but not this one, that is an error: falling back to the defaults could make the gate laxer.
 func (f *configFile) pipeline(c *config.Config, name string) (string, aggregate.Pipeline, error) {
 	rules := c.Rules()
-	known := slices.Sorted(maps.Keys(rules))
+	known := lists.SortedKeys(rules)
 	if name == "" && len(known) == 1 {
 		name = known[0]
 	}

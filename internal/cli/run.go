@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,7 +52,7 @@ func (a *app) runOptions(ctx context.Context, f *agentRunFlags, policy string) (
 
 func (a *app) runOptionsOf(f *agentRunFlags, c *config.Config, policy string) (o runner.Options, err error) {
 	rules := c.Rules()
-	suited := lists.Filter(slices.Sorted(maps.Keys(rules)), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, aggregate.DefaultPolicy) == policy })
+	suited := lists.Filter(lists.SortedKeys(rules), func(name string) bool { return cmp.Or(rules[name].Settings.Policy, aggregate.DefaultPolicy) == policy })
 	o = runner.Options{Engine: a.engine, Pipeline: cmp.Or(f.pipeline, os.Getenv("GAVEL_PIPELINE")), Dir: f.data}
 	switch {
 	case o.Pipeline != "":

@@ -3,12 +3,11 @@ package config
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Pipeline gives the settings of the reviews that open in one pipeline.
@@ -69,7 +68,7 @@ func (p Pipeline) rules() aggregate.Pipeline {
 }
 
 func (c *Config) checkPipelines(engine *aggregate.Engine) error {
-	for _, name := range slices.Sorted(maps.Keys(c.Pipelines)) {
+	for _, name := range lists.SortedKeys(c.Pipelines) {
 		if err := cmp.Or(events.CheckPipeline(name), engine.Check(c.Pipelines[name].rules())); err != nil {
 			return At(err, name)
 		}

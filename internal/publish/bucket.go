@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -73,7 +71,7 @@ func (r *Registry) keys(ctx context.Context, filter string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	subjects := slices.Sorted(maps.Keys(info.State.Subjects))
+	subjects := lists.SortedKeys(info.State.Subjects)
 	return lists.Map(subjects, func(subject string) string { return strings.TrimPrefix(subject, r.subject("")) }), nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -22,7 +21,7 @@ func (r *Registry) Share(ctx context.Context, publishers []Publisher, options Op
 	tasks := tasksOf(publishers)
 	members := membership.Group{
 		Conn: r.js.Conn(), Subject: r.namespace.String() + ".crew.publishers",
-		Tasks: slices.Sorted(maps.Keys(tasks)), Logger: cmp.Or(options.Logger, slog.Default()),
+		Tasks: lists.SortedKeys(tasks), Logger: cmp.Or(options.Logger, slog.Default()),
 		Work: func(ctx context.Context, task string) error {
 			var running sync.WaitGroup
 			for _, p := range tasks[task] {

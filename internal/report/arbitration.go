@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func arbitrationPage(s *aggregate.Status) Page {
 
 func arbitrationBrief(d *events.Decision, detail arbitration.Detail) []doc.Block {
 	var candidates []doc.Line
-	for _, id := range byTotal(slices.Sorted(maps.Keys(detail.Scores)), detail) {
+	for _, id := range byTotal(lists.SortedKeys(detail.Scores), detail) {
 		line := doc.Text(id + ": " + briefFigure(detail.Scores[id].TotalScore) + " / 100")
 		if detail.Winner != nil && id == *detail.Winner {
 			line = doc.Join(doc.Icon("🏆"), line)

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,7 +60,7 @@ func seats(d *events.Decision) int { return d.Missing + lists.Count(d.Judges, ha
 
 // tally lists the votes by word, such as "4 approve, 1 reject". It is empty when there are none.
 func tally(d *events.Decision, spell func(string) string) string {
-	words := slices.Sorted(maps.Keys(d.Tally))
+	words := lists.SortedKeys(d.Tally)
 	slices.SortStableFunc(words, func(a, b string) int { return verdictStyle(a).order - verdictStyle(b).order })
 	if !slices.ContainsFunc(words, func(word string) bool { return d.Tally[word] > 0 }) {
 		return ""

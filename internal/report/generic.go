@@ -3,11 +3,11 @@ package report
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
@@ -83,7 +83,7 @@ func detailTable(detail json.RawMessage) doc.Block {
 		return doc.Block{}
 	}
 	var rows [][]doc.Line
-	for _, name := range slices.Sorted(maps.Keys(members)) {
+	for _, name := range lists.SortedKeys(members) {
 		var text string
 		value := doc.Code(string(members[name]))
 		if json.Unmarshal(members[name], &text) == nil {

@@ -2,10 +2,9 @@ package report
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // longestMaterial bounds each part that a person is shown, in characters.
@@ -24,7 +23,7 @@ func UnderReview(context json.RawMessage) (parts []Material) {
 	if json.Unmarshal(context, &members) != nil && len(context) > 0 {
 		members = map[string]json.RawMessage{"": context}
 	}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
+	for _, name := range lists.SortedKeys(members) {
 		// A string is shown without its quotes and escapes, so that a diff reads as a diff. Any other value is shown as JSON.
 		var text string
 		if json.Unmarshal(members[name], &text) != nil {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -37,7 +36,7 @@ func Counts(by map[string]int) string {
 }
 
 func listCounts(by map[string]int, show func(word string, n int) string) string {
-	words := lists.Filter(slices.Sorted(maps.Keys(by)), func(word string) bool { return by[word] > 0 })
+	words := lists.Filter(lists.SortedKeys(by), func(word string) bool { return by[word] > 0 })
 	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(by[b], by[a]) })
 	return strings.Join(lists.Map(words, func(word string) string { return show(word, by[word]) }), ", ")
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gavel/gavel/events"
@@ -95,7 +94,7 @@ func costsOf(reviews []Review, stated map[string]float64) (map[string]float64, e
 			}
 		}
 	}
-	for _, judge := range slices.Sorted(maps.Keys(stated)) {
+	for _, judge := range lists.SortedKeys(stated) {
 		if !seated[events.Fold(judge)] {
 			return nil, fmt.Errorf("--cost names %.80q, who has no vote here; `gavel judges` lists the judges", judge)
 		}

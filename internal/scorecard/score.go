@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // record is a judge's figures while they are being counted.
@@ -109,7 +110,7 @@ func (s *scorer) add(r Review) {
 		s.nominal.add(votes)
 	}
 	s.interval.add(scores)
-	for _, id := range slices.Sorted(maps.Keys(items)) {
+	for _, id := range lists.SortedKeys(items) {
 		s.nominal.add(compare(items[id]))
 	}
 }

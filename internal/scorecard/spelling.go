@@ -2,9 +2,10 @@ package scorecard
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 func (h History) words() map[string]bool {
@@ -20,7 +21,7 @@ func (h History) words() map[string]bool {
 // firstSpellings returns, for each number among the words, the spelling of it that sorts first.
 func firstSpellings(words map[string]bool) map[float64]string {
 	byValue := map[float64]string{}
-	for _, word := range slices.Sorted(maps.Keys(words)) {
+	for _, word := range lists.SortedKeys(words) {
 		if value, err := strconv.ParseFloat(word, 64); err == nil && byValue[value] == "" {
 			byValue[value] = word
 		}
@@ -61,7 +62,7 @@ var emptyCellWords = []string{"na", "n/a", "#n/a", "nan", "<na>", "null", `\n`, 
 func (h History) Doubts() (all []string) {
 	voted := h.words()
 	byValue := firstSpellings(voted)
-	for _, word := range slices.Sorted(maps.Keys(voted)) {
+	for _, word := range lists.SortedKeys(voted) {
 		value, err := strconv.ParseFloat(word, 64)
 		switch other := byValue[value]; {
 		case slices.Contains(emptyCellWords, word):

@@ -3,11 +3,9 @@
 package policykit
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // NewRuling returns a ruling of no decision, with the judges' findings, suggestions and strengths merged and ranked.
@@ -24,7 +22,7 @@ func NewRuling(h aggregate.Hearing, reason string) aggregate.Ruling {
 // remedy is the advice at the end of the error for a number that is out of range.
 func FoldNumbers(field string, byJudge map[string]float64, most float64, remedy string) (map[string]float64, error) {
 	folded := make(map[string]float64, len(byJudge))
-	for _, judge := range slices.Sorted(maps.Keys(byJudge)) {
+	for _, judge := range lists.SortedKeys(byJudge) {
 		number := byJudge[judge]
 		if !(number >= 0 && number <= most) {
 			return nil, events.Invalid.Errorf("%s.%.200s is %v; %s", field, judge, number, remedy)

@@ -24,7 +24,7 @@ func logChanges(logger *slog.Logger, before, after aggregate.Rulebook) {
 			log("the rules for new reviews have changed", "changes", changes)
 		}
 	}
-	for _, name := range lists.KeysOfBoth(before.Pipelines, after.Pipelines) {
+	for _, name := range lists.SortedKeys(before.Pipelines, after.Pipelines) {
 		was, existed := before.Pipelines[name]
 		is, exists := after.Pipelines[name]
 		changes := differences(fieldsOf(was), fieldsOf(is))
@@ -77,7 +77,7 @@ func membersOf(object any) map[string]string {
 // differences returns text such as "quorum: 3 -> 2; locked: true -> unset".
 func differences(before, after map[string]string) string {
 	var changes []string
-	for _, name := range lists.KeysOfBoth(before, after) {
+	for _, name := range lists.SortedKeys(before, after) {
 		if before[name] != after[name] {
 			changes = append(changes, fmt.Sprintf("%s: %.500s -> %.500s", name, cmp.Or(before[name], "unset"), cmp.Or(after[name], "unset")))
 		}

@@ -3,11 +3,11 @@ package inbox
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // ChoiceWord returns a choice as requests spell it. It also reads "Defer to backlog", which is the option's name in manifest workflows.
@@ -48,7 +48,7 @@ func (in Inbox) Give(ctx context.Context, f Filter, by string, choices map[strin
 	waiting = slices.DeleteFunc(waiting, func(w Waiting) bool {
 		return !slices.ContainsFunc(w.Items, func(item events.RequestItem) bool { return choices[item.Item.ID].Choice != "" })
 	})
-	ids := strings.Join(slices.Sorted(maps.Keys(choices)), ", ")
+	ids := strings.Join(lists.SortedKeys(choices), ", ")
 	switch {
 	case len(waiting) == 0:
 		return Waiting{}, nil, fmt.Errorf("no request waits for %s; `gavel inbox --list` shows those that wait", ids)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -91,7 +90,7 @@ func (in Inbox) Receipt(ctx context.Context, key aggregate.Key, sent *events.Ans
 		return nil, fmt.Errorf("the answer is stored, but it is not known which of its items counted: %w", err)
 	}
 	var results []Result
-	for _, item := range slices.Sorted(maps.Keys(sent.Items)) {
+	for _, item := range lists.SortedKeys(sent.Items) {
 		r := ResultOf(status, sent.Request, item)
 		choice := events.Fold(sent.Items[item].Choice)
 		r.Counted = r.Choice == choice && events.Fold(r.By) == events.Fold(sent.By)
@@ -119,7 +118,7 @@ func (in Inbox) ExplainLate(ctx context.Context, key aggregate.Key, sent *events
 	if err != nil {
 		return late
 	}
-	sentences := lists.Map(slices.Sorted(maps.Keys(sent.Items)), func(item string) string { return ResultOf(status, sent.Request, item).Text })
+	sentences := lists.Map(lists.SortedKeys(sent.Items), func(item string) string { return ResultOf(status, sent.Request, item).Text })
 	refusal := *events.AsRefusal(late)
 	refusal.Message = cmp.Or(strings.Join(sentences, " "), refusal.Message)
 	return &refusal

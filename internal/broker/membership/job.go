@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/gavel/gavel/internal/broker/jsapi"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/lib/retry"
 )
 
@@ -65,7 +65,7 @@ func assign(able map[string][]string) map[string][]string {
 		}
 	}
 	assigned := map[string][]string{}
-	for _, task := range slices.Sorted(maps.Keys(candidates)) {
+	for _, task := range lists.SortedKeys(candidates) {
 		id := slices.MinFunc(candidates[task], func(a, b string) int {
 			first, second := sha256.Sum256([]byte(task+a)), sha256.Sum256([]byte(task+b))
 			return cmp.Or(len(assigned[a])-len(assigned[b]), slices.Compare(first[:], second[:]))

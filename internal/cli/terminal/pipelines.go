@@ -3,8 +3,6 @@ package terminal
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +23,7 @@ func PipelineFile(v consumer.PipelineVersion) string {
 		fmt.Fprintf(&text, "# %s, set by %q at %s\nversion: %d\n", v.Name, v.By, v.At.Format(time.RFC3339), v.Version)
 	}
 	values := view.SettingValues(v)
-	for _, key := range slices.Sorted(maps.Keys(values)) {
+	for _, key := range lists.SortedKeys(values) {
 		fmt.Fprintf(&text, "%s: %s\n", key, values[key])
 	}
 	return text.String()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/lib/jsondoc"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // inspectLog is Inspect's EvalLog.
@@ -163,7 +163,7 @@ func (l *inspectLog) judges(votes []map[string]Vote) []string {
 			delete(judges, name(scorer))
 		}
 	}
-	return slices.Sorted(maps.Keys(judges))
+	return lists.SortedKeys(judges)
 }
 
 // ownScales returns the judges that gave any score outside 0 to 1. On such a scale, 1 is not a pass.

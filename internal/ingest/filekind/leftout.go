@@ -2,9 +2,9 @@ package filekind
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
+
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // LeftOut holds the files that a judge is not shown, by the reason.
@@ -24,7 +24,7 @@ func (l LeftOut) Count() (n int) {
 // Notes returns a sentence for each reason, which begins with lead.
 func (l LeftOut) Notes(lead string) (notes []string) {
 	const most = 20
-	for _, reason := range slices.Sorted(maps.Keys(l)) {
+	for _, reason := range lists.SortedKeys(l) {
 		files := l[reason]
 		note := fmt.Sprintf("%s (%s): %s", lead, reason, strings.Join(files[:min(len(files), most)], ", "))
 		if len(files) > most {

@@ -2,10 +2,7 @@
 // An empty result is nil.
 package lists
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // Map returns what convert gives for each element, in order.
 func Map[T, U any](list []T, convert func(T) U) []U {
@@ -46,9 +43,21 @@ func AppendNew[T comparable](list []T, values ...T) []T {
 	return list
 }
 
-// KeysOfBoth returns the keys that are in either map, sorted and without repeats.
-func KeysOfBoth[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+// SortedKeys returns the keys that are in any of the maps, sorted and without repeats.
+func SortedKeys[V any](maps ...map[string]V) (keys []string) {
+	for _, m := range maps {
+		keys = slices.Grow(keys, len(m))
+		for key := range m {
+			keys = append(keys, key)
+		}
+	}
+	return sortedSet(keys)
+}
+
+// sortedSet is kept from being inlined, or every package that calls SortedKeys would compile a sort of its own.
+//
+//go:noinline
+func sortedSet(keys []string) []string {
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }

@@ -17,7 +17,7 @@ func TestOrderIsKeptAndAnEmptyResultIsNil(t *testing.T) {
 		"Filter to none": {lists.Filter([]int{2}, odd), []int(nil)},
 		"Count":          {lists.Count([]int{3, 2, 1}, odd), 2},
 		"AppendNew":      {lists.AppendNew([]int{2}, 1, 2, 1, 3), []int{2, 1, 3}},
-		"KeysOfBoth":     {lists.KeysOfBoth(map[string]int{"c": 0, "a": 0}, map[string]int{"b": 0, "a": 0}), []string{"a", "b", "c"}},
+		"SortedKeys":     {lists.SortedKeys(map[string]int{"c": 0, "a": 0}, map[string]int{"b": 0, "a": 0}), []string{"a", "b", "c"}},
 	} {
 		if !reflect.DeepEqual(c.got, c.want) {
 			t.Errorf("%s: got %#v, want %#v", name, c.got, c.want)

@@ -3,12 +3,12 @@ package learn
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/gavel/gavel/aggregate/vote"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 // Item is the votes on one thing, and the right label if it is known. Labels are folded.
@@ -53,9 +53,9 @@ func index(items []Item) *data {
 			labels[each.Truth] = 0
 		}
 	}
-	d := &data{labels: slices.Sorted(maps.Keys(labels))}
+	d := &data{labels: lists.SortedKeys(labels)}
 	judges := map[string]int{}
-	for j, name := range slices.Sorted(maps.Keys(spelling)) {
+	for j, name := range lists.SortedKeys(spelling) {
 		d.judges = append(d.judges, spelling[name])
 		judges[name] = j
 	}

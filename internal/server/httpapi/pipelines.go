@@ -1,14 +1,13 @@
 package httpapi
 
 import (
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 )
 
 type pipelineList struct {
@@ -46,7 +45,7 @@ func (a *API) listPipelines(c *call) error {
 		found[name] = pipeline{name, found[name].Events + count, found[name].Settings}
 	}
 	var list pipelineList
-	for _, name := range slices.Sorted(maps.Keys(found)) {
+	for _, name := range lists.SortedKeys(found) {
 		if c.sees(name) && events.CheckPipeline(name) == nil {
 			list.Pipelines = append(list.Pipelines, found[name])
 		}

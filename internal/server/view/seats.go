@@ -2,12 +2,12 @@ package view
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -40,7 +40,7 @@ func seatsOf(s *aggregate.Status) []Seat {
 		if verdict == nil {
 			continue
 		}
-		for _, id := range slices.Sorted(maps.Keys(verdict.Items)) {
+		for _, id := range lists.SortedKeys(verdict.Items) {
 			item := verdict.Items[id]
 			seats[i].Items = append(seats[i].Items, ItemVote{id, item, stanceTone(events.StanceOf(item.Verdict))})
 		}

@@ -49,7 +49,7 @@ func PipelineHistoryOf(history []consumer.PipelineVersion) (list PipelineVersion
 	for _, v := range history {
 		entry := PipelineVersionOf(v)
 		after := SettingValues(v)
-		for _, key := range lists.KeysOfBoth(before, after) {
+		for _, key := range lists.SortedKeys(before, after) {
 			if before[key] != after[key] {
 				entry.Changes = append(entry.Changes, SettingChange{key, before[key], after[key]})
 			}

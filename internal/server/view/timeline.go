@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/gavel/gavel/aggregate"
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/events/wording"
+	"github.com/gavel/gavel/internal/lib/lists"
 	"github.com/gavel/gavel/internal/report"
 	doc "github.com/gavel/gavel/internal/report/document"
 )
@@ -132,7 +132,7 @@ func choicesOf(answer *events.Answer, accepted []*events.Answer) string {
 	earlier := accepted[:max(slices.Index(accepted, answer), 0)]
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(each *events.Answer) bool { return each.Request != answer.Request })
 	var choices []string
-	for _, id := range slices.Sorted(maps.Keys(answer.Items)) {
+	for _, id := range lists.SortedKeys(answer.Items) {
 		choice := id + ": " + answer.Items[id].Choice
 		if slices.ContainsFunc(earlier, func(each *events.Answer) bool { return each.Items[id].Choice != "" }) {
 			choice += " (too late)"

@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ type Solutions struct {
 // list returns the files of the candidates that are to be scored.
 func (s Solutions) list(review *importer.Review, status *aggregate.Status) (all []prompt.Solution, err error) {
 	ids := lists.Map(status.Items, func(item events.Item) string { return item.ID })
-	for _, id := range slices.Sorted(maps.Keys(s.Folders)) {
+	for _, id := range lists.SortedKeys(s.Folders) {
 		if !slices.Contains(ids, id) {
 			return nil, fmt.Errorf("--solution names %.200q, which is not a candidate; they are: %s", id, strings.Join(ids, ", "))
 		}
