@@ -61,7 +61,7 @@ func (a *agent) ask(ctx context.Context, task prompt.Task, p prompt.Prompt, agai
 	return string(stdout), usage, err
 }
 
-// input is a command's standard input.
+// input returns what a command gets on standard input: the prompt as text, or the task as JSON.
 func (a *agent) input(task prompt.Task, p prompt.Prompt) ([]byte, error) {
 	if a.Input == config.InputPrompt {
 		return []byte(p.String()), nil
@@ -74,7 +74,7 @@ func (a *agent) input(task prompt.Task, p prompt.Prompt) ([]byte, error) {
 	return append(line, '\n'), err
 }
 
-// environment returns variables with which a small script need not parse JSON. They hold only names, never free text from an event.
+// environment returns variables that describe the task, so that a small script need not parse JSON. They never hold free text from an event.
 func environment(task prompt.Task) []string {
 	item := ""
 	if len(task.Items) == 1 {

@@ -21,9 +21,9 @@ type Budget struct {
 
 	mu    sync.Mutex
 	spent events.UsageSum
-	// unpriced names the first agent that answered at an unknown cost.
+	// unpriced is the name of the first agent whose cost could not be worked out.
 	unpriced string
-	// sending holds the tasks whose last call was within the budget, and that have yet to send its result.
+	// sending holds the tasks that have a reply which the budget allowed, but have not sent it yet. The run must not stop before they do.
 	sending map[*assignment]bool
 }
 
@@ -70,8 +70,8 @@ func (b *Budget) admit(w *assignment) error {
 	return err
 }
 
-// record counts a call that began at start. It returns an ErrBudget if another task has used up the
-// budget meanwhile. The reply is then dropped, so that the result does not depend on how fast the run is stopped.
+// record adds a call that began at start to the task's usage and to the budget. It returns an ErrBudget if another task used up
+// the budget during the call. The caller then drops the reply, so that the result does not depend on how quickly the run stops.
 func (w *assignment) record(reported *events.Usage, start time.Time, answered bool) error {
 	usage := w.agent.priced(reported)
 	usage.Seconds = time.Since(start).Seconds()
@@ -79,8 +79,8 @@ func (w *assignment) record(reported *events.Usage, start time.Time, answered bo
 	return w.budget.charge(w, usage, answered)
 }
 
-// charge adds a call to the budget, and returns an ErrBudget if the budget was used up before it.
-// The unknown cost of a call that failed does not stop the run.
+// charge adds a call to the budget, and returns an ErrBudget if the budget was already used up. An unknown cost
+// counts against the agent only if the call was answered.
 func (b *Budget) charge(w *assignment, usage *events.Usage, answered bool) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -97,8 +97,8 @@ func (b *Budget) charge(w *assignment, usage *events.Usage, answered bool) error
 	return err
 }
 
-// finish ends a task, and reports whether the tasks beside it should be ended too.
-// They should once the budget is used up and every reply that it paid for has been sent.
+// finish marks a task as ended, and reports whether to stop the other running tasks. That is so once the budget
+// is used up and every reply that it paid for has been sent.
 func (b *Budget) finish(w *assignment) (stop bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -106,7 +106,7 @@ func (b *Budget) finish(w *assignment) (stop bool) {
 	return len(b.sending) == 0 && b.exhausted() != nil
 }
 
-// priced returns a copy of what a call reported, with its cost if that can be known. A reported cost comes before the agent's price.
+// priced returns a copy of a call's usage, with the cost filled in if it can be known. A reported cost wins over the agent's configured price.
 func (a *agent) priced(reported *events.Usage) *events.Usage {
 	const million = 1e6
 	usage := *cmp.Or(reported, new(events.Usage))

@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/internal/config"
 )
 
-// fault is an agent's failure, which is recorded. Any other error is gavel's own, and leaves the task to be done.
+// fault wraps an error that is the agent's fault, so it goes in the log as the result. After any other error, the task is still pending.
 type fault struct{ error }
 
 func isFault(err error) bool { return errors.As(err, new(fault)) }
@@ -53,7 +53,7 @@ func (w *assignment) consult(ctx context.Context, task prompt.Task, use func(rep
 	}
 }
 
-// repair is a reply that could not be used, and the request to correct it. It is zero for a first try.
+// repair holds an unusable reply, and the message that asks the agent to correct it. It is zero on the first try.
 type repair struct{ reply, request string }
 
 func repairOf(reply string, problem error) repair {
@@ -63,8 +63,8 @@ func repairOf(reply string, problem error) repair {
 	return repair{reply, fmt.Sprintf("Your last reply could not be used: %q. Correct it, and give the whole answer again.", problem)}
 }
 
-// turns returns the conversation for a model. A blank reply is left out, because the APIs refuse a blank turn.
-// A long reply is left out too: Ollama would drop the material to make room for it, and the token count would not show that.
+// turns returns the conversation for a model. It leaves out a blank earlier reply, because the APIs refuse a blank turn. It
+// leaves out a long one too: Ollama would drop the material to make room for it, and checkWholePrompt could not detect that.
 func (r repair) turns(material string) []string {
 	const shortReply = 2000
 	switch {

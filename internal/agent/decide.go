@@ -32,7 +32,7 @@ func (r *Runner) Decide(ctx context.Context, key aggregate.Key) (*aggregate.Stat
 			err = r.Client.Answer(ctx, key.Pipeline, key.Review, status.Waiting, events.Answer{Request: status.Request.Request, Error: "no agent takes this role"})
 		}
 		if errors.Is(err, ErrBudget) {
-			// It is not enough to fail the seats that are left, because the others might make a quorum.
+			// Cancel the review. Failing only the remaining seats could let the votes so far make a quorum, and pass.
 			err = r.Client.Cancel(ctx, key.Pipeline, key.Review, err.Error())
 		}
 		if err != nil {

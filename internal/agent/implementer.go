@@ -30,7 +30,7 @@ func (w *assignment) implement(ctx context.Context) error {
 	}
 	item := task.Items[0].Item
 	series := cmp.Or(w.Series, task.Review)
-	// The review would not have opened with an item that cannot be read.
+	// Ignore the error: the item was already validated when the review opened.
 	suggestion, _ := triage.ReadSuggestion(item)
 	var reported events.UsageSum
 	job := implement.Job{
@@ -46,7 +46,7 @@ func (w *assignment) implement(ctx context.Context) error {
 	}
 	start := time.Now()
 	commit, err := implement.Do(ctx, implement.Commands{TestFirst: *a.TestFirst, Timeout: time.Duration(a.Timeout)}, job)
-	// The item's result is kept whatever the budget says, because its commit is made.
+	// Ignore an ErrBudget: the commit is already made, so its result must be sent.
 	_ = w.record(reported.Total(), start, true)
 	choice := events.Choice{Choice: triage.ChoiceImplemented, Reasoning: "Committed on " + job.Branch + ".", Commit: commit}
 	switch stepError, rejected := errors.AsType[*implement.StepError](err); {

@@ -71,7 +71,7 @@ func (r *Runner) runStage(ctx context.Context, key aggregate.Key, stage int, sea
 	})
 }
 
-// solutionsFor leaves out the folders for a model, which must not learn the paths on this machine.
+// solutionsFor returns the solutions to show an agent. For a model it removes their folders, so that local paths do not leave this machine.
 func (r *Runner) solutionsFor(a *agent) []prompt.Solution {
 	solutions := slices.Clone(r.Solutions)
 	if a.model != nil {
@@ -124,7 +124,7 @@ func (w *assignment) sendVerdict(ctx context.Context, verdict *events.Verdict) e
 	return w.send(ctx, w.status.Key, w.task.Judge, verdict)
 }
 
-// summarize describes a verdict that has no word of its own.
+// summarize describes a verdict that has no word such as "approve", by counting its findings or its votes on items.
 func summarize(v *events.Verdict) string {
 	if len(v.Items) == 0 && v.Findings != nil {
 		return wording.Count(len(v.Findings), "finding")
@@ -155,13 +155,13 @@ func (r *Runner) failSeat(ctx context.Context, status *aggregate.Status, verdict
 	return nil
 }
 
-// complete makes sure that a verdict on items ends the wait for its seat.
+// complete returns an error if a verdict leaves out items, because the review would go on waiting for that seat.
 func complete(verdict *events.Verdict, task prompt.Task, last bool) error {
 	if verdict.Verdict == events.VerdictFailed || verdict.Verdict == events.VerdictAbstain {
 		return nil
 	}
 	if last && prompt.Under(task.Policy()).CountsItemVotes && len(verdict.Items) > 0 {
-		// The votes that were given are worth more than a failure.
+		// On the last try, keep the votes that were given instead of failing the whole seat.
 		abstainOnTheRest(verdict, task.Items)
 	}
 	return checkCovers(verdict.Items, task.Items)

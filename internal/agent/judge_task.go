@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/agent/prompt"
 )
 
-// taskForSeat asks one seat about the pending items that it has not covered. On a committee, it adds the earlier stages' verdicts.
+// taskForSeat returns a seat's task, with the pending items that it has not yet voted on. On a committee, it adds the earlier stages' verdicts.
 func taskForSeat(status *aggregate.Status, seat string) prompt.Task {
 	stages := stagesOf(status.Settings)
 	task := prompt.Task{Judge: seat, Stage: stages[seat], Request: events.Request{
@@ -53,7 +53,7 @@ func JudgeTask(status *aggregate.Status, seat string) (prompt.Task, error) {
 	return taskForSeat(withVerdicts(status), seat), nil
 }
 
-// withVerdicts completes a status that was read over HTTP, which has each judge's vote and reasoning but not its findings.
+// withVerdicts fills in Verdicts for a status that was read over HTTP. Such a status has each judge's vote and reasoning, but no findings.
 func withVerdicts(status *aggregate.Status) *aggregate.Status {
 	if status.Verdicts != nil {
 		return status

@@ -47,7 +47,7 @@ func reconcile(verdict, again *events.Verdict) *events.Verdict {
 	return verdict
 }
 
-// choose asks once. shown has the real names of the answers in the first and the second position, and the verdict is one of those.
+// choose asks the judge once. shown has the real names of the answers in the first and second position. The result uses the real name.
 func (w *assignment) choose(ctx context.Context, task prompt.Task, shown ...string) (chosen *events.Verdict, err error) {
 	err = w.consult(ctx, task, func(reply []byte, _ bool) error {
 		v, err := importer.ParseVerdict("the reply", reply)
@@ -60,7 +60,7 @@ func (w *assignment) choose(ctx context.Context, task prompt.Task, shown ...stri
 		case position >= 0:
 			chosen.Verdict = events.Fold(shown[position])
 		case v.Verdict != "tie" && voted(v):
-			// Any other word might name a position, and would then look consistent when it is not.
+			// Refuse any other word. It might name a position, such as "first", and giving it twice would wrongly look like the same choice.
 			return fault{fmt.Errorf("the verdict is %.40q; give %q, %q or \"tie\"", v.Verdict, task.Pair[0], task.Pair[1])}
 		}
 		return nil

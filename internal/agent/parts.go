@@ -14,10 +14,10 @@ import (
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
-// Parts returns what one seat must judge, as one context for each prompt. It is for code_review, whose findings can be added up.
+// Parts returns what one seat must judge, split into one context per prompt. It is only for code_review, where findings can be combined.
 type Parts func(seat string) []json.RawMessage
 
-// resultUnfinished is the progress of a judge that did not read every part.
+// resultUnfinished is the Progress.Result of a judge that did not read every part.
 const resultUnfinished = "unfinished"
 
 // judgeParts asks about each part in turn, and sends one verdict. It stops at the first part that is not
@@ -53,7 +53,7 @@ func (w *assignment) judgeParts(ctx context.Context) error {
 	return err
 }
 
-// readPart refuses a reply that the policy would refuse, because the policy sees only the sum of the parts.
+// readPart reads the verdict on one part. It validates the verdict as the policy would, because the policy sees only the combined one.
 func readPart(reply []byte) (*events.Verdict, error) {
 	v, err := importer.ParseVerdict("the reply", reply)
 	switch {
@@ -72,7 +72,7 @@ func voted(v *events.Verdict) bool {
 	return stance != events.StanceFailed && stance != events.StanceAbstains
 }
 
-// addPart adds the verdict on one part to that on the whole change.
+// addPart merges the verdict on one part into the verdict on the whole change.
 func addPart(whole, part *events.Verdict) {
 	const longestReasoning = 8000
 	switch stance := events.StanceOf(part.Verdict); {
@@ -96,7 +96,8 @@ func addPart(whole, part *events.Verdict) {
 	whole.PromptVersion = cmp.Or(whole.PromptVersion, part.PromptVersion)
 }
 
-// rejectionFindings puts a rejection into its part's findings, so that the findings of other parts cannot weaken it.
+// rejectionFindings returns a rejected part's findings, changed so that they express the rejection by
+// themselves. Otherwise the mild findings of other parts could weaken it.
 func rejectionFindings(part *events.Verdict) []events.Finding {
 	findings := part.Findings
 	if slices.ContainsFunc(findings, func(f events.Finding) bool { return f.Severity == events.High || f.Severity == events.Critical }) {

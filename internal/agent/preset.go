@@ -56,7 +56,7 @@ func (a *agent) arguments(changes *events.Changes) []string {
 	return slices.Concat(a.Command, files)
 }
 
-// runsIn reports whether root is the agent's own folder. An event may name any root, and must not choose what a linter reads.
+// runsIn reports whether root is the agent's own folder. root comes from an event, and a sender must not be able to choose what a linter reads.
 func (a *agent) runsIn(root string) bool {
 	dir, err := filepath.Abs(a.Dir)
 	return err == nil && dir == root

@@ -21,7 +21,7 @@ type Progress struct {
 	aggregate.Key
 	Agent string
 	Role  events.Role
-	// Judge is the seat, and Stage its stage on a committee. Items are set for the other roles.
+	// Judge is the seat, and Stage is its stage on a committee. Items is set instead for roles other than judge.
 	Judge string
 	Stage int
 	Items []string
@@ -103,7 +103,7 @@ func (pp *ProgressPrinter) line(name string, p Progress) doc.Line {
 		doc.Textf(": %s", cmp.Or(p.Result, "stopped")), doc.Textf(" (%s)", p.Took.Round(100*time.Millisecond)).In(doc.Muted))
 	note := doc.Plain(p.Note)
 	if p.Result != events.VerdictFailed && p.Result != resultUnfinished {
-		// Only a failure is shown in full, since its end says what to do. The report has the rest of any other note.
+		// Clip the note, since the report has all of it. A failure's note is not clipped, because its end says what to do.
 		note = wording.Clip(note, max(pp.width()-len([]rune(head.String()))-3, 20))
 	}
 	return doc.Join(head, doc.Text(note).After(" ").In(doc.Muted))

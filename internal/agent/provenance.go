@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/internal/agent/prompt"
 )
 
-// attribute records in a verdict its seat, what it cost, and the model and the prompt behind it. A command may state the last two itself.
+// attribute fills in a verdict's judge, usage, model and prompt version. It keeps a model or prompt version that a command reported itself.
 func (w *assignment) attribute(v *events.Verdict) {
 	a := w.agent
 	v.Judge = w.task.Judge

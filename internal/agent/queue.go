@@ -25,10 +25,10 @@ type queue struct {
 	working sync.WaitGroup
 
 	mu sync.Mutex
-	// again has an entry for each running job, which is true if its review has changed since the job began.
+	// again has an entry for each running job. The value is true if the review has changed since the job began, so the job must run again.
 	again map[job]bool
 	slots map[events.Role]chan struct{}
-	// skipped holds the opening times of the open reviews that ask no judge, so that a sweep need not read them again.
+	// skipped has the opening time of each open review that needs no judge from an agent, so that a sweep need not read it again.
 	skipped map[aggregate.Key]time.Time
 }
 
@@ -47,7 +47,7 @@ func (q *queue) sweep(ctx context.Context) error {
 	return err
 }
 
-// dropSkipped leaves out the reviews that ask no judge, and forgets those that are no longer open.
+// dropSkipped removes the skipped reviews from a sweep's list. It also forgets any skipped review that is no longer open.
 func (q *queue) dropSkipped(reviews []aggregate.Summary) []aggregate.Summary {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -89,7 +89,7 @@ func (q *queue) add(ctx context.Context, j job) {
 	})
 }
 
-// finish removes a job from the queue, unless it must run again, which it reports.
+// finish reports whether a job must run again. If not, it removes the job from the queue.
 func (q *queue) finish(j job) (again bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -106,7 +106,7 @@ func (q *queue) do(ctx context.Context, j job) error {
 	switch {
 	case err != nil:
 		return err
-	// A later stage is always asked by a request, whoever judged the first.
+	// Stages after the first always ask for judges, even without AskJudges.
 	case j.role == events.RoleJudge && status.Phase == aggregate.Open && (status.Settings.AskJudges || status.Stage > 1):
 		return q.FillSeats(ctx, status)
 	case j.role == events.RoleJudge && status.Phase == aggregate.Open:

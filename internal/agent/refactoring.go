@@ -22,7 +22,7 @@ func preservesBehaviour(item events.Item) bool {
 	if stated := cmp.Or(fields.Get("preserves_behaviour"), fields.Get("preserves_behavior")); stated != nil {
 		return events.Fold(strings.Trim(string(stated.JSON()), `"`)) == "true"
 	}
-	s, _ := triage.ReadSuggestion(item) // the review does not open with an item that cannot be read
+	s, _ := triage.ReadSuggestion(item) // already validated when the review opened
 	if category := strings.NewReplacer(" ", "", "-", "", "_", "").Replace(events.Fold(s.Category)); category != "" {
 		return slices.Contains(refactoringCategories, category)
 	}

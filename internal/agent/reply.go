@@ -14,7 +14,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// ReadAnswer reads a reply that must cover every item of the request. It also takes a bare synthesis, and a bare choice for a request with one item.
+// ReadAnswer reads a reply, which must cover every item of the request. A synthesis, or the choice for a
+// request's only item, need not be wrapped in an answer object.
 func ReadAnswer(output []byte, request events.Request) (*events.Answer, error) {
 	object, err := importer.ParseAnswer("the reply", output)
 	if err != nil {

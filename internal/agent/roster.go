@@ -15,7 +15,6 @@ import (
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
-// The defaults for an agent's settings.
 const (
 	defaultTimeout   = events.Duration(5 * time.Minute)
 	implementTimeout = events.Duration(30 * time.Minute)

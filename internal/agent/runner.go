@@ -25,7 +25,7 @@ type Runner struct {
 	Roster Roster
 	Client *client.Client
 	Reader *consumer.Reader
-	// Watch is told as each task starts and ends, from several goroutines at once.
+	// Watch is called when each task starts and ends. It may be called from several goroutines at once.
 	Watch func(Progress)
 	// Series, if set, replaces the review's id in a test-first implementer's branch and
 	// commits, so that several attempts at one manifest share them.
@@ -48,7 +48,7 @@ type assignment struct {
 	task  prompt.Task
 	// status is the review as it was when the task was assigned.
 	status *aggregate.Status
-	// budget is never nil, and spent adds up this task's calls.
+	// budget is Runner.Budget, or an unlimited one if that is nil. spent is the total usage of this task's calls.
 	budget *Budget
 	spent  events.UsageSum
 	// result and note describe what was sent, as in Progress.
@@ -85,7 +85,7 @@ func (r *Runner) work(ctx context.Context, a *agent, task prompt.Task, status *a
 	case err != nil && !errors.Is(err, ErrBudget):
 		return err
 	case stop:
-		// This ends the tasks that run beside it. If work is left, the next FillSeats or Answer returns the ErrBudget.
+		// Stop the other running tasks. If any work is left, the next call of FillSeats or Answer returns the ErrBudget.
 		return errNotNeeded
 	}
 	return nil

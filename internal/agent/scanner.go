@@ -16,8 +16,8 @@ import (
 
 var reportStart = regexp.MustCompile(`^\s*(<|(\[\s*)?\{)`)
 
-// translateScan turns a linter's or a scanner's output into a verdict in JSON. Its exit status then
-// counts as that kind of tool means it. Any other output, and its error, is returned unchanged.
+// translateScan turns a linter's or a scanner's output into a verdict in JSON. It interprets the exit status as that tool
+// does, where non-zero may only mean that there are findings. Any other output is returned unchanged, with its error.
 func (a *agent) translateScan(task prompt.Task, stdout []byte, ending error) ([]byte, error) {
 	output := importer.Output{Stdout: stdout, Err: ending}
 	exit, exited := errors.AsType[*process.ExitError](ending)
@@ -25,7 +25,7 @@ func (a *agent) translateScan(task prompt.Task, stdout []byte, ending error) ([]
 	case task.Role != events.RoleJudge, ending != nil && !exited:
 		return stdout, ending
 	case a.Input == config.InputPrompt && !reportStart.Match(stdout):
-		// From a model, neither "[]" nor a scan that is quoted in prose is a verdict.
+		// The output is a model's, so do not take "[]", or a scan quoted in prose, for a scanner's result.
 		return stdout, ending
 	case exited:
 		output.Status = exit.Status

@@ -44,11 +44,11 @@ func (s *Server) Run(ctx context.Context) error {
 	return members.Run(ctx)
 }
 
-// serve treats a request only as a sign that a review has changed. It reads the review to see what to do.
+// serve follows the requests and queues jobs. A request only signals that a review has changed: the job reads the review to see what to do.
 func (s *Server) serve(ctx context.Context) error {
 	q := newQueue(s)
 	defer q.working.Wait()
-	// The place in the stream is fixed before the first sweep, so that nothing falls between the two.
+	// Get the stream position before the first sweep, so that no request is missed between the two.
 	from, err := s.nextNotice(ctx)
 	if err != nil {
 		return err

@@ -58,7 +58,7 @@ func (a attempt) command(args []string, stdin []byte, env ...string) process.Com
 	}
 }
 
-// baseline checks that the suite passes first. Otherwise its later failure would prove nothing.
+// baseline checks that the suite passes before any change. Otherwise a failure after adding the new test would prove nothing.
 func (a attempt) baseline(ctx context.Context) error {
 	if len(a.commands.Setup) > 0 {
 		if _, err := a.command(a.commands.Setup, nil).Run(ctx); err != nil {
@@ -120,7 +120,7 @@ func (a attempt) restore(ctx context.Context, tree string) error {
 	return err
 }
 
-// commit makes one commit of the tree, whatever the commands committed themselves. The repository's hooks run.
+// commit makes a single commit of the tree on top of base, replacing any commits that the commands made. The repository's hooks run.
 func (a attempt) commit(ctx context.Context, tree, message string) (string, error) {
 	if _, err := a.worktree.git(ctx, "update-ref", "--no-deref", "HEAD", a.base); err != nil {
 		return "", err

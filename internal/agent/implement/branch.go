@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// ownBranches begins the name of every branch that is gavel's alone.
+// ownBranches is the prefix of the branches that only gavel writes to.
 const ownBranches = "gavel/"
 
 // Branch returns the name of the branch for a manifest's or a review's commits.
@@ -21,7 +21,7 @@ func Branch(name string) string {
 	slug := regexp.MustCompile(`[^A-Za-z0-9_]+`).ReplaceAllString(name, "-")
 	slug = strings.Trim(slug, "-")
 	if slug != name || len(slug) > 80 {
-		// Names that differ only in what a branch cannot hold must not share one.
+		// Add a hash, so that two names with the same slug get different branches.
 		slug = strings.TrimPrefix(fmt.Sprintf("%.60s-%.6s", slug, digest(name)), "-")
 	}
 	return ownBranches + slug
@@ -92,13 +92,13 @@ func (b *branch) prepare(ctx context.Context) error {
 	return nil
 }
 
-// merged reports whether the user has merged all of gavel's own branch. New work then starts from their HEAD.
+// merged reports whether this is one of gavel's own branches, and the user has merged all of it. New work then starts from their HEAD.
 func (b *branch) merged(ctx context.Context) bool {
 	_, err := b.repository.git(ctx, "merge-base", "--is-ancestor", b.ref(), "HEAD")
 	return err == nil && strings.HasPrefix(b.name, ownBranches)
 }
 
-// find returns the latest commit whose message has this line, unless there is none or it was reverted.
+// find returns the latest commit whose message has this line. It returns "" if there is none, or if that commit was reverted.
 func (b *branch) find(ctx context.Context, line string) (string, error) {
 	latest := func(text string) (string, error) {
 		return b.repository.git(ctx, "log", "-1", "--format=%H", "--fixed-strings", "--grep="+text, b.tip, "--")

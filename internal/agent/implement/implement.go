@@ -16,7 +16,7 @@ import (
 	"github.com/gavel/gavel/internal/config"
 )
 
-// Commands are the operator's. Each runs in the worktree.
+// Commands are the commands from the configuration file. Each runs in the worktree.
 type Commands struct {
 	config.TestFirst
 	// Timeout is for each command.
@@ -37,11 +37,11 @@ type Job struct {
 	// Repository is any folder in the repository.
 	Repository string
 	Branch     string
-	// Message is the commit's, and identifies the job: one that has a commit is not done again.
+	// Message is the commit message. It also identifies the job, so a job that already has a commit is not done again.
 	Message string
 	// PreservesBehaviour marks a refactoring, for which no test has to fail first.
 	PreservesBehaviour bool
-	// Files are the suggestion's own, as free text. A test file that is named there may be rewritten.
+	// Files is the suggestion's list of files, as free text. A refactoring may rewrite a test file only if it is listed here.
 	Files []string
 	// Env is added to each command's environment.
 	Env []string

@@ -13,8 +13,8 @@ import (
 // testPath matches the usual names of tests, of their folders and of their expected output.
 var testPath = regexp.MustCompile(`(?i:(^|[/_.-])(tests?|specs?|testdata|conftest|snap|golden|bats)([/_.-]|$))|[a-z0-9](Tests?|Spec)\.\w+$`)
 
-// checkPreserved checks what a suite that passed before and after the change does not
-// show by itself: that the same tests ran both times, and that they reach the changed code.
+// checkPreserved checks a refactoring. A suite that passes before and after the change is not enough, so it also
+// checks that the tests were not altered, and that they cover the changed code.
 func (a attempt) checkPreserved(ctx context.Context, before, after string) error {
 	altered, err := a.changed(ctx, a.base, after, "a")
 	if err != nil {

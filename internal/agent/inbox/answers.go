@@ -39,7 +39,7 @@ func ReadAnswers(flags []string) (map[string]events.Choice, error) {
 	return choices, nil
 }
 
-// Give sends choices to the one request that waits for their items, and returns that request and which choices counted.
+// Give finds the one request that is waiting on these items, and answers it. It returns that request, and which of the choices counted.
 func (in Inbox) Give(ctx context.Context, f Filter, by string, choices map[string]events.Choice) (Waiting, []Result, error) {
 	waiting, err := in.Pending(ctx, f)
 	if err != nil {
@@ -69,7 +69,7 @@ func (in Inbox) Give(ctx context.Context, f Filter, by string, choices map[strin
 func (in Inbox) Converse(ctx context.Context, f Filter, by string, t *Terminal, late func(error)) (answered int, err error) {
 	asked := map[string]bool{}
 	var forbidden error
-	// An answer often brings the next request, so the list is read again until it holds nothing new.
+	// An answer often causes another request, so read the list again until it has nothing new.
 	for foundNew := true; foundNew; {
 		waiting, err := in.Pending(ctx, f)
 		if err != nil {

@@ -31,7 +31,7 @@ type Inbox struct {
 type Filter struct {
 	Pipeline, Review string
 	Roles            []events.Role
-	// Among, if it is not empty, names the only pipelines to select.
+	// Among, if it is not empty, limits the selection to these pipelines.
 	Among []string
 	// From leaves out the reviews that were opened before it.
 	From time.Time
@@ -130,7 +130,7 @@ func Unanswered(status *aggregate.Status) events.Request {
 	return request
 }
 
-// AnswerFor returns the answer that stands for one item of a request, or nil.
+// AnswerFor returns the answer that counts for one item of a request, or nil if there is none yet.
 func AnswerFor(status *aggregate.Status, request, item string) *events.Answer {
 	for _, answer := range status.Answers {
 		if _, ok := answer.Items[item]; ok && answer.Request == request {

@@ -38,7 +38,7 @@ func (people People) InSlack(id string) string {
 
 func takes(p config.Person, pipeline string, role events.Role) bool {
 	if len(p.Roles) == 0 {
-		// A verifier can open a gate, so that role is never implied.
+		// A verifier can make a gate pass, so that role must be listed explicitly.
 		p.Roles = config.Names{string(events.RoleUser), string(events.RoleOwner)}
 	}
 	return slices.Contains(lists.Map(p.Roles, events.Fold), string(role)) && (len(p.Pipelines) == 0 || slices.Contains(p.Pipelines, pipeline))

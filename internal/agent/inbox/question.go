@@ -59,7 +59,7 @@ func itemTitle(position, id, title string, blocking bool) doc.Block {
 }
 
 func suggestion(item events.RequestItem, position string) []doc.Block {
-	// An item that is not a suggestion still has its id and its votes.
+	// Ignore the error: an item that is not a suggestion can still be shown with its id and votes.
 	s, _ := triage.ReadSuggestion(item.Item)
 	facts := report.Join(" · ", strings.Join(s.Files, ", "), doc.Text(s.Impact).After("impact ").String(), doc.Text(s.Effort).After("effort ").String())
 	return []doc.Block{
@@ -69,10 +69,10 @@ func suggestion(item events.RequestItem, position string) []doc.Block {
 	}
 }
 
-// finding shows a person who verifies a finding the judges' words, and the code around it.
+// finding lays out a finding for a person to verify: what the judges said, and the code around it.
 func finding(item events.RequestItem, position string) []doc.Block {
 	var c codereview.Claim
-	// An item that cannot be read still has its id and its votes.
+	// Ignore the error: the item can still be shown with its id and votes.
 	_ = aggregate.ReadFields("item", item.Item.Fields, &c)
 	blocks := []doc.Block{itemTitle(position, item.Item.ID, c.Title, c.Blocking), doc.Paragraph(doc.Text(report.Place(c.Path, c.Line)).In(doc.Muted)), voteList(item.Votes)}
 	if c.Code != "" {
@@ -81,7 +81,7 @@ func finding(item events.RequestItem, position string) []doc.Block {
 	return blocks
 }
 
-// lastStage shows a person who decides a review what is under review, why the judges left it open, and how they voted.
+// lastStage lays out a review that a person must decide: what is under review, why the judges left it open, and how they voted.
 func lastStage(request events.Request, item events.RequestItem) (blocks []doc.Block) {
 	for _, part := range lists.Map(report.UnderReview(request.Context), report.Material.Clip) {
 		blocks = append(blocks, doc.Paragraph(doc.Text(part.Name).Bold()), doc.Listing(part.Text))
@@ -92,7 +92,7 @@ func lastStage(request events.Request, item events.RequestItem) (blocks []doc.Bl
 	var fields struct {
 		Title string `json:"title"`
 	}
-	_ = aggregate.ReadFields("item", item.Item.Fields, &fields) // the core wrote them
+	_ = aggregate.ReadFields("item", item.Item.Fields, &fields) // cannot fail, as the core wrote these fields
 	return append(blocks, doc.Paragraph(doc.Text(item.Item.ID+": ").Bold(), doc.Words(fields.Title)), voteList(item.Votes))
 }
 

@@ -18,12 +18,12 @@ type Result struct {
 	Item string `json:"item"`
 	// Waiting says that the item has no answer yet, and can still take one.
 	Waiting bool `json:"waiting"`
-	// Counted is set in a receipt, and says that the answer that stands is the one that was sent.
+	// Counted is set only by Inbox.Receipt. It is true if the answer that was just sent is the one that counts.
 	Counted bool `json:"counted"`
-	// By and Choice are those of the answer that stands, if there is one.
+	// By and Choice come from the answer that counts, if there is one.
 	By     string `json:"by,omitempty"`
 	Choice string `json:"choice,omitempty"`
-	// Text says it in a sentence.
+	// Text describes the result in a sentence.
 	Text string `json:"text"`
 }
 
@@ -47,7 +47,7 @@ func ResultOf(status *aggregate.Status, request, item string) Result {
 	return r
 }
 
-// isVerdict reports whether the item asks a person for a verdict, as a review's last stage. Its id would mean nothing to them.
+// isVerdict reports whether the item asks a person for a review's final verdict. Messages leave out such an item's id, which is internal.
 func isVerdict(status *aggregate.Status, item string) bool {
 	return status.Stage > 0 && item == aggregate.PersonItem
 }

@@ -89,7 +89,7 @@ func initial(word string) string {
 	return word[:size]
 }
 
-// readChoice reads "WORD" or "WORD: reason". The word may be cut short, as long as it fits only one.
+// readChoice reads "WORD" or "WORD: reason". The word may be abbreviated, as long as only one of words starts that way.
 func readChoice(text string, words []string) (events.Choice, bool) {
 	typed, reason, _ := strings.Cut(text, ":")
 	typed = ChoiceWord(typed)

@@ -26,7 +26,7 @@ type anthropicRequest struct {
 
 type anthropicFormat struct {
 	Type string `json:"type"`
-	// Schema is raw to keep its order of properties, which is the order that the model writes in.
+	// Schema is raw JSON to keep its properties in order, because the model writes them in that order.
 	Schema json.RawMessage `json:"schema"`
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// failureIn returns the error that a response reports, if any, and the status that says whether to try again.
-// OpenRouter sends status 200 before the model has finished, and puts a later failure's status in the body.
+// failureIn returns the error that a response reports, if any, and the HTTP status to decide on a retry by. That status
+// may come from the body: OpenRouter sends 200 before the model has finished, and reports a later failure there.
 func failureIn(status int, body []byte) (int, error) {
 	root, _ := jsondoc.Parse(body) // nil for a body that is not JSON
 	root = root.First()            // Gemini wraps its errors in a list
@@ -38,7 +38,7 @@ func mistralMessage(root *jsondoc.Node) string {
 	return message.Text()
 }
 
-// statusError puts the remedy before the server's message, because a long message is clipped.
+// statusError returns the error for a failed response. The remedy goes before the server's message, so that clipping a long one keeps it.
 func statusError(status int, message string) error {
 	invalid := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
 	remedy := ""

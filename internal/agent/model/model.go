@@ -19,7 +19,6 @@ import (
 // ErrCutOff says that a reply did not fit into max_tokens.
 var ErrCutOff = errors.New("the reply was cut off at max_tokens, which counts the model's thinking too; raise the agent's max_tokens")
 
-// The defaults for a model's settings.
 const (
 	defaultMaxTokens = 16000
 	defaultRetries   = 3

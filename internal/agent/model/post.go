@@ -23,14 +23,14 @@ const (
 
 	firstPause   = 500 * time.Millisecond
 	longestPause = 8 * time.Second
-	// jitter keeps judges that hit one rate limit together from coming back together.
+	// jitter randomises the pauses, so that judges that hit a rate limit together do not all retry together.
 	jitter = 0.25
 
 	azureKeyHeader = "Api-Key"
 	mostRedirects  = 10
 )
 
-// client keeps Azure's key from following a redirect to another host. net/http does that only for the Authorization header.
+// client removes Azure's key header on a redirect to another host. net/http does that by itself for Authorization, but not for this one.
 var client = &http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) >= mostRedirects {
 		return errors.New("too many redirects")
@@ -101,7 +101,7 @@ func withRetry(ctx context.Context, status int, header http.Header, err error) e
 	if !stated {
 		return err
 	}
-	// A pause that outlasts the call would only replace the server's reason with a timeout.
+	// Give up now if the pause would outlast the deadline. Waiting would only replace the server's error with a timeout.
 	if deadline, ok := ctx.Deadline(); ok && pause > time.Until(deadline) {
 		return backoff.Permanent(err)
 	}

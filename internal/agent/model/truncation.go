@@ -9,7 +9,7 @@ import (
 const (
 	// ollamaFingerprint is the system_fingerprint of every reply from Ollama.
 	ollamaFingerprint = "fp_ollama"
-	// smallestContext is the smallest that Ollama has had as its default, in tokens.
+	// smallestContext is the smallest default context that any version of Ollama has had, in tokens.
 	smallestContext = 2048
 
 	raiseContext = "raise the model's context (for Ollama, start the server with OLLAMA_CONTEXT_LENGTH=32768 or more), or review less at a time"
@@ -19,7 +19,7 @@ const (
 // is at least one token. Runs of letters are bounded, since some languages have no spaces.
 var tokenPiece = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]{1,4}|[^\n\pL\pN]?[\pL\pM]{1,16}|\pN{1,3}| ?[^\s\pL\pN]+\n*|\s*\n`)
 
-// leastTokens returns a number of tokens that the call has at least, whichever model reads it.
+// leastTokens returns a lower bound on the number of tokens in a call, for any model.
 func leastTokens(call Call) int {
 	pieces := len(tokenPiece.FindAllStringIndex(call.System, -1))
 	for _, turn := range call.Turns {
@@ -39,7 +39,7 @@ func checkWholePrompt(call Call, read int, fingerprint string) error {
 	case read < least:
 		return fmt.Errorf("read only %d tokens of a prompt that has at least %d, so its reply was discarded; %s", read, least, raiseContext)
 	case fingerprint == ollamaFingerprint && read >= smallestContext && bits.OnesCount(uint(read)) == 1:
-		// Some versions cut to exactly the context's size, which can be too small a cut for the count to show.
+		// Some versions of Ollama cut the prompt to exactly the context's size, a power of two. A small cut would pass the check above.
 		return fmt.Errorf("filled its context of %d tokens with the prompt, so its reply was discarded; %s", read, raiseContext)
 	}
 	return nil

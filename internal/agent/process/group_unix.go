@@ -7,11 +7,11 @@ import (
 	"syscall"
 )
 
-// watchdog is a script that leads a command's process group. Its standard input closes
-// when gavel dies, however that happens, and it then ends the group.
+// watchdog is a script that runs as the leader of a command's process group. When gavel dies, even by SIGKILL,
+// the script's standard input closes, and it kills the group.
 const watchdog = `trap '' TERM; read -r line; kill -s KILL 0`
 
-// start runs cmd in a process group of its own, and returns what ends that group.
+// start runs cmd in a process group of its own, and returns a function that kills that group.
 func start(cmd *exec.Cmd) (end func(), err error) {
 	leader := exec.Command("/bin/sh", "-c", watchdog) //nolint:noctx // It must outlast the context.
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -28,7 +28,7 @@ func start(cmd *exec.Cmd) (end func(), err error) {
 	cmd.Cancel = func() error { return syscall.Kill(-leader.Process.Pid, syscall.SIGTERM) }
 	end = func() {
 		if leader.Process != nil {
-			// Either fails only when there is nothing left to end.
+			// Ignore the errors: they only mean that the processes are already gone.
 			_ = syscall.Kill(-leader.Process.Pid, syscall.SIGKILL)
 			_ = leader.Wait()
 		}

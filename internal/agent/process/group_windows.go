@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// start runs cmd in a job object of its own, and returns what ends that job.
-// Windows also ends it when gavel dies, because that closes the job's only handle.
+// start runs cmd in a job object of its own, and returns a function that ends that job. Windows also ends it
+// when gavel dies, because that closes the job's only handle.
 func start(cmd *exec.Cmd) (end func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
@@ -26,7 +26,7 @@ func start(cmd *exec.Cmd) (end func(), err error) {
 		end()
 		return nil, err
 	}
-	// Joining fails for a command that has already finished, which needs no ending.
+	// Ignore a failure to join the job. It happens if the command has already finished, and then there is nothing to end.
 	return end, cmd.Process.WithHandle(func(process uintptr) {
 		_ = windows.AssignProcessToJobObject(job, windows.Handle(process))
 	})

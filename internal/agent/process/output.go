@@ -2,13 +2,13 @@ package process
 
 import "strings"
 
-// How many bytes from the end of a command's output are kept, and how many of them an error quotes.
+// kept is how many bytes from the end of a command's output are kept. quoted is how many of them an error quotes.
 const (
 	kept   = 8 << 10
 	quoted = 300
 )
 
-// capped keeps what is written up to a limit, and calls full past it.
+// capped keeps what is written, up to a limit. It calls full if more is written.
 type capped struct {
 	data  []byte
 	limit int

@@ -86,7 +86,7 @@ func (c Command) run(ctx context.Context, stdout, stderr io.Writer) error {
 	return err
 }
 
-// explain names only the program, because its arguments may hold a secret.
+// explain adds the program's name and the end of its output to an error. It leaves out the arguments, which may hold a secret.
 func (c Command) explain(err error, output *tail) error {
 	if err == nil {
 		return nil

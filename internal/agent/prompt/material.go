@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/internal/report"
 )
 
-// fence wraps the material in a tag that is named after its hash, which the
-// material therefore cannot contain, and returns the warning that goes with it.
+// fence wraps untrusted material in a tag, and returns a warning for the model about that tag. The tag's name
+// includes the material's hash, so the material cannot contain the closing tag.
 func fence(material string) (fenced, warning string) {
 	tag := fmt.Sprintf("material-%.16x", sha256.Sum256([]byte(material)))
 	return fmt.Sprintf("<%s>\n%s\n</%[1]s>", tag, material),

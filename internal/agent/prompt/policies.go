@@ -14,9 +14,9 @@ import (
 
 // Asking is how judges and people are asked under one policy.
 type Asking struct {
-	// text names the judges' instructions, and schema is that of their verdicts.
+	// text is the name of the judges' instructions in the folder text. schema is the JSON Schema of their verdicts.
 	text, schema string
-	// lensByLastWord says that the last word of a seat's name picks a lens, as in "claude-security".
+	// lensByLastWord is set if the last word of a seat's name, as in "claude-security", chooses what that judge looks for. See lens.
 	lensByLastWord bool
 	// Seats are the usual seats, in place of the policy's default ones. Each has a text named seat_NAME.
 	Seats []string
@@ -52,7 +52,7 @@ var policies = map[string]Asking{
 	vote.Name: {text: "vote", schema: object("explanation", str, "verdict", str, "score", orNull(number))},
 }
 
-// Under returns how to ask under a policy. One that has no row is asked like a vote.
+// Under returns how judges are asked under a policy. A policy that is not built in is treated like vote.
 func Under(policy string) Asking {
 	if asking, ok := policies[policy]; ok {
 		return asking

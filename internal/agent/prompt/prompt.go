@@ -24,11 +24,11 @@ type Task struct {
 	Earlier []events.Verdict `json:"earlier,omitempty"`
 	// Pair names the two members of the context that the judge must choose between. It comes from the operator.
 	Pair []string `json:"pair,omitempty"`
-	// Changes are the lines under review, by which a scanner's results are scoped.
+	// Changes are the lines under review. They decide which of a scanner's results are in scope.
 	Changes *events.Changes `json:"-"`
 	// Solutions are the files of an arbiter's candidates.
 	Solutions []Solution `json:"solutions,omitempty"`
-	// Step is the implementer's step, and Failure the end of the failing suite's output.
+	// Step is the implementer's step. Failure is the end of the failing suite's output.
 	Step    string `json:"step,omitempty"`
 	Failure string `json:"failure,omitempty"`
 	// PreservesBehaviour says that the implementer's item is a pure refactoring.
@@ -44,7 +44,7 @@ type Solution struct {
 	Files string `json:"-"`
 }
 
-// stepText names the implementer's instructions. A refactoring whose new test fails goes on like any other item.
+// stepText returns the name of the implementer's instructions. A refactoring has its own, unless its new test has failed.
 func (t Task) stepText() string {
 	if t.PreservesBehaviour && t.Failure == "" {
 		return "refactoring_" + t.Step
@@ -62,9 +62,9 @@ func (t Task) Policy() string {
 
 // Prompt is what a model is told.
 type Prompt struct {
-	// System holds only gavel's words and the operator's. Material holds the rest, fenced.
+	// System holds only text from gavel and the operator. Material holds everything else, wrapped by fence.
 	System, Material string
-	// Schema is that of the answer. It is nil for the implementer, whose answer is its work.
+	// Schema is the answer's JSON Schema. It is nil for the implementer, which edits files instead of answering.
 	Schema json.RawMessage
 	// Version changes with the instructions, so that scorecards can tell prompts apart.
 	Version string
@@ -95,8 +95,8 @@ func For(t Task, instructions string) Prompt {
 // String is the whole prompt as one text.
 func (p Prompt) String() string { return paragraphs(p.System, p.Material) + "\n" }
 
-// lens says what one judge looks for. A seat's name comes from an event and cannot be
-// trusted, so it only selects a text here. The name itself appears only in the material.
+// lens returns the instructions on what one judge should look for. A seat's name comes from an event and cannot
+// be trusted, so here it only selects a built-in text. The name itself appears only in the material.
 func lens(t Task, instructions string) string {
 	if instructions != "" {
 		return instructions

@@ -11,10 +11,10 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// The schemas keep to what both APIs enforce: every member is required, none is
-// open-ended, and numbers have no bounds. So items are a list, not an object
-// keyed by id. The explanation comes before the choice, because a model writes in that order.
-// It is not called "reasoning", as it is in events, because Anthropic may refuse that as a request for the model's thinking.
+// The schemas use only what both APIs can enforce: every member is required, no extra members are allowed, and
+// numbers have no bounds. So items are a list, not an object keyed by id. The explanation comes before the
+// choice, because a model writes in that order. Events call the explanation "reasoning", but Anthropic may
+// refuse that name as a request for the model's thinking.
 const (
 	str     = `{"type":"string"}`
 	number  = `{"type":"number"}`
@@ -35,7 +35,7 @@ func schemaFor(t Task) json.RawMessage {
 	}
 }
 
-// findings takes the members that a policy's findings have beside the usual ones.
+// findings returns the schema of a list of findings. more adds members to the usual ones, as in object.
 func findings(more ...string) string {
 	usual := []string{"title", str, "detail", str, "severity", oneOf("critical", "high", "medium", "low"), "category", str, "suggestion", str}
 	return list(object(append(usual, more...)...))
@@ -55,7 +55,7 @@ func items(members ...string) string {
 	return object("items", list(object(append([]string{"id", str}, members...)...)))
 }
 
-// object takes names and their schemas in turn.
+// object returns an object's schema. Its arguments alternate between a member's name and that member's schema.
 func object(members ...string) string {
 	var names, properties []string
 	for i := 0; i < len(members); i += 2 {

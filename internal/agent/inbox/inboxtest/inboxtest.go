@@ -9,8 +9,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Triage opens a triage review and votes on it. Its items are S1, S2 and so on,
-// with so many yes votes each: 3 goes to the implementer, 2 to the owner and 1 to the user.
+// Triage opens a triage review with the items S1, S2 and so on, and votes on it. yes gives each item's number of
+// yes votes: 3 sends it to the implementer, 2 to the owner and 1 to the user.
 func Triage(t testing.TB, c *client.Client, pipeline, review string, yes ...int) {
 	t.Helper()
 	opened := events.Opened{Settings: events.Settings{Policy: "triage", Judges: []string{"correctness", "consistency", "feasibility"}}}

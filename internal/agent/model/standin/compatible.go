@@ -22,7 +22,7 @@ type chatRequest struct {
 	} `json:"messages"`
 }
 
-// compatible returns the reply that one of the servers with OpenAI's API makes of the scripted one.
+// compatible changes a scripted reply to imitate the named OpenAI-compatible server, with that server's own errors.
 func compatible(server string, r *http.Request, body []byte, scripted response) response {
 	var request chatRequest
 	if err := json.Unmarshal(body, &request); err != nil {
@@ -50,8 +50,8 @@ func compatible(server string, r *http.Request, body []byte, scripted response) 
 	return scripted
 }
 
-// tokensThatOllamaReads takes three bytes as a token. Ollama drops the oldest messages until the rest fit, but keeps
-// the system message and the last. If those are still too long, it keeps half a context of them.
+// tokensThatOllamaReads imitates how Ollama truncates a prompt, at three bytes per token. It drops the oldest messages until the
+// rest fit, but keeps the system message and the last message. If those are still too long, it cuts them to half the context.
 func (c chatRequest) tokensThatOllamaReads() int {
 	tokens := 0
 	for _, message := range c.Messages {
