@@ -17,7 +17,7 @@ import (
 // agentsHelp ends the help of the commands that run agents.
 const agentsHelp = "Agents are defined in the file that --config or $GAVEL_CONFIG names:\n\n" + agent.Sample
 
-// errNeedsAgents is the remedy for having no agent. On standard error a sample follows it, but a CI job's summary has it alone.
+// errNeedsAgents tells the user how to configure an agent. exitStatus prints a sample after it, which a CI job's summary leaves out.
 var errNeedsAgents = errors.New("run `gavel init` in a repository, or define agents in a file and name it with --config")
 
 type agentFlags struct {

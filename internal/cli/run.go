@@ -25,7 +25,7 @@ import (
 
 const foundHelp = "With no file named, the repository's gavel.yaml is used if \"gavel init\" wrote it or \"gavel allow\" allowed it.\n"
 
-// agentRunFlags are those of a command that runs agents with no service.
+// agentRunFlags are the flags of the commands that run agents without a service.
 type agentRunFlags struct {
 	config         configFile
 	pipeline, data string
@@ -164,7 +164,7 @@ func (f *runFlags) folders(policy string) (map[string]string, error) {
 	return folders, nil
 }
 
-// finishJob prints the agents' decision, and gives it, or the error in its place, to the CI job.
+// finishJob prints the agents' decision, and writes the CI job's results. If err is set, the job reports that instead.
 func finishJob(ctx context.Context, flags *jobFlags, job *ci.Job, out *output, decision *events.Decision, err error) error {
 	if err != nil {
 		job.Errors = append(job.Errors, err)

@@ -16,7 +16,7 @@ import (
 	"github.com/gavel/gavel/internal/workflow/run"
 )
 
-// description is what opening a review and deciding at once have in common.
+// description holds the inputs shared by the tool that opens a review and the tool that decides one at once.
 type description struct {
 	Title   string          `json:"title,omitempty"`
 	Policy  string          `json:"policy,omitempty" jsonschema:"one of those that the tool's description lists; by default the pipeline's, or else panel"`
@@ -51,7 +51,7 @@ type decideInput struct {
 	Verdicts []verdictInput `json:"verdicts"`
 }
 
-// review returns the description as the review that a file would give, and the pipeline's settings.
+// review converts a description to an importer.Review, as if it came from a file. It also returns the pipeline's settings.
 func (o Options) review(ctx context.Context, id string, d description) (*importer.Review, aggregate.Pipeline, error) {
 	rules, err := o.Service.Pipeline(ctx, o.Pipeline)
 	if err != nil {
@@ -95,7 +95,7 @@ func (o Options) open(ctx context.Context, in openInput) (*reviewResult, error) 
 			return nil, fmt.Errorf("timeout: %w", err)
 		}
 	}
-	// The service applies a locked pipeline's settings, and gives a later attempt that states none those of the one before it.
+	// Send no default settings if the service will supply them: from a locked pipeline, or from the attempt that this one supersedes.
 	if rules.Locked || in.Supersedes != "" && !review.StatesSettings() {
 		return o.send(ctx, in.Review, events.SenderPipeline, &review.Opened)
 	}
@@ -109,7 +109,7 @@ func (o Options) open(ctx context.Context, in openInput) (*reviewResult, error) 
 	return o.send(ctx, in.Review, events.SenderPipeline, &opened)
 }
 
-// checkItems refuses a review that lacks the items which its policy needs. It would be decided as it opens, with no judge heard.
+// checkItems refuses a review with no items if its policy needs some. Such a review would be decided as it opens, before any judge answers.
 func (o Options) checkItems(opened events.Opened) error {
 	if len(opened.Items) > 0 {
 		return nil

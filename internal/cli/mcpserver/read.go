@@ -30,7 +30,7 @@ type waitInput struct {
 	Seconds int    `json:"seconds,omitempty" jsonschema:"the longest wait: 30 by default, and 45 at most"`
 }
 
-// wait asks again and again, because no one stream has both the decisions and the questions.
+// wait polls the review until it is no longer open. It cannot follow a stream, because decisions and questions are in different ones.
 func (o Options) wait(ctx context.Context, in waitInput) (*reviewResult, error) {
 	const usualSeconds, mostSeconds = 30, 45
 	if in.Seconds < 0 {
@@ -83,7 +83,7 @@ type questionsResult struct {
 
 func (o Options) questions(ctx context.Context, in cursor) (*questionsResult, error) {
 	result := &questionsResult{Questions: []question{}, cursor: in}
-	// Open reviews ask nothing, so a page of them is passed over.
+	// Open reviews have no questions, so keep paging until a page has one.
 	for {
 		page, err := o.Service.List(ctx, consumer.Query{Pipeline: o.Pipeline, Unfinished: true, Limit: pageSize, Cursor: result.Cursor})
 		if err != nil {

@@ -103,7 +103,7 @@ func fullResultOf(status *aggregate.Status) *reviewResult {
 	return r
 }
 
-// nextStep holds only gavel's own words, because the agent follows it.
+// nextStep tells the agent what to do next. The agent will obey it, so it must never include text from a review.
 func nextStep(r *reviewResult) string {
 	switch q := r.Question; {
 	case r.SupersededBy != "":

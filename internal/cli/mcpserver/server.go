@@ -36,7 +36,7 @@ type Options struct {
 	Service  backend.Backend
 	Engine   *aggregate.Engine
 	Pipeline string
-	// By is the name on answers, overrides and dismissals. If any People are listed, it must be among them to answer.
+	// By is the name recorded on answers, overrides and dismissals. If People is not empty, By must be listed there in order to answer.
 	By     string
 	People inbox.People
 	// Overrides and Dismissals each add a tool that overrules the judges.
@@ -77,7 +77,7 @@ func (o Options) server() *mcp.Server {
 	return s
 }
 
-// policies ends the description of a tool that takes a policy.
+// policies returns the list of policies that is appended to the description of each tool that takes one.
 func (o Options) policies() string {
 	list := "\nPolicies:"
 	for _, name := range o.Engine.Names() {
@@ -110,7 +110,7 @@ func schemaFor[T any]() *jsonschema.Schema {
 	return schema
 }
 
-// dropNull leaves each schema one type, because some models' APIs refuse a list of types. An absent value is left out instead.
+// dropNull removes "null" from each list of types, because some models' APIs refuse such a list. Absent values are omitted, never null.
 func dropNull(s *jsonschema.Schema) {
 	if s == nil {
 		return

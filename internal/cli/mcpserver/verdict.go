@@ -43,7 +43,7 @@ type itemVerdict struct {
 	Scores    map[string]float64 `json:"scores,omitempty" jsonschema:"arbitration: points by category"`
 }
 
-// read gives the fields to the reader that a reply goes through, so that both get the same checks.
+// read parses the verdict from the reply or from the separate fields. Both go through the same parser, so they get the same checks.
 func (in verdictInput) read() (*events.Verdict, error) {
 	if err := events.CheckJudge(in.Judge); err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (o Options) prompt(ctx context.Context, in promptInput) (*promptResult, err
 	return &promptResult{prompt.For(task, "").String()}, nil
 }
 
-// judgePrompt offers a judge's prompt to the user too, since hosts show prompts as commands and do not let their model fetch them.
+// judgePrompt offers a judge's prompt to the user, as a command in the host. The model cannot fetch MCP prompts, so it has a tool instead.
 var judgePrompt = &mcp.Prompt{
 	Name: "judge", Description: "Judge an open review from one seat.",
 	Arguments: []*mcp.PromptArgument{
