@@ -18,7 +18,7 @@ type Comparison struct {
 	// Better lists the items that pass now and did not before, and Worse the reverse. Both are sorted by item.
 	Better []Change `json:"better"`
 	Worse  []Change `json:"worse"`
-	// Same counts the other items in both batches, Added those only in this one, and Removed those only in the earlier.
+	// Same counts the other items that are in both batches. Added counts the items only in this batch, and Removed those only in the earlier one.
 	Same    int `json:"same"`
 	Added   int `json:"added"`
 	Removed int `json:"removed"`
@@ -27,13 +27,13 @@ type Comparison struct {
 
 	// size is the number of reviews that the earlier batch had or expected.
 	size int
-	// addedPasses and removedPasses count those of Added and Removed that passed.
+	// addedPasses is how many of the Added items passed. removedPasses is how many of the Removed items had passed.
 	addedPasses, removedPasses int
-	// erased counts the later batch's erased reviews, and erasedPasses the earlier batch's that had passed.
+	// erased is how many of the later batch's reviews were erased. erasedPasses is how many of the earlier batch's erased reviews had passed.
 	erased, erasedPasses int
-	// gaps counts the items that are decided now, but lacked votes in the earlier batch or never came. gapPasses counts those that pass.
+	// gaps counts the items that are decided now, but were missing or lacked votes in the earlier batch. gapPasses is how many of them pass.
 	gaps, gapPasses int
-	// passes and decided count the earlier batch's reviews that passed, and that passed or failed.
+	// passes is how many of the earlier batch's reviews passed. decided is how many of them either passed or failed.
 	passes, decided int
 }
 

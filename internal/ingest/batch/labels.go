@@ -10,8 +10,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// SendLabels sends each label to its item's review, which is in the batch if one is named. It tells refused of each
-// refusal, in calls that do not overlap, and goes on. Any other error stops it. It returns how many were accepted.
+// SendLabels sends each label to its item's review, in the batch if one is named, and returns how many were
+// accepted. For a refusal it calls refused, never concurrently, and carries on. Any other error stops it.
 func SendLabels(ctx context.Context, batch string, labels []importer.Label, send LabelSender, refused func(error)) (accepted int, err error) {
 	const atOnce = 32
 	var mu sync.Mutex

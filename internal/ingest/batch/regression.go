@@ -9,11 +9,11 @@ import (
 
 const (
 	significance = 0.05
-	// leastPaired is the share of the larger batch that must have a decision in both for the comparison to pass.
+	// leastPaired is the share of items that must be decided in both batches for the comparison to pass. It is a share of the larger batch.
 	leastPaired = 0.8
 )
 
-// Limits say which falls from a baseline fail a batch. The zero value allows any.
+// Limits say how far the pass rate may fall from a baseline before the batch fails. The zero value allows any fall.
 type Limits struct {
 	// NoRegression fails a significant fall.
 	NoRegression bool `json:"no_regression"`
@@ -24,7 +24,7 @@ type Limits struct {
 // Any reports whether a limit is set.
 func (l Limits) Any() bool { return l.NoRegression || l.MaxDrop != nil }
 
-// DefaultMinPass is the share that must pass if the user gives none. With a limit it is 0, so that a batch at a steady 88% can pass.
+// DefaultMinPass is the share that must pass if the user gives none. It is 0 if a limit is set, so that a batch with a steady 88% can pass.
 func (l Limits) DefaultMinPass() float64 {
 	if l.Any() {
 		return 0
@@ -34,7 +34,7 @@ func (l Limits) DefaultMinPass() float64 {
 
 // tooLarge reports whether a change is a fall of MaxDrop or more.
 func (l Limits) tooLarge(change float64) bool {
-	// This is far less than one item's share of the largest batch, and far more than a division's rounding error.
+	// rounding is a tolerance for floating point. It is far less than one item's share of even the largest batch.
 	const rounding = 1e-12
 	return l.MaxDrop != nil && change < -rounding && -change >= *l.MaxDrop-rounding
 }
@@ -49,7 +49,7 @@ type Regression struct {
 	Reason string      `json:"reason"`
 }
 
-// Against adds the comparison with a baseline. With limits, the gate passes only if they and the bar are both met.
+// Against adds the comparison with a baseline. If there are limits, the gate passes only if both they and MinPass are met.
 func (r *Result) Against(c *Comparison, limits Limits) {
 	r.Baseline = c
 	if !limits.Any() {
@@ -68,7 +68,7 @@ func (r *Result) regression(l Limits) (events.Gate, string) {
 	larger := max(c.size, size(&r.Batch))
 	// Here an item that is gone, erased or undecided counts as not passing.
 	all := pairedTest(c.size, len(c.Worse)+c.removedPasses+c.erasedPasses, len(c.Better))
-	// A review that never came, or was erased, is one of the removed items, or else a new one that did not pass.
+	// Count the missing and erased reviews that Removed does not account for as new items that did not pass.
 	added := c.Added + max(size(&r.Batch)-r.Reviews+c.erased-c.Removed, 0)
 	lowestRate, _ := stats.Wilson(c.PassRate, c.size)
 	switch {
@@ -90,9 +90,9 @@ func (r *Result) regression(l Limits) (events.Gate, string) {
 	return events.GatePass, fmt.Sprintf("There is no regression from %s (%v)", c.Batch, c.Paired)
 }
 
-// gapsHideFall reports whether there is a fall, supposing that the baseline's items that lacked votes would have done as well as
-// its other items. Without this, a night on which the judges were down would make the next night easier to pass.
-// An item whose votes were tied is not a gap, since such items really are harder.
+// gapsHideFall reports whether gaps in the baseline hide a fall. It assumes that the items that lacked votes there
+// would have passed at the same rate as the others. Otherwise a night on which the judges were down would make the
+// next night easier to pass. An item whose votes were tied is not a gap, since such items really are harder.
 func (c *Comparison) gapsHideFall(l Limits) bool {
 	rate := ratio(c.passes, c.decided)
 	lowestRate, _ := stats.Wilson(rate, c.decided)

@@ -51,7 +51,7 @@ func share(b *events.Batch, count int) float64 { return ratio(count, size(b)) }
 
 func ratio(count, total int) float64 { return float64(count) / float64(max(total, 1)) }
 
-// Summary gives the pass rate and what it was held to, without the last full stop.
+// Summary returns a sentence, without its last full stop, that gives the pass rate and the requirements that applied.
 func (r *Result) Summary() string {
 	text := fmt.Sprintf("%s of %d reviews passed", Percent(r.PassRate), size(&r.Batch))
 	if r.Regression == nil || r.MinPass > 0 {
@@ -63,12 +63,12 @@ func (r *Result) Summary() string {
 	return text
 }
 
-// Change gives the pass rate's change since the baseline, which the result must have.
+// Change returns the change in the pass rate since the baseline. Baseline must not be nil.
 func (r *Result) Change() string {
 	return fmt.Sprintf("%+.2f points", 100*(r.PassRate-r.Baseline.PassRate))
 }
 
-// Percent rounds down, so that a share just under the bar does not read as the bar.
+// Percent formats a share. It rounds down, so that a share just under the required one does not appear to meet it.
 func Percent(share float64) string {
 	return strconv.FormatFloat(math.Floor(share*10000+1e-6)/100, 'f', -1, 64) + "%"
 }

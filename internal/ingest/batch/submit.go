@@ -50,7 +50,7 @@ type Upload struct {
 
 	mu     sync.Mutex
 	counts Counts
-	// repeats counts the rows with the same content, so that a judge can go back to an earlier verdict without its row being a duplicate.
+	// repeats counts the rows seen with each content. The count goes in the event's id, so that going back to an earlier verdict is no duplicate.
 	repeats map[[12]byte]int
 }
 

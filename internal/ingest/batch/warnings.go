@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	// Warnings are about a batch's params, which all its reviews share, so the first decisions show them.
+	// Reading the first decisions is enough, because warnings are about params, which all of a batch's reviews share.
 	mostDecisionsRead = 1000
 	mostWarnings      = 5
 )
 
-// Warnings returns the different warnings in the details of an ended batch's first decisions.
+// Warnings returns the distinct warnings in the first decisions of a batch that has ended.
 func Warnings(ctx context.Context, c Decisions, b *events.Batch) (warnings []string, err error) {
 	if b.Decided == 0 {
 		return nil, nil

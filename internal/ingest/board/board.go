@@ -20,7 +20,7 @@ import (
 
 const (
 	agent = "gavel"
-	// stage is the policy, and the column in which a card waits for it.
+	// stage is both the policy's name and the name of the column in which a card waits for it.
 	stage = "arbitration"
 )
 
@@ -113,7 +113,7 @@ func (m move) apply(board *jsondoc.Node) (did string, err error) {
 	if !history.IsArray() {
 		return "", fmt.Errorf("the history of %.200q is not a list; make it one", m.card)
 	}
-	// A card that somebody has put back into arbitration is there for another round.
+	// Do nothing if the card's history has this decision, unless somebody has moved the card back to arbitration for another round.
 	if slices.ContainsFunc(history.Elements(), m.isRecordedIn) && !strings.EqualFold(from, stage) {
 		return m.card + " has this decision already", nil
 	}

@@ -46,7 +46,7 @@ func idOf(card *jsondoc.Node) string {
 // position is where a card is on a board.
 type position struct {
 	card *jsondoc.Node
-	// entry is the card or its id, as column lists it. Both are empty for a card that is in no column.
+	// column is the card's column, and entry is the card or its id in that column's list. Both are zero for a card that is in no column.
 	column column
 	entry  *jsondoc.Node
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/parallel"
 )
 
-// errNoReview keeps an input with nothing but skipped files from passing a gate.
+// errNoReview is the error for an input in which every file was skipped. Without it, such an input would pass.
 var errNoReview = errors.New("the input holds no review; give verdicts or review files")
 
 // batchSize is how many reviews are held at a time, to be shared among the processors.

@@ -25,10 +25,10 @@ var errMixed = errors.New("the scans among the files chose the synthesis policy,
 // Driver decides reviews as one pipeline would.
 type Driver struct {
 	Engine *aggregate.Engine
-	// Pipeline is a name for the decisions, and Config that pipeline's settings. Both may be empty.
+	// Pipeline is the pipeline's name in the decisions. Config is that pipeline's settings. Both may be empty.
 	Pipeline string
 	Config   aggregate.Pipeline
-	// Override is laid over what each review's files say.
+	// Override holds settings that replace those in each review's files.
 	Override events.Opened
 	// Now is the time at which every event counts as stored.
 	Now time.Time
@@ -60,7 +60,7 @@ func (d Driver) Decide(review *importer.Review) (*Result, error) {
 	if _, err := r.script.Send(events.SenderPipeline, &plan.Opened); err != nil {
 		return nil, r.errorAt(review.Place, err)
 	}
-	// A policy that needs items decides at once when it has none, so triage would pass whatever the judges said.
+	// Refuse votes on a review that lacks the items its policy needs. It was decided as it opened, so triage would pass whatever the judges said.
 	if state := r.script.Review(); len(plan.Opened.Items) == 0 && state.Phase() != aggregate.Open && review.VotesOnWhole() {
 		return nil, r.errorAt(review.Place, fmt.Errorf("the %s policy takes verdicts on items, and no file lists any; add the file that does, or choose another policy", state.Summary().Policy))
 	}
@@ -75,7 +75,7 @@ type run struct {
 	review *importer.Review
 	script *aggregate.Script
 	result Result
-	// requests maps the request ids in the answers, which come from another log, to the requests of this one.
+	// requests maps each request id in the files' answers to a request of this run. The ids differ, as the answers come from another log.
 	requests map[string]*events.Request
 	answered bool
 }

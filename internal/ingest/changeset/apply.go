@@ -14,8 +14,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/jsondoc"
 )
 
-// Apply completes a review, after the other flags have been laid over it. It leaves a review under another policy
-// as it is. pipeline is nil if the service does not let this user read its settings.
+// Apply adds the changes, ignore rules and params to a code_review review. Call it after the other flags are applied. A
+// review under another policy is left as it is. pipeline is nil if this user may not read the pipeline's settings.
 func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error {
 	o := &review.Opened
 	rules := cmp.Or(pipeline, &aggregate.Pipeline{})
@@ -32,7 +32,7 @@ func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error
 	case pipeline != nil:
 		o.Policy = codereview.Name
 	default:
-		// Stating a policy, or one that the files imply, would be refused by a locked pipeline.
+		// The pipeline is unknown and may be locked. Then it would refuse any policy, so send none, not even one that the files imply.
 		review.Implied = events.Settings{}
 	}
 	if pipeline == nil && o.Params == nil && s.FailOn+s.Scope != "" {
@@ -66,8 +66,8 @@ func RawParams(review, pipeline events.Settings) json.RawMessage {
 	return review.Params
 }
 
-// addParams lays the members that are set in more over the params in force. A review's params replace
-// its pipeline's as a whole, so the pipeline's are copied in first.
+// addParams merges the members that are set in more into the params in force. A review's params replace its
+// pipeline's as a whole, so the pipeline's are copied in first.
 func addParams(review *events.Settings, pipeline events.Settings, more codereview.Params) error {
 	data, err := json.Marshal(more)
 	if err == nil && string(data) != "{}" {
@@ -85,7 +85,7 @@ func (s *Set) applyParams(o *events.Opened, rules *aggregate.Pipeline) error {
 	case len(ignores) > 0 && rules.Locked:
 		s.Warn("the ignore file is not applied, because the pipeline is locked; put its rules in the pipeline's params.ignore")
 	case len(ignores) > 0:
-		// The stated rules are written out again, so a misspelt member must be refused before it is lost.
+		// Read the params strictly. Their ignore rules are about to be encoded again, which would silently drop a misspelt member.
 		var stated codereview.Params
 		if err := (aggregate.Brief{Settings: events.Settings{Params: RawParams(o.Settings, rules.Settings)}}).ReadParams(&stated); err != nil {
 			return err
@@ -133,7 +133,7 @@ func (s *Set) Configure(files *importer.Options, review, pipeline events.Setting
 	}
 }
 
-// InReview returns a test for importer.Options.Keep that follows an open review's scope.
+// InReview returns a function for importer.Options.Keep that tests whether a finding is in an open review's scope.
 func InReview(changes *events.Changes, settings events.Settings) func(events.Finding) bool {
 	if changes == nil || settings.Policy != codereview.Name {
 		return nil

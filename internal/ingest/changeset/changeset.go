@@ -26,7 +26,7 @@ const NoIgnoreFile = "none"
 
 // Options are what the user asked for. The zero value asks for nothing but the repository's ignore file.
 type Options struct {
-	// Diff names a file with a unified diff, and Base a revision to compare the work tree with. At most one is set.
+	// Diff names a file with a unified diff. Base names a revision to compare the work tree with. At most one is set.
 	Diff, Base string
 	// FailOn and Scope outrank the review's params.
 	FailOn, Scope string
@@ -44,7 +44,7 @@ func (o Options) Asked() bool {
 	return o.Diff+o.Base+o.FailOn+o.Scope != "" || o.Ignore != "" && o.Ignore != NoIgnoreFile
 }
 
-// check refuses a bad flag at once. Later the error would be given under the name of an input file.
+// check validates the flags early. If this were left until a review opens, the error would blame an input file.
 func (o Options) check() error {
 	var settings events.Settings
 	if err := addParams(&settings, events.Settings{}, o.params()); err != nil {
@@ -61,7 +61,7 @@ func (o Options) params() codereview.Params {
 // Set is one change to a repository.
 type Set struct {
 	Options
-	// Text is the diff, and Changes its lines. Both are empty without one.
+	// Text is the diff. Changes is the lines that it changes. Both are empty if there is no diff.
 	Text    string
 	Changes *events.Changes
 
@@ -140,7 +140,7 @@ func (s *Set) SetDiff(text string) error {
 }
 
 func (s *Set) anchor(files []events.ChangedFile) {
-	// A folder that cannot be found is no candidate for the root.
+	// Ignore the error: Anchor then tries only the repository's root.
 	here, _ := os.Getwd()
 	s.Changes = diff.Anchor(files, s.repositoryRoot(), here)
 	diff.PreferFolder(s.Changes, here)
@@ -155,7 +155,7 @@ func (s *Set) readRepository(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Untracked files alone do not make a change: in CI they are the judges' own output.
+	// Parse before adding untracked files, so that an empty diff is still an error. In CI those files are the judges' own output.
 	files, err := diff.Parse(text)
 	if err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Anchor returns the changes of these files, with the first of the folders that holds all of them as their root.
-// If none does, the diff was made somewhere else, and the root stays unknown.
+// Anchor returns the files as Changes, whose root is the first of the folders that holds them all. If none does,
+// the diff was made somewhere else, and the root stays unknown.
 func Anchor(files []events.ChangedFile, folders ...string) *events.Changes {
 	changes := &events.Changes{Files: files}
 	for _, folder := range folders {
@@ -22,8 +22,8 @@ func Anchor(files []events.ChangedFile, folders ...string) *events.Changes {
 	return changes
 }
 
-// PreferFolder is for tools that run in a folder below the root. If a path names a changed file from that folder,
-// it then means that file, even if the root has an unchanged file with the same path.
+// PreferFolder supports tools that run in a folder below the root, and report paths relative to it. Such a path
+// then means the changed file in that folder, even if the root has an unchanged file with the same path.
 func PreferFolder(changes *events.Changes, folder string) {
 	prefix, err := filepath.Rel(changes.Root, folder)
 	if err != nil {

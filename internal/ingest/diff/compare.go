@@ -107,10 +107,10 @@ func nameSet(list string) map[string]bool {
 	return names
 }
 
-// Generated returns the files of a commit that say near their top that a program wrote them.
+// Generated returns the files in a commit that have a marker such as "Code generated ... DO NOT EDIT" near the top.
 func (r Repository) Generated(ctx context.Context, commit string) map[string]bool {
 	const marker, topLines = `^(//|#|/?\*|--|<!--| )+(Code generated .*DO NOT EDIT|@generated)`, 20
-	// git grep fails when nothing matches. After any other failure too, no file counts as generated, so more is judged.
+	// Ignore the error: git grep fails when nothing matches. Any other failure is safe too, as it only means that more files are judged.
 	matches, _ := r.git(ctx, "grep", "--no-color", "--no-column", "-z", "-n", "-I", "-E", "-e", marker, commit)
 	names := map[string]bool{}
 	for match := range strings.Lines(matches) {

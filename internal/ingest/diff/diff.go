@@ -41,7 +41,7 @@ func Parse(text string) ([]events.ChangedFile, error) {
 	case omittedFile.MatchString(text):
 		return nil, fmt.Errorf("the diff leaves out a file (%.200q); make it with `diff -ruN`", omittedFile.FindString(text))
 	}
-	// An editor that trims a file removes the blank lines of context at the end of the last hunk.
+	// Add blank lines, in case an editor trimmed the blank lines of context from the end of the last hunk.
 	const trimmedContext = "\n\n\n\n"
 	parsed, _, err := gitdiff.Parse(strings.NewReader(withGitPrefixes(text) + trimmedContext))
 	if err != nil {
@@ -53,7 +53,7 @@ func Parse(text string) ([]events.ChangedFile, error) {
 	return convert(parsed, treePrefixes(text))
 }
 
-// endsInHeader finds a last file that names its two versions and has no hunk, which the library would take as unchanged.
+// endsInHeader reports whether the diff stops after a file's header, before any hunk. The library would treat that file as unchanged.
 func endsInHeader(text string) bool {
 	start := strings.LastIndex("\n"+text, "\n"+gitHeader)
 	return start >= 0 && strings.Contains(text[start:], "\n--- ") && !strings.Contains(text[start:], "\n@@ -")
@@ -71,7 +71,7 @@ func convert(parsed []*gitdiff.File, prefixes []string) ([]events.ChangedFile, e
 			file.OldPath = clean(p.OldName, prefixes)
 		}
 		if i, twice := position[file.Path]; twice {
-			// In a series of patches, each one moves the lines that the earlier ones named.
+			// The file appears twice, as in a series of patches. Later patches shift the earlier line numbers, so put the whole file in scope.
 			files[i].Whole = true
 			files[i].Hunks = nil
 			continue
@@ -98,7 +98,7 @@ func convert(parsed []*gitdiff.File, prefixes []string) ([]events.ChangedFile, e
 func hunk(fragment *gitdiff.TextFragment) events.Hunk {
 	start := max(int(fragment.NewPosition), 1)
 	if fragment.NewLines <= 0 {
-		// A removal with no context shows no line, so it stands for the lines on either side of the gap.
+		// A removal with no context has no new lines, so use the lines on either side of it.
 		return events.Hunk{Start: start, End: int(fragment.NewPosition) + 1}
 	}
 	h := events.Hunk{Start: start, End: start + int(fragment.NewLines) - 1}

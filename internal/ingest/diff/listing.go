@@ -14,7 +14,7 @@ type Listing struct {
 	// Heading names the file and says what happened to it.
 	Heading string
 	Binary  bool
-	// Lines each end in a newline. They have their number in the new version, since models count lines badly.
+	// Lines each end in a newline. Each is prefixed with its line number in the new version, since models count lines badly.
 	Lines []string
 }
 

@@ -35,7 +35,7 @@ func withGitPrefixes(text string) string {
 	return out.String()
 }
 
-// lacksPrefixes looks for a header that has the same name twice, or that starts with exactly the old name of a renamed file.
+// lacksPrefixes reports whether a diff lacks a/ and b/. Then a header has the same name twice, or starts with a renamed file's exact old name.
 func lacksPrefixes(text string) bool {
 	header := ""
 	for line := range strings.Lines(text) {

@@ -68,7 +68,7 @@ func ReadArchive(data []byte) ([]Item, error) {
 	return log.items()
 }
 
-// shorten cuts a sample's texts to what a vote keeps, and returns their size in bytes.
+// shorten cuts a sample's texts to the length that a vote keeps, and returns their total size in bytes.
 func (s *sample) shorten() int {
 	size := len(s.ID)
 	if s.Error != nil {

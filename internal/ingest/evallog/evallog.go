@@ -59,7 +59,7 @@ func Read(n *jsondoc.Node) ([]Item, error) {
 }
 
 func unmarshal(data []byte, into any) error {
-	// Half a surrogate pair is what is left when a program cuts a model's output.
+	// Allow invalid UTF-8: a program that truncates a model's output can leave half a surrogate pair.
 	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true))
 }
 
@@ -79,7 +79,7 @@ func brief(reasoning string) string {
 	return strings.Clone(wording.ClipBytes(strings.TrimSpace(reasoning), 2000))
 }
 
-// name makes a text fit for an id, with room for a batch's id before it. Different texts stay different when they are cut.
+// name turns a text into an id that is short enough to follow a batch's id. A text that is cut ends in a hash, so that ids stay distinct.
 func name(text string) string {
 	const longest = 100
 	// Tables are read as NFC too, so that a label matches its item.
@@ -91,7 +91,7 @@ func name(text string) string {
 	return fmt.Sprintf("%s %.6x", wording.ClipBytes(text, longest-20), sha256.Sum256([]byte(text)))
 }
 
-// names gives out names that differ in more than case. It counts the uses of each.
+// names hands out names that are unique even when case is ignored. It maps each name to its number of uses.
 type names map[string]int
 
 func (used names) unique(text string) string {

@@ -50,7 +50,7 @@ type members[T any] map[string]T
 
 var errTooManyScores = fmt.Errorf("a sample has more than %d scores, which is the limit of a review's seats; score it with fewer", events.MaxSeats)
 
-// UnmarshalJSONFrom stops at the limit, since a few kilobytes of an archive can unpack to millions of members.
+// UnmarshalJSONFrom fails past events.MaxSeats members, since a few kilobytes of an archive can unpack to millions of them.
 func (m *members[T]) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	if in.PeekKind() != '{' {
 		return json.UnmarshalDecode(in, (*map[string]T)(m))
@@ -145,7 +145,7 @@ func (l *inspectLog) items() ([]Item, error) {
 	return items, nil
 }
 
-// judges returns everyone who scored any sample, so that a sample which one of them skipped has a failed seat.
+// judges returns every judge that scored any sample. A judge that skipped a sample can then be recorded as failed on it.
 func (l *inspectLog) judges(votes []map[string]Vote) []string {
 	judges := map[string]bool{}
 	scorers := map[string]bool{}
@@ -158,7 +158,7 @@ func (l *inspectLog) judges(votes []map[string]Vote) []string {
 		}
 	}
 	for scorer, hasParts := range scorers {
-		// A scorer with several values gives a single NaN for a sample that it could not score.
+		// A scorer with several values is not a judge itself. It appears as one only where it gave a single NaN for a sample that it could not score.
 		if hasParts {
 			delete(judges, name(scorer))
 		}
@@ -203,7 +203,7 @@ func (s sample) votes() (map[string]Vote, error) {
 		}
 		var parts members[jsontext.Value]
 		if err := unmarshal(score.Value, &parts); err != nil || len(votes)+len(parts) > events.MaxSeats {
-			return nil, errTooManyScores // it has been read as JSON, so nothing else can be wrong
+			return nil, errTooManyScores // it is valid JSON, so only the limit can fail
 		}
 		for key, part := range parts {
 			judge := name(scorer + "." + key)

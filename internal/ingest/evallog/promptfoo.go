@@ -14,7 +14,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// promptfooJudge is the judge that votes promptfoo's own result, where the assertions alone would not give that result.
+// promptfooJudge is the judge name for promptfoo's own result. It is used when the assertions alone would not give that result.
 const promptfooJudge = "promptfoo"
 
 // modelGraded are the assertions that ask a model. They are opinions, which a majority may outvote.
@@ -113,8 +113,8 @@ func readPromptfoo(n *jsondoc.Node) ([]Item, error) {
 	}), nil
 }
 
-// columnNames tells apart the outputs of one test. It names the provider and the prompt only if there
-// are several, so that a run with a new model or prompt can be compared with an earlier one.
+// columnNames returns an id suffix for each column, to tell a test's outputs apart. It names the provider and the
+// prompt only if there are several, so that a run with a new model or prompt can be compared with an earlier one.
 func columnNames(results []promptfooResult) map[int]string {
 	providers := map[int]string{}
 	for _, r := range results {

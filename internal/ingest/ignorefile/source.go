@@ -16,7 +16,7 @@ import (
 
 // Source says which ignore file applies.
 type Source struct {
-	// Repository is the zero value outside one.
+	// Repository is the zero value outside a git repository.
 	Repository diff.Repository
 	// File is the file that the user named, or "" for Name at the root.
 	File string
@@ -27,7 +27,7 @@ type Source struct {
 	Warn func(message string)
 }
 
-// Load returns the rules. In CI they come from Base. Outside CI they do too, if there is a Base and the user named no file.
+// Load returns the ignore rules. They are read from the Base revision in CI, and also elsewhere if Base is set and the user named no file.
 func (s Source) Load(ctx context.Context) ([]codereview.Ignore, error) {
 	path := cmp.Or(s.File, filepath.Join(s.Repository.Root, Name))
 	data, err := readStart(path)

@@ -20,7 +20,7 @@ var errUnknown = errors.New("gavel does not recognise this")
 type content struct {
 	objects iter.Seq2[object, error]
 	table   *table
-	// evaluated is the results of an evaluation tool.
+	// evaluated holds the items from an evaluation tool's results.
 	evaluated []evallog.Item
 	// reply is set for a text that has not been read as a verdict yet. Its JSON is in objects.
 	reply *reply.Text
@@ -69,7 +69,7 @@ func sniff(in *bufio.Reader, place Place) (content, error) {
 	return sniffReply(whole)
 }
 
-// sniffAs reads a table with a column for each judge if the options name those columns. If they do not, it calls otherwise.
+// sniffAs reads the file as a table with a column for each judge if JudgeColumns is set. If it is not, sniffAs calls otherwise.
 func (o Options) sniffAs(in *bufio.Reader, place Place, otherwise func(*bufio.Reader, Place) (content, error)) (content, error) {
 	if len(o.JudgeColumns) == 0 {
 		return otherwise(in, place)

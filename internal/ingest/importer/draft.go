@@ -102,7 +102,7 @@ func (d *draft) fallbackID() string {
 	return wording.ClipWithin(cmp.Or(id, "review"), events.MaxNameBytes)
 }
 
-// impliedPolicy returns the policy that bare verdicts were written for. It returns "" for a panel's verdicts, which suit other policies too.
+// impliedPolicy guesses the policy from the shape of the verdicts. It returns "" for a panel's verdicts, which suit other policies too.
 func impliedPolicy(messages []Message) string {
 	for _, m := range messages {
 		v, ok := m.Data.(*events.Verdict)

@@ -62,8 +62,8 @@ func (o Options) evalVotes(item evallog.Item, place Place) (votes []Vote) {
 	return votes
 }
 
-// addEvaluated reads one review per item. Two runs may use the same ids for different
-// outputs, so they never share a review: the later run's ids then start with its number.
+// addEvaluated reads one review per item. Two runs may use the same ids for different outputs, so they must not
+// share a review. If an id repeats, all of the later run's ids get a prefix such as "run 2/".
 func (c *collector) addEvaluated(items []evallog.Item, place Place) {
 	c.runs++
 	prefix := ""

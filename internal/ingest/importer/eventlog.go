@@ -32,7 +32,7 @@ func (c *collector) addEvent(o object) error {
 		if review.opening == nil {
 			review.open(message, data)
 		}
-		// The first opened event may be sent again. A different one is left for the core to refuse.
+		// Skip a repeat of the first opened event. Keep a different one, so that the core refuses it.
 		if first := review.opening; first.Source == event.Source && first.ID == event.ID && bytes.Equal(first.Data, event.Data) {
 			return nil
 		}

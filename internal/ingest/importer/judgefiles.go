@@ -12,7 +12,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// JudgeFiles is like Reviews, for files that are trusted only with one vote each. It yields one review, or errors.
+// JudgeFiles is like Reviews, for untrusted files that may each cast only one vote. It yields one review, or errors.
 //
 // Each file must hold one verdict, which counts for the judge that the file is named after, whatever name it
 // gives itself. So no file can vote twice, vote for another judge, or change the review's settings.

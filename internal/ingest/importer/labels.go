@@ -62,7 +62,7 @@ func (o Options) LabelRows(name string) (labels []Label, err error) {
 		case l.Gold == "":
 		case earlier != "" && l.Gold != earlier:
 			return r.place.Errorf("%.80q is labelled %.40q here and %.40q above; keep one", l.Item, l.Gold, earlier)
-		// An item that was picked as disputed may come up again in the random sample. That row replaces the first.
+		// A disputed item may come up again in the random sample. Its row from the sample then replaces the disputed one.
 		case earlier == "", !l.Disputed && t.has(columnPicked):
 			golds[l.Item] = l.Gold
 			labels = append(labels, l)

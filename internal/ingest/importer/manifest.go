@@ -78,7 +78,7 @@ func (o Options) resolveLatest(name string) (string, error) {
 	if name := newestManifest(cache, func(fs.FileInfo) bool { return true }); name != "" {
 		return name, nil
 	}
-	// Anyone can leave a file in the temporary folder, and a manifest tells agents what to do.
+	// Take only the user's own files. Anyone can write to the temporary folder, and a manifest tells agents what to do.
 	if name := newestManifest(os.TempDir(), isUsersOwn); name != "" {
 		return name, nil
 	}

@@ -30,7 +30,7 @@ func (o order) answerAt(vote string) string {
 	return vote
 }
 
-// pairs collects the votes that have an order. Of a judge's rows for one item in one order, the last counts.
+// pairs collects the votes that have an order. If a judge has several rows for one item in the same order, the last one counts.
 type pairs struct {
 	index map[[2]string]int
 	all   [][2]*Vote

@@ -79,7 +79,7 @@ func ParseAnswer(name string, output []byte) (*jsondoc.Node, error) {
 
 var (
 	firstJSONLine = regexp.MustCompile(`(?m)^\[?\{`)
-	// judgesWords tells a judge's own words from the notices that an agent's program prints.
+	// judgesWords matches text that is probably part of a judge's answer, and not a notice printed by the agent's program.
 	judgesWords = regexp.MustCompile("(?i)verdict|reject|```|~~~|<\\w|[:>]\\s*$")
 )
 

@@ -4,5 +4,5 @@ package importer
 
 import "io/fs"
 
-// isUsersOwn is true where each user has a temporary folder of their own.
+// isUsersOwn is always true, because on these systems each user has a temporary folder of their own.
 func isUsersOwn(fs.FileInfo) bool { return true }

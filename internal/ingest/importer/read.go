@@ -24,7 +24,7 @@ type Options struct {
 	Judge string
 	// JudgeColumns, if set, says that each file is a table with a row for each item and a column for each of these judges.
 	JudgeColumns []string
-	// Warn, if set, is told what was passed over or taken for granted.
+	// Warn, if set, is called for anything that was skipped or assumed.
 	Warn func(message string)
 	// Strict makes an error of anything in a folder that would not count: a file
 	// that is skipped or not recognised, or whose verdict another file replaces.
@@ -57,17 +57,17 @@ type collector struct {
 	Options
 	yield   func(*Review, error) bool
 	stopped bool
-	// held has the reviews that a later file may still add to. To keep the order, it also has all that came after the first of those.
+	// held has the reviews that a later file may still add to. Complete reviews that came after them wait here too, to keep the order.
 	held   []*Review
 	byID   map[string]*Review
 	index  *tableIndex
 	drafts []*draft
-	// unread says that a file could not be read, so that a draft may lack a part.
+	// unread is set if a file could not be read. A draft may then be incomplete.
 	unread bool
 	// recognized counts the files that were in a known format.
 	recognized int
 	warned     map[string]bool
-	// evaluated has the ids of the items in evaluation tools' runs, and runs counts the runs.
+	// evaluated has the item ids seen so far in evaluation tools' results. runs is how many such results have been read.
 	evaluated map[string]bool
 	runs      int
 	// scans holds the scanners' runs in the file that is being read.
@@ -104,7 +104,7 @@ func (c *collector) warnOnceAbout(topic string, place Place, message string) {
 	c.warned[place.File+topic] = true
 }
 
-// complete passes on a review that nothing more can be added to.
+// complete takes a review that no later file can add to. It yields the review now, unless earlier reviews are still waiting.
 func (c *collector) complete(review *Review) {
 	if len(c.held) > 0 || len(c.index.tables) > 0 {
 		c.held = append(c.held, review)
@@ -197,7 +197,7 @@ func (c *collector) readContent(in *bufio.Reader, place Place) error {
 }
 
 func (c *collector) readObjects(all iter.Seq2[object, error], place Place) error {
-	// An error in the first object is returned if there is no second object, since the file may then not be an input at all.
+	// Hold back an error in the first object. If no second object follows, return it, since the file may not be an input at all.
 	var first error
 	count := 0
 	lines := false

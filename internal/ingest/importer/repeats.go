@@ -7,8 +7,7 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// withoutReplaced leaves out each element that a later one with the same key replaces, and calls
-// replaced with the two.
+// withoutReplaced keeps only the last element with each key. It calls replaced with each dropped element and the one that replaces it.
 func withoutReplaced[T any, K comparable](all []T, key func(T) K, replaced func(earlier, later T)) []T {
 	last := make(map[K]int, len(all))
 	drop := map[int]bool{}

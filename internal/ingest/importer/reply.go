@@ -75,9 +75,9 @@ type replyJSON struct {
 	byJudge [][]reply.Answer
 	// index finds a judge's answers in byJudge.
 	index map[answerKey]int
-	// inputs are in one of gavel's other formats, and unknown in none. ownInputs are the inputs that are not quoted.
+	// inputs are the objects in one of gavel's other formats. ownInputs are those that are not quoted. unknown are in no known format.
 	inputs, ownInputs, unknown []object
-	// badSample is the first mistake in JSON that names no verdict.
+	// badSample is the first error from JSON that has no verdict member, and so may only be a sample.
 	badSample error
 }
 
@@ -158,7 +158,7 @@ func (r *replyJSON) add(o object, quoted bool) error {
 	return nil
 }
 
-// joinNameless gives a verdict that names nobody to the file's only named judge, since it may be that judge's correction.
+// joinNameless treats verdicts without a judge's name as coming from the file's only named judge, since one may be that judge's correction.
 func (r *replyJSON) joinNameless() {
 	if _, nameless := r.index[answerKey{}]; nameless && len(r.byJudge) == 2 {
 		r.byJudge = [][]reply.Answer{slices.Concat(r.byJudge...)}

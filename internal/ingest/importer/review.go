@@ -34,7 +34,7 @@ type Review struct {
 
 	broken  bool
 	opening *events.Event
-	// joined says that the review has become part of one that a vote table began.
+	// joined is set once the review has been merged into one from a vote table.
 	joined bool
 }
 
@@ -44,7 +44,7 @@ type Message struct {
 	// Sender is empty for an answer that does not name its role.
 	Sender string
 	Data   events.Data
-	// event has the data as it is in a JSON file, and the source and id if the file gave them. It is nil for a table's row.
+	// event holds the data exactly as the JSON file had it, and the source and id if the file gave them. It is nil for a table's row.
 	event *events.Event
 	// scan says that the verdict was read from a scanner's output.
 	scan bool

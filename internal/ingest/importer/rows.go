@@ -58,7 +58,7 @@ func (o Options) yieldLines(lines iter.Seq2[object, error], yield func(Row, erro
 	}
 }
 
-// row gives even a moot vote a row, because a batch's seats are fixed, and it would wait for a vote that is left out.
+// row converts a vote to a Row. A moot vote becomes an abstention. It cannot be left out, because a batch would go on waiting for that seat.
 func (v Vote) row() Row {
 	if v.moot {
 		v.Vote = events.VerdictAbstain

@@ -128,7 +128,7 @@ func (r *Review) NameScansApart(reserved []string) (names []string) {
 // Output is what a command printed, and how it ended.
 type Output struct {
 	Stdout []byte
-	// Status is the exit status. When it is not 0, Err describes the ending.
+	// Status is the exit status. If it is not 0, Err describes how the command ended.
 	Status int
 	Err    error
 }

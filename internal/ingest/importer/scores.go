@@ -78,8 +78,8 @@ func readScores(o object) (*events.Verdict, error) {
 	return v, nil
 }
 
-// verdicts turns the score files into verdicts. The files that name no judge count as one judge's.
-// But if two of them score the same candidate, each is a judge that is named after its file.
+// verdicts turns the score files into verdicts. Files that name no judge are treated as coming from a single
+// judge. But if two of them score the same candidate, each file becomes a separate judge, named after the file.
 func (s *solutions) verdicts(judge string) []Message {
 	scored := map[string]bool{}
 	overlap := false

@@ -48,7 +48,7 @@ func (s *solutions) candidate(name string, place Place) *candidate {
 		}
 	}
 	c := &candidate{id: id, place: place}
-	// One candidate past the limit is enough for the core to refuse the review.
+	// Stop storing candidates at one past the limit. That is enough for the core to refuse the review.
 	if len(s.candidates) <= events.MaxItems {
 		s.candidates = append(s.candidates, c)
 	}

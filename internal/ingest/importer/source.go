@@ -31,7 +31,7 @@ var (
 	errEmpty    = errors.New("there is nothing in it; check the step that writes it, or leave it out")
 )
 
-// disk is the machine's files. Unlike os.DirFS it takes any path that the user can type.
+// disk is an fs.FS for the local file system. Unlike os.DirFS, it takes any path that the user can type.
 type disk struct{}
 
 func (disk) Open(name string) (fs.File, error) { return os.Open(name) }
@@ -101,7 +101,7 @@ func (o Options) Text(name string) (text string, err error) {
 
 var trailingBlanks = regexp.MustCompile(`[ \t]+\n`)
 
-// decode gives a file's text, or a zip archive's bytes, and holds it to the limit.
+// decode returns a reader of a file's text, or of a zip archive's raw bytes. The reader fails after MaxFileBytes.
 func decode(raw io.Reader) *bufio.Reader {
 	in := bufio.NewReader(&limited{in: raw, left: MaxFileBytes})
 	if isZip(in) {
@@ -174,13 +174,13 @@ func readText(in io.Reader, place Place) (string, error) {
 	}
 	text := strings.Join(chunks, "")
 	if len(text) > MaxFileBytes/4 {
-		// The garbage collector has probably seen both copies alive, and would let the heap grow as if they still were.
+		// Collect the chunks now. The last collection probably counted both them and the joined text, and set the heap's target too high.
 		runtime.GC()
 	}
 	return text, notText
 }
 
-// A doubled CR is what Windows makes of a CRLF that is written in text mode.
+// lineEnds turns every line end into LF. CR CR LF appears when a Windows program writes CRLF in text mode.
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
 func cleanLines(lines []byte) []byte {

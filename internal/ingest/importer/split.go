@@ -131,7 +131,7 @@ func (s *splitter) seek() bool {
 
 func (s *splitter) atComment() bool { return s.startsWith("//") || s.startsWith("/*") }
 
-// skipComment keeps only a comment's line ends, so that errors name the right line.
+// skipComment skips a comment but keeps its line ends, so that errors name the right line.
 func (s *splitter) skipComment() {
 	if s.startsWith("//") {
 		s.skipLine()
@@ -160,7 +160,7 @@ func (s *splitter) next() (*jsondoc.Node, error) {
 		head, _ := s.in.Peek(100)
 		line, _, _ := strings.Cut(string(head), "\n")
 		s.skipLine()
-		// Callers may skip a stray line, but never a rejection.
+		// Callers may ignore errStray, so a line that states a rejection gets a different error.
 		if reply.HasRejectionLine(line) {
 			return nil, start.Errorf("%w", reply.ErrMixedRejection)
 		}
@@ -225,7 +225,7 @@ func (s *splitter) scan() error {
 	return s.ended()
 }
 
-// lineIsCut reports whether an unfinished line, which ends in last, is followed by an object of its own.
+// lineIsCut reports whether an unfinished line was cut off, because a new object starts on the next line. last is the line's last byte.
 func (s *splitter) lineIsCut(last byte) bool {
 	return !s.inArray && s.startsWith("\n{") && (s.byLine || !strings.ContainsRune("[,:", rune(last)))
 }

@@ -109,7 +109,7 @@ type row struct {
 	place   Place
 	columns []string
 	cells   []string
-	// offset is where in the table's body a reader must start to read this row first.
+	// offset is the position in the table's body from which a new reader would read this row first.
 	offset int
 }
 

@@ -15,18 +15,18 @@ import (
 // It indexes runs. A run is a sequence of adjacent rows about one item.
 type tableIndex struct {
 	tables []*indexedTable
-	// size is the length of all the tables' text. A position counts bytes through all of it.
+	// size is the total length of the tables' text. A position is a byte offset into that text, as if the tables were joined.
 	size int
 	seed maphash.Seed
-	// buckets hold one number per run: part of its item's hash, and then its position.
-	// There are many, so that growing one copies little.
+	// buckets hold one number per run, with part of its item's hash in the high bits and its position in the low
+	// bits. There are many buckets, so that growing one copies little.
 	buckets [256][]uint64
 }
 
 const (
 	positionBits = 36
 	positionMask = 1<<positionBits - 1
-	// lineStride is the number of bytes between two offsets whose lines are recorded.
+	// lineStride is how many bytes apart the entries of indexedTable.lines are.
 	lineStride = 1 << 10
 )
 
@@ -39,7 +39,7 @@ type indexedTable struct {
 	heldBefore int
 	// broken says that the table has a faulty row. The rows below that one are not indexed.
 	broken bool
-	// waiting has a bit for each byte, which is set where a run starts that no review has taken.
+	// waiting has one bit per byte of the table. A bit is set at the start of each run that is not yet part of a review.
 	waiting []byte
 	// lines has the line number at every multiple of lineStride.
 	lines []int
@@ -84,8 +84,8 @@ func (x *tableIndex) sort() {
 	}
 }
 
-// take yields all the votes on the item of a waiting run, in order, each with its table.
-// All their runs stop waiting, even if the caller stops early.
+// take yields every vote on the same item as the run first, in order, each with its table. It marks all of that
+// item's runs as taken, even if the caller stops early.
 func (x *tableIndex) take(first run) iter.Seq2[Vote, *indexedTable] {
 	return func(yield func(Vote, *indexedTable) bool) {
 		item := ""
@@ -126,8 +126,8 @@ func (t *indexedTable) waitingRuns(yield func(run) bool) {
 
 var errEndOfRun = errors.New("the run has ended")
 
-// take reads the run if it is about item. It may be about another item with the same hash.
-// If item is empty, take reads the run whatever it is about. It returns the item.
+// take reads the run's votes, unless it is about another item than item, which can happen when two hashes
+// collide. An empty item matches any run. It returns the item.
 func (r run) take(item string, add func(Vote)) string {
 	t := r.table
 	stride := r.offset / lineStride

@@ -11,7 +11,7 @@ import (
 // seats, and only keeps a table whose columns are mixed up from filling the memory.
 const maxItemJudges = 5000
 
-// addTable reads one review per item. After a mistake anywhere, none of them is yielded, since any may lack a row.
+// addTable reads one review per item. If the table has an error, none of its reviews is yielded, since any of them may be missing a row.
 //
 // A row goes straight to a review that another kind of file has begun, and otherwise into the index.
 // So an item's indexed rows always come before the other messages of its review.

@@ -55,7 +55,7 @@ func (o Options) Votes(name string) ([]Vote, error) {
 	return votes, err
 }
 
-// sniffFile is for a file that should be a table or an evaluation's results. Those need no open file afterwards.
+// sniffFile reads a file that should be a table or an evaluation's results. Both are read whole, so it closes the file before it returns.
 func (o Options) sniffFile(name string) (c content, err error) {
 	err = o.withFile(name, func(in *bufio.Reader, place Place) (err error) {
 		c, err = o.sniffAs(in, place, sniff)
@@ -93,7 +93,7 @@ func (t *table) lastVotes() ([]Vote, error) {
 	return withoutReplaced(votes, seat, func(_, _ Vote) {}), err
 }
 
-// voteColumn is the column that every row must reach.
+// voteColumn returns the column that every row must have: vote, or score if the table has only scores.
 func (t *table) voteColumn() string {
 	if t.has(columnScore) && !t.has(columnVote) {
 		return columnScore
@@ -130,7 +130,7 @@ func (t *table) rowVotes(r row, add func(Vote)) error {
 	return err
 }
 
-// word reads a vote or a label. Any word can be a label, so different ways of typing it must give the same word.
+// word returns a vote or a label in a normal form, so that differences of case, Unicode form or a final full stop do not make a new label.
 func (r row) word(column string) string {
 	word := events.Fold(norm.NFKC.String(r.get(column)))
 	if bare := strings.TrimSuffix(word, "."); bare != "" && !strings.Contains(bare, ".") {

@@ -17,15 +17,15 @@ type Plan struct {
 	// Opened is the event to send. For a locked pipeline it has no settings, unless
 	// the user stated some: then the core refuses the event and says why.
 	Opened events.Opened
-	// Settings are all that apply to the review: the pipeline's, with the files' laid over them. They name the policy.
+	// Settings are the settings in force: the pipeline's, overridden by the files'. Their Policy is always set.
 	Settings events.Settings
-	// Pipeline is for a driver that runs the core itself. If it is locked, it has
-	// taken on the settings that the files imply, because the event may not carry them.
+	// Pipeline is for a driver that runs the core itself. If it is locked, the settings that the files imply are
+	// stored here, because a locked pipeline would refuse them in the event.
 	Pipeline aggregate.Pipeline
 }
 
-// Standalone returns the event for a service that does not know the pipeline, so the event carries
-// every setting. Such a service cannot enforce a lock, so Standalone refuses what the lock would.
+// Standalone returns the event for a service that does not know the pipeline, so the event carries every setting.
+// Such a service cannot enforce a lock, so Standalone itself refuses a change to a locked pipeline's settings.
 func (p Plan) Standalone() (events.Opened, error) {
 	opened := p.Opened
 	if p.Pipeline.Locked && !reflect.ValueOf(opened.Settings).IsZero() {
@@ -60,8 +60,8 @@ func New(engine *aggregate.Engine, review *importer.Review, pipeline aggregate.P
 	return Plan{Opened: opened, Settings: settings, Pipeline: pipeline}
 }
 
-// staged seats the judges who have voted, sorted by name so that the order of the files does not matter. The core
-// adds the judges whom the stages name. The usual seats are needed only for a stage that has a size.
+// staged returns the Seater for a review with stages. It seats the judges who have voted, sorted so that the order of the
+// files does not matter, and the core adds those that the stages name. If a stage has only a size, it tries usual first.
 func staged(staging aggregate.Staging, usual Seater) Seater {
 	return func(policy aggregate.Description, voted []string) (judges []string, size int) {
 		if staging.TakesSeats() {

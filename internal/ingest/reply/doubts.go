@@ -48,13 +48,13 @@ func (t *Text) checkDoubts(v *events.Verdict, start int, inJSON bool) error {
 	return nil
 }
 
-// lineCheck looks for prose that contradicts a verdict. A plainer approval is checked more strictly.
+// lineCheck looks for prose that contradicts a verdict. The more clearly the verdict approves, the stricter the check is.
 type lineCheck struct {
 	// start is the verdict's line.
 	start  int
 	inJSON bool
-	// passes says that the verdict could pass a gate, and clean that it has no reservations.
-	// approves says that it is also an approving word, and not only a list of findings.
+	// passes is set if the verdict could pass a gate. clean is set if it also has no reservations. approves is set
+	// if it is an explicit approval, and not only a list of findings.
 	passes, clean, approves bool
 	// underDecision says that the line above is a label such as "Final decision".
 	underDecision bool
@@ -64,7 +64,7 @@ type lineCheck struct {
 func (c lineCheck) doubtIn(l line) (doubt string) {
 	belowJSON := c.inJSON && l.number >= c.start
 	if l.own == "" {
-		// Below an answer in JSON, a quotation that rejects may be the judge's way to stress a correction.
+		// A quoted rejection below a JSON answer still counts, because a judge may use a quotation to stress a correction.
 		if c.clean && belowJSON && !l.code {
 			return statedRejection.FindString(l.raw)
 		}

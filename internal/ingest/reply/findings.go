@@ -14,7 +14,7 @@ var (
 	boldText = regexp.MustCompile(`\*\*(\S(?:[^*]*\S)?)\*\*`)
 	// nothingRaised matches what a judge writes in place of an empty list, such as "None".
 	nothingRaised = regexp.MustCompile(`(?i)^[*_(]*(?:n/a|(?:none|nothing|no (?:\w+ )?(?:concerns|suggestions|issues|findings|problems))(?: found| identified| noted| at this time)?)[*_).]*$`)
-	// noneOfSeverity matches the same after a severity, where judges also give counts.
+	// noneOfSeverity matches "None", "0" and the like after a severity, as in "Critical: 0".
 	noneOfSeverity = regexp.MustCompile(`(?i)^\W*(?:0|n/a|none|nothing|no)` +
 		`(?: (?:major|minor|critical|high|medium|low|significant|serious|blocking|security|other|new|further|severity|priority|or|issues|concerns|findings|problems|blockers|bugs|vulnerabilities))*` +
 		`(?: were)?(?: (?:found|identified|noted|detected|observed|to report))?(?: in th(?:is|e) \w+| at this time)?[*_)]*(?:\.(?: [^.]{0,40}\.?)?)?[*_]*$`)
@@ -64,7 +64,7 @@ func isRemark(text string, f events.Finding) bool {
 
 var explicitSeverity = regexp.MustCompile(`(?i)severity|priority|\(P\d\)`)
 
-// remarkLead matches the severities that also start an ordinary remark.
+// remarkLead matches the severity words that can also start an ordinary remark, such as "Note".
 var remarkLead = regexp.MustCompile(`(?i)^[^\pL\[]*(?:note|info\w*|notice|hint|normal|important|error|warning|suggestion)\b`)
 
 func (p *point) text() string {

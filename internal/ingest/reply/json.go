@@ -14,7 +14,7 @@ import (
 // VerdictKeys are the names under which judges give their verdict. "overall_correctness" is Codex's.
 var VerdictKeys = []string{"verdict", "final_verdict", "finalVerdict", "overall_verdict", "overallVerdict", "overall_correctness"}
 
-// decisionKeys are the names that may hold a conclusion, or something else. They can count against a verdict, never for it.
+// decisionKeys are members that may or may not hold a conclusion. They can contradict an approval, but never count as one.
 var decisionKeys = []string{"decision", "final_decision", "finaldecision", "overall_decision", "recommendation", "vote", "status", "state", "result", "outcome", "conclusion", "action", "event", "correction"}
 
 // ReadJSON reads a verdict that a judge wrote as JSON. It edits the object to use the names of a verdict event,
@@ -49,7 +49,7 @@ func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
 	if err := v.UnmarshalJSON(object.JSON()); err != nil {
 		return nil, err
 	}
-	// A line about one item of a data set often carries that item's own lists.
+	// Skip this check for an object about one item of a data set. Its lists are often part of the item, and not findings.
 	if len(v.Findings)+len(v.Items) == 0 && v.Verdict != events.VerdictFailed && !object.Has("item") {
 		if name := unreadList(object, 0); name != "" {
 			return nil, fmt.Errorf(`the verdict has no findings, but %.60q is a list that gavel does not read; put findings under "findings", or leave the list out`, name)
@@ -61,7 +61,7 @@ func ReadJSON(object *jsondoc.Node) (*events.Verdict, error) {
 	return v, nil
 }
 
-// checkNames refuses two names that differ only in case, since gavel would read one of them.
+// checkNames refuses two member names that differ only in case, since gavel would silently read only one of them.
 func checkNames(object *jsondoc.Node) error {
 	seen := map[string]bool{}
 	for name := range object.Members() {
@@ -73,8 +73,8 @@ func checkNames(object *jsondoc.Node) error {
 	return nil
 }
 
-// readVerdictKeys leaves the verdict word under "verdict". A "final_verdict" alone is refused,
-// because reports of earlier decisions use that name too, and must not be counted as votes.
+// readVerdictKeys moves the verdict word to the member "verdict". A "final_verdict" alone is refused, because
+// reports of earlier decisions use that name too, and must not be counted as votes.
 func readVerdictKeys(object *jsondoc.Node) error {
 	word := ""
 	for _, key := range VerdictKeys {
@@ -143,7 +143,7 @@ func CheckOtherMembers(object *jsondoc.Node) error {
 	return nil
 }
 
-// Rejects reports whether an object that is no verdict still says, under a name such as "decision", that the work is rejected.
+// Rejects reports whether an object that is not a verdict still rejects the work, in a member such as "decision".
 func Rejects(object *jsondoc.Node) bool {
 	name := events.Fold(rejectingMember(object))
 	return name != "" && !slices.Contains([]string{"status", "state", "result", "outcome", "action", "event", "passed", "pass"}, name)
@@ -196,10 +196,10 @@ func unreadList(object *jsondoc.Node, depth int) string {
 	return ""
 }
 
-// settledList matches the names of findings that a judge only recalls, or has ruled out.
+// settledList matches the names of lists whose findings no longer apply, such as "resolved_issues".
 var settledList = regexp.MustCompile(`(?i)(?:^|[_ -])(?:resolved|fixed|addressed|dismissed|suppressed|ignored|previous|prior|false)`)
 
-// unreadFinding returns the name of an unread member that has a high or critical finding worse than listed, or "".
+// unreadFinding looks in the members that gavel does not read for a high or critical finding worse than listed. It returns that member, or "".
 func unreadFinding(object *jsondoc.Node, listed events.Level) string {
 	for name, member := range object.Members() {
 		if slices.Contains([]string{"findings", "keyconcerns", "issues", "suggestions", "strengths"}, events.Fold(name)) || settledList.MatchString(name) {

@@ -22,7 +22,7 @@ func failureIn(object *jsondoc.Node) string {
 	case slices.Contains([]string{"incomplete", "in_progress", "running", "skipped"}, status), status != "none" && events.StanceOf(status) == events.StanceFailed:
 		return "The judge reported the status " + status + "."
 	case object.Has("score") && object.Get("verdict").Text() == "":
-		// Beside a score, "success" and "errors" describe the work, and a low score must still count.
+		// In an object with only a score, "success" and "errors" describe the work, not the judge. Its low score must still count.
 		return ""
 	}
 	return flaggedFailure(object)

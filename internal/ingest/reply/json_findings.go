@@ -92,7 +92,7 @@ func IsFinding(object *jsondoc.Node) bool {
 	return hasWords && (hasPlace || object.Has("severity")) && !object.Has(VerdictKeys...)
 }
 
-// respellFinding gives a finding the member names of a verdict event, where it uses other names or has the values in its text.
+// respellFinding renames a finding's members to the names that a verdict event uses. It also extracts values, such as a severity, from its text.
 func respellFinding(f *jsondoc.Node) {
 	if !f.IsObject() {
 		return
@@ -120,7 +120,7 @@ func respellSeverity(f *jsondoc.Node) {
 	if severity != "" {
 		f.SetText("title", title)
 	}
-	// Only Codex's numbers are known to count from 0 as the worst.
+	// Read a numeric priority only in Codex's format, where 0 is known to be the worst. Other tools may count the other way.
 	if level, known := events.ParseLevel("p" + f.Get("priority").Text()); known && f.Has("code_location") {
 		severity = level
 	}

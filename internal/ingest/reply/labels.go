@@ -69,7 +69,7 @@ func severityOfLabel(label string) events.Level {
 type label struct {
 	// text is in lower case, and empty if the line has no label.
 	text, value string
-	// level is the level of the heading, or 0. marked says that the label is a heading or bold.
+	// level is the level of the heading, or 0. marked is set if the label is a heading or is bold.
 	level  int
 	marked bool
 }
@@ -97,7 +97,7 @@ func labelOf(text string) label {
 		name, l.value, _ = strings.Cut(rest[2:], rest[:2])
 		l.marked = strings.TrimSpace(l.value) == ""
 	}
-	// A label in inline code or in quotation marks is only mentioned.
+	// Text in inline code or quotation marks only mentions a label, so it is not one.
 	if len(name) > longest || strings.ContainsAny(name, "`\"“‘|>") || strings.IndexAny(name, "'+") == 0 {
 		return label{level: l.level, marked: l.level > 0}
 	}

@@ -19,7 +19,7 @@ type line struct {
 	number int
 	// raw is the line as it was written.
 	raw string
-	// own is what the judge says in it: raw without struck-out words, and empty for code or a quotation.
+	// own is the judge's own words in the line: raw without any struck-out words. It is empty for code or a quotation.
 	own string
 	// code says that the line belongs to a fenced block.
 	code   bool
@@ -73,7 +73,7 @@ func readLines(prose string) []line {
 	return r.lines
 }
 
-// hidden overwrites the bytes that are not the judge's own words. No text that gavel reads holds it.
+// hidden is written over the bytes that are not the judge's own words. It is safe as a marker, because input with a NUL is refused.
 const hidden = "\x00"
 
 type lineReader struct {

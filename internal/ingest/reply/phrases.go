@@ -76,23 +76,23 @@ var (
 		`\b(?:pasted|quot(?:e|es|ed|ing)|claims?|says|said|wrote|prints?|printed|embeds?|hard-?cod\w+|author's|what the)\b`,
 		`\b(?:reads|contains?|has|had|shows|includes|holds|states|left|posted)(?: this| the following| as follows)?(?: \w+| in \w+(?: \S+)?)??\W*$`,
 	)
-	// quotationTitle does the same in a line that does not end in a colon.
+	// quotationTitle is like quotationCue, for a line that does not end in a colon.
 	quotationTitle = anyOf(`^\W*(?:(?:for |an? )?example|template|sample|draft|thinking|scratchpad|(?:previous|earlier|prior) (?:review|verdict))(?: \w+){0,2}\W*$`, `\bis an example\b`)
 	earlierVerdict = anyOf(`\b(?:previous|earlier|prior|original|last|old) (?:\w+ )?(?:verdict|review|round|decision)`)
 )
 
-// byTheJudge comes before a verb whose subject is the judge, and not the code under review.
+// byTheJudge matches the words before a verb if its subject is the judge, and not the code under review.
 const byTheJudge = `(?:^\W*|[.!,:;] |\b(?:and|but) |\b(?:i|we)(?:'m|'ve)? )(?:(?:am|was|were|have|still|also|really|just|simply|unfortunately|currently) )*`
 
-// material is what a judge is given to review.
+// material matches the words for what a judge is given to review.
 const material = `(?:diff|changes?|patch|pr|pull request|code|files|review|proposal|repository)`
 
-// ofTheChange follows a verb whose object is the change under review, and not an input that the code handles.
+// ofTheChange matches the words after a verb if its object is the change under review, and not an input that the code handles.
 const ofTheChange = `(?: (?:this|it|yet|until|before|as|in its|without|the (?:change|pr|patch|merge|proposal))\b|\s*(?:[.,:;!*]|$))`
 
 // The phrases that clear a doubt. A false match could pass a gate, so they are narrow.
 var (
-	// harmless uses a word of doubt to say that all is well.
+	// harmless matches reassurances that contain an alarming word, such as "no critical issues".
 	harmless = anyOf(
 		`\b(?:no|zero|0|without|(?:did not|didn't|could not|couldn't|do not|don't|cannot|can't) (?:find|see|spot)(?: any)?) (?:[\w-]+,? ){0,3}?`+
 			`(?:issues?|concerns?|blockers?|problems?|findings?|objections?|changes?|risks?|regressions?|bugs?|comments?|vulnerabilit\w+|injections?|impact|errors?|failures?|notes?|action)\b`+
@@ -104,14 +104,14 @@ var (
 		`\b0 (?:critical|blocking)\b`, `\bnot vulnerable(?: to (?:\w+ )?injection)?`, `\b(?:needs|requires) no [\w-]+`, `\bnothing (?:else )?(?:needs|requires)\b`, `\bwould merge as.is\W*$`,
 		`\bno longer (?:fails|blocks|crashes|leaks|needs|requires)\b`, `\bare now (?:rejected|blocked|denied|refused)\b`, `\b(?:adds|has) the required\b`,
 	)
-	// aboutTheCode uses the words of an objection to say what the code does, or to deny the objection.
+	// aboutTheCode matches phrases that only sound like objections, such as "users cannot merge" or "no reason it should not".
 	aboutTheCode = anyOf(
 		`\b(?:if|when) [^.,]{1,60},? (?:it should be (?:rejected|blocked)|we (?:reject|block) it)\b`, `\bdefault (?:decision|verdict|vote)\b`,
 		`\b(?:users?|authors?|callers?|admins?|bots?|clients?) (?:cannot|can't|must not|should not) (?:approve|merge)\b`,
 		`\b(?:parser|handler|code|function|server|validator|correctly|properly) reject(?:ing)? \w`,
 		`\bno reason (?:\w+ ){1,4}?(?:should not|shouldn't|cannot|can't)\b`,
 	)
-	// repair says that the change removes the harm that a sentence names.
+	// repair matches the verbs with which a sentence says that a harm is fixed.
 	repair = anyOf(`\b(?:fix(?:es|ed)|prevent\w*|avoid\w*|clos(?:es|ed)|resolv(?:es|ed)|remov(?:es|ed)|address(?:es|ed)|patch(?:es|ed)|mitigat(?:es|ed)|guards?|protects?|eliminat(?:es|ed))\b`)
 	praise = anyOf(`\b(?:good|fine|great|correct|accurate|safe|ready|approved?|lgtm|ship|merge|clean|acceptable|meets|passes|solid|nice|thanks)\b`)
 

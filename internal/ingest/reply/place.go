@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// pathPattern asks for a file's extension or a well-known name, so that "10:30" and "localhost:80" are not read as places.
+	// pathPattern requires a file extension or a well-known name, so that "10:30" and "localhost:80" are not read as places.
 	pathPattern  = `((?:[A-Za-z]:[\\/])?[\pL\d_.@+~$/\\-]*(?:\.[A-Za-z][A-Za-z\d]{0,9}|Dockerfile|Makefile))`
 	placePattern = pathPattern + "[`*]*" + `(?::L?|#L|[,:]? \(?(?i:(?:at |on )?lines?) )(\d{1,9})(?::\d+)?(?: ?[-–] ?L?(\d{1,9}))?\b`
 )
@@ -20,7 +20,7 @@ var (
 	leadingPlace = regexp.MustCompile(`^(?:[Ii]n |[Aa]t )?[\[(*\x60]*` + placePattern + `[\])*\x60]*(?:\([^()\s]*\))?(?:\s*[-–—:,]\s*|\s*$)`)
 	// placedTitle matches a title that ends in its place. Codex writes them so, with the detail on the next line.
 	placedTitle = regexp.MustCompile(`\s(?:[-–—]\s|\()\x60?` + placePattern + `[\x60)]*$`)
-	// comparedPlace matches a place that a finding only refers to. As the finding's own place, it could put the finding out of scope.
+	// comparedPlace matches a place that is only mentioned, as in "unlike a.go:3". Using it as the finding's place could put that out of scope.
 	comparedPlace = regexp.MustCompile(`\b(?i:like|unlike|as|than|from|cf\.?|similar to|compared? (?:to|with)|defined|declared)(?i: in| at)? [(\[*_"'\x60]*` + placePattern)
 	hostName      = regexp.MustCompile(`\.(?:com|org|net|io|dev|local|internal)$`)
 	lineRange     = regexp.MustCompile(`^\D{0,6}(\d{1,9})(?:\s*(?:[-–]|to|\.\.)\s*L?(\d{1,9}))?`)
@@ -51,7 +51,7 @@ func cutPlace(f *events.Finding, text string) string {
 	return text
 }
 
-// setPlace takes the groups of placePattern.
+// setPlace sets a finding's path and lines from a match of placePattern.
 func setPlace(f *events.Finding, found []string) {
 	f.Path = found[1]
 	f.Line, f.EndLine = parseLines(found[2] + "-" + found[3])
@@ -71,8 +71,8 @@ func parseLines(text string) (line, end int) {
 	return line, end
 }
 
-// splitLocation reads a field that holds only a place, such as "src/train.py:20-22". Of several places in one file it takes
-// the first. A list of several files stays whole, since the first may be the only one outside the change.
+// splitLocation splits a field such as "src/train.py:20-22" into its path and lines. If it lists several files, it is
+// returned unsplit: taking only the first could put the finding out of scope, although the others are in the change.
 func splitLocation(text string) (path, lines string) {
 	text = strings.Trim(text, " `")
 	found := location.FindStringSubmatch(text)

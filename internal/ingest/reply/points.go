@@ -29,7 +29,7 @@ type point struct {
 	indent int
 	// headed says that the point is a heading, which owns every line up to the next heading.
 	headed bool
-	// bullet says that the point has a list marker or is a table's row, and own that it is not quoted.
+	// bullet is set if the point has a list marker or is a table's row. own is set if it is the judge's own words, and not a quotation.
 	bullet, own bool
 }
 

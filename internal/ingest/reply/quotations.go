@@ -2,7 +2,7 @@ package reply
 
 import "strings"
 
-// presentsQuotation reports whether the last sentence before a block introduces it as not the judge's own answer.
+// presentsQuotation reports whether the last sentence before a block introduces it as a quotation or example, and not as the judge's answer.
 func presentsQuotation(leadIn string) bool {
 	leadIn = strings.ReplaceAll(strings.TrimRight(leadIn, "*_ "), "’", "'")
 	if !strings.HasSuffix(leadIn, ":") {

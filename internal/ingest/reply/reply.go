@@ -42,7 +42,7 @@ type Block struct {
 	Line int
 	// Quoted says that the words around the block present it as somebody else's, or as an example.
 	Quoted bool
-	// Sample says that the block is complete and names no verdict, so it matters little if it does not parse.
+	// Sample is set if the block is complete and has no verdict member. A parse error in such a block is tolerated if the reply has a verdict.
 	Sample bool
 }
 
@@ -51,7 +51,7 @@ func (b Block) IsArray() bool { return strings.HasPrefix(strings.TrimSpace(b.Tex
 
 // Text is a reply without its drafts, cut into JSON and prose.
 type Text struct {
-	// JSON is the JSON outside quotations and lists, and Fences the other code there.
+	// JSON holds the JSON blocks that are outside quotations and lists. Fences holds the code fences that are not JSON.
 	JSON, Fences []Block
 
 	lines    []line
@@ -60,7 +60,7 @@ type Text struct {
 	around []line
 	// unclosedFence is the line of a code fence that has content and no end, or 0.
 	unclosedFence int
-	// draftLine is the line of a draft, or of a comment about a verdict, that was dropped, or 0.
+	// draftLine is the line of a dropped draft, or of a dropped comment that mentions a verdict. It is 0 if there was none.
 	draftLine int
 }
 

@@ -20,7 +20,7 @@ type scanner struct {
 	json, fences  []Block
 	unclosedFence int
 	draftLine     int
-	// searches counts the searches for an unknown tag's end, each of which may read the whole text.
+	// searches counts the searches for an unknown tag's closing tag. They are limited, because each may read the whole text.
 	searches int
 }
 
@@ -58,10 +58,10 @@ func (s *scanner) scan() error {
 	return nil
 }
 
-// head bounds what a pattern looks at, so that the scan takes linear time.
+// head returns the start of a text. Patterns are matched against only this much, so that the scan takes linear time.
 func head(text string) string { return text[:min(len(text), 200)] }
 
-// plainLength is the length of the text up to the next character that may start something, or to the next line.
+// plainLength returns the length of the text up to the next character that may start code, JSON or a tag, or else to the next line.
 func plainLength(text string) int {
 	for i := range len(text) {
 		switch c := text[i]; {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// scanFencedAnswer takes the JSON in the next n bytes. Remarks beside it stay prose, since they may withdraw it.
+// scanFencedAnswer extracts the JSON from the next n bytes. Any remarks beside it are kept as prose, since they may withdraw the answer.
 func (s *scanner) scanFencedAnswer(n int, quoted bool) {
 	for end := s.offset + n; s.offset < end; {
 		rest := s.text[s.offset:end]
@@ -44,7 +44,7 @@ func (s *scanner) scanJSON() {
 	}
 }
 
-// jsonLength pairs the brackets of the JSON that starts the text. A string that runs past its line ends the JSON there.
+// jsonLength returns the length of the JSON that starts the text, by pairing brackets. A string that is not closed on its line ends the JSON.
 func jsonLength(text string) (length int, closed bool) {
 	depth := 0
 	inString := false

@@ -7,7 +7,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// The sections of a judge's Markdown. The text under any other label has no name.
+// The names of the sections of a judge's Markdown. A section under any other label has an empty name.
 const (
 	sectionVerdict     = "verdict"
 	sectionReasoning   = "reasoning"
@@ -24,9 +24,9 @@ type section struct {
 	lines []line
 	// severity is what a label such as "Critical issues" says about the findings under it.
 	severity events.Level
-	// level is that of the label's heading, or 0.
+	// level is the level of the label's heading, or 0 if the label is not a heading.
 	level int
-	// hasText says that a line is not blank, grouped that labels divide the list, and headed that its points are headings.
+	// hasText is set if any line is not blank. grouped is set if labels divide the list into groups. headed is set if its points are headings.
 	hasText, grouped, headed bool
 	// quoted says that the line above the label presents it as somebody else's, or as an example.
 	quoted bool
@@ -69,7 +69,7 @@ func (s *section) isList() bool {
 	return s.name == sectionFindings || s.name == sectionSuggestions || s.name == sectionStrengths
 }
 
-// labelIn returns a line's label, if it counts as one in this section. In a list, the start of a bullet and what is indented under it do not.
+// labelIn returns a line's label, if it counts as one in this section. Inside a list, a label in a bullet or indented under one usually does not.
 func (s *section) labelIn(l line) label {
 	marker := bulletMarker.FindString(l.own)
 	switch {
@@ -78,7 +78,7 @@ func (s *section) labelIn(l line) label {
 	case marker == "":
 		return labelOf(strings.TrimSpace(l.own))
 	case s.isList() || s.name == sectionReasoning:
-		// A reply may be one list of labels. So a label with no value, or a verdict that rejects, still starts a section.
+		// The whole reply may be a bulleted list of labels. So a label with no value, or a verdict that rejects, still starts a section.
 		found := labelOf(l.own[len(marker):])
 		name, severity := sectionFor(found.text)
 		if name != "" && severity == "" && (found.value == "" || name == sectionVerdict && startsWithRejection(found.value)) {
@@ -91,7 +91,7 @@ func (s *section) labelIn(l line) label {
 	return found
 }
 
-// keeps reports whether a known label is only a part of the current point, or a point itself.
+// keeps reports whether a line with a known label stays in this section, as a point or a point's field, instead of starting a new section.
 func (s *section) keeps(found label, name string, severity events.Level) bool {
 	if severity != "" {
 		return found.value != "" || s.name == sectionSuggestions && s.level > 0 && found.level > s.level
@@ -100,7 +100,7 @@ func (s *section) keeps(found label, name string, severity events.Level) bool {
 	return isField && s.headed && (found.level == 0 || found.level > s.level+1)
 }
 
-// continuesWith reports whether an unknown label goes on with the section, and does not end it.
+// continuesWith reports whether a line with an unknown label continues the section, instead of ending it.
 func (s *section) continuesWith(found label, l line) bool {
 	switch {
 	case s.name == sectionVerdict:

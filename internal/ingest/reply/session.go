@@ -14,7 +14,7 @@ import (
 // It knows Claude Code's and Gemini CLI's json and stream-json formats, and the events of "codex exec --json".
 type Session struct {
 	message strings.Builder
-	// finished says that the last event that matters was a result. failure is its cause, if the run failed.
+	// finished is set if the output so far ends in a result. failure is the cause if the run failed.
 	finished bool
 	failure  string
 	// lastError is an error that the agent may still recover from.
@@ -115,7 +115,7 @@ func (s *Session) addResult(event *jsondoc.Node) {
 		s.finish(strings.Join(causes, ": "))
 	case event.Get("is_error").Text() == "true":
 		s.finish(cmp.Or(event.Get("result").Text(), "it gave no cause"))
-	// Structured output arrives as a tool call, so that can be a normal end.
+	// tool_use can be a normal end, because structured output arrives as a tool call.
 	case !slices.Contains([]string{"", "end_turn", "stop_sequence", "tool_use"}, stop):
 		s.finish("the model stopped with " + stop)
 	case ending != "completed":

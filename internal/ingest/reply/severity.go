@@ -9,7 +9,7 @@ import (
 
 const levelPattern = `(?:(?i:severity|priority)\W{1,4})?([A-Za-z]+\d?|(?i:must.fix|non.blocking))(?i:[ -](?:severity|priority|risk))?(?i:(?: security)? (?:issue|bug|finding|vulnerability))?`
 
-// severityTags are the ways to mark a severity in a line. Each has the severity's word as its group.
+// severityTags match the ways to mark a severity in a line. Each captures the severity's word.
 var severityTags = []*regexp.Regexp{
 	regexp.MustCompile(`^[^\pL\d\[(]*[\[(][^\pL\])]*` + levelPattern + `[*_]*(?:[,/|][^\])]{1,30})?[\])][*_]*\s*[-–—:]?`),
 	regexp.MustCompile(`^[^\pL\d]*` + levelPattern + `[*_\x60]*(?: \([^()]{1,30}\)[*_]*)?(?::[*_]*|\s[-–—|]\s|\s?[–—])`),

@@ -151,7 +151,7 @@ func tickedOption(lines []line) (string, error) {
 			}
 		}
 	}
-	// A box after its option, as in "APPROVE [ ] REJECT [x]", would be read as the next option's.
+	// Refuse boxes that come after their options, as in "APPROVE [ ] REJECT [x]". Each would be read as belonging to the next option.
 	before := checkbox.Split(ticksAsBoxes.Replace(lines[0].own), 2)[0]
 	if len(ticked) != 1 || startsWithVerdict(before) {
 		return "", errorAt(lines[0].number, "the verdict is a list of checkboxes that does not show one choice; tick one box in front of its word, or write the word alone")

@@ -26,7 +26,7 @@ func (t *Text) Markdown() (*events.Verdict, error) {
 		return nil, t.missingVerdict()
 	}
 	if v.Verdict == "" && v.Findings == nil {
-		v.Findings = []events.Finding{} // an empty list says that the review was clean, and nil that there was none
+		v.Findings = []events.Finding{} // empty means that the judge found nothing; nil means that it gave no list
 	}
 	return v, t.checkDoubts(v, max(stated.line, 1), false)
 }
@@ -56,7 +56,7 @@ func (t *Text) fields(word string) *events.Verdict {
 			loose = append(loose, s.looseFindings()...)
 		}
 	}
-	// An approval also cites places to describe the change, so there a place alone does not make a finding.
+	// In an approval, a place alone does not make a finding, because an approval also cites places just to describe the change.
 	placeSuffices := len(v.Findings) == 0 && events.StanceOf(word) != events.StanceApproves
 	for _, f := range loose {
 		if f.Severity != "" || placeSuffices {
@@ -69,7 +69,7 @@ func (t *Text) fields(word string) *events.Verdict {
 
 var noIssues = regexp.MustCompile(`(?i)^\W*(?:code review\W*)?(?:i found no|no) (?:\w+ )?(?:issues|findings|problems|bugs)(?: (?:were )?found)?[*_]*(?:[.!]|$)`)
 
-// reportFooter ends gavel's own reports, which list findings too and are often saved beside the verdicts.
+// reportFooter matches the last line of gavel's own reports. They list findings and are often saved beside verdicts, but must not count as one.
 var reportFooter = regexp.MustCompile(`^gavel · \S+ policy v\d`)
 
 // isListOfFindings tells a review with no verdict word from any other document.
@@ -113,7 +113,7 @@ func (t *Text) Choose(answers []Answer) (int, error) {
 	for i, a := range answers {
 		switch {
 		case a.Quoted && events.StanceOf(a.Verdict.Verdict) != events.StanceRejects:
-			// A quoted approval is ignored. A quoted rejection is not, in case the quotation was misjudged.
+			// Ignore a quoted approval. Keep a quoted rejection, in case it is really the judge's own and only looks like a quotation.
 		case stated.word != "" && a.Verdict.Verdict != "" && !agree(stated.word, a.Verdict.Verdict):
 			return -1, errSecondVerdict(a.Line, a.Verdict.Verdict, stated.word)
 		case chosen < 0:
@@ -143,7 +143,7 @@ func repeats(first, second *events.Verdict) bool {
 	return agree(first.Verdict, second.Verdict) && (string(a) == string(b) || string(b) == "{}")
 }
 
-// complete adds to an answer what only the prose says: the verdict word, and findings that are worse than its own.
+// complete adds to a JSON answer what only the prose says: the verdict word, and any findings that are worse than the answer's.
 func (t *Text) complete(a Answer, word string) {
 	if len(a.Verdict.Items) > 0 || !t.HasProse() {
 		return
@@ -165,7 +165,7 @@ func (t *Text) complete(a Answer, word string) {
 	}
 }
 
-// CheckAnswer refuses JSON that is not a verdict, such as an owner's choice, if it is quoted or the prose withdraws it.
+// CheckAnswer checks a JSON answer other than a verdict, such as an owner's choice. It is refused if it is quoted or the prose withdraws it.
 func (t *Text) CheckAnswer() error {
 	for _, block := range t.JSON {
 		if block.Quoted {

@@ -129,7 +129,7 @@ func doubtIn(word, remark string) string {
 var (
 	// answersAnything matches the approvals that may also agree with a complaint, as in "Yes, it breaks the build".
 	answersAnything = regexp.MustCompile(`^(?:yes|true|ok|okay|agree|correct|valid)$`)
-	// fieldValue matches the one word that makes an approval the name of a form's field, as in "Approved: nein".
+	// fieldValue matches a one-word value after an approval, as in "Approved: nein". The approval is then only the name of a form's field.
 	fieldValue        = regexp.MustCompile(`^\s*[:=]\s*\S+\s*$`)
 	outrightRejection = regexp.MustCompile(`^\W*(?:no|false)\W*$|\breject(?:ed)?\b|\bdo not merge\b|\b(?:must|should) (?:be blocked|not be merged)\b|\?|[❌🚫⛔🛑👎]`)
 )

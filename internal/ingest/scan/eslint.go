@@ -40,7 +40,7 @@ func readESLint(run *Run, file *jsondoc.Node) error {
 	})
 }
 
-// lineStarts returns the offset of each line, and then the offset at which one more line would start.
+// lineStarts returns the offset of each line. A final entry gives the offset at which one more line would start.
 func lineStarts(source []uint16) []int {
 	starts := []int{0}
 	for i, unit := range source {

@@ -14,7 +14,7 @@ import (
 // note is one of a tool's results, before it becomes a finding.
 type note struct {
 	events.Finding
-	// message is the tool's whole text. summary and help are its rule's short description and address.
+	// message is the tool's whole text. summary is its rule's short description, and help is the rule's URL.
 	message, summary, help string
 	// level is the tool's word for the severity. Without one, the finding keeps the severity that it has.
 	level string
@@ -26,7 +26,7 @@ func (r *Run) add(n note) error {
 	if level, known := events.ParseLevel(n.level); known {
 		f.Severity = level
 	} else if strings.TrimSpace(n.level) != "" {
-		// Guessing low could open the gate.
+		// Do not guess: a guess that is too low could let the gate pass.
 		return fmt.Errorf("the severity %.40q is unknown; have the tool write error, warning or info", n.level)
 	}
 	message := cmp.Or(strings.TrimSpace(n.message), n.summary, f.Rule)

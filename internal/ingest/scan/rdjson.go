@@ -30,7 +30,7 @@ func readRDJSON(run *Run, report *jsondoc.Node) error {
 	})
 }
 
-// readDiagnosticLine does not name the judge, because the lines of one file may come from several tools.
+// readDiagnosticLine reads one line of rdjsonl. It does not name the judge after the tool, because one file may have lines from several tools.
 func readDiagnosticLine(run *Run, diagnostic *jsondoc.Node) error {
 	run.tool = cmp.Or(run.tool, diagnostic.Get("source", "name").Text())
 	return addDiagnostic(run, diagnostic, nil)

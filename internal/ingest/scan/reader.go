@@ -31,7 +31,7 @@ type Reader struct {
 type format struct {
 	// tool is the only tool that writes the format. It is empty if several do.
 	tool string
-	// list says that an object is one entry of a run's output, and not the whole of it.
+	// list is set if each JSON object is one entry of a run's output, and not the whole output.
 	list    bool
 	matches func(*jsondoc.Node) bool
 	read    func(*Run, *jsondoc.Node) error

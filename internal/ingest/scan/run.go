@@ -34,9 +34,9 @@ type result struct {
 	inScope bool
 }
 
-// Name returns the judge's name: the tool's if the output states it, and otherwise fallback.
-// The fallback is preferred to a tool that the format only implies. A linter's clean output
-// may be a bare "[]", and it must get the same name as that linter's output with findings.
+// Name returns the judge's name: the tool's name if the output states it, and otherwise fallback. A tool that
+// the format only implies comes last. That is because a clean run may print just "[]", which implies no tool,
+// and it must get the same name as a run with findings.
 func (r *Run) Name(fallback string) string {
 	if r.named {
 		return r.tool
@@ -70,7 +70,7 @@ func (r *Run) Exited(status int, problem error) {
 	}
 }
 
-// store refuses a run with too many findings in scope, because leaving one of them out could open the gate.
+// store adds a result. It fails if there are too many findings in scope, because dropping one of those could let the gate pass.
 func (r *Run) store(next result) error {
 	if next.inScope {
 		r.inScope++

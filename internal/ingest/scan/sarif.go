@@ -93,7 +93,7 @@ func checkInvocation(run *Run, invocation *jsondoc.Node) {
 	case startFailure != "":
 		run.failf("the tool did not start: %s", startFailure)
 	case strings.HasPrefix(signal, "SIG"):
-		// Beside a reported success, only a real signal's name counts, because SpotBugs writes words such as "BUGS FOUND" here.
+		// Check for "SIG", because SpotBugs puts words such as "BUGS FOUND" in this field even when it succeeded.
 		run.failf("the tool was ended by %.20s", signal)
 	case succeeded:
 	case exitCode != "" && (success != nil || exitCode != "0"):

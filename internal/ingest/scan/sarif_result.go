@@ -38,7 +38,7 @@ func (s *sarifIndex) addResult(run *Run, result *jsondoc.Node) error {
 	if raised := securityLevel(security); raised.Rank() > level.Rank() {
 		n.Severity = raised
 	}
-	// gavel's own logs tell critical from high in this way.
+	// gavel's own SARIF marks a critical finding with this property, since the level is "error" for both critical and high.
 	if events.Level(result.Get("properties", "priority").Text()) == events.Critical {
 		n.Severity = events.Critical
 	}
@@ -121,7 +121,7 @@ func (s *sarifIndex) level(result, rule *jsondoc.Node) (events.Level, error) {
 func securityLevel(severity *jsondoc.Node) events.Level {
 	switch score, isNumber := severity.Number(); {
 	case !isNumber:
-		level, _ := events.ParseLevel(severity.Text()) // an unknown word raises nothing
+		level, _ := events.ParseLevel(severity.Text()) // an unknown word leaves the severity as it is
 		return level
 	case score >= 9:
 		return events.Critical

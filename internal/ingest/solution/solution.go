@@ -27,7 +27,7 @@ const PackageName = "solution_package.json"
 type Listing struct {
 	// Text has each file under its name. Every line of a file begins with its number, so none can be mistaken for a heading.
 	Text string
-	// LeftOut names all that Text lacks.
+	// LeftOut lists the files that are missing from Text, or only partly in it.
 	LeftOut filekind.LeftOut
 }
 
@@ -39,7 +39,7 @@ type reading struct {
 // Read lists a folder in at most limit bytes. Code gets room first, and then documents and data.
 // In each of the two groups, small files are shown whole, and the large ones share the rest.
 func Read(folder string, limit int) (Listing, error) {
-	// A smaller piece of a file says too little to be worth its room.
+	// usefulPiece is the least that is shown of a large file, if there is room. Less would tell the arbiter too little.
 	const usefulPiece = 4000
 	root, err := os.OpenRoot(folder)
 	if err != nil {

@@ -62,7 +62,7 @@ func (r *reading) walk() (files []file) {
 			info, err := entry.Info()
 			switch reason := reasonToSkip(entry); {
 			case strings.EqualFold(name, PackageName):
-				// The arbiter has it as the candidate's item.
+				// Skip the package file. The arbiter already gets it as the candidate's item.
 			case reason != "" && entry.IsDir():
 				r.leftOut.Add(reason, quote(name+"/"))
 			case reason != "":

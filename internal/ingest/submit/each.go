@@ -10,8 +10,8 @@ import (
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
-// inFlight is how many reviews are sent at once, so that a large file is not held up by round trips.
-// The client stores the events of so many callers in batches.
+// inFlight is how many reviews are sent at once, so that a large file is not held up by round trips. With this
+// many concurrent callers, the client also batches its writes.
 const inFlight = 256
 
 // Each sends reviews concurrently, and yields the reports in the reviews' order. An
@@ -37,7 +37,7 @@ func Each(ctx context.Context, reviews iter.Seq2[*importer.Review, error], send 
 		}
 		for review, err := range reviews {
 			room := inFlight - 1
-			// A review that comes twice waits for its first part, so that its events stay in order.
+			// If the same review is already being sent, wait for that to finish, so that its events stay in order.
 			if err == nil && slices.ContainsFunc(queue, func(j job) bool { return j.review == review.ID }) {
 				room = 0
 			}

@@ -65,7 +65,7 @@ func (s *Sender) ensureOpen(ctx context.Context, r *Report, review *importer.Rev
 	return err == nil
 }
 
-// needsPolicy reports whether bare verdicts would open their review under a policy that is not their format's.
+// needsPolicy reports whether the review must be opened first, because the verdicts alone would open it under the wrong policy for their format.
 func (s *Sender) needsPolicy(ctx context.Context, review *importer.Review) bool {
 	if review.Implied.Policy == "" || review.JudgesItems() {
 		return false
@@ -84,7 +84,7 @@ func (s *Sender) open(ctx context.Context, r *Report, review *importer.Review, r
 	if review.Place.File != "" {
 		config = s.settings(ctx)
 	}
-	// Bare verdicts say nothing of how many more will come.
+	// Count the seats from the verdicts only if the files describe the whole review. Otherwise more verdicts may still come.
 	var seat opening.Seater
 	if review.Described {
 		seat = opening.SeatVoters

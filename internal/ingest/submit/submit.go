@@ -22,7 +22,7 @@ type Sender struct {
 	Client   Service
 	Engine   *aggregate.Engine
 	Pipeline string
-	// Override is laid over what each review's files say.
+	// Override holds settings that replace those in each review's files.
 	Override events.Opened
 	// Complete, if set, adds to a review before it is opened. pipeline is nil if its settings cannot be read.
 	Complete func(review *importer.Review, pipeline *aggregate.Pipeline) error
@@ -87,7 +87,7 @@ func (s *Sender) Submit(ctx context.Context, review *importer.Review) *Report {
 			err = s.send(ctx, r, message.Sender, event)
 		}
 		r.note(message.Place, err)
-		// After a refusal for a limit, a later verdict might still open the review, which would then lack this verdict.
+		// Stop after a refusal for a limit. A later verdict might be accepted and open the review, which would then lack this one.
 		if r.Halted || err != nil && events.AsRefusal(err).Code == events.OverLimit {
 			break
 		}
@@ -108,8 +108,8 @@ func (s *Sender) describe(ctx context.Context, review *importer.Review) error {
 	return s.Complete(review, &pipeline)
 }
 
-// idPrefix derives the ids of a whole review's events from their content, so that sending its file again changes
-// nothing. A bare verdict gets a new id each time, because a judge may go back to what it said before.
+// idPrefix returns the prefix of the ids of a review's events. For a review that its files describe, it is a hash of the content, so
+// that sending them again changes nothing. For bare verdicts it is random, because a judge may go back to what it said before.
 func idPrefix(review *importer.Review) string {
 	if !review.Described {
 		return rand.Text()
