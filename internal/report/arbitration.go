@@ -13,7 +13,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// mostColumns is how many candidates stand side by side. With more, each is a row.
+// mostColumns is the most candidates that get a column each. If there are more, each gets a row instead.
 const mostColumns = 4
 
 func presentArbitration(d *events.Decision) layout {

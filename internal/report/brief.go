@@ -110,7 +110,7 @@ func firstStep(d *events.Decision) doc.Block {
 	return doc.Paragraph(heading("➡️", d.NextSteps[0]))
 }
 
-// whereDetailsAre ends a brief that has only the findings' titles.
+// whereDetailsAre returns a brief's last line, which points to the full report for the findings' details.
 func whereDetailsAre(d *events.Decision) doc.Block {
 	if len(d.Findings) == 0 {
 		return doc.Block{}

@@ -44,7 +44,7 @@ func presentCodeReview(d *events.Decision) layout {
 	}
 }
 
-// codeReviewPage hides the quorum, because a code review can fail below it, and by default needs every judge to pass.
+// codeReviewPage hides the quorum, which would mislead: a code review can fail without it, and by default needs every judge's vote to pass.
 func codeReviewPage(*aggregate.Status) Page { return Page{FindingsByFile: true, HideQuorum: true} }
 
 func readCodeReview(d *events.Decision) codeReview {

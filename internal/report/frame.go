@@ -35,7 +35,7 @@ func Build(d *events.Decision) doc.Document {
 	return doc.New(title, slices.Concat(head, body, foot)...)
 }
 
-// ruleLine shows the review's rule. The reason names the conditions that are not met.
+// ruleLine shows the review's rule and whether it was met. The unmet conditions are already in the decision's reason.
 func ruleLine(d *events.Decision) doc.Block {
 	if d.Rule == nil {
 		return doc.Block{}
@@ -55,7 +55,7 @@ func degraded(d *events.Decision) doc.Block {
 		doc.Textf(" %d of %s gave no vote.", d.Missing, wording.Count(seats(d), "seat")))
 }
 
-// seats counts the review's seats, including those that no judge took. A decision does not list those.
+// seats counts the review's seats, including any that no judge took, which Decision.Judges does not list.
 func seats(d *events.Decision) int { return d.Missing + lists.Count(d.Judges, hasVoted) }
 
 // tally lists the votes by word, such as "4 approve, 1 reject". It is empty when there are none.

@@ -36,7 +36,7 @@ func presentGeneric(d *events.Decision) layout {
 	}
 }
 
-// ownPresentation asks the decision's policy. One that panics loses only its own part of the report.
+// ownPresentation asks the decision's policy to present its detail. If the policy panics, only its part of the report is lost.
 func ownPresentation(d *events.Decision) (own aggregate.Presentation, presented bool) {
 	defer func() { _ = recover() }()
 	if presenter, ok := engine.Policy(d.Policy, d.PolicyVersion).(aggregate.Presenter); ok {

@@ -46,7 +46,7 @@ func panelBody(d *events.Decision) []doc.Block {
 	case d.Outcome == panel.Rejected:
 		title = heading("🔴", "Critical Issues Requiring Redesign")
 		suggestionTitle = "Recommended Approach"
-		// One judge's praise is in its verdict; only praise that judges share is worth keeping in a new design.
+		// For a rejected proposal, list only the strengths that several judges name. A single judge's praise still appears in its verdict.
 		praised = lists.Filter(praised, func(p events.Point) bool { return len(p.Judges) > 1 })
 	case !slices.ContainsFunc(pressing, mustFix):
 		title = heading("🟡", "Address While Building")

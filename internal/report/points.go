@@ -42,8 +42,8 @@ func suggestions(d *events.Decision, title string) doc.Block {
 	return doc.Section(heading("💡", title), suggestionList(d))
 }
 
-// suggestionList shows the suggestions that are not already shown under a finding. They are optional, so none
-// is called critical, and urgent ones are marked only when nothing must be fixed first.
+// suggestionList shows the suggestions that are not already shown under a finding. Suggestions are optional, so
+// none is shown as critical, and a high priority is shown only if no finding must be fixed.
 func suggestionList(d *events.Decision) doc.Block {
 	must := map[string]bool{}
 	for _, p := range d.Findings {

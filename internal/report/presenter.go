@@ -19,7 +19,7 @@ type presenter struct {
 	layout func(*events.Decision) layout
 	// mixed is the outcome that lies between approval and rejection, if there is one.
 	mixed string
-	// bare is an outcome that does not say whether the work may go ahead, so that a badge names the gate instead.
+	// bare is an outcome, such as "decided", that does not say whether the work may go ahead. A badge shows the gate in its place.
 	bare string
 	// page is the policy's part of a review's page in the console.
 	page func(*aggregate.Status) Page
@@ -38,15 +38,15 @@ var presenters = map[string]presenter{
 	vote.Name:        {layout: presentVote, bare: vote.Decided, page: votePage},
 }
 
-// engine has the program's own policies, which may present their detail themselves.
+// engine is set by UsePolicies. It lets a policy that is not built in present its own detail.
 var engine = aggregate.New()
 
 // UsePolicies lets the engine's policies present their decisions, if they implement
 // aggregate.Presenter. Call it once, before any report is built.
 func UsePolicies(e *aggregate.Engine) { engine = e }
 
-// layout is a policy's part of every view of one decision. The long parts
-// are functions, so that a one-line summary does not pay for them.
+// layout is what a policy contributes to each view of one decision. The long parts are functions, so that a
+// one-line summary does not have to build them.
 type layout struct {
 	// kind starts the title, as in "Feature Review".
 	kind doc.Line
@@ -54,15 +54,15 @@ type layout struct {
 	result string
 	// headline replaces the outcome in a brief, where the outcome alone says too little.
 	headline string
-	// votes is the "Vote Breakdown" line, if the policy wants one.
+	// votes is the text of the "Vote Breakdown" line. If it is empty, the line is left out.
 	votes string
-	// asked says how far a staged review went.
+	// asked says how many judges a staged review asked, and up to which stage.
 	asked string
-	// counts end the one-line summary. By default they are those of the votes and the findings.
+	// counts are the last parts of the one-line summary. If it is nil, the counts of the votes and the findings are used.
 	counts []string
-	// ownOrder says that the body includes the changes since the last review and the next steps, where it wants them.
+	// ownOrder is set if body places the changes since the last review, the dismissed findings and the next steps itself. Otherwise Build does.
 	ownOrder bool
-	// body is the sections of the full report, and brief those of a chat message.
+	// body builds the sections of the full report. brief builds those of a chat message.
 	body, brief func() []doc.Block
 }
 
@@ -81,13 +81,13 @@ func layoutOf(d *events.Decision) layout {
 
 // Page is what depends on the policy in a review's page.
 type Page struct {
-	// Labels are the words that a label of this review would use.
+	// Labels are the words that a person can choose from to label this review.
 	Labels []string `json:"labels"`
 	// Confidence is the chance that the result is right, such as "93.1%".
 	Confidence string `json:"confidence,omitempty"`
 	// FindingsByFile says that a decision's findings are grouped by file.
 	FindingsByFile bool `json:"findings_by_file,omitzero"`
-	// HideQuorum says that the quorum would mislead a reader.
+	// HideQuorum is set if the page should not show the quorum, because it would mislead.
 	HideQuorum bool `json:"hide_quorum,omitzero"`
 }
 

@@ -58,11 +58,11 @@ func adds(text, title string) bool {
 
 func normalised(text string) string { return strings.TrimRight(events.Fold(text), ".") }
 
-// vocabulary holds the beginnings of the words that a point has used so far.
+// vocabulary is the set of words that a point has used so far. It keeps only their first letters, so that forms of one word match.
 type vocabulary map[string]bool
 
-// learn reports whether a text is mostly new, and if so remembers its words. The first text
-// is always new. A later one needs at least three new words, which must be more than two thirds of all.
+// learn reports whether a text is mostly new, and if so remembers its words. The first text is always new. A
+// later one needs at least three new words, and they must be more than two thirds of its words.
 func (v vocabulary) learn(text string) bool {
 	const shortest, stem, fewest = 4, 5, 3
 	var fresh []string

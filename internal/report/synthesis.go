@@ -80,7 +80,7 @@ func mustFixTitles(must []events.Point) doc.Block {
 
 // otherConcerns returns the concerns that do not repeat a finding that must be fixed.
 func otherConcerns(detail synthesis.Detail, must []events.Point) []string {
-	// A concern may have only the start of a long title.
+	// Compare only this many bytes, because a concern may quote only the start of a long title.
 	const compared = 80
 	return lists.Filter(detail.WhatIsConcerning, func(text string) bool {
 		return !slices.ContainsFunc(must, func(p events.Point) bool {

@@ -32,7 +32,7 @@ func Cost(u *events.Usage) string {
 	return "unknown"
 }
 
-// HasSpending reports whether a usage has tokens or a cost. Time alone is not worth a line.
+// HasSpending reports whether a usage has tokens or a cost. A usage with only a time is not worth showing.
 func HasSpending(u *events.Usage) bool {
 	usd, _ := u.Cost()
 	return usd > 0 || u.Tokens() > 0

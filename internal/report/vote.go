@@ -32,7 +32,7 @@ func presentVote(d *events.Decision) layout {
 
 func votePage(s *aggregate.Status) Page {
 	page := Page{Labels: voteLabels(s)}
-	// Beside an override or a failed rule, the vote's confidence would read as the confidence in those.
+	// Show no confidence after an override or a failed rule. A reader would think that it applied to that result, and not to the vote's.
 	if s.Decision != nil && s.Outcome == vote.Decided && s.Override == "" && s.SupersededBy == "" {
 		if confidence := detailOf[vote.Detail](s.Decision).Confidence; confidence > 0 {
 			page.Confidence = percent(confidence)
@@ -116,7 +116,7 @@ func voteResult(d *events.Decision, detail vote.Detail) string {
 
 func percent(share float64) string { return figure(math.Round(share*1000)/10) + "%" }
 
-// votePolicy is shared, since it remembers the params that it read last.
+// votePolicy is a shared instance, because it caches the params that it parsed last.
 var votePolicy = vote.New()
 
 // voteStyles returns how a vote's verdicts look. If the params have a pass list, it says which verdicts are good.

@@ -8,11 +8,11 @@ import (
 )
 
 var (
-	// active matches mentions, addresses, issues, commits and emoji images. A code host acts on
-	// those after it has parsed the Markdown, so a backslash does not stop it. Only a code span does.
+	// active matches mentions, URLs, issue numbers, commit ids and emoji codes. GitHub and GitLab turn those into
+	// links or images after parsing the Markdown, so a backslash does not stop them. Only a code span does.
 	active = regexp.MustCompile(`(?i)@|[#!]\d|://|www\.|gh-\d|:[a-z+][\w+-]*:(?:[^:]|$)|^[0-9a-f]{7,40}\.?$`)
 	token  = regexp.MustCompile(`[^ ()"',;]+`)
-	// opener is what would start a list or a rule at the start of a line.
+	// opener matches what would start a list or a horizontal rule at the start of a line.
 	opener = regexp.MustCompile(`^(\d+)([.)](?: |$))|^()([-+=])`)
 )
 
@@ -101,7 +101,7 @@ func escape(text string) string {
 	previous := ' '
 	for i, r := range text {
 		next, _ := utf8.DecodeRuneInString(text[i+utf8.RuneLen(r):])
-		// Leaving these two unescaped keeps snake_case and "this & that" readable as source.
+		// Do not escape "_" inside a word or "&" before a space. They are harmless, and the Markdown source stays readable.
 		harmless := r == '_' && isWordy(previous) && isWordy(next) || r == '&' && next == ' '
 		if !harmless && strings.ContainsRune("\\`*_[]<>|~&$#", r) {
 			out.WriteByte('\\')

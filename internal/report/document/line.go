@@ -27,7 +27,7 @@ type Span struct {
 	// Icon marks an emoji that adds nothing to the words. Terminals leave it out.
 	Icon bool `json:"icon,omitzero"`
 
-	// place is set if the span names lines of a file, and url once Document.Linked has found their address.
+	// place is set if the span names lines of a file. url is their web address, which Document.Linked fills in.
 	place place
 	url   string
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Linker returns the web address of a file's lines, or "" if they have none. line is 0
-// for a whole file, and endLine is 0 for a single line. The path is a judge's text.
+// Linker returns the web address of a file's lines, or "" if they have none. line is 0 for a whole file, and
+// endLine is 0 for a single line. The path comes from a judge, so it cannot be trusted.
 type Linker func(path string, line, endLine int) string
 
 type place struct {
@@ -33,7 +33,7 @@ func (d Document) Linked(link Linker) Document {
 	return d
 }
 
-// edited returns a copy of the blocks in which each, at any depth, has been through edit.
+// edited returns a deep copy of the blocks, with edit applied to every block at any depth.
 func edited(blocks []Block, edit func(*Block)) []Block {
 	blocks = slices.Clone(blocks)
 	for i := range blocks {

@@ -53,13 +53,13 @@ func withoutSequences(text string) string {
 	return sequences.ReplaceAllString(text, "")
 }
 
-// isControl does not count the two joiners, which Persian, the Indic scripts and emoji need.
+// isControl reports whether r is a control or format character, except for the two joiners that Persian, the Indic scripts and emoji need.
 func isControl(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) && r != '\u200c' && r != '\u200d'
 }
 
-// EscapeControls returns JSON with the same value and no character that Plain
-// would remove. An encoder escapes only ASCII's, but terminals obey others too.
+// EscapeControls escapes, in JSON, every character that Plain would remove. The value stays the same. JSON
+// encoders escape only the ASCII control characters, but terminals obey others too.
 func EscapeControls(json []byte) []byte {
 	out := make([]byte, 0, len(json))
 	for _, r := range string(json) {

@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// Cut bounds a document: the characters in each line, and the entries in each list, table or quote.
+// Cut gives a document's limits: the most characters in each line, and the most entries in each list, table or quote.
 type Cut struct{ Characters, Entries int }
 
 // Shorten returns the document within the cut. Every section stays, and a list says how many entries it lost.
@@ -26,8 +26,8 @@ func (d Document) ShortenClosed(c Cut) Document {
 	return d
 }
 
-// Collapsed returns the document for a view in which a reader cannot open a fold. A section
-// that has only closed folds becomes a list of their headings, and the hint on how to see more.
+// Collapsed returns the document for a view in which a reader cannot open a fold. A section that has only closed
+// folds is replaced by a list of their headings, followed by hint, which says how to see more.
 func (d Document) Collapsed(hint Line) Document {
 	d.Blocks = edited(d.Blocks, func(b *Block) {
 		if b.Kind != KindSection || slices.ContainsFunc(b.Blocks, func(inner Block) bool { return !inner.Closed }) {

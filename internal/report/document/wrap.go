@@ -59,7 +59,7 @@ func fill(line Line, width int) []Line {
 	return f.rows
 }
 
-// spaceBetween styles a space like its neighbours if they agree, so that a phrase is painted once.
+// spaceBetween returns the space to put before a word. It takes its neighbours' style if they share one, so that a phrase needs one colour code.
 func spaceBetween(row, word Line) Span {
 	var space Span
 	if sameStyle(row[len(row)-1], word[0]) {

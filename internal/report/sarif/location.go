@@ -23,13 +23,13 @@ func Root() string {
 			return dir
 		}
 	}
-	// A job with no checkout still has these variables, which name the folder where the judges' jobs had their checkouts.
+	// In a CI job with no checkout, these variables still name the folder in which the judges' jobs had theirs.
 	return cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"))
 }
 
 // locations returns the finding's place, and then the other places that its sources name.
 func locations(p events.Point, root string) []location {
-	// GitHub keeps this many for a result.
+	// GitHub keeps at most this many locations for a result.
 	const most = 100
 	all := []location{newLocation(p.Path, p.Line, root)}
 	for _, s := range p.Sources {

@@ -55,7 +55,7 @@ func (r *results) add(f finding) {
 	hash := fmt.Sprintf("%x", sum[:16])
 	r.fingerprints[hash]++
 	next.Fingerprints.Gavel = fmt.Sprintf("%s:%d", hash, r.fingerprints[hash])
-	// GitHub tells alerts apart by this alone. Its upload action computes it for a real file.
+	// GitHub identifies alerts only by its own fingerprint. Its upload action computes one for a real file, so supply one only if there is no file.
 	if places[0].Physical.Artifact.URI == wholeRepository {
 		next.Fingerprints.GitHub = next.Fingerprints.Gavel
 	}
@@ -122,7 +122,7 @@ func messageText(p events.Point) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// securitySeverity has a score in each of the bands that GitHub takes from CVSS.
+// securitySeverity maps each level to a score in the CVSS range that GitHub shows as that level.
 var securitySeverity = map[events.Level]string{events.Critical: "9.5", events.High: "8.0", events.Medium: "5.5", events.Low: "2.0"}
 
 func levelOf(priority events.Level) string {

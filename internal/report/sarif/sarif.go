@@ -53,7 +53,7 @@ func newRun(decisions []*events.Decision, root string, room int) run {
 	var findings []finding
 	for _, d := range decisions {
 		for _, p := range d.Findings {
-			// GitHub opens an alert even for a suppressed result, so the other standings are left out altogether.
+			// Write only reported findings. The others cannot be marked as suppressed instead, because GitHub opens an alert even for those.
 			if p.Standing == "" || p.Standing == events.StandingReported {
 				findings = append(findings, finding{p, d.Review})
 			}
