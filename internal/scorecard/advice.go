@@ -14,10 +14,10 @@ import (
 	"github.com/gavel/gavel/internal/scorecard/learn"
 )
 
-// fewLabels is the number below which an accuracy's interval is some twenty points wide or more.
+// fewLabels is the number of labels below which the user is warned. An accuracy's interval is then about twenty points wide or more.
 const fewLabels = 50
 
-// Summary gives the cross-validated accuracies in a sentence, or without labels what the rule changes.
+// Summary gives the cross-validated accuracies in a sentence. Without labels, it says how often the rule differs from the majority.
 func (c Calibration) Summary() string {
 	if c.Escalation != nil {
 		return c.Escalation.summary(c.Card.unit(), c.Card.Labelled)
@@ -126,15 +126,15 @@ func (c Calibration) params() []doc.Block {
 	const longestShown = 1200
 	use := doc.Paragraph(doc.Text("Save them with "), doc.Code("--format json > params.json"), doc.Text(". Use them with "),
 		doc.Code("gavel decide --policy vote --params params.json"), doc.Text(", or as a pipeline's params."))
-	text, _ := json.Marshal(c.Params) // they have been written once already
+	text, _ := json.Marshal(c.Params) // they have been encoded before, so this cannot fail
 	if len(text) > longestShown {
 		return []doc.Block{doc.Paragraph(doc.Textf("They are %s, too long to show here.", count(len(text), "byte"))), use}
 	}
 	return []doc.Block{{Kind: doc.KindListing, Lines: listing(doc.EscapeControls(text))}, use}
 }
 
-// listing sets JSON with a line for each param, judge and stage. It breaks a long line
-// between two values, since a terminal would break it inside a name, and a copy would not be valid.
+// listing formats JSON with a line for each param, judge and stage. It breaks long lines between values.
+// Otherwise a terminal might break one inside a name, and a copy of it would not be valid.
 func listing(text []byte) (lines []string) {
 	const width = 76
 	var indented bytes.Buffer

@@ -9,7 +9,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// summary states the bound, or why there is none.
+// summary states the error rate that can be promised, or why none can be.
 func (e *Escalation) summary(unit string, labels int) string {
 	test := fmt.Sprintf("Of %s held out, the judges settled %s at a confidence of %v or more, and %s of those were wrong",
 		count(e.Tested, unit), number(e.Decided), e.Threshold, number(e.Wrong))

@@ -26,7 +26,7 @@ func (a *nominalAlpha) add(unit tally) {
 	}
 }
 
-// value is nil when no two votes differ anywhere, since chance would then agree as well.
+// value returns alpha. It is nil if all the votes are the same, because alpha is then undefined.
 func (a *nominalAlpha) value() *float64 {
 	n, same := 0, 0
 	for _, total := range a.totals {
@@ -58,7 +58,7 @@ func (a *intervalAlpha) add(scores []float64) {
 }
 
 func (a *intervalAlpha) value() *float64 {
-	// The comparison is false without any spread, and for scores so large that their squares overflow.
+	// The ratio is NaN, and fails this test, if all the scores are equal or are so large that their squares overflow.
 	if ratio := (a.all.n - 1) * a.within / (a.all.n * a.all.squares); ratio >= 0 && ratio <= 2 {
 		return new(1 - ratio)
 	}

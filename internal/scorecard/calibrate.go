@@ -19,13 +19,13 @@ var errNoConfidence = fmt.Errorf("stages stop at a confidence, which is learned 
 
 // Goals say what to learn.
 type Goals struct {
-	// Blind learns without the labels, which then only measure the rule.
+	// Blind learns without the labels, and uses them only to measure the rule.
 	Blind bool
 	// Stages learns whom to ask first, and when to stop.
 	Stages bool
-	// MaxError, if above 0, is the highest error rate allowed. A person is asked wherever the judges cannot be shown to stay under it.
+	// MaxError, if above 0, is the highest error rate allowed. A person is asked whenever the judges are not confident enough to guarantee it.
 	MaxError float64
-	// Costs are the dollars of one call, by judge. They take the place of those that verdicts reported.
+	// Costs gives the cost of one call in dollars, by judge. It overrides the costs that verdicts reported.
 	Costs map[string]float64
 }
 
@@ -37,15 +37,15 @@ type Calibration struct {
 	Card Scorecard
 	// Supervised says that it was learned with labels.
 	Supervised bool
-	// Learned, Majority and Best are cross-validated, and nil with too few labels or with a MaxError. Best is the accuracy
-	// of the judge who was most accurate on the other folds, over the items on which that judge voted.
+	// Learned, Majority and Best are cross-validated accuracies. They are nil with too few labels, or with a MaxError. Best
+	// is for the judge who was most accurate on the training folds, and covers only the items on which that judge voted.
 	Learned, Majority, Best *Rate
 	// Bands compare stated confidence with observed accuracy. Staged and Unstaged show what stages save. All are from held-out items.
 	Bands            []Band
 	Staged, Unstaged *Effort
 	// Escalation is set with a MaxError.
 	Escalation *Escalation
-	// Changed counts the items on which the rule's result is not the majority's, if there are too few labels to say more.
+	// Changed counts the items on which the rule differs from the majority. It is set only if there are too few labels to measure accuracy.
 	Changed int
 	// Crowded counts the items with more judges than a review can seat.
 	Crowded int

@@ -18,7 +18,7 @@ import (
 const (
 	// risk is the chance that a promised error rate does not hold.
 	risk = 0.1
-	// testFolds is how many of the learn.Folds parts of the labels test the thresholds. The rule is learned from the rest.
+	// testFolds is how many of the learn.Folds parts of the labels are held out to test thresholds. The rule is learned from the rest.
 	testFolds     = 3
 	personTimeout = events.Duration(24 * time.Hour)
 )
@@ -29,10 +29,10 @@ var candidates = []float64{0.99, 0.98, 0.97, 0.96, 0.95, 0.94, 0.92, 0.9, 0.88, 
 // Escalation is the confidence below which a person is asked, and the test behind it.
 type Escalation struct {
 	MaxError float64
-	// Promised says that a threshold passed. Otherwise the params ask a person about everything, and the rest describes the test that failed.
+	// Promised is set if a threshold passed the test. Otherwise the params always ask a person, and the other fields describe the failed test.
 	Promised  bool
 	Threshold float64
-	// Of the Tested items, the judges settled Decided and got Wrong of those wrong. Upper is the exact bound on that rate.
+	// Tested counts the held-out items. The judges settled Decided of them, and Wrong of those were wrong. Upper is the exact bound on that rate.
 	Tested, Decided, Wrong int
 	Upper                  float64
 }
@@ -79,7 +79,7 @@ func (c *Calibration) escalate(ctx context.Context, reviews []Review, items []le
 	return nil
 }
 
-// mostTested returns the most items that are worth testing on. It takes more to prove a smaller error rate.
+// mostTested returns the most items that are worth testing on. A smaller error rate needs more items to prove.
 func mostTested(maxError float64) int {
 	const mistakes = 100
 	return max(mostStagedTrials, int(mistakes/maxError))
@@ -102,7 +102,7 @@ func allJudges(items []learn.Item, card Scorecard) aggregate.Stage {
 	return aggregate.Stage{Judges: slices.Sorted(slices.Values(lists.Map(card.Judges, func(j Judge) string { return j.Judge })))}
 }
 
-// withPerson returns staged params under which no stage stops below the threshold, and a person is the last.
+// withPerson raises each stage's confidence to at least the threshold, and adds a last stage that asks a person.
 func withPerson(params vote.Params, threshold float64) vote.Params {
 	params.Stages = lists.Map(params.Stages, func(stage aggregate.Stage) aggregate.Stage {
 		if stage.Confidence == nil || *stage.Confidence < threshold {

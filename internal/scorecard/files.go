@@ -7,7 +7,7 @@ import (
 	"github.com/gavel/gavel/internal/ingest/importer"
 )
 
-// FromFiles reads a table of votes, and one of labels if that is named. The columns are the judges' in a table with one row for each item.
+// FromFiles reads a table of votes and, if labelsFile is set, one of labels. columns names the judges' columns, if each judge has its own.
 func FromFiles(files importer.Options, votesFile, labelsFile string, columns []string) (h History, err error) {
 	if votesFile == importer.Stdin && labelsFile == importer.Stdin {
 		return h, errors.New("only one of the votes and the labels can come from standard input; name a file for the other")

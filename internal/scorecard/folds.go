@@ -11,7 +11,7 @@ import (
 	"github.com/gavel/gavel/internal/scorecard/learn"
 )
 
-// mostStagedTrials bounds the items that measure stages, since each is a whole review.
+// mostStagedTrials limits how many items are used to measure stages, because each one runs a whole review.
 const mostStagedTrials = 2000
 
 // thin returns at most this many of the indexes, evenly spaced.
@@ -77,7 +77,7 @@ func (c *Calibration) sum(folds []fold) {
 	}
 }
 
-// fold is some labelled reviews, and how the rules that were learned from the others did on them.
+// fold is a set of held-out labelled reviews, and the results on them of the rules learned from all the others.
 type fold struct {
 	held              []int
 	learned, unstaged []trial
@@ -106,7 +106,7 @@ func (f *fold) test(ctx context.Context, c *Calibration, reviews []Review, items
 	return nil
 }
 
-// trials tries a rule that is learned from the rest. If those are too few to learn from, it has no answer.
+// trials learns a rule from rest, and tries it on the held-out reviews. If rest is too small to learn from, the trials have no answer.
 func (f *fold) trials(fit func([]learn.Item) (learn.Rule, error), rest []learn.Item, reviews []Review) []trial {
 	var d *decider
 	if rule, err := fit(rest); err == nil {

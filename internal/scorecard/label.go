@@ -17,8 +17,8 @@ func Agrees(rules aggregate.Rules, d *events.Decision, label string) (agrees, kn
 	return known && truth == answer, known
 }
 
-// readLabel returns the right answer according to a label, and the decision's answer in the same words.
-// Unless the rules know the label, it says whether the work should pass.
+// readLabel returns the right answer according to a label, and the decision's answer in the same words. A label
+// that the policy's rules do not know is read as saying whether the work should pass.
 func readLabel(rules aggregate.Rules, d *events.Decision, label string) (truth, answer string) {
 	label = events.Fold(label)
 	scorer, ok := rules.(aggregate.Scorer)
@@ -45,7 +45,7 @@ func stance(word string) string {
 	return ""
 }
 
-// read sets what a judge's verdict says. word is the verdict's word in the tally.
+// read fills in the ballot from a judge's verdict. word is the verdict's word in the tally.
 func (b *Ballot) read(rules aggregate.Rules, v *events.Verdict, word, truth string) {
 	b.Vote = word
 	b.Answer = stance(word)

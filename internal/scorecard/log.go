@@ -17,14 +17,14 @@ import (
 // DefaultLimit is how many reviews make a scorecard that is both quick and precise to about two points.
 const DefaultLimit = 2000
 
-// FromLog reads the selected reviews. Labelling a review changes it, so it then counts as recent.
-// It returns a history for each pipeline, by name.
+// FromLog reads the selected reviews, and returns a history for each pipeline, sorted by name. A review that was
+// labelled recently counts as recent, however old its decision is.
 func FromLog(ctx context.Context, reader *consumer.Reader, s Selection) ([]History, error) {
 	keys, partial, err := decided(ctx, reader, s)
 	if err != nil {
 		return nil, err
 	}
-	// A status holds its review's verdicts, so only what the scorecard needs is kept.
+	// Reduce each status at once to what the scorecard needs, because a status holds all its review's verdicts and can be large.
 	found := map[aggregate.Key]History{}
 	err = reader.EachStatus(ctx, keys, func(status *aggregate.Status) { found[status.Key] = historyOf(status) })
 	if err != nil {

@@ -15,10 +15,10 @@ const (
 	leastBothWrong   = 5
 )
 
-// mistakes counts two judges' reviews by whether the first was wrong, and then the second.
+// mistakes is a table of counts for two judges. The first index is 1 if the first judge was wrong, and the second index likewise.
 type mistakes [2][2]int
 
-// errTogether looks among the judges with the most labelled votes, as many as one review can seat.
+// errTogether returns the pairs of judges who tend to be wrong together. It considers the events.MaxSeats judges with the most labelled votes.
 func errTogether(reviews []Review, judges []Judge) []Pair {
 	judges = slices.DeleteFunc(slices.Clone(judges), func(j Judge) bool { return j.Accuracy == nil })
 	slices.SortStableFunc(judges, func(a, b Judge) int { return cmp.Compare(b.Accuracy.Of, a.Accuracy.Of) })

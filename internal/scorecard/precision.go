@@ -24,11 +24,11 @@ type Checked struct {
 	Real   bool     `json:"real,omitzero"`
 }
 
-// checkedFindings reads what became of findings that have a standing. One is real if the verifier confirmed it, or if it
-// was reported on the attempt before and is gone from this one. It is not if it was refuted or dismissed.
+// checkedFindings returns the findings whose truth is known. A finding is real if the verifier confirmed it, or if
+// it was reported in the previous attempt and is gone from this one. It is not real if it was refuted or dismissed.
 func checkedFindings(status *aggregate.Status) []Checked {
 	d := status.Decision
-	// Without standings only dismissals would be known, and every judge would look wrong.
+	// Skip a review whose findings have no standings. Only its dismissals would be known, so every judge would look wrong.
 	if !slices.ContainsFunc(slices.Concat(d.Findings, d.Resolved), func(p events.Point) bool { return p.Standing != "" }) {
 		return nil
 	}
@@ -116,7 +116,7 @@ func CalibratePrecision(h History) (PrecisionCalibration, error) {
 	c := PrecisionCalibration{Card: Score(h), Params: codereview.Params{Precision: map[string]float64{}}}
 	for _, j := range c.Card.Judges {
 		if p := j.Precision; p != nil && p.Of >= leastChecked {
-			// The low end of the interval keeps a short or lucky record from letting a judge speak alone.
+			// Use the low end of the interval, so that a short or lucky record is not enough for a judge's findings to be reported unconfirmed.
 			c.Params.Precision[j.Judge] = max(math.Round(100*p.Low), 1) / 100
 		}
 	}

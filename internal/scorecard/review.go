@@ -13,11 +13,11 @@ type Review struct {
 	// ID is the review's or the item's, and Label its label as it was given.
 	ID    string `json:"id,omitzero"`
 	Label string `json:"label,omitzero"`
-	// DisputedTruth replaces Truth for a review that was picked for labelling as disputed. It may be learned from, but it is in no accuracy.
+	// DisputedTruth replaces Truth if the review was picked for labelling because judges disagreed. It is used for learning, but not for accuracy.
 	DisputedTruth    string `json:"disputed_truth,omitzero"`
 	pickedAsDisputed bool
-	// Truth is what the label says, and Answer what the panel said, in the words of Ballot.Answer.
-	// Truth is empty without a label that the policy understands, and Answer without a result.
+	// Truth is what the label says. Answer is what the panel said. Both use the words of Ballot.Answer. Truth is
+	// empty if there is no label that the policy understands. Answer is empty if there was no result.
 	Truth   string   `json:"truth,omitzero"`
 	Answer  string   `json:"answer,omitzero"`
 	Ballots []Ballot `json:"ballots,omitzero"`
@@ -29,7 +29,7 @@ type Review struct {
 	Learnable bool `json:"learnable,omitzero"`
 	// CutShort says that a stage settled the review before every judge was asked.
 	CutShort bool `json:"cut_short,omitzero"`
-	// CodeReview says that the policy is code_review, and Checked lists the findings whose truth is known.
+	// CodeReview is set if the policy is code_review. Checked lists the findings whose truth is known.
 	CodeReview bool      `json:"code_review,omitzero"`
 	Checked    []Checked `json:"checked,omitzero"`
 }
@@ -54,7 +54,7 @@ type Ballot struct {
 	Score  *float64          `json:"score,omitzero"`
 	// Decisive says that the result would have been different without this judge.
 	Decisive bool `json:"decisive,omitzero"`
-	// Usage is what the verdict took. Inherited says that an earlier attempt has paid for it.
+	// Usage is the verdict's tokens and cost. Inherited is set if the verdict, and so its cost, comes from an earlier attempt.
 	Usage     *events.Usage `json:"usage,omitzero"`
 	Inherited bool          `json:"inherited,omitzero"`
 }

@@ -17,7 +17,7 @@ type record struct {
 	versions         map[[2]string]*versionRecord
 	times            []time.Duration
 	agreement, right counter
-	// panelOnly and judgeOnly count the labelled reviews that just one of the two got right. A tie counts in part.
+	// panelOnly counts the labelled reviews that the panel got right and this judge did not. judgeOnly is the reverse. A tie counts in part.
 	panelOnly, judgeOnly float64
 	// checked says, by id, whether each of the judge's checked findings is real.
 	checked map[string]bool
@@ -115,7 +115,7 @@ func (s *scorer) add(r Review) {
 	}
 }
 
-// compare credits each judge with the others who chose as it did, and returns the tally.
+// compare records, for each judge, how many of the others chose the same. It returns the tally of the choices.
 func compare(choices []choice) tally {
 	votes := tally{}
 	for _, c := range choices {
@@ -158,8 +158,7 @@ func (j *record) add(r Review, b Ballot, credit float64) {
 	}
 }
 
-// ranked completes the records and sorts them. Going by the low end of
-// the interval keeps a judge with three lucky votes from the top.
+// ranked completes the records and sorts them by the low end of their accuracy's interval. That keeps a judge with three lucky votes away from the top.
 func (s *scorer) ranked() []*record {
 	for _, j := range s.records {
 		j.Accuracy = j.right.rate()
@@ -200,13 +199,13 @@ func quantile(sorted []time.Duration, q float64) float64 {
 	return sorted[int(math.Ceil(q*float64(len(sorted))))-1].Seconds()
 }
 
-// best applies McNemar's test, allowing for the judge having been picked as the best of many.
+// best compares the panel with its best judge by McNemar's test, corrected for having picked the best of many.
 func best(ranked []*record) *Best {
 	if len(ranked) < 2 || ranked[0].Accuracy == nil {
 		return nil
 	}
 	j := ranked[0]
-	// Rounding keeps the error in a sum of thirds from counting as a gap.
+	// Round, so that floating-point error in a sum of fractions does not count as a gap.
 	gap := math.Round((j.judgeOnly-j.panelOnly)*1e6) / 1e6
 	z := max(math.Abs(gap)-1, 0) / math.Sqrt(max(j.judgeOnly+j.panelOnly, 1))
 	return &Best{

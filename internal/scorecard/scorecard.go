@@ -12,7 +12,7 @@ type Scorecard struct {
 	Labelled int  `json:"labelled"`
 	// Unusable counts the labels that mean nothing under their review's policy.
 	Unusable int `json:"unusable_labels"`
-	// Judges are the most accurate first, by the low end of the interval, and then the busiest.
+	// Judges are sorted by the low end of their accuracy's interval, highest first, and then by their number of votes.
 	Judges []Judge `json:"judges"`
 	Panel  Panel   `json:"panel"`
 	// LabelNext is a few reviews that are worth a label.
@@ -36,13 +36,13 @@ type Judge struct {
 	Decisive int `json:"decisive"`
 	// Contradictions is the share of the pairs that it judged in both orders on which its two votes differed.
 	Contradictions *Rate `json:"contradictions,omitempty"`
-	// Versions keeps its models and prompts apart.
+	// Versions has a separate record for each model and prompt that the judge has used.
 	Versions []Version `json:"versions,omitempty"`
 	// Accuracy is over its votes on labelled reviews.
 	Accuracy *Rate `json:"accuracy"`
 	// Precision is the share of its checked findings in code reviews that were real.
 	Precision *Rate `json:"precision,omitempty"`
-	// Usage adds up that of its verdicts.
+	// Usage is the total usage of its verdicts.
 	Usage *events.Usage `json:"usage,omitempty"`
 }
 
@@ -66,7 +66,7 @@ type Panel struct {
 	Best *Best `json:"best_judge"`
 	// ErrTogether are the pairs whose mistakes coincide beyond chance, the closest first; at most ten.
 	ErrTogether []Pair `json:"err_together"`
-	// Usage adds up that of all the judges.
+	// Usage is the total usage of all the judges.
 	Usage *events.Usage `json:"usage,omitempty"`
 }
 
@@ -75,7 +75,7 @@ type Best struct {
 	Judge    string `json:"judge"`
 	Accuracy Rate   `json:"accuracy"`
 	Panel    Rate   `json:"panel_accuracy"`
-	// PanelWorse says that the panel was right less often, and Clear that chance does not explain the gap either way.
+	// PanelWorse is set if the panel was right less often. Clear is set if the gap, in either direction, is too large to be chance.
 	PanelWorse bool `json:"panel_worse"`
 	Clear      bool `json:"clear"`
 }
@@ -83,7 +83,7 @@ type Best struct {
 // Pair is two judges who tend to be wrong on the same reviews.
 type Pair struct {
 	Judges [2]string `json:"judges"`
-	// Reviews are the labelled ones on which both voted. Expected is BothWrong for independent judges.
+	// Reviews counts the labelled reviews on which both voted. Expected is what BothWrong would be if the judges were independent.
 	Reviews   int     `json:"reviews"`
 	BothWrong int     `json:"both_wrong"`
 	Expected  float64 `json:"expected"`

@@ -51,7 +51,7 @@ func FromStatus(status *aggregate.Status) (r Review, ok bool) {
 	return r, true
 }
 
-// ballotOf returns what a decision records of a judge, which is all but the meaning of its vote.
+// ballotOf returns a ballot with what the decision records about a judge. Ballot.read fills in the vote.
 func ballotOf(judge events.Judge, d *events.Decision) Ballot {
 	took := judge.HeardAt.Sub(d.OpenedAt)
 	return Ballot{

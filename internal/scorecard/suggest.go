@@ -49,7 +49,7 @@ func Suggest(h History, n int) []Suggestion {
 	disputed := slices.DeleteFunc(slices.Clone(pool[random:]), func(c candidate) bool { return c.dissent == 0 || c.Label != "" })
 	slices.SortStableFunc(disputed, func(a, b candidate) int { return cmp.Compare(b.dissent, a.dissent) })
 	disputed = disputed[:min(len(disputed), n-random)]
-	// The sample grows to fill the places that are left, and takes over any disputed review that it reaches.
+	// If there are too few disputed reviews, grow the random sample. A disputed review that it reaches moves to the sample.
 	for ; random+len(disputed) < n; random++ {
 		disputed = slices.DeleteFunc(disputed, func(c candidate) bool { return c.Review == pool[random].Review })
 	}
@@ -82,8 +82,8 @@ func WriteSuggestions(w io.Writer, all []Suggestion) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// SetDisputedAside takes the labels of the reviews that were picked as disputed out of every figure of accuracy.
-// It leaves them in when every review has a label, since there is then no sample to bias.
+// SetDisputedAside excludes the reviews that were picked as disputed from the accuracy figures, which they would
+// bias. It does nothing if every review has a label, since the labels are then not a sample.
 func (h History) SetDisputedAside(disputed func(*Review) bool) {
 	if !h.Partial && !slices.ContainsFunc(h.Reviews, func(r Review) bool { return r.Truth == "" && !r.Unusable }) {
 		return

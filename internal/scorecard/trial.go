@@ -16,7 +16,7 @@ type trial struct {
 	label      string
 	right      bool
 	confidence float64
-	// asked are the judges whose votes were needed, and person says that they left it to a person.
+	// asked lists the judges whose votes were needed. person is set if they left the decision to a person.
 	asked  []string
 	person bool
 }
@@ -69,7 +69,7 @@ func (d *decider) tryAll(r *Review) trial {
 	return trial{label: detail.Label, confidence: detail.Confidence, asked: r.judges()}
 }
 
-// tryStages runs a whole review, in which the core asks for each vote. A judge who did not vote on the review fails.
+// tryStages runs a whole review, in which the core asks for each vote. A judge with no recorded vote is sent as failed.
 func (d *decider) tryStages(r *Review) trial {
 	settings := events.Settings{Policy: vote.Name, Params: d.params}
 	if d.staging.TakesSeats() {
@@ -119,7 +119,7 @@ type Effort struct {
 	Cost float64
 }
 
-// effortOf counts only the trials that needed no person as right or wrong. A judge with no known cost has the mean of the others.
+// effortOf sums up trials. Accuracy covers only those that needed no person. A judge with no known cost is given the mean of the others.
 func effortOf(trials []trial, costs map[string]float64) (e Effort) {
 	typical := 0.0
 	for _, cost := range costs {

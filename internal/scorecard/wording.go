@@ -35,7 +35,7 @@ func plot(r *Rate, tone doc.Tone) doc.Line {
 	)
 }
 
-// toneBeside colours a rate only when its interval is clear of the other's.
+// toneBeside returns a colour for a rate only if its interval does not overlap the other's.
 func toneBeside(r, other *Rate) doc.Tone {
 	switch {
 	case r.Low > other.High:

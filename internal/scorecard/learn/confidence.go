@@ -8,7 +8,7 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// scores returns each label's sum for an item's votes, in logarithms.
+// scores returns each label's score for an item's votes, in logarithms.
 func (m *model) scores(d *data, it item) []float64 {
 	scores := make([]float64, len(d.labels))
 	copy(scores, m.prior)
@@ -28,7 +28,7 @@ type guess struct {
 	lead         float64
 }
 
-// guess returns an unknown label for a tie. Under plain weights the lead is over the runner-up, and otherwise it is over all the rest.
+// guess returns the best label, or unknown for a tie. The lead is over the runner-up if plain is set, and otherwise over all others together.
 func (m *model) guess(d *data, it item, plain bool) guess {
 	scores := m.scores(d, it)
 	top := slices.Max(scores)
@@ -46,7 +46,7 @@ func (m *model) guess(d *data, it item, plain bool) guess {
 	return g
 }
 
-// heldOut calls visit with each fold of the labelled items and all the others, until enough have been held out.
+// heldOut calls visit for each fold of the labelled items, with the fold and all the other items. It stops once enough have been held out.
 func heldOut(items []item, visit func(held, rest []item)) {
 	const enough = 1000
 	seen := 0
@@ -60,9 +60,9 @@ func heldOut(items []item, visit func(held, rest []item)) {
 	}
 }
 
-// fitCurve is Platt scaling: a logistic fit of being right on the lead, over guesses that were made without their labels.
+// fitCurve does Platt scaling: a logistic regression of "the guess was right" on the guess's lead. The guesses must be on held-out items.
 func fitCurve(guesses []guess) vote.Curve {
-	// The first penalty keeps the confidence for a lead of 0 near one half. That decides the fit when every lead is the same.
+	// interceptPenalty keeps the confidence near one half for a lead of 0. It also makes the fit unique when every lead is the same.
 	const interceptPenalty, slopePenalty = 4, 0.01
 	guesses = slices.DeleteFunc(slices.Clone(guesses), func(g guess) bool { return g.label == unknown })
 	var right, spread float64
@@ -98,7 +98,7 @@ func fitCurve(guesses []guess) vote.Curve {
 	return vote.Curve{Intercept: x[0], Slope: x[1] / spread}
 }
 
-// curveInParams returns a curve for the model's params, in which plain weights are multiples of a typical judge's.
+// curveInParams rescales a curve to match the model's params, where plain weights are given as multiples of a typical judge's weight.
 func (m *model) curveInParams(d *data, curve vote.Curve) vote.Curve {
 	if m.plain(d) {
 		curve.Slope *= m.unit()

@@ -24,7 +24,7 @@ type Vote struct{ Judge, Label string }
 
 const unknown = -1
 
-// data is items with numbers in place of names. A cell is a judge and a vote that it has cast.
+// data holds the items with indexes in place of names. A cell is a pair of a judge and a label that the judge has voted for.
 type data struct {
 	judges, labels []string
 	cells          []cell
@@ -35,12 +35,12 @@ type cell struct{ judge, label, uses int }
 
 type item struct {
 	cells []int
-	// silent are judges, and leave out those who never voted on any item.
+	// silent has the judges who had a seat but no vote. It leaves out those who never voted on any item.
 	silent []int
 	truth  int
 }
 
-// index numbers judges and labels by name, so that the order of a table's rows cannot change them.
+// index numbers the judges and labels in the order of their names, so that the order of a table's rows does not matter.
 func index(items []Item) *data {
 	spelling := map[string]string{}
 	labels := map[string]int{}

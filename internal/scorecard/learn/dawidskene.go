@@ -9,13 +9,13 @@ const (
 	mostRounds = 100
 	// tolerance is the mean change in an item's probabilities at which the fit stops.
 	tolerance = 1e-4
-	// smoothing is the number of imagined votes, spread like those of all judges, that each judge
-	// gets for each label. It keeps a judge with few votes from ruling a label out.
+	// smoothing is how many pseudo-votes each judge gets for each label, distributed like the votes of all the
+	// judges. It keeps a judge with few votes from ruling a label out.
 	smoothing = 1.0
 )
 
-// dawidSkene fits each judge's confusion matrix by expectation maximisation, starting
-// from the shares of the votes. An item whose truth is known is held to it.
+// dawidSkene fits each judge's confusion matrix by expectation maximisation, starting from the shares of the
+// votes. An item with a known truth stays fixed at that label.
 func dawidSkene(d *data, items []item) *model {
 	width := len(d.labels)
 	allowed := candidates(d, items)

@@ -29,14 +29,14 @@ type Rule struct {
 	Params vote.Params
 	// Weights are set if Kind is Weights. They are by judge, in log-odds, and may be negative.
 	Weights map[string]float64
-	// Omitted counts the judges' rarest votes that are treated as a typical judge's, to keep Params within an event.
+	// Omitted is how many rare pairs of a judge and a vote were left out to fit Params in an event. They count as a typical judge's votes.
 	Omitted int
 	// Confidences are those that the rule states on a sample of its items.
 	Confidences []float64
 }
 
-// Fit learns a rule. Without any truth it fits Dawid-Skene. With some it fits weights, unless
-// another kind does clearly better on items that it has not seen, and its decisions then state a confidence.
+// Fit learns a rule. With no known truths, it fits Dawid-Skene. Otherwise it fits weights, unless another kind
+// does clearly better on held-out items. A rule learned with truths also gives its decisions a confidence.
 func Fit(items []Item) (Rule, error) {
 	d := index(voted(items))
 	supervised := slices.ContainsFunc(d.items, func(it item) bool { return it.truth != unknown })
@@ -62,7 +62,7 @@ func voted(items []Item) []Item {
 // enoughItems is how many items it takes to compare the kinds of rule, or to fit a confidence.
 const enoughItems = 10_000
 
-// sample returns at most this many items, with the labelled ones first if it must choose.
+// sample returns up to most items. If it must drop some, it prefers to keep the labelled ones.
 func sample(items []item, most int) []item {
 	if len(items) <= most {
 		return items
@@ -75,8 +75,8 @@ func sample(items []item, most int) []item {
 
 type fitter func(*data, []item) *model
 
-// choose moves from weights to a richer kind only for a gain of more than one standard error:
-// on a few hundred items, taking the best score would mostly pick the luckiest.
+// choose picks the kind of rule by cross-validation. A richer kind must beat a simpler one by more than one
+// standard error. On a few hundred items, simply taking the best score would mostly pick the luckiest kind.
 func choose(d *data, items []item) fitter {
 	fitters := []fitter{fitWeights, dawidSkene, fitTable}
 	right := make([][]bool, len(fitters))
@@ -110,7 +110,7 @@ func advantage(candidate, current []bool) float64 {
 	return (gains - losses) / math.Sqrt(max(gains+losses, 1))
 }
 
-// Split deals the chosen indexes below n into at most Folds sorted parts, at random but the same each time.
+// Split divides the indexes below n that chosen accepts into at most Folds sorted parts. The split is random, but the same each time.
 func Split(n int, chosen func(i int) bool) [][]int {
 	order := slices.DeleteFunc(rand.New(rand.NewPCG(1, 2)).Perm(n), func(i int) bool { return !chosen(i) })
 	parts := make([][]int, min(Folds, len(order)))

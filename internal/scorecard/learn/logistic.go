@@ -10,7 +10,7 @@ import (
 const (
 	sharedPenalty = 1
 	weightPenalty = 10
-	// A table is for data on which weights have too little freedom, so it loosens them too.
+	// fitTable uses a weaker penalty on the weights, because a table is meant for data that needs a more flexible fit.
 	looseWeightPenalty = 1
 	tablePenalty       = 2
 )
@@ -19,7 +19,7 @@ const (
 // Its work does not grow with the number of labels, so it also serves for free-form answers.
 func fitWeights(d *data, items []item) *model {
 	items = labelled(items)
-	// x is each judge's distance from the shared weight, and then that weight.
+	// x holds each judge's offset from the shared weight, followed by the shared weight itself.
 	shared := len(d.judges)
 	place := slices.Repeat([]int{unknown}, len(d.labels))
 	var scores []float64
@@ -66,7 +66,7 @@ func fitWeights(d *data, items []item) *model {
 	return m
 }
 
-// fitTable adds to the weights a prior, and a row for each vote and each judge's use of it.
+// fitTable fits the weights together with a prior, a row for each vote, and a row for each pair of a judge and a vote.
 func fitTable(d *data, items []item) *model {
 	items = labelled(items)
 	width := len(d.labels)

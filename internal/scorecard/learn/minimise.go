@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// objective returns a loss at x, and adds its gradient to one that starts at zero.
+// objective returns the loss at x, and adds the loss's gradient to gradient, which starts at zero.
 type objective func(x, gradient []float64) float64
 
 // move is a step that was taken, and the change in the gradient over it.

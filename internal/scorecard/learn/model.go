@@ -19,10 +19,10 @@ const maxParamsBytes = events.MaxEventBytes / 2
 // model scores each label by a sum, in logarithms: the prior, and a row for each vote.
 type model struct {
 	kind Kind
-	// A model of the kind Weights has only these: a weight for each judge, and a shared one for a judge that it has never seen.
+	// weights and shared are used only by the kind Weights. weights has one for each judge. shared is the weight of an unseen judge.
 	weights []float64
 	shared  float64
-	// The other kinds have a prior, a row for each cell, and in others a row for each vote of a judge that they have never seen.
+	// The other kinds use these. rows has a row for each cell. others has a row for each vote, and is used for unseen judges.
 	prior        []float64
 	rows, others matrix
 }
@@ -44,12 +44,12 @@ func (m *model) predict(d *data, it item) int {
 	return leaders[0]
 }
 
-// plain reports whether the params are plain weights. Otherwise they are a table of likelihoods, which a negative weight needs too.
+// plain reports whether the params can be plain weights. Otherwise they are a table of likelihoods, which also covers a negative weight.
 func (m *model) plain(d *data) bool {
 	return m.kind == Weights && (!d.tabular() || slices.Min(m.weights) >= 0)
 }
 
-// unit is the weight that the params write as 1. The policy gives 1 to a judge who is not listed, so it is that of a typical judge.
+// unit returns the weight that the params write as 1. It is a typical judge's weight, because the policy gives 1 to any judge that is not listed.
 func (m *model) unit() float64 { return max(m.shared, slices.Max(m.weights)/100, 1e-9) }
 
 func (m *model) rule(d *data) Rule { return m.ruleFor(d, numbers(len(d.judges))) }
@@ -80,7 +80,7 @@ func (m *model) ruleFor(d *data, judges []int) Rule {
 		x, y := d.cells[a], d.cells[b]
 		return cmp.Or(y.uses-x.uses, x.judge-y.judge, x.label-y.label)
 	})
-	// Each number takes two bytes at least, which bounds what is worth trying.
+	// Start from the most rows that could possibly fit, given that each number takes at least two bytes.
 	keep := len(order)
 	if !m.plain(d) {
 		keep = min(keep, maxParamsBytes/(2*len(d.labels)))

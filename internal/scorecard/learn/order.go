@@ -9,12 +9,12 @@ import (
 // usuallyEnough is the most judges that learned stages ask about one item, unless more do clearly better.
 const usuallyEnough = 16
 
-// pick chooses judges one at a time, each for what its votes add to those before it, as the score test
-// of a logistic fit measures that. A judge who repeats an earlier one adds little, however accurate it is.
+// pick chooses judges greedily, each by how much its votes add to those already chosen. It measures that with
+// the score test of a logistic fit. A judge who repeats an earlier one adds little, however accurate it is.
 func pick(d *data, items []item, costs []float64) (order []int) {
-	// A cheaper judge goes first only if it adds this share of what the best one would. Otherwise useless ones would fill the list.
+	// A cheaper judge is preferred only if it adds at least this share of what the best one would. Otherwise useless ones would fill the list.
 	const worthAsking = 0.2
-	// A judge who tells nothing gains about this much by chance.
+	// A judge whose votes are random gains about this much by chance.
 	const leastGain = 0.5
 	items = labelled(items)
 	m := fitWeights(d, nil)
@@ -79,7 +79,7 @@ func votesOf(d *data, items []item, judges []int) []item {
 	return kept
 }
 
-// rank orders every judge by the size of its weight for its cost. A judge who is reliably wrong tells as much as one who is right.
+// rank orders the judges by absolute weight per unit of cost. A judge who is reliably wrong is as informative as one who is right.
 func rank(d *data, items []item, costs []float64) []int {
 	weights := fitWeights(d, items).weights
 	order := numbers(len(d.judges))

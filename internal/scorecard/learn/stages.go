@@ -70,7 +70,7 @@ func FitStages(items []Item, costs map[string]float64) (Rule, error) {
 	ends := s.ends(order)
 	plain := m.plain(s.data)
 	curves := s.curves(plain, ends, holdouts)
-	// On the items that chose them, the first judges seldom differ from the last stage. The holdouts show how often they will.
+	// Add the held-out items' paths. On the items that were used to choose them, the first judges agree with the last stage misleadingly often.
 	paths := s.paths(s.items, m, plain, order, ends, curves)
 	for _, r := range holdouts {
 		paths = append(paths, s.paths(r.held, r.model, plain, r.order, ends, curves)...)
@@ -82,7 +82,7 @@ func FitStages(items []Item, costs map[string]float64) (Rule, error) {
 const enoughToOrder = 3000
 
 func relativeCosts(judges []string, known map[string]float64) []float64 {
-	// A free judge still takes time, and must not be asked without end.
+	// Give even a free judge a small cost, because asking it still takes time.
 	const least = 0.001
 	var sum, count float64
 	for _, judge := range judges {
@@ -100,7 +100,7 @@ func relativeCosts(judges []string, known map[string]float64) []float64 {
 	})
 }
 
-// ranking has every judge in the order of asking, and by judge its place in that order.
+// ranking is an order of asking. judges lists the judges in that order, and places maps each judge to its position.
 type ranking struct{ judges, places []int }
 
 func (s staging) order(items []item) ranking {
@@ -114,7 +114,7 @@ func (s staging) order(items []item) ranking {
 	return order
 }
 
-// holdout is some held-out items, and an order that was learned from the rest. Without it the luckiest judges would seem surer than they are.
+// holdout is some held-out items, and an order learned from the rest. It keeps lucky judges from seeming more reliable than they are.
 type holdout struct {
 	held, rest []item
 	order      ranking
@@ -129,7 +129,7 @@ func (s staging) holdouts() (all []holdout) {
 	return all
 }
 
-// needsMoreJudges reports whether all the judges beat the first few on held-out items by two standard errors, as in a crowd of weak ones.
+// needsMoreJudges reports whether all the judges together beat the first few by two standard errors on held-out items, as many weak ones do.
 func (s staging) needsMoreJudges(fit fitter, holdouts []holdout) bool {
 	if s.widest() <= s.most {
 		return false
@@ -186,7 +186,7 @@ type asked struct {
 	silent bool
 }
 
-// ask returns an item at the end of each stage.
+// ask returns the item as it would stand at the end of each stage.
 func (s staging) ask(it item, order ranking, ends []int) []asked {
 	votes := make(map[int]int, len(it.cells))
 	for _, c := range it.cells {

@@ -6,24 +6,24 @@ import (
 	"github.com/gavel/gavel/aggregate/vote"
 )
 
-// tolerated is the accuracy that stopping early may give up, as the rule itself expects it.
+// tolerated is how much accuracy stopping early may cost, by the rule's own estimate.
 const tolerated = 0.0025
 
 // never is a threshold that no confidence reaches.
 const never = 1.0
 
-// path is an item's way through every stage.
+// path has, for one item, the result of stopping at each stage.
 type path []stop
 
 // stop is what stopping at one stage would mean.
 type stop struct {
-	// confidence is below zero where there is no result to stop with.
+	// confidence is negative if the stage has no result, so the item cannot stop there.
 	confidence, cost float64
 	// regret is how much less likely the answer is to be right than the last stage's.
 	regret float64
 }
 
-// paths needs no labels. It estimates regret from the last stage's confidence, which varies far less than a count of mistakes would.
+// paths returns the paths of a sample of items. It estimates regret from the last stage's confidence, which is less noisy than counting mistakes.
 func (s staging) paths(items []item, m *model, plain bool, order ranking, ends []int, curves []vote.Curve) (paths []path) {
 	for _, it := range sample(items, enoughToOrder) {
 		stages := s.ask(it, order, ends)
@@ -88,8 +88,8 @@ func thresholdsAt(paths []path, price float64) (chosen []float64, regret float64
 
 func hundredths(confidence float64) int { return int(math.Round(confidence*1000)) / 10 }
 
-// bestCut returns the index from which the savings have the largest sum, or their length if no sum is above zero.
-// If no item is just below that index, it returns one less, so that rounding the params cannot move an item across the cut.
+// bestCut returns the index i that maximises the sum of savings[i:], or len(savings) if no sum is positive. If the
+// bucket just below i is empty, it returns i-1, so that rounding the params cannot move an item across the cut.
 func bestCut(savings []float64) int {
 	cut := len(savings)
 	var best, sum float64
