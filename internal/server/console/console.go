@@ -23,7 +23,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Register adds the console's page at / and its files under /assets/.
 func Register(mux *http.ServeMux) error {
-	// The system's own table is wrong about .js on some machines, and a browser runs a module only under its proper type.
+	// Do not use the system's media types. Some machines have .js wrong, and a browser then refuses to run the module.
 	mediaTypes := map[string]string{".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 	return fs.WalkDir(assets, "assets", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -48,7 +48,7 @@ func (f file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", f.mediaType+"; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Referrer-Policy", "same-origin")
-	// A browser asks each time, so that it never mixes the files of two releases.
+	// Make the browser revalidate each time, so that it never mixes the files of two releases.
 	w.Header().Set("Cache-Control", "no-cache")
 	w.Header().Set("ETag", f.tag)
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(f.body))

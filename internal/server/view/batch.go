@@ -16,7 +16,7 @@ type Batch struct {
 	Result BatchResult `json:"result"`
 }
 
-// BatchResult is what `gavel wait --batch` gives at its default bar, at which every review must pass.
+// BatchResult is the result that `gavel wait --batch` gives by default, when every review must pass.
 type BatchResult struct {
 	// Gate is empty until the batch has ended.
 	Gate events.Gate `json:"gate,omitempty"`

@@ -5,16 +5,16 @@ import (
 	"github.com/gavel/gavel/events"
 )
 
-// Findings are a review's findings as they now stand. Each that this attempt raised is in exactly one of the lists.
+// Findings are a review's findings as they now stand. Every finding that this attempt raised is in exactly one of the lists.
 type Findings struct {
 	Listed    []Listed    `json:"listed"`
 	Dismissed []Dismissed `json:"dismissed"`
 }
 
-// Listed is a finding that no dismissal sets aside.
+// Listed is a finding that is not currently dismissed.
 type Listed struct {
 	*events.Point
-	// Restored says that the decision set it aside, and that the dismissal has since been taken back.
+	// Restored is set if the finding was dismissed when the review was decided, and the dismissal has since been undone.
 	Restored bool `json:"restored,omitzero"`
 }
 
@@ -45,7 +45,7 @@ func FindingsOf(s *aggregate.Status) (f Findings) {
 	return f
 }
 
-// listedOf clears a restored finding's standing. Its dismissal gave it that standing, which would keep it folded away.
+// listedOf returns a finding for the list. For a restored one, it clears the standing left by the dismissal, which would keep it folded away.
 func listedOf(raised aggregate.Raised) Listed {
 	if !raised.Restored {
 		return Listed{Point: raised.Finding}

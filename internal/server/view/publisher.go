@@ -8,7 +8,7 @@ import (
 // Publisher is how a publisher is doing.
 type Publisher struct {
 	publish.Status
-	// Condition also weighs the parked events, which the status's state leaves out.
+	// Condition is like the status's State, but also takes parked events into account.
 	Condition Badge `json:"condition"`
 }
 

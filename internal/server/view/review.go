@@ -14,7 +14,7 @@ type Standing struct {
 	// Gate is the gate to act on. It is empty before the decision.
 	Gate  events.Gate `json:"standing_gate,omitempty"`
 	State Badge       `json:"state"`
-	// Flags are what a reader of State must also know.
+	// Flags are extra badges to show beside State.
 	Flags []Badge `json:"flags"`
 }
 
@@ -29,7 +29,7 @@ type Review struct {
 	*aggregate.Status
 	Standing
 	report.Page
-	// Seats takes the place of the status's judges.
+	// Seats replaces the embedded Status's Judges in the JSON.
 	Seats    []Seat  `json:"judges"`
 	Timeline []Step  `json:"timeline"`
 	Rule     *Rule   `json:"rule,omitempty"`

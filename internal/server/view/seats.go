@@ -16,7 +16,7 @@ import (
 type Seat struct {
 	events.Judge
 	State Badge `json:"state"`
-	// Person is set on a person's seat, and is what to call it.
+	// Person is the name to show if this seat is a person's. Otherwise it is empty.
 	Person string `json:"person,omitempty"`
 	// Items are its votes or scores on the review's items, sorted by id.
 	Items []ItemVote `json:"items,omitempty"`

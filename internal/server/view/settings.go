@@ -67,7 +67,7 @@ func SettingValues(v consumer.PipelineVersion) map[string]string {
 	_ = json.Unmarshal(body, &members)
 	values := map[string]string{}
 	for key, value := range members {
-		// This also writes out the characters that encoding/json escapes for HTML, such as those of && in a rule.
+		// Format also undoes the HTML escapes that encoding/json adds, so that && in a rule stays readable.
 		_ = value.Format(jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
 		values[key] = string(doc.EscapeControls(value))
 	}

@@ -12,7 +12,7 @@ import (
 // Stage is the seats that a review asks together, and the result of asking them.
 type Stage struct {
 	Number int `json:"number"`
-	// Judges are the seats' names. Those of a stage that was asked are among the review's judges.
+	// Judges are the seats' names. Once the stage has been asked, they also appear in Review.Seats.
 	Judges []string `json:"judges"`
 	State  Badge    `json:"state"`
 	// Stops says what ends the review at this stage.
@@ -69,7 +69,7 @@ func percent(share float64) string { return fmt.Sprintf("%.6g%%", 100*share) }
 // isPerson reports whether a seat is that of a staged review's person.
 func isPerson(judge *events.Judge) bool { return judge.Judge == aggregate.PersonSeat }
 
-// personName is that of the person who answered for the last stage, if one has.
+// personName returns the name of the person who answered the last stage, or "A person" if nobody has.
 func personName(s *aggregate.Status) string {
 	for _, answer := range s.Answers {
 		if answer.By != "" {

@@ -66,7 +66,7 @@ func senderName(sender string) string {
 	return cmp.Or(events.AuthorityName(sender), sender)
 }
 
-// describeIgnored never says that the event did what it asked for.
+// describeIgnored describes an event that had no effect or was replaced. Its wording must never suggest that the event took effect.
 func (step *Step) describeIgnored(m *aggregate.Moment) {
 	what := cmp.Or(map[string]string{
 		events.TypeOpened: "an opening", events.TypeVerdict: "a verdict", events.TypeAnswer: "an answer", events.TypeLabel: "a label",
@@ -127,7 +127,7 @@ func (step *Step) describeAccepted(m *aggregate.Moment, s *aggregate.Status) {
 	}
 }
 
-// choicesOf lists an answer's choices, and marks those for which an earlier answer stands.
+// choicesOf lists an answer's choices. It marks a choice as too late if an earlier answer had already settled that item.
 func choicesOf(answer *events.Answer, accepted []*events.Answer) string {
 	earlier := accepted[:max(slices.Index(accepted, answer), 0)]
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(each *events.Answer) bool { return each.Request != answer.Request })
@@ -142,7 +142,7 @@ func choicesOf(answer *events.Answer, accepted []*events.Answer) string {
 	return cmp.Or(strings.Join(choices, ", "), answer.Error)
 }
 
-// withDecision puts the decision after its evidence, and after whatever else came before it.
+// withDecision inserts the decision into the timeline, after its evidence and after every step with an earlier time.
 func withDecision(steps []Step, s *aggregate.Status) []Step {
 	d := s.Decision
 	result := decided(&s.Summary)

@@ -8,7 +8,7 @@ import (
 	doc "github.com/gavel/gavel/internal/report/document"
 )
 
-// Busy is the tone of what has not ended. Reports have no such tone.
+// Busy is the tone of something that is still in progress. It is defined here because reports never need it.
 const Busy doc.Tone = "busy"
 
 // Badge is a state in a few words.
@@ -30,7 +30,7 @@ func stanceTone(stance events.Stance) doc.Tone {
 	}
 }
 
-// CauseOf names a refusal's code. It is a warning if the event was sound, and only came at the wrong time.
+// CauseOf returns the badge for a refusal's code. It is only a warning if the event was valid, but came at the wrong time.
 func CauseOf(code events.Code) Badge {
 	if code == events.Late || code == events.OverLimit {
 		return Badge{report.CapitalPhrase(string(code)), doc.Warning}
