@@ -38,7 +38,7 @@ func (c *change) showAsText(ctx context.Context, listings []diff.Listing, inBase
 	return err
 }
 
-// isText reads as much of a file as git does, and allows a few NULs in UTF-8.
+// isText reports whether a file is text. Like git it checks the first 8000 bytes, but it allows a few NULs if the rest is UTF-8.
 func isText(name string) bool {
 	const probed = 8000
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {

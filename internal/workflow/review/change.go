@@ -17,7 +17,7 @@ import (
 	"github.com/gavel/gavel/internal/workflow/setup"
 )
 
-// The numbers of unchanged lines around a change that count as its scope, and that a judge is shown.
+// scopeLines is how many unchanged lines around a change count as in scope. shownLines is how many a judge is shown.
 const scopeLines, shownLines = 3, 20
 
 // The reasons for which a file is not judged.
@@ -33,7 +33,7 @@ const (
 // change is what git says about the work under review.
 type change struct {
 	diff.Comparison
-	// scope holds the lines on which findings count, and listings the files that judges are shown.
+	// scope holds the lines on which findings count. listings holds the files that judges are shown.
 	scope    []events.ChangedFile
 	listings []diff.Listing
 	leftOut  filekind.LeftOut
@@ -106,7 +106,7 @@ func (c *change) classify(ctx context.Context, files []events.ChangedFile, wante
 	if err != nil {
 		return err
 	}
-	// The marker must be in the base, or a change could hide a file by adding it.
+	// Look for "generated" markers in the base only. Otherwise a change could hide a file by adding one.
 	marked := c.Generated(ctx, c.From)
 	inBase, err := c.AttributesAt(ctx, c.From, lists.Map(listings, func(l diff.Listing) string { return l.Path }))
 	if err != nil {
@@ -156,7 +156,7 @@ func (c *change) guidelines(ctx context.Context) (name, text string) {
 	for _, name := range names {
 		content, err := c.File(ctx, c.From, name)
 		text := strings.TrimSpace(strings.ToValidUTF8(string(content), "\ufffd"))
-		// One of these files is often only a link to another.
+		// Skip a file that only links to another of these files.
 		if err == nil && text != "" && !slices.Contains(names, strings.TrimLeft(text, "@./")) {
 			return name, text
 		}

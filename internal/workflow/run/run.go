@@ -59,7 +59,7 @@ func (o Options) Decide(ctx context.Context, review *importer.Review) (_ *events
 		opened.Params = importer.Overlay(opened.Params, []byte(`{"dry_run":true}`))
 	}
 	policy := opened.Policy
-	// The policy must know of a lock, or the aims could change its rules. So the pipeline takes over the event's settings.
+	// Tell the service about a lock, or the review's aims could change the policy's rules. The settings then move from the event to the pipeline.
 	var locked map[string]aggregate.Pipeline
 	if o.Rules.Locked {
 		locked = map[string]aggregate.Pipeline{o.Pipeline: {Settings: opened.Settings, Locked: true}}

@@ -11,11 +11,11 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// seating places the judges of verdict files beside the agents, so that the agents are still asked.
+// seating chooses seats for both the agents and the judges of any verdict files, so that the files do not take the agents' seats.
 type seating struct {
 	Options
 	review *importer.Review
-	// forAgents counts the seats that are kept for agents, and forFiles those that were added for files.
+	// forAgents counts the seats that are kept for agents. forFiles counts those that were added for files.
 	forAgents, forFiles int
 }
 
@@ -70,7 +70,7 @@ func (s *seating) served(seat string) bool {
 	return s.Roster.Serves(s.Pipeline, events.RoleJudge, seat)
 }
 
-// fill seats the judges who have voted, and then usual ones until there are as many seats as usual.
+// fill seats the judges who have voted, and adds usual judges until there are at least as many seats as in usual.
 func fill(voted, usual []string) []string {
 	if importer.AllSeated(voted, usual) {
 		return usual

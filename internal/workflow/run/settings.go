@@ -16,7 +16,7 @@ import (
 // defaultTimeout is a review's timeout unless one is stated. Each agent has a far shorter one of its own.
 const defaultTimeout = events.Duration(24 * time.Hour)
 
-// Opened returns what to open a review with: what is stated, then the pipeline's settings, then what suits the agents.
+// Opened returns the event that opens a review. Stated settings win over the pipeline's, and those win over the defaults chosen for the agents.
 func (o Options) Opened(review *importer.Review) (events.Opened, error) {
 	seating := seating{Options: o, review: review}
 	opened, err := opening.New(o.Engine, review, o.Rules, seating.byName).Standalone()

@@ -21,7 +21,7 @@ import (
 	"github.com/gavel/gavel/internal/ingest/diff"
 )
 
-// judge is something that was found and can judge.
+// judge is a coding agent, a model or a linter that detect has found.
 type judge struct {
 	// name is the agent's, and source says where it was found.
 	name, source string
@@ -83,7 +83,7 @@ func (f *found) findKeys() {
 	}
 }
 
-// findOllama asks a server only if there is a sign of one, and no other model.
+// findOllama adds an Ollama model. It contacts the server only if Ollama is installed or $OLLAMA_HOST is set, and no other model was found.
 func (f *found) findOllama(ctx context.Context) {
 	host := strings.TrimSpace(os.Getenv("OLLAMA_HOST"))
 	if _, err := exec.LookPath("ollama"); err != nil && host == "" {
@@ -100,7 +100,7 @@ func (f *found) findOllama(ctx context.Context) {
 		return
 	}
 	line := fmt.Sprintf("openai: {model: %q, base_url: %q, max_tokens_field: max_tokens}", model, base+"/v1")
-	// A server's answer must not be able to name a variable.
+	// Escape ${, so that a model name from the server cannot make the configuration read an environment variable.
 	line = strings.ReplaceAll(line, "${", "$${")
 	f.judges = append(f.judges, judge{name: "ollama", source: model + " at " + base, settings: []string{line, "parallel: 1"}})
 }
@@ -150,7 +150,7 @@ func (f *found) findLinters(root string, files map[string]bool) {
 		if !suits(p, files) {
 			continue
 		}
-		// The project's own copy has the version that its settings were written for.
+		// Prefer the project's own copy, which has the version that the project's settings were written for.
 		for _, program := range []string{"node_modules/.bin/" + p.Program, ".venv/bin/" + p.Program, p.Program} {
 			j := judge{name: p.Name, settings: []string{"preset: " + p.Name}, linter: true}
 			lookFor := program
@@ -159,7 +159,7 @@ func (f *found) findLinters(root string, files map[string]bool) {
 				j.settings = append(j.settings, "command: ["+program+"]")
 			}
 			var err error
-			// A program that came with the checkout is not one that the user installed.
+			// Skip a program that is committed to the repository. The user did not install it, so it cannot be trusted.
 			j.source, err = exec.LookPath(lookFor)
 			if err == nil && !shipped(files, program) {
 				f.judges = append(f.judges, j)

@@ -36,7 +36,7 @@ func (o Options) Init(ctx context.Context, repository diff.Repository) error {
 	}
 	path := filepath.Join(repository.Root, FileName)
 	_, missing := os.Lstat(path)
-	// The file may be the team's, or have the user's edits.
+	// Keep an existing file: it may be the team's, or have the user's edits.
 	keep := missing == nil && !o.Force && !o.DryRun
 	if keep && !o.GitHub {
 		return fmt.Errorf("%s exists already; to use it, read it and run `gavel allow`, or add --force to replace it, or --dry-run to print the new one", FileName)
@@ -84,7 +84,7 @@ func (o Options) write(root string, files []file) error {
 		}
 	}
 	for _, f := range files {
-		// A link is replaced and not written through.
+		// Remove the file first, so that a symbolic link is replaced and not followed.
 		if err := dir.Remove(f.name); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}

@@ -60,8 +60,8 @@ func Allow(path, text string) error {
 	return os.WriteFile(record, []byte(path+"\n"), 0o600)
 }
 
-// recordOf names the file whose presence allows a text. The folder is part of the name,
-// because the same text in another repository would run that repository's scripts.
+// recordOf returns the path of the marker file that records that the user allowed this text. Its name also
+// hashes the folder, because the same text in another repository would run that repository's scripts.
 func recordOf(path, text string) (string, error) {
 	dir, err := userDir()
 	if err != nil {

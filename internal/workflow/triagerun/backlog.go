@@ -49,7 +49,7 @@ func (f files) addToBacklog(deferred []outcome) error {
 	})
 }
 
-// entry is one bullet. The mark, which readers do not see, ends its first line.
+// entry returns one item's bullet for the backlog. mark is a hidden HTML comment that goes at the end of its first line.
 func (f files) entry(o outcome, mark string) string {
 	s, _ := triage.ReadSuggestion(o.item)
 	fact := func(label string, text doc.Line) doc.Block { return doc.Entry(text.After(label)) }

@@ -15,8 +15,8 @@ import (
 	"github.com/gavel/gavel/internal/agent/inbox"
 )
 
-// nobody is the author of an answer which says that no one could give one. It lets
-// the review go on to its other items, and the item stays pending in the manifest.
+// nobody is the author of the placeholder answer that is sent when no one can be asked. That answer lets the
+// review go on to its other items, and the item stays pending in the manifest.
 const nobody = "gavel (nobody to ask)"
 
 // followUp answers the review's requests until it ends.
@@ -67,7 +67,7 @@ func routesOf(status *aggregate.Status) map[string]events.Role {
 	return routed
 }
 
-// takeAnswers checks all the answers that were given ahead, before any is acted on.
+// takeAnswers validates and records the choices given with --answer. It checks them all before any is acted on.
 func (s *session) takeAnswers(status *aggregate.Status, routed map[string]events.Role) error {
 	allowed := map[events.Role][]string{
 		events.RoleOwner: {triage.ChoiceImplement, triage.ChoiceDefer, triage.ChoiceReject},
@@ -148,7 +148,7 @@ func (s *session) answer(ctx context.Context, status *aggregate.Status) error {
 	return send(events.Answer{By: nobody, Error: "there was nobody to ask"})
 }
 
-// askUser reports whether every item got its answer.
+// askUser asks about a request's items in the terminal, and reports whether every item was answered.
 func (s *session) askUser(ctx context.Context, request events.Request, send func(events.Answer) error) (all bool, err error) {
 	if err := s.People.Check(s.By, s.Pipeline, request.Role); err != nil {
 		s.Say("warning: %v", err)

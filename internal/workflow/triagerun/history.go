@@ -23,8 +23,8 @@ import (
 type savedState struct {
 	// Forgotten is how many of the first runs are ignored, because of --fresh.
 	Forgotten int `json:"forgotten"`
-	// Written says how far the manifest is known to be up to date. Without it, a status
-	// that was never written would look like one that the user has removed.
+	// Written records how far the manifest is known to be up to date. Without it, gavel could not tell a status that
+	// it never wrote from one that the user has removed.
 	Written string `json:"written"`
 }
 
@@ -98,7 +98,7 @@ func (h *history) learn(status *aggregate.Status) {
 			}
 		}
 	}
-	// Only an acceptance is remembered. Any other ruling settled its item, so if that is pending again, the user wants a new ruling.
+	// Remember only acceptances. Any other ruling closed its item, so if that item is pending again, the user has reset it and wants a new ruling.
 	for _, answer := range status.Answers {
 		for id, choice := range answer.Items {
 			switch choice.Choice {
@@ -144,9 +144,9 @@ func (h *history) save() error {
 	return atomicfile.Write(h.path, data)
 }
 
-// fingerprint identifies what an item suggests, whatever its status.
+// fingerprint is a hash of what an item suggests. It does not depend on the item's status.
 func fingerprint(item events.Item) string {
-	s, _ := triage.ReadSuggestion(item) // the review does not open with an item that cannot be read
+	s, _ := triage.ReadSuggestion(item) // already validated when the review opened
 	return digest(append([]string{s.ID, s.Title, s.Description, s.SuggestedApproach}, s.Files...)...)
 }
 

@@ -45,7 +45,7 @@ func filesOf(review *importer.Review, backlog string) (files, error) {
 	return f, err
 }
 
-// defaultDir is outside the project, so that the log is never committed.
+// defaultDir returns the default folder for the log. It is in the user's cache if possible, so that the log is not committed.
 func (f files) defaultDir() string {
 	path, _ := filepath.Abs(f.manifest)
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -93,8 +93,8 @@ func (f files) items(retryFailed bool) (items []events.Item, err error) {
 	return items, err
 }
 
-// record writes outcomes to the items that are still pending and unchanged. The
-// backlog comes first, because the manifest's status is what says that both are done.
+// record writes outcomes to the items that are still pending and unchanged. It writes the backlog first, because
+// a status in the manifest is taken to mean that both writes are done.
 func (f files) record(outcomes []outcome) error {
 	suggestions, err := importer.Options{}.Suggestions(f.manifest)
 	if err != nil {

@@ -63,8 +63,8 @@ type ballot struct {
 	place   importer.Place
 }
 
-// votes merges the files' votes with the remembered ones, which they replace. A seat's votes
-// are sent in one verdict, because the seat is no longer awaited once every item has a vote.
+// votes merges the files' votes with those remembered from earlier runs. The files' votes win. All of a seat's
+// votes go in one verdict, because the review stops waiting for the seat once every item has a vote.
 func (s *session) votes(opened events.Opened, given []importer.Message) (ballots []ballot, err error) {
 	for _, m := range given {
 		if len(opened.Judges) > 0 && m.Data.EventType() == events.TypeVerdict && !importer.Seated(m.Sender, opened.Judges) {

@@ -59,7 +59,7 @@ func (s *session) result(status *aggregate.Status) (*Result, error) {
 
 func (s *session) advice(closed *events.Closed, waiting map[events.Role][]string) (advice []string) {
 	branch := s.Roster.Branch(s.Pipeline, s.files.series)
-	// An item that the user implemented has no commit there.
+	// Check the reasoning for the branch, because an item that the user implemented has no commit on it.
 	committed := func(item events.ClosedItem) bool {
 		return item.Status == triage.StatusImplemented && strings.Contains(item.Reasoning, branch)
 	}

@@ -22,7 +22,7 @@ import (
 
 // Options say how to work through a manifest.
 type Options struct {
-	// Dir, if it is empty, is a folder for this manifest in the user's cache.
+	// If Options.Dir is empty, the log is kept in a folder for this manifest in the user's cache.
 	run.Options
 	// Backlog is the Markdown file that deferred items are added to.
 	Backlog string
@@ -49,7 +49,7 @@ type session struct {
 	files   files
 	past    *history
 	key     aggregate.Key
-	// written are the items of this review that the manifest has.
+	// written has the ids of this review's items whose results are already in the manifest.
 	written map[string]bool
 	// unfit says why the implementer cannot work.
 	unfit error
