@@ -10,9 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 	"modernc.org/sqlite"
 	sqlitecodes "modernc.org/sqlite/lib"
 
@@ -86,19 +84,18 @@ func sameFile(db *sql.DB, path string) func() error {
 }
 
 func newPostgres(address string) (*Destination, error) {
-	config, err := pgx.ParseConfig(address)
+	config, err := pgconn.ParseConfig(address)
 	if err != nil {
 		// The driver's error quotes the URL, and cannot find the password in a broken one.
 		return nil, errors.New("url is not a PostgreSQL URL that can be used; write postgres://user:password@host/database, percent-encode the password, and check sslmode and the files that it names")
 	}
-	// A pooler such as PgBouncer may run each transaction on another connection, and refuses search_path
-	// when a client connects. So nothing is kept on the connection: no named statement, and no setting.
-	if config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
-		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	}
+	// PgBouncer refuses search_path when a client connects, so it is set in each transaction. The other three
+	// are options of pgx's own driver, which the server would refuse.
 	searchPath := config.RuntimeParams["search_path"]
-	delete(config.RuntimeParams, "search_path")
-	return &Destination{db: stdlib.OpenDB(*config), secrets: publish.Secrets{address, config.Password}, dialect: dialect{
+	for _, name := range []string{"search_path", "default_query_exec_mode", "statement_cache_capacity", "description_cache_capacity"} {
+		delete(config.RuntimeParams, name)
+	}
+	return &Destination{db: sql.OpenDB(postgres{config}), secrets: publish.Secrets{address, config.Password}, dialect: dialect{
 		types:      strings.NewReplacer(),
 		prepare:    func() error { return nil },
 		searchPath: searchPath,
