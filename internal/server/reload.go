@@ -25,8 +25,10 @@ type Reloaded struct {
 func (s *Service) Reload(ctx context.Context, next *config.Config) (r Reloaded, err error) {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	// `gavel serve` does not read these two sections.
-	differing := slices.DeleteFunc(config.Differences(&s.inForce, next), func(key string) bool { return key == "agents" || strings.HasPrefix(key, "review.") })
+	// `gavel serve` does not read these three sections.
+	differing := slices.DeleteFunc(config.Differences(&s.inForce, next), func(key string) bool {
+		return key == "agents" || strings.HasPrefix(key, "review.") || strings.HasPrefix(key, "budget.")
+	})
 	steps := []struct {
 		key   string
 		apply func(context.Context, *config.Config) error
