@@ -46,7 +46,7 @@ func (c Calibration) Warnings() (all []string) {
 	labels := c.Card.Labelled
 	warn(!c.Supervised, "This rule was learned without labels, by Dawid-Skene, which trusts judges who agree. That helps with independent "+
 		"human raters, and can hurt with models that share their mistakes: it can do worse than the majority. Labels tell the two apart, and give decisions a confidence.")
-	warn(labels > 0 && labels < leastLabels, "%s cannot teach or test a rule, so none was used; give %d at least.", count(labels, "label"), leastLabels)
+	warn(labels > 0 && labels < leastLabels, "Too few labels (%d) to learn or test a rule, so they were ignored; give at least %d.", labels, leastLabels)
 	warn(labels >= leastLabels && labels < fewLabels, "With only %s the accuracies are rough; a few hundred make them firm.", count(labels, "label"))
 	warn(c.Learned != nil && c.Learned.Count < c.Majority.Count, "The learned rule did worse than the plain majority here; keep the majority until there are more labels.")
 	warn(c.Best != nil && c.Best.Of == c.Learned.Of && c.Learned.Count < c.Best.Count, "The best judge alone did better than the learned rule here.")
@@ -55,7 +55,7 @@ func (c Calibration) Warnings() (all []string) {
 	warn(c.CutShort > 0, "Stages ended %s before every judge had voted. The later judges were seen only on the hard ones, "+
 		"which misleads the rule and its figures; learn from reviews that asked everyone.", count(c.CutShort, c.Card.unit()))
 	unpriced := len(c.Card.Judges) - len(c.Costs)
-	warn(c.Staged != nil && len(c.Costs) > 0 && unpriced > 0, "No cost is known for %s, so the mean of the others stands in; give it with --cost.", count(unpriced, "judge"))
+	warn(c.Staged != nil && len(c.Costs) > 0 && unpriced > 0, "No cost is known for %s, so the other judges' mean cost is used; give it with --cost.", count(unpriced, "judge"))
 	warn(c.Omitted > 0, "To fit in one event, the params leave out what was learned of the rarest votes (%s pairs of a judge and a label); those count as a typical judge's.", number(c.Omitted))
 	warn(c.Crowded > 0, "A review seats at most %d judges, and %s had more; those were learned from, but cannot be decided.", events.MaxSeats, count(c.Crowded, c.Card.unit()))
 	return all

@@ -272,19 +272,19 @@ func TestAReaderWritesNothingByWayOfAConsumer(t *testing.T) {
 func TestAMistakeInAUserIsNamed(t *testing.T) {
 	judge := []access.Role{access.Judge}
 	for want, u := range map[string]access.User{
-		"name must be":        {Name: `a"b`, Roles: judge},
-		"too like":            {Name: "Taken.1", Roles: judge},
-		"not both":            {Name: "u", Password: password, NKey: "U", Roles: judge},
-		"at least 16":         {Name: "u", Password: "short", Roles: judge},
-		"public key":          {Name: "u", NKey: "SUSECRET", Roles: judge},
-		"roles is missing":    {Name: "u"},
-		`roles has "root"`:    {Name: "u", Roles: []access.Role{"root"}},
-		"may not be named":    {Name: "u", As: "Pipeline", Roles: judge},
-		"may hold only":       {Name: "u", Pipelines: []string{"*"}, Roles: judge},
-		"pipelines is empty":  {Name: "u", Pipelines: []string{}, Roles: judge},
-		"a worker may":        user("u", "", access.Worker),
-		"an auditor reads":    user("u", "", access.Auditor),
-		"as names a judge or": user("u", "x", access.Pipeline),
+		"name must be":         {Name: `a"b`, Roles: judge},
+		"case and punctuation": {Name: "Taken.1", Roles: judge},
+		"not both":             {Name: "u", Password: password, NKey: "U", Roles: judge},
+		"at least 16":          {Name: "u", Password: "short", Roles: judge},
+		"public key":           {Name: "u", NKey: "SUSECRET", Roles: judge},
+		"roles is missing":     {Name: "u"},
+		`roles has "root"`:     {Name: "u", Roles: []access.Role{"root"}},
+		"may not be named":     {Name: "u", As: "Pipeline", Roles: judge},
+		"may hold only":        {Name: "u", Pipelines: []string{"*"}, Roles: judge},
+		"pipelines is empty":   {Name: "u", Pipelines: []string{}, Roles: judge},
+		"a worker may":         user("u", "", access.Worker),
+		"an auditor reads":     user("u", "", access.Auditor),
+		"as names a judge or":  user("u", "x", access.Pipeline),
 	} {
 		if err := u.Check([]access.User{{Name: "taken-1"}}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("the error is %v, want %q", err, want)

@@ -54,7 +54,7 @@ func (u *User) Check(earlier []User) error {
 	case !userName.MatchString(u.Name):
 		return errors.New("name must be up to 64 letters, digits, dots, - and _, such as ci")
 	case slices.ContainsFunc(earlier, func(other User) bool { return other.label() == u.label() }):
-		return fmt.Errorf("name %q is too like an earlier user's; choose another", u.Name)
+		return fmt.Errorf("name %q is the same as an earlier user's, if case and punctuation are ignored; choose another", u.Name)
 	case u.Password != "" && u.NKey != "":
 		return errors.New("give a password or an nkey, not both")
 	case u.Password != "" && (len(u.Password) < shortestPassword || strings.ContainsFunc(u.Password, func(c rune) bool { return c < ' ' || c > '~' })):
@@ -62,7 +62,7 @@ func (u *User) Check(earlier []User) error {
 	case u.NKey != "" && !nkeys.IsValidPublicUserKey(u.NKey):
 		return errors.New("nkey is not a user's public key, which starts with U; the seed stays with the client")
 	case u.NKey != "" && slices.ContainsFunc(earlier, func(other User) bool { return other.NKey == u.NKey }):
-		return errors.New("nkey is an earlier user's too; give each its own")
+		return errors.New("an earlier user has the same nkey; give each user its own")
 	case u.Pipelines != nil && len(u.Pipelines) == 0:
 		return errors.New("pipelines is empty; name them, or leave the key out for all")
 	}
