@@ -9,7 +9,7 @@ import (
 // noPoints is how a decision without points writes its three lists.
 var noPoints = []byte(`"findings":[],"suggestions":[],"strengths":[]`)
 
-// marshalDecision returns what marshal does, in about half the time (BenchmarkEncodeADecision).
+// marshalDecision returns what marshal does, in two thirds of the time. That saves 7% of BenchmarkReview in package panel.
 // Most of a decision is points, so it writes those without reflection, and puts them into the rest.
 func marshalDecision(d *Decision) ([]byte, error) {
 	frame := *d

@@ -23,6 +23,7 @@ type reader struct {
 	err     error
 }
 
+// readers saves half of the bytes that decoding a verdict allocates (BenchmarkDecodeInbound).
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
 // lenient accepts half a surrogate pair, which a judge may send after it has cut a text in JavaScript.
