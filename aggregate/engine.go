@@ -88,7 +88,10 @@ func (e *Engine) Check(p Pipeline) error {
 	}
 	book := e.Rulebook(nil)
 	_, err := e.prepare(&book, p, &events.Opened{})
-	if errors.Is(err, errNoSeats) && !p.Locked {
+	if errors.Is(err, errNoSeats) && p.Locked {
+		return events.Invalid.Errorf("the policy has no default seats, and no review may give them in a locked pipeline; set judges or size")
+	}
+	if errors.Is(err, errNoSeats) {
 		p.Settings.Size = events.MaxSeats
 		_, err = e.prepare(&book, p, &events.Opened{})
 	}

@@ -29,6 +29,8 @@ func (s *Set) Apply(review *importer.Review, pipeline *aggregate.Pipeline) error
 		return nil
 	case policy != "":
 		return fmt.Errorf("--diff, --base, --scope, --fail-on and --ignore are for the %s policy, and this review's is %s; add --policy %[1]s, or leave them out", codereview.Name, policy)
+	case rules.Locked && review.Implied.Policy == codereview.Name:
+		// The policy applies already, and the lock would refuse it if it were stated.
 	case pipeline != nil:
 		o.Policy = codereview.Name
 	default:

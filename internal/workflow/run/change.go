@@ -27,6 +27,7 @@ func ReadChange(files importer.Options, paths []string, change *changeset.Set) (
 
 // ApplyChange completes a review under code_review. It scopes the review by the diff that the agents are given,
 // and asks for a verifier if an agent takes that role and the params do not say otherwise.
+// A verifier can let a gate pass, so a locked pipeline gets one only by its own params.
 func (o Options) ApplyChange(review *importer.Review, change *changeset.Set) error {
 	opened := &review.Opened
 	if review.Policy(o.Rules.Settings) != codereview.Name {

@@ -15,6 +15,7 @@ import (
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/agent"
 	"github.com/gavel/gavel/internal/config"
+	"github.com/gavel/gavel/internal/ingest/changeset"
 	"github.com/gavel/gavel/internal/ingest/importer"
 	"github.com/gavel/gavel/internal/workflow/run"
 )
@@ -193,6 +194,31 @@ func TestTheAimsDoNotLowerALockedPipelinesBar(t *testing.T) {
 		got := outline(o.Decide(t.Context(), review))
 		if want := map[bool]string{false: "pass:", true: "fail:"}[locked]; !strings.HasPrefix(got, want) {
 			t.Errorf("run %d, locked %t: got %q, want %q", i, locked, got, want)
+		}
+	}
+}
+
+func TestALockChangesNeitherTheStagesNorThePolicyOfADiff(t *testing.T) {
+	const leadBlocks = `[ "$GAVEL_JUDGE" = lead ] && echo '{"verdict": "block", "findings": [{"title": "Bad design", "severity": "high"}]}' || ` + approves
+	paths := folder(t, "change.diff", diff)
+	for _, locked := range []bool{false, true} {
+		o := options(t, aggregate.Pipeline{Settings: events.Settings{Judges: []string{"peer", "security", "lead"}}, Locked: locked}, script(leadBlocks))
+		if got := outline(decide(t, o, paths)); got != "fail: peer=approve security=approve lead=block" {
+			t.Errorf("locked %t: the committee gives %q", locked, got)
+		}
+		change, err := changeset.Load(t.Context(), changeset.Options{Diff: paths[0], Ignore: changeset.NoIgnoreFile, Warn: func(string) {}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		review, err := run.ReadChange(importer.Options{}, nil, change)
+		if err == nil {
+			err = o.ApplyChange(review, change)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if d, err := o.Decide(t.Context(), review); err != nil || d.Policy != "code_review" {
+			t.Errorf("locked %t: --diff gives %q", locked, outline(d, err))
 		}
 	}
 }

@@ -30,15 +30,16 @@ func (o Options) Opened(review *importer.Review) (events.Opened, error) {
 		return events.Opened{}, err
 	}
 	review.WordScans(s.Policy)
-	if s.Policy == synthesis.Name && !o.Rules.Locked {
+	if s.Policy == synthesis.Name {
 		s.Params = importer.Overlay(o.committee(s.Judges), s.Params)
 	}
 	return opened, nil
 }
 
 // committee returns the params that give each seat a stage by its name, and ask for a synthesizer if an agent takes that role.
+// A synthesizer decides in place of the rules, so a locked pipeline gets one only by its own params.
 func (o Options) committee(seats []string) []byte {
-	params := synthesis.Params{Stages: map[string]int{}, Synthesizer: o.Roster.Serves(o.Pipeline, events.RoleSynthesizer, "")}
+	params := synthesis.Params{Stages: map[string]int{}, Synthesizer: !o.Rules.Locked && o.Roster.Serves(o.Pipeline, events.RoleSynthesizer, "")}
 	for _, seat := range seats {
 		if name := events.Fold(seat); strings.HasPrefix(name, "peer") {
 			params.Stages[seat] = 1
