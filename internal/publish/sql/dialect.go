@@ -95,6 +95,8 @@ func newPostgres(address string) (*Destination, error) {
 	for _, name := range []string{"search_path", "default_query_exec_mode", "statement_cache_capacity", "description_cache_capacity"} {
 		delete(config.RuntimeParams, name)
 	}
+	// Without this, a database in another encoding would take gavel's UTF-8 for its own.
+	config.RuntimeParams["client_encoding"] = "UTF8"
 	return &Destination{db: sql.OpenDB(postgres{config}), secrets: publish.Secrets{address, config.Password}, dialect: dialect{
 		types:      strings.NewReplacer(),
 		prepare:    func() error { return nil },

@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -77,7 +78,14 @@ type transaction struct {
 	server *pgconn.PgConn
 }
 
-func (t transaction) Commit() error   { return t.server.Exec(t.ctx, "COMMIT").Close() }
+func (t transaction) Commit() error {
+	// After a failed statement, the server answers COMMIT with a rollback and no error.
+	if t.server.TxStatus() != 'T' {
+		return errors.New("the transaction has failed, so it cannot be committed")
+	}
+	return t.server.Exec(t.ctx, "COMMIT").Close()
+}
+
 func (t transaction) Rollback() error { return t.server.Exec(t.ctx, "ROLLBACK").Close() }
 
 type textRows struct{ *pgconn.Result }

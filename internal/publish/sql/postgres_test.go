@@ -2,6 +2,7 @@ package sql_test
 
 import (
 	"context"
+	dbsql "database/sql"
 	"strings"
 	"testing"
 	"time"
@@ -43,6 +44,21 @@ func TestValuesArriveAsTheyWere(t *testing.T) {
 		d.want(`SELECT COUNT(*) FROM verdicts WHERE score IS NULL`, "3")
 		d.want(`SELECT line FROM findings WHERE rank = 1`, "1073741824")
 	})
+}
+
+func TestTextIsConvertedToTheDatabasesEncoding(t *testing.T) {
+	address, db := publishtest.Postgres(t)
+	d, name := database{T: t, db: db}, address.Query().Get("search_path")
+	d.exec("CREATE DATABASE " + name + " ENCODING 'LATIN1' TEMPLATE template0")
+	address.Path = name
+	address.RawQuery = "sslmode=disable"
+	d.url = address.String()
+	d.must(d.deliver(publishtest.Decision(t, "ci", "café")))
+	var err error
+	d.db, err = dbsql.Open("pgx", d.url+"&client_encoding=UTF8")
+	d.must(err)
+	defer d.db.Close()
+	d.want(`SELECT review || ' ' || length(review) FROM decisions`, "café 4")
 }
 
 func TestAURLMayHaveTheOptionsOfPgx(t *testing.T) {
