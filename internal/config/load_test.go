@@ -87,8 +87,8 @@ func TestLoadNamesTheLineAndTheCause(t *testing.T) {
 		"storage:\n  replicas: 9":                           ":2: storage.replicas: 9 is out of range",
 		"storage:\n  prefix: ${GAVEL_TEST_UNSET}":           ":2: storage.prefix: the environment variable GAVEL_TEST_UNSET is not set",
 		"storage:\n  prefix: hunter2\n   partitions: [":     "not valid YAML",
-		"\ufeff" + strings.Repeat("#", maxFileBytes+1):      "larger than 4096 KiB",
-		strings.Repeat("#", maxFileBytes+1):                 "larger than 4096 KiB",
+		"\ufeff" + strings.Repeat("#", maxFileBytes+1):      "larger than 4.0 MiB",
+		strings.Repeat("#", maxFileBytes+1):                 "larger than 4.0 MiB",
 		"pipelines:\n  a:\n    params:\n" + aliasesUpon(12): "values, which is the limit",
 	} {
 		_, err := loadText(t, text)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,12 +20,12 @@ func NewReader(in io.Reader) io.Reader {
 // Read returns all that NewReader gives.
 func Read(in io.Reader) ([]byte, error) { return io.ReadAll(NewReader(in)) }
 
-// ReadAtMost is like Read, but refuses a text of more than limit bytes, which must be a whole number of KiB. It
-// counts decoded bytes. Decoding can shorten the text, so a limit on the raw bytes could cut a file off unnoticed.
+// ReadAtMost is like Read, but refuses a text of more than limit bytes. It counts decoded bytes:
+// decoding can shorten the text, so a limit on the raw bytes could cut a file off unnoticed.
 func ReadAtMost(in io.Reader, limit int) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(NewReader(in), int64(limit)+1))
 	if len(text) > limit {
-		return nil, fmt.Errorf("it is larger than %d KiB, which is the limit", limit>>10)
+		return nil, fmt.Errorf("it is larger than %s, which is the limit", humanize.IBytes(uint64(limit)))
 	}
 	return text, err
 }
