@@ -4,10 +4,10 @@ package destinations
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gavel/gavel/events"
 	"github.com/gavel/gavel/internal/config"
@@ -65,7 +65,8 @@ func open(p config.Publisher, common shared) (publish.Publisher, error) {
 	}
 	given := slices.DeleteFunc(kinds(p), func(k kind) bool { return !k.given })
 	if len(given) != 1 {
-		return publish.Publisher{}, errors.New("give exactly one of slack, webhook, blob and sql; each destination needs a publisher of its own")
+		names := strings.Join(lists.Map(kinds(p), func(k kind) string { return k.name }), ", ")
+		return publish.Publisher{}, fmt.Errorf("give exactly one of %s; each destination needs a publisher of its own", names)
 	}
 	kind := given[0]
 	for _, topic := range filter.Topics {
