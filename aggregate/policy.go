@@ -82,7 +82,7 @@ type Forecaster interface {
 
 // Consulter is implemented by rules that may ask a role before they decide.
 type Consulter interface {
-	// Consult returns nil to decide at once. It is not called if the review lacks its quorum or a required judge, or was cancelled.
+	// Consult returns nil to decide at once. It is not called if the review is cancelled or short of votes (see Hearing.Short).
 	Consult(Hearing) Consultation
 }
 

@@ -59,7 +59,7 @@ func (s Staging) TakesSeats() bool {
 }
 
 // Staging returns the stages in the settings' params, as the latest version of their policy reads them. If the params
-// are invalid it returns no stages and no error, because opening the review reports that.
+// are invalid it returns no stages. Opening the review then reports the error.
 func (e *Engine) Staging(settings events.Settings) Staging {
 	name := cmp.Or(events.Fold(settings.Policy), DefaultPolicy)
 	staging, _ := stagingOf(e.Policy(name, e.latest()[name]), settings.Params)

@@ -19,7 +19,8 @@ type Opened struct {
 	Previous []Point `json:"previous,omitempty"`
 	// Supersedes is the id of the attempt that this one replaces. Its findings fill Previous.
 	Supersedes string `json:"supersedes,omitempty"`
-	// Revision is the version under review, such as a commit. An attempt inherits the votes of the one that it supersedes, if their revisions match.
+	// Revision is the version under review, such as a commit. An attempt inherits the votes of the one that it
+	// supersedes, if both state the same revision and have the same policy.
 	Revision string `json:"revision,omitempty"`
 	// Batch is the id of the open batch that the review joins.
 	Batch string `json:"batch,omitempty"`

@@ -42,7 +42,8 @@ func (p Params) checkStages() error {
 	return nil
 }
 
-// Choices implements aggregate.Overruler. It always offers a choice that passes the gate, and one that fails it unless the labels are classes.
+// Choices implements aggregate.Overruler. Under Bayes it offers params.labels. Otherwise it offers a choice that passes
+// the gate, and one that fails it unless the labels are classes.
 func (r plurality) Choices(h aggregate.Hearing) []string {
 	if r.Method == Bayes {
 		return r.Labels

@@ -10,7 +10,7 @@ import (
 
 // noticeFigures are the parts of a notice, of any type, that a replay must reproduce. The members left out are prose,
 // or were added after the first release and so may differ in a stored notice. Members have the type any so that they
-// are compared as raw JSON, which also tells a removed member from a zero one.
+// are compared whatever their JSON type, which also tells a removed member from a zero one.
 type noticeFigures struct {
 	EventID      string `json:"id"`
 	EventType    string `json:"type"`

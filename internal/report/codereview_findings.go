@@ -22,7 +22,7 @@ func (r codeReview) reportedSection(title doc.Line, points []events.Point, count
 	return doc.Section(doc.Join(title, doc.Textf(" (%d)", count)), doc.Numbers(blocks...), cutFindings(count-len(points)))
 }
 
-// whyReported says why a finding is reported. It says nothing if that is obvious: a scanner raised it, or enough judges did.
+// whyReported says why a finding is reported. Unless a verifier confirmed it, it says nothing if a scanner or enough judges raised it.
 func (r codeReview) whyReported(p events.Point) doc.Block {
 	scanned := slices.ContainsFunc(p.Sources, func(s events.Source) bool { return s.Tool != "" })
 	verified := r.detail.Verification != nil && slices.Contains(r.detail.Verification.Confirmed, p.ID)

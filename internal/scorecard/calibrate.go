@@ -23,7 +23,7 @@ type Goals struct {
 	Blind bool
 	// Stages learns whom to ask first, and when to stop.
 	Stages bool
-	// MaxError, if above 0, is the highest error rate allowed. A person is asked whenever the judges are not confident enough to guarantee it.
+	// MaxError, if above 0, is the highest error rate allowed. A person is asked wherever the judges cannot be shown to stay under it.
 	MaxError float64
 	// Costs gives the cost of one call in dollars, by judge. It overrides the costs that verdicts reported.
 	Costs map[string]float64

@@ -124,7 +124,7 @@ func (s statement) aggravates(old statement) bool {
 }
 
 // detailAgrees reports whether the two details are about the same thing. Judges reword details freely, so any detail is
-// accepted for findings in the same file. Otherwise at least two thirds of s's topical words must appear in old.
+// accepted in the same file, or if old has none. Otherwise at least two thirds of the topical words in s's detail must appear in old.
 func (s statement) detailAgrees(old statement, sameFile bool) bool {
 	if sameFile || len(old.detail) == 0 {
 		return true

@@ -33,7 +33,7 @@ func loneDifference(a, b string) (before, x, y string) {
 	return a[:start], a[start:endA], b[start:endB]
 }
 
-// isName reports whether a word may be the name of something, which is so if it is in none of the lists in lexicon.go.
+// isName reports whether a word may be the name of something, which is so if it is one character, or in none of the lists in lexicon.go.
 func isName(word string) bool {
 	return len(word) == 1 || !stops.Get(pack(word)) && senses.Get(stem(word)) == sense{}
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/gavel/gavel/internal/lib/lists"
 )
 
-// logChanges logs what a new rulebook changes. A change that could weaken a gate or cause refusals is logged as a warning.
+// logChanges logs what a new rulebook changes. It warns if a policy's version is lowered, or a pipeline is dropped,
+// unlocked or taken over by the configuration file.
 func logChanges(logger *slog.Logger, before, after aggregate.Rulebook) {
 	// A log's first rulebook changes no rules.
 	if before.Versions != nil && after.Versions != nil {

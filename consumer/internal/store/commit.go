@@ -45,7 +45,7 @@ func (s Store) Commit(ctx context.Context, w *Writer, partition int, c *Commit) 
 	return s.PutCheckpoint(ctx, w, partition, &c.Checkpoint)
 }
 
-// putRecords sends new records as one atomic batch, and updates one by one. In a batch, the server may delete a key's
+// putRecords sends new records in atomic batches if it can, and updates one by one. In a batch, the server may delete a key's
 // old value from the disk before it syncs the new one, so a power cut could lose both.
 func (s Store) putRecords(ctx context.Context, w *Writer, records []Record) error {
 	var creations []*nats.Msg

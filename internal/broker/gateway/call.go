@@ -41,7 +41,7 @@ type call struct {
 	received time.Time
 }
 
-// parseCall reads a reader's call. It returns nil if the subject lacks the prefix that the server adds to every such call.
+// parseCall reads a reader's call. It returns nil if the subject has too few tokens to name a reader and a call.
 func parseCall(ns events.Namespace, msg *nats.Msg) *call {
 	parts := strings.SplitN(strings.TrimPrefix(msg.Subject, ns.String()+".reader."), ".", 3)
 	if len(parts) < 3 {

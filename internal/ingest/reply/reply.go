@@ -51,7 +51,7 @@ func (b Block) IsArray() bool { return strings.HasPrefix(strings.TrimSpace(b.Tex
 
 // Text is a reply without its drafts, cut into JSON and prose.
 type Text struct {
-	// JSON holds the JSON blocks that are outside quotations and lists. Fences holds the code fences that are not JSON.
+	// JSON holds the JSON blocks that are outside quotations and lists. Fences holds the other code fences there.
 	JSON, Fences []Block
 
 	lines    []line

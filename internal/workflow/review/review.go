@@ -101,7 +101,7 @@ func (o Options) Decide(ctx context.Context) (*events.Decision, error) {
 	return decision, c.checkCovered(decision, o.Run)
 }
 
-// checkCovered refuses a pass if no voting judge has read some file. A custom quorum can cause that, as a linter with nothing to read approves.
+// checkCovered refuses a pass if there is a file that no voting judge has read. A custom quorum can cause that, as a linter with nothing to read approves.
 func (c *change) checkCovered(decision *events.Decision, agents run.Options) error {
 	if decision.Gate != events.GatePass {
 		return nil
