@@ -3,7 +3,6 @@ package server_test
 import (
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -141,9 +140,7 @@ func TestTheStreamsHaveTheirSizesAndNeverShrinkBelowTheirEvents(t *testing.T) {
 func TestTheServiceAndATeamWorkBehindLeafNodes(t *testing.T) {
 	const secret = "the-same-for-every-user"
 	ctx := natstest.Context(t)
-	listener := natstest.Must(new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"))(t)
-	address := listener.Addr().String()
-	_ = listener.Close()
+	address := natstest.FreeAddress(t).String()
 	accounts := access.Accounts{Users: []access.User{
 		{Name: "worker", Password: secret, Roles: []access.Role{access.Worker}},
 		{Name: "team", Password: secret, Roles: []access.Role{access.Subscriber}, Pipelines: []string{"p"}},

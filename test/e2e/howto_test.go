@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"context"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gavel/gavel/internal/broker/natstest"
 	"github.com/gavel/gavel/internal/publish/publishtest"
 	"github.com/gavel/gavel/internal/publish/slack/slacktest"
 )
@@ -116,7 +116,7 @@ func howTo(t *testing.T, name string) string {
 // follow runs a page's sh blocks as one script, on free ports. They must print its text blocks, however those are wrapped.
 func follow(t *testing.T, page string, env ...string) string {
 	t.Helper()
-	script := strings.NewReplacer("127.0.0.1:4222", freeAddress(t), "127.0.0.1:8080", freeAddress(t)).Replace(strings.Join(blocks(page, "sh"), ""))
+	script := strings.NewReplacer("127.0.0.1:4222", natstest.FreeAddress(t).String(), "127.0.0.1:8080", natstest.FreeAddress(t).String()).Replace(strings.Join(blocks(page, "sh"), ""))
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	shell := exec.CommandContext(ctx, "bash", "-e", "-c", "trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n"+script)
@@ -143,11 +143,4 @@ func blocks(page, language string) (found []string) {
 		found = append(found, match[1])
 	}
 	return found
-}
-
-func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,6 +21,25 @@ import (
 // waitLimit is long because the machine may be busy. A test that passes never waits for it.
 const waitLimit = 90 * time.Second
 
+var portsGiven atomic.Int64
+
+// FreeAddress returns a loopback address that nothing listens on. A port that the kernel picks could be given to
+// another socket before a server binds it, or during a restart. So these come from below the kernel's range.
+func FreeAddress(t testing.TB) (address *net.TCPAddr) {
+	t.Helper()
+	// Each process starts at a place of its own in the range, because several packages are tested at once.
+	const first, ports, apart = 10000, 10000, 499
+	Eventually(t, func() error {
+		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: first + (os.Getpid()*apart+int(portsGiven.Add(1)))%ports}
+		listener, err := net.ListenTCP("tcp", address)
+		if err != nil {
+			return err
+		}
+		return listener.Close()
+	})
+	return address
+}
+
 // Server is one server, which keeps its port and its store across restarts.
 type Server struct {
 	t       testing.TB
@@ -29,7 +50,7 @@ type Server struct {
 // Start runs a server with JetStream until the test ends. Config is added to its configuration file.
 func Start(t testing.TB, config string) *Server {
 	t.Helper()
-	s := &Server{t: t, options: &server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir()}}
+	s := &Server{t: t, options: &server.Options{Host: "127.0.0.1", Port: FreeAddress(t).Port, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir()}}
 	// This max_payload is the default. It is set only because an empty configuration is an error.
 	if err := s.options.ProcessConfigString("max_payload: 1MB\n" + config); err != nil {
 		t.Fatal(err)
@@ -49,11 +70,9 @@ func (s *Server) Restart() {
 	}
 	s.running = running
 	running.Start()
-	address, ok := running.Addr().(*net.TCPAddr)
-	if !ok || !running.ReadyForConnections(waitLimit) {
+	if !running.ReadyForConnections(waitLimit) {
 		s.t.Fatal("the NATS server did not start")
 	}
-	s.options.Port = address.Port
 }
 
 // Stop stops the server.
@@ -76,15 +95,7 @@ type Cluster []*Server
 // StartCluster returns once the servers have a leader. Config is added to each one's configuration file.
 func StartCluster(t testing.TB, config ...string) (cluster Cluster) {
 	t.Helper()
-	routes := make([]string, 3)
-	for i := range routes {
-		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		routes[i] = listener.Addr().String()
-		_ = listener.Close()
-	}
+	routes := []string{FreeAddress(t).String(), FreeAddress(t).String(), FreeAddress(t).String()}
 	for i, route := range routes {
 		cluster = append(cluster, Start(t, fmt.Sprintf(`server_name: n%d, cluster {name: test, listen: %q, routes: ["nats://%s"]}`, i, route, strings.Join(routes, `", "nats://`))+"\n"+strings.Join(config, "\n")))
 	}
