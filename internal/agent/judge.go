@@ -134,7 +134,7 @@ func summarize(v *events.Verdict) string {
 		votes[cmp.Or(item.Verdict, "scored")]++
 	}
 	var parts []string
-	for _, word := range slices.Backward(slices.Sorted(maps.Keys(votes))) {
+	for _, word := range slices.Backward(lists.SortedKeys(votes)) {
 		parts = append(parts, fmt.Sprint(votes[word], " ", word))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "scored")

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -63,7 +62,7 @@ func StatedLabels(settings events.Settings) (all, pass []string) {
 		Labels []string `json:"labels"`
 		Pass   []string `json:"pass"`
 	}
-	_ = json.Unmarshal(settings.Params, &params) // a review without params states none
+	_ = aggregate.ReadFields("params", settings.Params, &params) // already validated when the review opened
 	return params.Labels, params.Pass
 }
 

@@ -25,7 +25,7 @@ func List(reviews []aggregate.Summary, now time.Time) doc.Document {
 }
 
 func state(s *aggregate.Summary, now time.Time) doc.Line {
-	outcome := strings.ReplaceAll(s.Outcome, "_", " ")
+	outcome := report.Phrase(s.Outcome)
 	if s.Degraded {
 		outcome += " (degraded)"
 	}

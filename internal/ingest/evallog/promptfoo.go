@@ -141,7 +141,7 @@ func columnNames(results []promptfooResult) map[int]string {
 // test returns the test's name. It prefers a name that stays the same when other tests are added.
 func (r *promptfooResult) test() string {
 	var vars []string
-	for _, key := range slices.Sorted(maps.Keys(r.Vars)) {
+	for _, key := range lists.SortedKeys(r.Vars) {
 		value, _ := jsondoc.Parse(r.Vars[key]) // it was read as JSON
 		// promptfoo adds variables of its own, which change with every run.
 		if !strings.HasPrefix(key, "_") && key != "sessionId" {
