@@ -27,7 +27,8 @@ func (s *Service) Reload(ctx context.Context, next *config.Config) (r Reloaded, 
 	defer s.reloading.Unlock()
 	// `gavel serve` does not read these three sections.
 	differing := slices.DeleteFunc(config.Differences(&s.inForce, next), func(key string) bool {
-		return key == "agents" || strings.HasPrefix(key, "review.") || strings.HasPrefix(key, "budget.")
+		section, _, _ := strings.Cut(key, ".")
+		return slices.Contains([]string{"agents", "review", "budget"}, section)
 	})
 	steps := []struct {
 		key   string
