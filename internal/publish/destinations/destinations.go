@@ -76,7 +76,7 @@ func open(p config.Publisher, common shared) (publish.Publisher, error) {
 	}
 	if len(filter.Topics) == 0 || slices.Contains(filter.Topics, publish.Decisions) {
 		filter.Topics = append(filter.Topics, publish.Decisions, publish.Overrides)
-		filter.Quiet = p.Slack != nil
+		filter.Quiet = kind.chat
 		if filter.Quiet {
 			filter.Topics = append(filter.Topics, publish.Batches)
 		}

@@ -25,6 +25,8 @@ type kind struct {
 	given bool
 	// stores says that the destination is an archive. It then gets past events by default, and always gets erasures.
 	stores bool
+	// chat says that people read the destination. It then gets a batch's summary in place of the batch's decisions.
+	chat bool
 	// topics, if not nil, are all that it can take.
 	topics []publish.Topic
 	open   func(config.Publisher, shared) (publish.Destination, error)
@@ -32,7 +34,7 @@ type kind struct {
 
 func kinds(p config.Publisher) []kind {
 	return []kind{
-		{name: "slack", given: p.Slack != nil, open: openSlack},
+		{name: "slack", given: p.Slack != nil, chat: true, open: openSlack},
 		{name: "webhook", given: p.Webhook != nil, open: openWebhook},
 		{name: "blob", given: p.Blob != nil, stores: true, open: openBlob},
 		{name: "sql", given: p.SQL != nil, stores: true, topics: sql.Topics(), open: openSQL},
